@@ -80,7 +80,7 @@ def test_a_forbidden_reference_may_be_cut_anywhere():
     for start in range(0, len(data), 3):
         parser.write(data[start : start + 3])
     parser.close()
-    assert tables[0]["body"][1] == "<p> Worn& cassette.</p>"
+    assert [body for table in tables for body in table()["body"]][1] == "<p> Worn& cassette.</p>"
 
 
 def test_people_are_linked_across_sites_by_account(write):

@@ -2,16 +2,18 @@
 
 import codecs
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from xml.parsers import expat
 
 import numpy as np
 import polars as pl
 
+from trustprop.data.arrays import Ints
 from trustprop.data.errors import InputError
 from trustprop.data.records import Dropped
 from trustprop.readers import limits
 from trustprop.readers.layouts import simplified
+from trustprop.readers.plain_rows import PlainRows
 from trustprop.readers.table import LINE, Hints, Table
 
 ATTRIBUTES = {
@@ -40,6 +42,19 @@ ATTRIBUTES = {
 
 UNUSED_TABLES = ("badges", "comments", "posthistory", "postlinks", "tags")
 
+ROW = b"<row "
+
+Batch = Callable[[], Table]
+
+_FIRST_ROW = re.compile(rb"<row [^<]*(?=<row )")
+_CUT_SHORT = [
+    expat.errors.codes[message]
+    for message in (
+        expat.errors.XML_ERROR_NO_ELEMENTS,
+        expat.errors.XML_ERROR_UNCLOSED_TOKEN,
+        expat.errors.XML_ERROR_PARTIAL_CHAR,
+    )
+]
 _CHUNK = limits.MEGABYTE
 _BATCH = 8 * limits.MEGABYTE
 # Real dumps hold characters that XML forbids, both bare and as references.
@@ -60,62 +75,88 @@ def _allowed(chunk: bytes) -> bytes:
 class DumpParser:
     """Takes a file's bytes through `write`, and hands batches of its rows to `deliver`.
 
-    The root element tells which table it is. Those that we do not use deliver nothing.
+    The root element tells which table it is. Those that we do not use deliver nothing. A batch is
+    a function that makes the table, which may run on another thread.
     """
 
-    def __init__(self, name: str, deliver: Callable[[Table], None]) -> None:
+    def __init__(self, name: str, deliver: Callable[[Batch], None]) -> None:
         self.kind: str | None = None
         self._name = name
         self._deliver = deliver
         self._decoder: codecs.IncrementalDecoder | None = None
-        self._held = b""
+        self._held = bytearray()
         self._rows: list[dict[str, str]] = []
         self._lines: list[int] = []
-        self._depth = 0
-        self._fed = self._fed_at_row = self._fed_at_batch = 0
+        self._depth = self._fed = self._fed_at_row = self._lines_unfed = 0
+        self._is_between_rows = False
         self._parser = expat.ParserCreate("utf-8")
         self._parser.StartElementHandler = self._start
         self._parser.EndElementHandler = self._end
         self._parser.StartDoctypeDeclHandler = self._refuse_doctype
 
     def write(self, data: bytes) -> None:
-        if self._decoder is None and not self._fed and data[:2] in (b"\xff\xfe", b"\xfe\xff"):
+        is_first = not (self._decoder or self._fed or self._held)
+        if is_first and data[:2] in (b"\xff\xfe", b"\xfe\xff"):
             self._decoder = codecs.getincrementaldecoder("utf-16")("replace")
         for start in range(0, len(data), _CHUNK):
             chunk = data[start : start + _CHUNK]
-            chunk = self._held + (self._decoder.decode(chunk).encode() if self._decoder else chunk)
-            # A reference may be cut in two by the end of the chunk.
-            cut = chunk.rfind(b"&", -12)
-            chunk, self._held = (chunk, b"") if cut < 0 else (chunk[:cut], chunk[cut:])
-            self._parse(chunk, is_final=False)
+            self._held += self._decoder.decode(chunk).encode() if self._decoder else chunk
+            if len(self._held) >= _BATCH or self.kind not in ATTRIBUTES:
+                self._take_rows()
 
     def close(self) -> None:
-        self._parse(self._held, is_final=True)
-        self._flush()
+        self._take_rows()
+        self._parse(_allowed(bytes(self._held)), is_final=True)
 
-    def _parse(self, chunk: bytes, is_final: bool) -> None:
-        waiting = len(self._rows)
+    def _take_rows(self) -> None:
+        """All but the last row, which may not be whole yet."""
+        if not self._is_between_rows and (first := _FIRST_ROW.search(self._held)):
+            self._parse(self._take(first.end()))
+        cut = self._held.rfind(ROW)
+        if cut <= 0 and len(self._held) >= _BATCH:
+            # A reference must not be cut in two.
+            cut = self._held.find(b"&", -12) % (len(self._held) + 1)
+        if cut <= 0:
+            return
+        xml = self._take(cut)
+        if self._is_between_rows and (plain := PlainRows.of(xml)):
+            self._hand_on(plain.columns, self._line + plain.lines[:-1])
+            self._lines_unfed += int(plain.lines[-1])
+        else:
+            self._parse(xml)
+
+    def _take(self, count: int) -> bytes:
+        taken, self._held = bytes(self._held[:count]), self._held[count:]
+        return _allowed(taken)
+
+    def _parse(self, xml: bytes, is_final: bool = False) -> None:
         try:
-            self._parser.Parse(_allowed(chunk), is_final)
+            self._parser.Parse(xml, is_final)
         except expat.ExpatError as error:
-            cause = "the file ends too soon" if is_final else "the XML is damaged"
+            cause = "the file ends too soon" if error.code in _CUT_SHORT else "the XML is damaged"
             raise InputError(
-                f"{self._name}, line {error.lineno}: {cause} ({expat.ErrorString(error.code)})."
+                f"{self._name}, line {self._line}: {cause} ({expat.ErrorString(error.code)})."
                 " Download or unpack it again."
             ) from None
-        self._fed += len(chunk)
-        if len(self._rows) > waiting:
-            self._fed_at_row = self._fed
-        elif self._fed - self._fed_at_row > limits.FIELD:
+        last_tag = self._fed + xml.rfind(b"<")
+        self._is_between_rows = self._depth == 1 and self._fed <= last_tag == self._fed_at_row
+        self._fed += len(xml)
+        if not self._rows and self._fed - self._fed_at_row > limits.FIELD:
             raise self._fault(f"a row is longer than the limit of {limits.FIELD // _CHUNK} MB")
-        if self._fed - self._fed_at_batch > _BATCH:
-            self._flush()
+        rows, lines, self._rows, self._lines = self._rows, self._lines, [], []
+        if rows or is_final:
+            self._hand_on(lambda names: pl.from_dicts(rows, dict.fromkeys(names, pl.String)), lines)
+
+    @property
+    def _line(self) -> int:
+        return self._parser.CurrentLineNumber + self._lines_unfed
 
     def _start(self, element: str, attributes: dict[str, str]) -> None:
         self._depth += 1
         if element == "row" and self._depth == 2:
             self._rows.append(attributes)
-            self._lines.append(self._parser.CurrentLineNumber)
+            self._lines.append(self._line)
+            self._fed_at_row = self._parser.CurrentByteIndex
         elif self._depth == 1:
             self.kind = element.lower()
         elif self.kind in ATTRIBUTES:
@@ -130,17 +171,21 @@ class DumpParser:
         raise self._fault("a dump has no DOCTYPE, and trustprop loads no XML entities")
 
     def _fault(self, cause: str) -> InputError:
-        return InputError(f"{self._name}, line {self._parser.CurrentLineNumber}: {cause}.")
+        return InputError(f"{self._name}, line {self._line}: {cause}.")
 
-    def _flush(self) -> None:
-        rows, lines = self._rows, self._lines
-        self._rows, self._lines, self._fed_at_batch = [], [], self._fed
-        if self.kind not in ATTRIBUTES:
+    def _hand_on(
+        self, columns: Callable[[Iterable[str]], pl.DataFrame], lines: Ints | list[int]
+    ) -> None:
+        if (kind := self.kind) not in ATTRIBUTES:
             return
-        names = ATTRIBUTES[self.kind]
-        frame = pl.from_dicts(rows, dict.fromkeys(names.values(), pl.String)).select(
-            **{ours: pl.col(theirs).replace("", None) for ours, theirs in names.items()}
-        )
-        frame = frame.with_columns(pl.Series(LINE, lines, pl.UInt32))
-        headings = {ours: simplified(theirs) for ours, theirs in names.items()}
-        self._deliver(Table(self._name, self.kind, frame, headings, Hints(), Dropped()))
+        names = ATTRIBUTES[kind]
+
+        def table() -> Table:
+            frame = columns(names.values()).select(
+                pl.Series(LINE, lines, pl.UInt32),
+                **{ours: pl.col(theirs).replace("", None) for ours, theirs in names.items()},
+            )
+            headings = {ours: simplified(theirs) for ours, theirs in names.items()}
+            return Table(self._name, kind, frame, headings, Hints(), Dropped())
+
+        self._deliver(table)

@@ -14,7 +14,7 @@ from trustprop.data.progress import log, step
 from trustprop.data.records import Records
 from trustprop.readers.collector import Collector, Tokeniser
 from trustprop.readers.discourse import Forum, is_discourse
-from trustprop.readers.dump_xml import ATTRIBUTES, UNUSED_TABLES, DumpParser
+from trustprop.readers.dump_xml import ATTRIBUTES, UNUSED_TABLES, Batch, DumpParser
 from trustprop.readers.files import File, open_path
 from trustprop.readers.grouping import groups
 from trustprop.readers.mailbox import is_mailbox, read_mailbox
@@ -164,8 +164,8 @@ class _Reading:
             parser.close()
 
     def _parser_for(self, name: str, container: str) -> DumpParser:
-        def read(table: Table, into: Collector) -> None:
-            read_dump_table(table, into, host_of(container))
+        def read(batch: Batch, into: Collector) -> None:
+            read_dump_table(table := batch(), into, host_of(container))
             into.dropped.update(table.dropped)
 
-        return DumpParser(name, lambda table: self._into.meanwhile(partial(read, table)))
+        return DumpParser(name, lambda batch: self._into.meanwhile(partial(read, batch)))
