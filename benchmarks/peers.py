@@ -18,6 +18,7 @@ from scipy.special import gammaln
 from timing import Run, race
 
 import trustprop
+from trustprop.data.compiled import thread_pool
 from trustprop.prediction.functions import lmer
 from trustprop.prediction.triads import listed_sums, triad_sums
 from trustprop.ranking.coverage import covered_and_scaled
@@ -39,8 +40,6 @@ TRIADS = """
 
 
 def labeled_lda_race(topics, posts, sweeps):
-    from trustprop.data.compiled import thread_pool
-
     community = trustprop.load(
         trustprop.generate_community(posts, topics=topics, words_per_post=80).posts
     )

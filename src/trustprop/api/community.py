@@ -13,9 +13,10 @@ from trustprop.data.fitting import Part
 from trustprop.data.records import Records
 from trustprop.data.settings import Settings
 from trustprop.prediction.learned import LearnedFit, fit_learned, learned_predictor
-from trustprop.prediction.models import DEFAULT_MODEL, MODELS
+from trustprop.prediction.models import DEFAULT_MODEL, MODELS, path_model
 from trustprop.prediction.predictor import Predictor
 from trustprop.prediction.ratings import Ratings
+from trustprop.prediction.triads import SavedSums, triad_sums
 from trustprop.ranking.network import Network
 from trustprop.routing.router import RouterFit, fit_router
 from trustprop.store.reading import Store
@@ -66,15 +67,22 @@ class Community:
             "learned", LearnedFit, lambda: fit_learned(self.ratings, self.settings.seed)
         )
 
+    @cached_property
+    def triads(self) -> SavedSums:
+        return self._shelf("triads", SavedSums, lambda: SavedSums.of(triad_sums(self.ratings)))
+
     def predictor(self, model: str) -> Predictor:
         with self._fitting[model]:
             if model not in self._predictors:
-                self._predictors[model] = (
-                    learned_predictor(self.ratings, self.learned)
-                    if model == DEFAULT_MODEL
-                    else MODELS[model](self.ratings, self.settings.seed)
-                )
+                self._predictors[model] = self._fit_predictor(model)
             return self._predictors[model]
+
+    def _fit_predictor(self, model: str) -> Predictor:
+        if model == DEFAULT_MODEL:
+            return learned_predictor(self.ratings, self.learned)
+        if model in ("lin", "lmer"):
+            return path_model(model, self.ratings, self.triads.as_arrays())
+        return MODELS[model](self.ratings, self.settings.seed)
 
     def find(self, person: str | int) -> int:
         """The number of a person given by id or name."""
@@ -118,7 +126,7 @@ class Community:
         if self.dataset.answers.height:
             parts |= {"index": network.index, "router": self.router}
         if self.scale:
-            parts["learned"] = self.learned
+            parts |= {"learned": self.learned, "triads": self.triads}
         return parts
 
     def _shelf(self, name: str, kind: type[Part], fit: Callable[[], Part]) -> Part:

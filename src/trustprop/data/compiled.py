@@ -1,20 +1,22 @@
 """Compiled kernels, and the threads that run them.
 
 A kernel calls only kernels in its own file, because Numba's cache misses edits to other files.
-Modules with kernels are imported where they are used, because Numba is slow to load.
+Numba is slow to load, so modules with kernels are imported where they are used.
 """
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import Any, TypeVar
-
-import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+@cache
 def kernel(function: Function) -> Function:
     """Compile on first use, to run without the GIL."""
+    import numba
+
     try:
         return numba.njit(function, nogil=True, error_model="numpy", cache=True)
     except RuntimeError:  # no folder is writable, so each process compiles for itself
@@ -23,4 +25,6 @@ def kernel(function: Function) -> Function:
 
 def thread_pool() -> ThreadPoolExecutor:
     """As many threads as NUMBA_NUM_THREADS. Numba's own pool can abort a threaded server."""
+    import numba
+
     return ThreadPoolExecutor(vars(numba.config)["NUMBA_NUM_THREADS"])

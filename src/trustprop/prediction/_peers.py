@@ -1,14 +1,12 @@
-"""The kernel that polls a person's peers."""
+"""The kernel that polls a person's peers. It is compiled where it is used."""
 
 import numpy as np
 
 from trustprop.data.arrays import Floats, Ints
-from trustprop.data.compiled import kernel
 
 _MOST_LINKS = 200  # of any one person's; past that, an even sample
 
 
-@kernel
 def poll(
     outward: tuple[Ints, Ints, Ints, Floats],
     inward: tuple[Ints, Ints, Ints, Floats],

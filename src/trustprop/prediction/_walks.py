@@ -41,11 +41,14 @@ def triad_sums(
     known: Flags,
     level: Ints,
     raters: Ints,
+    begin: int,
+    end: int,
     products: Floats,
     cells: Floats,
 ) -> None:
     """For each of `raters`, add up the products of (1, t12, t23, t12·t23, t13) over their triads.
 
+    Only those count whose t12 is one of the ratings from `begin` to `end`.
     `products` is raters × 5 × 5. `cells`, levels × levels × 3, takes the count, sum and sum of
     squares of t13 for each pair of levels of t12 and t23; it is skipped if empty.
     """
@@ -57,7 +60,7 @@ def triad_sums(
         for edge in own:
             marks[ratee[edge]], direct[ratee[edge]] = known[edge], value[edge]
         out = products[row]
-        for edge in own:
+        for edge in range(max(starts[first], begin), min(starts[first + 1], end)):
             count = _closing(starts, ratee, first, ratee[edge], marks, found)
             if count == 0:
                 continue

@@ -62,7 +62,7 @@ class Features:
         self._giving = Habits(rater, ratee, grade, overall, size)
         self._getting = Habits(ratee, rater, grade, overall, size)
         self._paths = PathFeatures(self.acquaintances, value, self._surprise, grade, len(grades))
-        self._peers = Peers(ratings, grade, len(grades), self._surprise)
+        self._peers = Peers(ratings, grade, len(grades), self._surprise, around is not None)
         self._times = (
             None
             if last_day is None

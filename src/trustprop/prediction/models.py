@@ -21,9 +21,12 @@ FUNCTIONS: dict[str, Callable[[Ratings, TriadSums], Function]] = {
 }
 
 
-def _path_model(name: str, ratings: Ratings, seed: int) -> Predictor:
-    sums = triad_sums(ratings, with_cells=name == "sp-avg")
+def path_model(name: str, ratings: Ratings, sums: TriadSums) -> Predictor:
     return PathModel(ratings, FUNCTIONS[name](ratings, sums) if len(sums.raters) else None)
+
+
+def _path_model(name: str, ratings: Ratings, seed: int) -> Predictor:
+    return path_model(name, ratings, triad_sums(ratings, with_cells=name == "sp-avg"))
 
 
 MODELS: dict[str, Callable[[Ratings, int], Predictor]] = {

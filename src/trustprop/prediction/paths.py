@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from trustprop.data.arrays import Floats, Ints, starts_of
+from trustprop.data.compiled import thread_pool
 from trustprop.data.progress import step
 from trustprop.prediction.averages import OwnRecords
 from trustprop.prediction.functions import Function
@@ -46,8 +47,6 @@ class PathModel:
         trust, steps = np.zeros(len(rater)), np.zeros(len(rater), np.int64)
         if self.function is None:
             return trust, steps
-        from trustprop.data.compiled import thread_pool
-
         has_rated = self._ratings.position(rater, ratee) >= 0
         could_arrive = (rater >= 0) & (np.diff(self._ratings.received.indptr)[ratee] > has_rated)
         nobody = np.full(len(rater), -1)

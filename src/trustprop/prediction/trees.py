@@ -1,5 +1,6 @@
 """Boosted trees: one set for the rating, and one for the chances of each grade."""
 
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -12,6 +13,7 @@ from trustprop.prediction.features import Found
 from trustprop.prediction.grades import Grades
 from trustprop.prediction.predictor import COVERAGE, Basis, Prediction
 from trustprop.prediction.scale import Scale
+from trustprop.prediction.tree_text import TreeText, can_follow
 
 _SETTINGS = {
     "num_leaves": 63,
@@ -25,6 +27,7 @@ _SETTINGS = {
     "verbose": -1,
 }
 _MOST_ROUNDS = 400
+_FEW_PAIRS = 100
 _LEAST_TO_CALIBRATE = 50
 _ATTRIBUTION_STEPS = 200
 
@@ -38,9 +41,8 @@ class Trees:
 
     def __init__(self, saved: dict[str, Any], scale: Scale, grades: Grades) -> None:
         self.saved, self._scale, self._grades = saved, scale, grades
-        self._rating, self._grade = (
-            _lightgbm().Booster(model_str=saved[name]) for name in ("rating", "grade")
-        )
+        self._booster = cache(lambda name: _lightgbm().Booster(model_str=saved[name]))
+        self._text = cache(lambda name: TreeText(saved[name]) if can_follow(saved[name]) else None)
 
     @classmethod
     def fit(cls, examples: Examples, scale: Scale, grades: Grades, seed: int) -> Self:
@@ -53,7 +55,7 @@ class Trees:
                 "grade": _train(examples, grades.numbers(examples.rating), classes, seed),
             }
         trees = cls(saved, scale, grades)
-        chances = trees._grade.predict(examples.features[examples.held])
+        chances = _softmax(trees._scores("grade", examples.features[examples.held]))
         extremity = grades.extremity(chances, examples.rating[examples.held])
         groups = [extremity[examples.basis[examples.held] == basis] for basis in Basis]
         saved["tails"] = [
@@ -70,9 +72,8 @@ class Trees:
 
     def predict(self, found: Found) -> Prediction:
         scale, grades = self._scale, self._grades
-        threads = 1 if len(found.matrix) < 100 else 0  # a server's threads must not each start more
-        chances = self._grade.predict(found.matrix, num_threads=threads)
-        rating = scale.mean + scale.unit * self._rating.predict(found.matrix, num_threads=threads)
+        chances = _softmax(self._scores("grade", found.matrix))
+        rating = scale.mean + scale.unit * self._scores("rating", found.matrix)[:, 0]
         trust = scale.clip((rating + (chances * grades.means).sum(axis=1)) / 2)
         low, high = grades.interval(chances, np.array(self.saved["tails"])[found.basis])
         level = trust if scale.is_continuous else grades.likeliest(chances)
@@ -85,14 +86,26 @@ class Trees:
         These are Shapley values. Those of the grades are in log-odds, so they are carried to the
         expected rating by its gradient along the straight way from the start to the prediction.
         """
-        direct = self._scale.unit * self._rating.predict(found.matrix, pred_contrib=True)[0]
-        odds = self._grade.predict(found.matrix, pred_contrib=True).reshape(len(self._grades), -1)
+        direct = (
+            self._scale.unit * self._booster("rating").predict(found.matrix, pred_contrib=True)[0]
+        )
+        odds = self._booster("grade").predict(found.matrix, pred_contrib=True)
+        odds = odds.reshape(len(self._grades), -1)
         start, pushes, means = odds[:, -1], odds[:, :-1], self._grades.means
         points, weights = np.polynomial.legendre.leggauss(_ATTRIBUTION_STEPS)
         chances = _softmax(start + (points[:, None] + 1) / 2 * pushes.sum(axis=1))
         gradient = weights / 2 @ (chances * (means - (chances @ means)[:, None]))
         base = self._scale.mean + direct[-1] + _softmax(start[None])[0] @ means
         return float(base / 2), (direct[:-1] + gradient @ pushes) / 2
+
+    def _scores(self, name: str, matrix: Floats) -> Floats:
+        """What one set of trees says; rows × outputs."""
+        is_few = len(matrix) < _FEW_PAIRS
+        if is_few and (text := self._text(name)):
+            return text(matrix)
+        threads = 1 if is_few else 0  # a server's threads must not each start more
+        scores = self._booster(name).predict(matrix, raw_score=True, num_threads=threads)
+        return scores.reshape(len(matrix), -1)
 
 
 def _softmax(odds: Floats) -> Floats:

@@ -13,6 +13,7 @@ import numpy as np
 from scipy import sparse
 
 from trustprop.data.arrays import Floats, Ints, starts_of
+from trustprop.data.compiled import thread_pool
 from trustprop.data.progress import step
 from trustprop.topic_models.corpus import Corpus
 
@@ -43,8 +44,6 @@ def sample(
     sweeps: int = SWEEPS,
 ) -> Sample:
     """`labels` is documents × topics. Every document with a word needs a label."""
-    from trustprop.data.compiled import thread_pool
-
     chain = Chain(corpus, document_of_post, labels, seed)
     sweeps = sweeps if chain.has_choices else 1
     total = np.zeros(labels.nnz)
