@@ -1,15 +1,21 @@
 """The rules that turn records into a dataset. Every row that they drop is counted."""
 
-import numpy as np
-import polars as pl
-from scipy import sparse
+from dataclasses import dataclass
+from typing import Self
 
-from trustprop.data.arrays import as_lists
+import polars as pl
+
 from trustprop.data.dataset import Dataset
-from trustprop.data.errors import InputError, quoted
-from trustprop.data.identity import named, person_of
-from trustprop.data.people import People
-from trustprop.data.progress import log, step
+from trustprop.data.errors import InputError
+from trustprop.data.identity import person_of
+from trustprop.data.numbering import (
+    busiest_first,
+    count_topics,
+    numbered_posts,
+    numbered_ratings,
+    people_of,
+)
+from trustprop.data.progress import step
 from trustprop.data.records import ERASED, Dropped, Records, collected
 from trustprop.data.settings import Settings
 from trustprop.data.threads import threads, with_mail_parents
@@ -18,81 +24,83 @@ from trustprop.data.threads import threads, with_mail_parents
 def clean(records: Records, settings: Settings) -> Dataset:
     dropped = Dropped(records.dropped)
     with step("Linking people and posts"):
-        posts = _threaded_posts(records, settings, dropped)
-        ratings = _standing_ratings(records.ratings.collect(), dropped)
-        if settings.min_posts > 1:
-            if posts.is_empty():
-                raise InputError("--min-posts needs posts, and this data has none.")
-            posts = _by_regulars(posts, settings.min_posts, dropped)
-        ids = pl.concat([posts["author"], ratings["rater"], ratings["ratee"]])
-        people = People(named(ids, records))
-        _note_near_namesakes(people.table["person"])
-        topics, numbered = number_topics(posts["topics"])
+        posts = linked_posts(records)
+        posts = threaded(posts, Tagging.of(posts).is_by_tag(settings), dropped)
+        count_stray_votes(records.votes, posts, dropped)
+        posts = posts.drop("origin", "id")
+        ratings = standing_ratings(records.ratings.collect(), dropped)
+        if needs_regulars(settings, posts.height):
+            posts = by_regulars(posts, settings.min_posts, has_labels(posts), dropped)
+        people = people_of(
+            pl.concat([posts["author"], ratings["rater"], ratings["ratee"]]), records
+        )
+        topics = busiest_first(count_topics(posts["topics"]))
         return Dataset(
             records=records,
             persons=people.table,
             topics=topics,
-            posts=posts.with_columns(
-                author=people.numbers(posts["author"]),
-                asker=people.numbers(posts["asker"]),
-                topics=numbered,
-            ),
-            ratings=ratings.with_columns(
-                rater=people.numbers(ratings["rater"]), ratee=people.numbers(ratings["ratee"])
-            ).sort("rater", "ratee"),
+            posts=numbered_posts(posts, people, topics),
+            ratings=numbered_ratings(ratings, people),
             dropped=dict(sorted(dropped.items())),
         )
 
 
-def number_topics(labels: pl.Series) -> tuple[pl.DataFrame, pl.Series]:
-    """The table of topics, and each post's labels as numbers."""
-    cells = labels.to_frame("topic").with_row_index("post").explode("topic").drop_nulls()
-    names = cells["topic"].unique().sort()
-    number = cells["topic"].replace_strict(names, range(len(names)), return_dtype=pl.Int32)
-    where = (cells["post"].to_numpy(), number.to_numpy().astype(np.int32))
-    matrix = sparse.csr_array((np.ones(cells.height, bool), where), (len(labels), len(names)))
-    counts = np.bincount(matrix.indices, minlength=len(names))
-    busiest = np.argsort(-counts, kind="stable")
-    matrix = matrix[:, busiest].sorted_indices()
-    return names.to_frame().with_columns(posts=counts)[busiest], as_lists(
-        matrix.indptr, matrix.indices.astype(np.int32)
-    )
+@dataclass(frozen=True)
+class Tagging:
+    """What decides whether tags or sites are the labels. That of two sets of posts adds up."""
+
+    questions: int = 0
+    tagged: int = 0
+    sites: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, posts: pl.DataFrame) -> Self:
+        tags = posts.select("parent", "tags").filter(pl.col("parent").is_null())["tags"]
+        sites = frozenset(posts["site"].drop_nulls().unique().head(2))
+        return cls(len(tags), int((tags.list.len() > 0).sum()), sites)
+
+    def __add__(self, other: Self) -> Self:
+        counts = self.questions + other.questions, self.tagged + other.tagged
+        return type(self)(*counts, self.sites | other.sites)
+
+    def is_by_tag(self, settings: Settings) -> bool:
+        if settings.topic_by:
+            return settings.topic_by == "tag"
+        # A few stray tags do not outweigh a forum's categories. One site and no tags leaves no
+        # labels, and then the topic model finds its own.
+        return 5 * self.tagged > self.questions or len(self.sites) < 2
 
 
-def _threaded_posts(records: Records, settings: Settings, dropped: Dropped) -> pl.DataFrame:
-    """The standing posts, each with its thread's asker and labels."""
-    posts = collected(records.posts.drop("words", "title")).with_row_index("record")
+def linked_posts(records: Records, first_record: int = 0) -> pl.DataFrame:
+    """The posts without their text, each with its `record` and `author`, and mail with parents."""
+    posts = collected(records.posts.drop("words", "title")).with_row_index("record", first_record)
     posts = posts.with_columns(author=person_of(posts, records))
-    posts = with_mail_parents(posts, records.posts.select("title"))
-    thread = threads(posts)
-    question = posts.select(pl.col("author", "parent", "removed", "accepted_answer").gather(thread))
-    # A few stray tags do not outweigh a forum's categories.
-    is_tagged = posts.filter(pl.col("parent").is_null())["tags"].list.len().fill_null(0) > 0
-    has_tags = 5 * is_tagged.sum() > len(is_tagged)
-    # One site and no tags leaves no labels, and then the topic model finds its own.
-    has_sites = posts["site"].drop_nulls().n_unique() > 1
-    by_tag = settings.topic_by == "tag" or (
-        settings.topic_by is None and (has_tags or not has_sites)
+    return with_mail_parents(posts, records.posts.select("title"))
+
+
+def threaded(posts: pl.DataFrame, by_tag: bool, dropped: Dropped) -> pl.DataFrame:
+    """The standing posts of whole threads, each with its thread's asker and labels."""
+    top = threads(posts)
+    question = posts.select(
+        pl.col("record", "author", "parent", "removed", "accepted_answer").gather(top)
     )
     labels = pl.col("tags") if by_tag else pl.concat_list(pl.col("site").str.to_lowercase())
     posts = posts.with_columns(
-        thread=pl.Series(thread, dtype=pl.UInt32),
+        thread=question["record"],
         is_answer=pl.col("parent").is_not_null(),
         asker=question["author"],
         accepted=pl.col("accepted").fill_null(False)
         | pl.col("id").eq_missing(question["accepted_answer"]),
-        topics=labels.list.drop_nulls().fill_null([]).gather(thread),
+        topics=labels.list.drop_nulls().fill_null([]).gather(top),
         has_question=question["parent"].is_null()
         & (question["removed"].fill_null(ERASED) == ERASED),
     )
     for reason in posts["removed"].drop_nulls().unique():
         posts = dropped.keep(posts, pl.col("removed").ne_missing(reason), reason)
     posts = dropped.keep(posts, pl.col("has_question"), "answer whose question is missing")
-    for origin in records.votes.select(pl.col("origin").unique()).collect().to_series():
-        ids = posts.select("origin", "id").filter(origin=origin)["id"].implode()
-        missing = records.votes.filter(pl.col("origin") == origin, ~pl.col("post").is_in(ids))
-        dropped.add("vote on a missing post", missing.select(pl.len()).collect().item())
     return posts.select(
+        "origin",
+        "id",
         "record",
         "thread",
         "is_answer",
@@ -105,23 +113,31 @@ def _threaded_posts(records: Records, settings: Settings, dropped: Dropped) -> p
     )
 
 
-def _note_near_namesakes(ids: pl.Series) -> None:
-    alike = ids.filter(ids.str.normalize("NFKC").str.to_lowercase().is_duplicated())
-    if len(alike):
-        shown = ", ".join(map(quoted, sorted(alike, key=str.lower)[:4]))
-        log.warning(
-            "%s ids differ only in letter case, and count as different people: %s.",
-            len(alike),
-            shown,
-        )
+def count_stray_votes(votes: pl.LazyFrame, posts: pl.DataFrame, dropped: Dropped) -> None:
+    for origin in votes.select(pl.col("origin").unique()).collect().to_series():
+        ids = posts.select("origin", "id").filter(origin=origin)["id"].implode()
+        missing = votes.filter(pl.col("origin") == origin, ~pl.col("post").is_in(ids))
+        dropped.add("vote on a missing post", missing.select(pl.len()).collect().item())
 
 
-def _by_regulars(posts: pl.DataFrame, least: int, dropped: Dropped) -> pl.DataFrame:
-    """The posts of people with at least `least` in some topic."""
+def needs_regulars(settings: Settings, posts: int) -> bool:
+    if settings.min_posts > 1 and not posts:
+        raise InputError("--min-posts needs posts, and this data has none.")
+    return settings.min_posts > 1
+
+
+def has_labels(posts: pl.DataFrame) -> bool:
+    return bool(posts["topics"].list.len().sum())
+
+
+def by_regulars(
+    posts: pl.DataFrame, least: int, is_labelled: bool, dropped: Dropped
+) -> pl.DataFrame:
+    """The posts of people with at least `least` in some topic, or in all if there are none."""
     counts = posts.select("author", pl.col("topics").list.unique()).explode(
         "topics", empty_as_null=True
     )
-    if counts["topics"].null_count() < counts.height:
+    if is_labelled:
         counts = counts.drop_nulls("topics")
     regulars = counts.group_by("author", "topics").len().filter(pl.col("len") >= least)["author"]
     return dropped.keep(
@@ -129,7 +145,7 @@ def _by_regulars(posts: pl.DataFrame, least: int, dropped: Dropped) -> pl.DataFr
     )
 
 
-def _standing_ratings(ratings: pl.DataFrame, dropped: Dropped) -> pl.DataFrame:
+def standing_ratings(ratings: pl.DataFrame, dropped: Dropped) -> pl.DataFrame:
     """One rating for each pair of different people: the latest, or else the last one read."""
     ratings = dropped.keep(ratings, pl.col("rater") != pl.col("ratee"), "self-rating")
     if ratings["time"].null_count() < ratings.height:

@@ -31,7 +31,7 @@ def merge(parts: Sequence[Records]) -> Records:
         votes = dropped.keep(votes, pl.col("id").is_last_distinct().over("origin"), "repeated vote")
     users = stacked("users").sort("user", "source", "person", "name")
     posts = _each_post_once(stacked("posts"), dropped)
-    _check_different_sites(posts)
+    check_different_sites(posts)
     return Records(
         posts=posts.lazy(),
         votes=votes.lazy(),
@@ -123,7 +123,7 @@ def _filled(copies: pl.DataFrame) -> pl.DataFrame:
     return copies
 
 
-def _check_different_sites(posts: pl.DataFrame) -> None:
+def check_different_sites(posts: pl.DataFrame) -> None:
     """A dump is named by its file, so a renamed copy would count everything twice."""
     if posts["origin"].n_unique() < 2:
         return

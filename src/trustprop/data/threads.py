@@ -9,11 +9,11 @@ from trustprop.data.records import MAIL
 
 def threads(posts: pl.DataFrame) -> Ints:
     """For each post, the row of its furthest known ancestor: a reply to an answer is an answer."""
-    parents = posts.select("origin", parent="id", above="record")
-    joined = posts.select("record", "origin", "parent").join(
+    parents = posts.select("origin", parent="id").with_row_index("above")
+    joined = posts.select("origin", "parent").join(
         parents, ["origin", "parent"], "left", maintain_order="left"
     )
-    above = joined["above"].fill_null(joined["record"]).to_numpy()
+    above = joined.select(pl.col("above").fill_null(pl.row_index())).to_series().to_numpy()
     for _ in range(posts.height.bit_length()):  # each round doubles the reach; a cycle never ends
         further = above[above]
         if np.array_equal(further, above):

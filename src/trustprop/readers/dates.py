@@ -30,7 +30,7 @@ def times(table: Table, column: str) -> pl.Series:
     if parsed.null_count() > cells.null_count():
         counts = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
         written = pl.select(pl.when(counts.is_null()).then(cells).alias(column)).to_series()
-        parsed = _counted(counts).fill_null(_written(table, written))
+        parsed = _counted(table, column, counts).fill_null(_written(table, written))
     in_range = parsed.is_between(datetime(1000, 1, 1), datetime(3000, 1, 1)).fill_null(False)
     table.refuse(cells.is_not_null() & ~in_range, column, _UNKNOWN)
     return parsed.alias(column)
@@ -46,24 +46,28 @@ def one_time(text: str | date, option: str) -> datetime:
     return moment.replace(tzinfo=None) - offset if offset else moment.replace(tzinfo=None)
 
 
-def _counted(counts: pl.Series) -> pl.Series:
+def _counted(table: Table, column: str, counts: pl.Series) -> pl.Series:
     """Numbers as times. The whole column decides what they count."""
     known = counts.filter(counts.is_finite())
     if known.is_empty():
         return pl.repeat(None, len(counts), dtype=TIME, eager=True)
     digits = counts.cast(pl.Int64, strict=False).cast(pl.String)
-    if known.is_between(1900, 2100).all():
+
+    def are_between(low: float, high: float) -> bool:
+        return not table.anywhere(column, f"outside {low} to {high}", ~known.is_between(low, high))
+
+    if are_between(1900, 2100):
         return (digits + "0101").str.to_datetime("%Y%m%d", time_unit="us", strict=False)
     for low, layout in ((19e6, "%Y%m%d"), (19e12, "%Y%m%d%H%M%S")):
-        if known.is_between(low, low * 21 / 19).all():
+        if are_between(low, low * 21 / 19):
             days = digits.str.to_datetime(layout, time_unit="us", strict=False)
-            if days.null_count() == counts.null_count():
+            if not table.anywhere(column, "no such day", days.null_count() > counts.null_count()):
                 return days
-    if known.is_between(20_000, 80_000).all():  # a spreadsheet's days since 1899-12-30
+    if are_between(20_000, 80_000):  # a spreadsheet's days since 1899-12-30
         seconds = ((counts - 25_569) * 86_400).round()
     else:  # Unix time in seconds, or in thousandths, millionths or billionths of one
-        largest = known.abs().sort()[-1]
-        seconds = counts / next((unit for unit in (1, 1e3, 1e6) if largest < 1e11 * unit), 1e9)
+        units = (unit for unit in (1, 1e3, 1e6) if are_between(-1e11 * unit, 1e11 * unit))
+        seconds = counts / next(units, 1e9)
     return (seconds * _SECOND).round().cast(pl.Int64, strict=False).cast(TIME)
 
 
@@ -92,9 +96,9 @@ def _is_day_first(table: Table, column: str, days: pl.Series, distinct: list[str
     numeric = [match for text in distinct if (match := _NUMERIC_DAY.fullmatch(text))]
     if table.hints.date_order:
         return table.hints.date_order == "dmy"
-    if any(int(match[1]) > 12 for match in numeric):
+    if table.anywhere(column, "day first", any(int(match[1]) > 12 for match in numeric)):
         return True
-    if any(int(match[3]) > 12 for match in numeric):
+    if table.anywhere(column, "day second", any(int(match[3]) > 12 for match in numeric)):
         return False
     # Nobody who writes dates with dots puts the month first.
     unclear = [match[0] for match in numeric if match[2] != "." and int(match[1]) != int(match[3])]

@@ -37,10 +37,10 @@ def most_regular(samples: dict[str, list[Row]], may_be_one_column: bool) -> str:
     return "\t"
 
 
-def split(name: str, text: str, separator: str) -> Iterator[pl.DataFrame]:
+def split(name: str, text: str, separator: str, first_line: int = 1) -> Iterator[pl.DataFrame]:
     """Batches of LINE and `cells`."""
     if '"' not in text:
-        yield from _split_unquoted(text, separator)
+        yield from _split_unquoted(text, separator, first_line)
         return
     # Strict reading finds a quote that is never closed, which would swallow the rows below it.
     reader = csv.reader(
@@ -48,12 +48,12 @@ def split(name: str, text: str, separator: str) -> Iterator[pl.DataFrame]:
     )
     starts: list[int] = []
     rows: list[str] = []
-    line = 1
+    line = first_line
     try:
         for row in reader:
             starts.append(line)
             rows.append("\0".join(row))  # Polars takes strings far faster than lists
-            line = reader.line_num + 1
+            line = reader.line_num + first_line
             if len(rows) == _BATCH:
                 yield _frame(starts, rows)
                 starts, rows = [], []
@@ -69,10 +69,10 @@ def _frame(starts: list[int], rows: list[str]) -> pl.DataFrame:
     return pl.DataFrame([pl.Series(LINE, starts, pl.UInt32), cells])
 
 
-def _split_unquoted(text: str, separator: str) -> Iterator[pl.DataFrame]:
+def _split_unquoted(text: str, separator: str, first_line: int) -> Iterator[pl.DataFrame]:
     line = pl.col("cells")
     cells = line.str.extract_all(r"[^ \t]+") if separator == " " else line.str.split(separator)
-    start, number = 0, 1
+    start, number = 0, first_line
     while start <= len(text):
         end = text.find("\n", start + 2 * limits.MEGABYTE)
         end = len(text) if end < 0 else end

@@ -79,7 +79,7 @@ class DumpParser:
     a function that makes the table, which may run on another thread.
     """
 
-    def __init__(self, name: str, deliver: Callable[[Batch], None]) -> None:
+    def __init__(self, name: str, deliver: Callable[[Batch], None], first_line: int = 1) -> None:
         self.kind: str | None = None
         self._name = name
         self._deliver = deliver
@@ -87,7 +87,8 @@ class DumpParser:
         self._held = bytearray()
         self._rows: list[dict[str, str]] = []
         self._lines: list[int] = []
-        self._depth = self._fed = self._fed_at_row = self._lines_unfed = 0
+        self._depth = self._fed = self._fed_at_row = 0
+        self._lines_unfed = first_line - 1
         self._is_between_rows = False
         self._parser = expat.ParserCreate("utf-8")
         self._parser.StartElementHandler = self._start

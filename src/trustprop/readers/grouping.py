@@ -1,7 +1,7 @@
 """Which files belong together, such as the tables of one dump."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator
 from pathlib import Path
 
 from trustprop.readers.files import is_hidden
@@ -10,7 +10,7 @@ _DUMP_TABLE = re.compile(r"(?i)(.*-)?(posts|users|votes)(\..*)")
 
 
 def groups(
-    path: Path, named: Sequence[Path], is_store: Callable[[Path], bool]
+    path: Path, named: Container[Path], is_store: Callable[[Path], bool]
 ) -> Iterator[list[Path]]:
     """The groups of files that `path` stands for. `named` is every path that the user gave."""
     if path.is_dir():

@@ -7,6 +7,7 @@ from trustprop.readers.collector import Collector
 from trustprop.readers.table import Table
 
 _BATCH = 20_000
+_NO_POST = ["0", "-1", *values.MISSING]
 
 
 def read_posts(table: Table, into: Collector, site: str | None = None) -> None:
@@ -16,7 +17,7 @@ def read_posts(table: Table, into: Collector, site: str | None = None) -> None:
         table = table.keep(kind.is_in(["1", "2"]), "post that is no question or answer")
         orphan = (_ids(table["post_type_id"]) == "2") & values.present(table["parent"]).is_null()
         table = table.keep(~orphan, "answer whose question is missing")
-    if table["id"].str.ends_with(".0").all():
+    if not table.anywhere("id", "12", ~table["id"].str.ends_with(".0")):
         table = table.with_column(_ids(table["id"]))
     ids = table.required("id")
     parents = parents_of(table)
@@ -41,7 +42,7 @@ def read_posts(table: Table, into: Collector, site: str | None = None) -> None:
             "tags": values.tags(table),
             "score": values.numbers(table, "score", whole=True),
             "accepted": values.flags(table, "accepted"),
-            "accepted_answer": _references(table["accepted_answer"], ids),
+            "accepted_answer": _references(table, "accepted_answer"),
         }
     ).with_columns(removed=pl.when(_is_deleted(table)).then(pl.lit("deleted post")))
     for batch in posts.iter_slices(_BATCH):
@@ -52,7 +53,7 @@ def read_posts(table: Table, into: Collector, site: str | None = None) -> None:
 
 def parents_of(table: Table) -> pl.Series:
     """Null for a question, which some exports make its own parent."""
-    parents = _references(table["parent"], table["id"])
+    parents = _references(table, "parent")
     return pl.select(pl.when(parents != table["id"]).then(parents)).to_series()
 
 
@@ -61,22 +62,33 @@ def _ids(cells: pl.Series) -> pl.Series:
     return cells.str.replace(r"^(-?\d+)\.0$", "$1")
 
 
-def _references(cells: pl.Series, ids: pl.Series) -> pl.Series:
-    """Cells that name a post. If no post has that id, 12.0 means 12, and NA, 0 or -1 means none."""
-    tidied = values.present(_ids(cells)).replace(["0", "-1"], None)
-    if tidied.equals(cells):
-        return cells
-    return cells.zip_with(cells.is_in(ids.implode()).fill_null(False), tidied)
+def _references(table: Table, column: str) -> pl.Series:
+    """Cells that name a post. 12.0 means 12, and NA, 0 or -1 none, unless ids are spelt so too."""
+    cells, ids = table[column], table["id"]
+    has_points = table.anywhere("id", "12.0", ids.str.ends_with(".0"))
+    among_ids = set(ids.filter(ids.is_in(_NO_POST)))
+    nothing = [word for word in _NO_POST if not table.anywhere("id", word, word in among_ids)]
+    return (cells if has_points else _ids(cells)).replace(nothing, None)
 
 
 def _origins(sites: pl.Series, ids: pl.Series, parents: pl.Series) -> pl.Series:
+    if sites.n_unique() < 2:
+        return sites.fill_null("")
+    posts = pl.DataFrame({"id": ids, "site": sites, "parent": parents})
+    return origins(posts, homes_of(posts), ids.n_unique() == len(ids))
+
+
+def homes_of(posts: pl.DataFrame) -> pl.DataFrame:
+    """The `id` and `site` of the questions whose id no other post has."""
+    distinct = posts.select("id", "site", "parent").unique()
+    return distinct.filter(pl.col("parent").is_null(), pl.col("id").is_unique())
+
+
+def origins(posts: pl.DataFrame, homes: pl.DataFrame, are_ids_unique: bool) -> pl.Series:
     """Ids count within a site. Where they cannot be confused, an answer is on its question's."""
-    if sites.n_unique() > 1:
-        homes = pl.DataFrame({"id": ids, "site": sites, "parent": parents}).unique()
-        homes = homes.filter(pl.col("parent").is_null(), pl.col("id").is_unique())
-        theirs = parents.replace_strict(homes["id"], homes["site"], default=None)
-        sites = theirs.fill_null(sites) if ids.n_unique() == len(ids) else sites.fill_null(theirs)
-    return sites.fill_null("")
+    own = posts["site"]
+    theirs = posts["parent"].replace_strict(homes["id"], homes["site"], default=None)
+    return (theirs.fill_null(own) if are_ids_unique else own.fill_null(theirs)).fill_null("")
 
 
 def _is_deleted(table: Table) -> pl.Series:

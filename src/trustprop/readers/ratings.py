@@ -51,7 +51,9 @@ def _ratings(table: Table) -> pl.Series:
     )
     is_extreme = (ratings != 0) & ~ratings.abs().is_between(_SMALLEST, _LARGEST)
     table.refuse(is_extreme, "rating", "the rating {value} is too large or too small to work with.")
-    if "time" not in table.headings and ratings.is_between(5e8, 3e9).all() and ratings.count():
+    if "time" not in table.headings and not table.anywhere(
+        "rating", "no time", ~ratings.is_between(5e8, 3e9)
+    ):
         table.refuse(
             ratings.is_not_null() & (not table.hints.columns),
             "rating",
@@ -61,6 +63,6 @@ def _ratings(table: Table) -> pl.Series:
     as_number = pl.Series([unknown]).cast(pl.Float64, strict=False)[0]
     if as_number is not None and not levels:
         ratings = ratings.replace(as_number, None)
-    if unknown and not ratings.null_count():
+    if unknown and not table.anywhere("rating", "unknown", ratings.is_null()):
         log.warning("No rating in %s is the --unknown one, %s.", table.name, quoted(unknown))
     return ratings

@@ -1,6 +1,6 @@
 """A user's table as text, with the place that each row came from."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -8,6 +8,7 @@ import polars as pl
 
 from trustprop.data.errors import InputError, quoted
 from trustprop.data.records import Dropped
+from trustprop.readers.facts import Facts
 
 LINE = "#line"
 
@@ -21,6 +22,10 @@ class Hints:
     encoding: str | None = None
     levels: Mapping[str, float] = field(default_factory=dict)
     unknown: str | None = None
+    facts: Facts | None = None  # where a file is read in pieces
+
+    def anywhere(self, fact: Hashable, is_here: bool) -> bool:
+        return self.facts.anywhere(fact, is_here) if self.facts else is_here
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,11 @@ class Table:
         if column in self.rows.columns:
             return self.rows[column]
         return pl.repeat(None, self.rows.height, dtype=pl.String, eager=True).alias(column)
+
+    def anywhere(self, column: str, fact: str, holds: pl.Series | bool) -> bool:
+        """Whether a fact holds of some cell in a column, in this piece of the table or another."""
+        is_here = holds if isinstance(holds, bool) else holds.any()
+        return self.hints.anywhere((self.name, column, fact), is_here)
 
     def keep(self, wanted: pl.Series, reason: str) -> Self:
         return replace(self, rows=self.dropped.keep(self.rows, wanted, reason))

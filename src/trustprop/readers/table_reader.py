@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -33,10 +34,12 @@ def table_from_bytes(name: str, data: bytes, kinds: Sequence[str], hints: Hints)
     text = decode(name, data, hints.encoding)
     if re.match(r'\s*(\[\s*)?\{\s*"', text):
         return table_from_frame(name, typed_formats.json_rows(name, text), kinds, hints)
-    return _from_text(name, text, kinds, hints)
+    return table_from_text(name, text, *dialect_of(name, text, kinds, hints), hints)
 
 
-def table_from_frame(name: str, frame: Any, kinds: Sequence[str], hints: Hints) -> Table:
+def table_from_frame(
+    name: str, frame: Any, kinds: Sequence[str], hints: Hints, first_row: int = 1
+) -> Table:
     """The table in a Polars or pandas frame."""
     rows = typed_formats.as_polars(frame)
     header = _written([rows.columns], kinds, hints) or assumed_header(
@@ -55,10 +58,20 @@ def table_from_frame(name: str, frame: Any, kinds: Sequence[str], hints: Hints) 
             for ours, position in positions.items()
         ]
     )
-    return _table(name, header, cells.with_row_index(LINE, 1), hints, Dropped(), "row")
+    return _table(name, header, cells.with_row_index(LINE, first_row), hints, Dropped(), "row")
 
 
-def _from_text(name: str, text: str, kinds: Sequence[str], hints: Hints) -> Table:
+def table_from_text(
+    name: str, text: str, header: Header, separator: str, hints: Hints, first_line: int = 1
+) -> Table:
+    """Delimited text: a whole file, or its rows from a later line on."""
+    header = header if first_line == 1 else replace(header, first=0)
+    batches = delimited.split(name, text, separator, first_line)
+    return _from_cells(name, header, batches, hints, "line", decimal_comma=separator == ";")
+
+
+def dialect_of(name: str, text: str, kinds: Sequence[str], hints: Hints) -> tuple[Header, str]:
+    """The header and the separator, from the text's first rows."""
     samples = {separator: delimited.sample(text, separator) for separator in delimited.SEPARATORS}
     headers = {
         separator: header
@@ -86,8 +99,7 @@ def _from_text(name: str, text: str, kinds: Sequence[str], hints: Hints) -> Tabl
         log.info(
             "%s has no header, so its columns are read as %s.", name, ", ".join(header.positions)
         )
-    batches = delimited.split(name, text, separator)
-    return _from_cells(name, header, batches, hints, "line", decimal_comma=separator == ";")
+    return header, separator
 
 
 def _from_workbook(name: str, data: bytes, kinds: Sequence[str], hints: Hints) -> Table:

@@ -5,6 +5,7 @@ import json
 import re
 import zipfile
 import zlib
+from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -14,12 +15,15 @@ from trustprop.readers import limits
 from trustprop.readers.table import LINE
 
 
-def parquet(name: str, data: bytes) -> pl.DataFrame:
+def parquet(
+    name: str, data: bytes | Path, start: int = 0, count: int | None = None
+) -> pl.DataFrame:
     try:
-        rows = pl.scan_parquet(data)
+        rows = pl.scan_parquet(data, glob=False)
         cells = rows.select(pl.len()).collect().item() * len(rows.collect_schema())
-        limits.check_expansion(name, len(data), 4 * cells)
-        return rows.collect()
+        size = data.stat().st_size if isinstance(data, Path) else len(data)
+        limits.check_expansion(name, size, 4 * cells)
+        return rows.slice(start, count).collect()
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise InputError(f"{name} is a damaged Parquet file: {error}") from None
 

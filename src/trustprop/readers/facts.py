@@ -1,0 +1,22 @@
+"""What holds somewhere in a table that is read in pieces.
+
+A whole column decides how its cells are read: one 25/12/2021 shows that the day comes first. So a
+piece notes each fact that it found and each that it missed, and is read again if another piece
+has found one of those.
+"""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Facts:
+    found: set[Hashable] = field(default_factory=set)
+    missed: set[Hashable] = field(default_factory=set)
+
+    def anywhere(self, fact: Hashable, is_here: bool) -> bool:
+        if is_here or fact in self.found:
+            self.found.add(fact)
+            return True
+        self.missed.add(fact)
+        return False
