@@ -10,6 +10,8 @@ from trustprop.data.arrays import NOBODY, Ints
 from trustprop.data.people import People
 from trustprop.data.records import Records, collected
 
+_FEW_ROWS = 1_000
+
 
 @dataclass(frozen=True)
 class Dataset:
@@ -41,6 +43,12 @@ class Dataset:
 
     def recorded(self, column: str, records: pl.Series | Ints) -> pl.Series:
         """A column of `records.posts`, at the given rows."""
-        values, rows = collected(self.records.posts.select(column)).to_series(), pl.Series(records)
+        recorded, rows = self.records.posts.select(column), pl.Series(records)
+        if len(rows) < _FEW_ROWS:  # these are picked out as the column streams past
+            wanted = rows.cast(pl.UInt32).alias("row")
+            found = recorded.with_row_index("row").filter(pl.col("row").is_in(wanted.implode()))
+            joined = wanted.to_frame().join(found.collect(), "row", "left", maintain_order="left")
+            return joined[column]
+        values = collected(recorded).to_series()
         is_whole = len(rows) == len(values) and rows.equals(pl.int_range(len(rows), eager=True))
         return values if is_whole else values.gather(rows)

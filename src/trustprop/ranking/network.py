@@ -14,11 +14,13 @@ from trustprop.data.arrays import NOBODY, Floats, sums
 from trustprop.data.dataset import Dataset
 from trustprop.data.errors import InputError, check_choice
 from trustprop.data.fitting import Part, Shelf, fit_afresh
+from trustprop.data.progress import step
 from trustprop.data.settings import Settings
 from trustprop.ranking.graph import answer_graph, rating_graph
 from trustprop.ranking.ledger import PASSED_ON, Ledger, ledger
 from trustprop.ranking.steady import steady_seeds
 from trustprop.ranking.trustrank import pagerank
+from trustprop.topic_models.corpus import Corpus
 from trustprop.topic_models.labels import Labels, fit_labels
 from trustprop.topic_models.model import TopicModel, fit_topics
 from trustprop.topic_models.thread_index import ThreadIndex, index_threads
@@ -35,12 +37,14 @@ class Network:
         settings: Settings,
         half_life: float | None = None,
         shelf: Shelf = fit_afresh,
+        corpus: Corpus | None = None,
     ) -> None:
         self.dataset = dataset
         self.settings = settings
         self.half_life = half_life
         self.size = len(dataset.people)
         self._shelf = shelf
+        self._corpus = corpus
         self._remembered: dict[str, Any] = {}
         self._ledger: tuple[Floats, float, Ledger] | None = None
 
@@ -52,14 +56,24 @@ class Network:
 
         return Network(self.dataset, self.settings, half_life, shelf)
 
+    def corpus(self) -> Corpus:
+        """The posts' words. Unless they were given, each use reads them, to spare memory."""
+        with step("Counting words"):
+            posts = self.dataset.posts["record"]
+            return self._corpus or Corpus.of(self.dataset.recorded("words", posts))
+
     @cached_property
     def labels(self) -> Labels:
-        return self._shelf("labels", Labels, lambda: fit_labels(self.dataset, self.settings.seed))
+        return self._shelf(
+            "labels", Labels, lambda: fit_labels(self.dataset, self.corpus, self.settings.seed)
+        )
 
     @cached_property
     def topic_model(self) -> TopicModel:
         return self._shelf(
-            "topic_model", TopicModel, lambda: fit_topics(self.dataset, self.labels, self.settings)
+            "topic_model",
+            TopicModel,
+            lambda: fit_topics(self.dataset, self.corpus, self.labels, self.settings),
         )
 
     @cached_property
@@ -88,7 +102,7 @@ class Network:
         threads = self.dataset.records.posts.select(pl.len()).collect().item()
         answers = self.ledger(self.own_seeds).answers
         credit = np.minimum(sums(answers["thread"], answers["paid"], threads), 1)
-        return index_threads(self.dataset, credit)
+        return index_threads(self.dataset, self.corpus(), credit)
 
     def ledger(self, seeds: Floats, passed_on: float | None = None) -> Ledger:
         """The last one is kept, since every topic shares it."""

@@ -6,6 +6,8 @@ of documents with one label, which are never sampled.
 
 `state` holds, for each document, its number of labels and then a (topic, count) pair for each.
 A token names its document by that record's position.
+
+`elsewhere` is (starts, topics, counts): each word's counts in documents that another chain holds.
 """
 
 import numpy as np
@@ -71,6 +73,7 @@ def sweep(
     records: Ints,
     topics: Ints,
     totals: Ints,
+    elsewhere: tuple[Ints, Ints, Ints],
     alpha: np.float32,
     beta: np.float32,
     most_labels: int,
@@ -79,6 +82,7 @@ def sweep(
 
     Lane l of word w is `bounds[w, l]` to `bounds[w, l + 1]`.
     """
+    other_starts, other_topics, other_counts = elsewhere
     smoothing = np.float32(len(bounds) * beta)
     in_word = np.zeros(len(totals), np.int32)
     cumulative = np.empty(most_labels, np.float32)
@@ -88,6 +92,8 @@ def sweep(
         everywhere = topics[bounds[word, 0] : bounds[word, -1]]
         for topic in everywhere:
             in_word[np.uint32(topic)] += 1
+        for cell in range(other_starts[word], other_starts[word + 1]):
+            in_word[other_topics[cell]] += other_counts[cell]
         for token in range(np.uint64(bounds[word, lane]), np.uint64(bounds[word, lane + 1])):
             # Unsigned indices spare Numba its check for negative ones.
             record = np.uint64(records[token])
@@ -124,17 +130,30 @@ def sweep(
         else:
             for topic in everywhere:
                 in_word[np.uint32(topic)] = 0
+            for cell in range(other_starts[word], other_starts[word + 1]):
+                in_word[other_topics[cell]] = 0
 
 
 @kernel
-def commonest(bounds: Ints, topics: Ints, best_words: Ints, best_counts: Floats) -> None:
+def commonest(
+    bounds: Ints,
+    topics: Ints,
+    elsewhere: tuple[Ints, Ints, Ints],
+    best_words: Ints,
+    best_counts: Floats,
+) -> None:
     """Fill each topic's row with its commonest words and their counts, in falling order."""
+    other_starts, other_topics, other_counts = elsewhere
     in_word = np.zeros(len(best_words), np.int32)
     for word in range(len(bounds)):
         everywhere = topics[bounds[word, 0] : bounds[word, -1]]
         for topic in everywhere:
             in_word[topic] += 1
-        for topic in everywhere:
+        others = other_topics[other_starts[word] : other_starts[word + 1]]
+        for cell, topic in enumerate(others):
+            in_word[topic] += other_counts[other_starts[word] + cell]
+        for seen in range(len(everywhere) + len(others)):
+            topic = everywhere[seen] if seen < len(everywhere) else others[seen - len(everywhere)]
             count, in_word[topic] = in_word[topic], 0
             place = best_words.shape[1] - 1
             if count <= best_counts[topic, place]:

@@ -49,12 +49,16 @@ class Corpus:
         words = self.words[np.repeat(wanted, lengths)]
         return replace(self, starts=starts_of(lengths * wanted), words=words)
 
+    def __getitem__(self, posts: Ints) -> Self:
+        lengths = self.starts[posts + 1] - self.starts[posts]
+        words = self.words[runs(self.starts[posts], lengths)]
+        return replace(self, starts=starts_of(lengths), words=words)
+
     def counts(self, posts: Ints) -> sparse.csr_array:
         """How often each of these posts uses each word; sparse, posts × words."""
-        lengths = self.lengths[posts]
-        words = self.words[runs(self.starts[posts], lengths)]
+        some = self[posts]
         matrix = sparse.csr_array(
-            (np.ones(len(words), np.float32), words, starts_of(lengths)),
+            (np.ones(len(some.words), np.float32), some.words, some.starts),
             shape=(len(posts), len(self.vocabulary)),
         )
         matrix.sum_duplicates()

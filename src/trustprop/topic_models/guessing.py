@@ -9,6 +9,7 @@ from trustprop.topic_models.corpus import Corpus
 MOST_LABELS = 3
 _EXAMPLES = 500
 _CELLS = 4_000_000
+_THREADS_AT_ONCE = 50_000
 _SMOOTHING = 0.5
 
 
@@ -24,15 +25,14 @@ def guess_labels(corpus: Corpus, threads: Ints, labels: sparse.csr_array) -> spa
         return labels
     _, thread_of_bare = np.unique(threads[bare], return_inverse=True)
     members = sparse.csr_array((np.ones(len(bare)), (thread_of_bare, np.arange(len(bare)))))
-    words = members @ corpus.counts(bare)
     evidence = _evidence(corpus, labels)
-    height = max(1, _CELLS // labels.shape[1])
-    chosen = [
-        _best((words[start : start + height] @ evidence).toarray())
-        for start in range(0, words.shape[0], height)
-    ]
+    height, chosen = max(1, min(_CELLS // labels.shape[1], _THREADS_AT_ONCE)), []
+    for start in range(0, members.shape[0], height):
+        some = members[start : start + height]
+        posts = np.sort(some.indices)
+        chosen.append(_best((some[:, posts] @ corpus.counts(bare[posts]) @ evidence).toarray()))
     spread = sparse.csr_array(
-        (np.ones(len(bare)), (bare, thread_of_bare)), shape=(labels.shape[0], words.shape[0])
+        (np.ones(len(bare)), (bare, thread_of_bare)), shape=(labels.shape[0], members.shape[0])
     )
     return (labels + spread @ sparse.vstack(chosen)).sorted_indices()
 

@@ -5,7 +5,9 @@ share no document and no word, so only the topics' totals are ever stale. The nu
 follows from the data alone, which makes the result the same on any number of threads.
 """
 
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -46,27 +48,27 @@ def sample(
     """`labels` is documents × topics. Every document with a word needs a label."""
     chain = Chain(corpus, document_of_post, labels, seed)
     sweeps = sweeps if chain.has_choices else 1
-    total = np.zeros(labels.nnz)
-    with step("Finding topics", sweeps) as advance, thread_pool() as pool:
-        for number in range(sweeps):
-            chain.sweep(pool)
-            if number >= sweeps // 2:
-                total += chain.counts()
-            advance(1)
-    mean = total / (sweeps - sweeps // 2)
-    counts = sparse.csr_array((mean, labels.indices, labels.indptr), shape=labels.shape)
+    chain.run(range(sweeps), sweeps)
+    counts = sparse.csr_array((chain.mean_counts(), labels.indices, labels.indptr), labels.shape)
     return Sample(counts, *chain.top_words())
 
 
 class Chain:
-    """The sampler's state, laid out as `_gibbs` describes."""
+    """The sampler's state, laid out as `_gibbs` describes.
+
+    Several chains can share a corpus, if each is told now and then of everyone's word counts
+    (Newman et al. 2009).
+    """
 
     def __init__(
-        self, corpus: Corpus, document_of_post: Ints, labels: sparse.csr_array, seed: int
+        self,
+        corpus: Corpus,
+        document_of_post: Ints,
+        labels: sparse.csr_array,
+        seed: int | Sequence[int],
     ) -> None:
         from trustprop.topic_models import _gibbs
 
-        self._kernels = _gibbs
         self._random = np.random.default_rng(seed)
         label_counts = np.diff(labels.indptr)
         self._most_labels = int(label_counts.max(initial=1))
@@ -95,6 +97,8 @@ class Chain:
             len(corpus.words), np.uint16 if labels.shape[1] < 2**16 else np.uint32
         )
         self._totals = np.zeros(labels.shape[1], np.int32)
+        self._elsewhere = sparse.csr_array((len(sizes), labels.shape[1]), dtype=np.int32)
+        self._summed_counts, self._summed_sweeps = np.zeros(labels.nnz), 0
         _gibbs.deal(
             corpus.starts,
             corpus.words,
@@ -108,13 +112,36 @@ class Chain:
             self._totals,
         )
 
+    def run(self, sweeps: range, whole: int) -> None:
+        """These sweeps out of the `whole` number, whose last half counts towards the means."""
+        with step("Finding topics", len(sweeps)) as advance, thread_pool() as pool:
+            for number in sweeps:
+                self.sweep(pool)
+                if number >= whole // 2:
+                    self._summed_counts += self.counts()
+                    self._summed_sweeps += 1
+                advance(1)
+
+    @contextmanager
+    def among(self, everyones: sparse.csr_array) -> Iterator[None]:
+        """Meanwhile, go by the sum of all chains' `word_counts`, of which this one's are part."""
+        alone = self._elsewhere
+        self._elsewhere = everyones - self.word_counts()
+        totals = self._elsewhere.sum(axis=0).astype(np.int32)
+        self._totals += totals
+        yield
+        self._totals -= totals
+        self._elsewhere = alone
+
     def sweep(self, pool: Executor) -> None:
         """Sample every token once."""
+        from trustprop.topic_models import _gibbs
+
         for turn in range(self._lanes):
             totals = [self._totals.copy() for _ in range(self._lanes)]
             jobs = [
                 pool.submit(
-                    self._kernels.sweep,
+                    _gibbs.sweep,
                     self._bounds,
                     *self._word_blocks[(lane + turn) % self._lanes],
                     lane,
@@ -123,6 +150,7 @@ class Chain:
                     self._records,
                     self._topics,
                     totals[lane],
+                    self._elsewhere_cells(),
                     np.float32(ALPHA),
                     np.float32(BETA),
                     self._most_labels,
@@ -137,17 +165,33 @@ class Chain:
         """The words that each document now has in each of its labels."""
         return self._state[self._count_slots]
 
+    def mean_counts(self) -> Floats:
+        return self._summed_counts / self._summed_sweeps
+
+    def word_counts(self) -> sparse.csr_array:
+        """Words × topics, in this chain's own documents."""
+        starts = np.r_[0, self._bounds[:, -1]]
+        cells = (np.ones(len(self._topics), np.int32), self._topics.astype(np.int32), starts)
+        counts = sparse.csr_array(cells, self._elsewhere.shape)
+        counts.sum_duplicates()
+        return counts
+
     def assignments(self) -> tuple[Ints, Ints]:
         """Each token's word and its topic."""
         sizes = self._bounds[:, -1] - self._bounds[:, 0]
         return np.repeat(np.arange(len(sizes)), sizes), self._topics
 
     def top_words(self) -> tuple[Ints, Floats]:
+        from trustprop.topic_models import _gibbs
+
         words = np.zeros((len(self._totals), TOP_WORDS), np.int32)
         counts = np.zeros(words.shape)
-        self._kernels.commonest(self._bounds, self._topics, words, counts)
+        _gibbs.commonest(self._bounds, self._topics, self._elsewhere_cells(), words, counts)
         sizes = self._totals[:, None] + BETA * max(len(self._bounds), 1)
         return words, np.where(counts > 0, (counts + BETA) / sizes, 0)
+
+    def _elsewhere_cells(self) -> tuple[Ints, Ints, Ints]:
+        return self._elsewhere.indptr, self._elsewhere.indices, self._elsewhere.data
 
     def _seed(self) -> np.uint64:
         return self._random.integers(2**64, dtype=np.uint64)

@@ -1,5 +1,6 @@
 """Which posts belong to which topic: by their tags, or else by their words."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -58,7 +59,7 @@ class Labels:
         return sparse.csr_array((np.ones(cells.height), where), (posts, self.topics.height))
 
 
-def fit_labels(dataset: Dataset, seed: int) -> Labels:
+def fit_labels(dataset: Dataset, read_corpus: Callable[[], Corpus], seed: int) -> Labels:
     starts, numbers = flatten(dataset.posts["topics"])
     shape = (dataset.posts.height, dataset.topics.height)
     labels, names = (
@@ -68,7 +69,7 @@ def fit_labels(dataset: Dataset, seed: int) -> Labels:
     given = dataset.records.shares.group_by("topic").len("holders").collect()
     if given.is_empty() and not np.diff(starts).all():
         with step("Labelling posts that have no tags"):
-            corpus = Corpus.of(dataset.recorded("words", dataset.posts["record"]))
+            corpus = read_corpus()
             threads = dataset.posts["thread"].to_numpy()
             if not labels.nnz:
                 found, labels = discover(corpus, threads, seed)

@@ -1,12 +1,14 @@
 """The fitted topics: their words, and each person's share of them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
-from trustprop.data.arrays import NOBODY, Floats, Ints
+from trustprop.data.arrays import NOBODY, Flags, Floats, Ints
 from trustprop.data.dataset import Dataset
 from trustprop.data.errors import InputError
 from trustprop.data.progress import log, step
@@ -35,27 +37,52 @@ class TopicModel:
         return shares
 
 
-def fit_topics(dataset: Dataset, found: Labels, settings: Settings) -> TopicModel:
-    """Labeled LDA on the posts, unless the user brought shares of their own."""
-    if found.is_given or found.topics.is_empty():
-        return _from_given_shares(dataset, found)
-    labels, authors = found.matrix(dataset.posts.height), dataset.posts["author"].to_numpy()
-    with step("Counting words"):
-        corpus = Corpus.of(dataset.recorded("words", dataset.posts["record"]))
-        corpus = corpus.only(np.diff(labels.indptr) > 0)
-    owners, documents = authors, np.arange(len(authors))
-    if settings.documents == "person":
+@dataclass(frozen=True)
+class Documents:
+    """of_post: each post's document. owners: each document's author, or a number below 0.
+    labels: documents × topics. is_labelled: for each post, whether its words count.
+    """
+
+    of_post: Ints
+    owners: Ints
+    labels: sparse.csr_array
+    is_labelled: Flags
+
+    @classmethod
+    def of(cls, dataset: Dataset, found: Labels, settings: Settings) -> Self:
+        labels, authors = found.matrix(dataset.posts.height), dataset.posts["author"].to_numpy()
+        posts, is_labelled = np.arange(len(authors)), np.diff(labels.indptr) > 0
+        if settings.documents == "post":
+            return cls(posts, authors, labels, is_labelled)
         # A post with no author is a document of its own.
         owners, merged = np.unique(
-            np.where(authors == NOBODY, -1 - documents, authors), return_inverse=True
+            np.where(authors == NOBODY, -1 - posts, authors), return_inverse=True
         )
-        grouping = sparse.csr_array((np.ones(len(authors)), (merged, documents)))
-        documents, labels = merged, (grouping @ labels).sorted_indices()
-    fitted = sample(corpus, documents, labels, settings.seed)
-    return TopicModel(
-        _word_table(fitted, corpus.vocabulary).lazy(),
-        _shares(fitted.counts, owners, len(dataset.people)).lazy(),
-    )
+        grouping = sparse.csr_array((np.ones(len(authors)), (merged, posts)))
+        return cls(merged, owners, (grouping @ labels).sorted_indices(), is_labelled)
+
+    def model(self, fitted: Sample, vocabulary: pl.Series, people: int) -> TopicModel:
+        return TopicModel(
+            _word_table(fitted, vocabulary).lazy(),
+            _shares(fitted.counts, self.owners, people).lazy(),
+        )
+
+
+def needs_sampling(found: Labels) -> bool:
+    return not (found.is_given or found.topics.is_empty())
+
+
+def fit_topics(
+    dataset: Dataset, read_corpus: Callable[[], Corpus], found: Labels, settings: Settings
+) -> TopicModel:
+    """Labeled LDA on the posts, unless the user brought shares of their own."""
+    if not needs_sampling(found):
+        return _from_given_shares(dataset, found)
+    with step("Modelling topics"):
+        documents = Documents.of(dataset, found, settings)
+        corpus = read_corpus().only(documents.is_labelled)
+        fitted = sample(corpus, documents.of_post, documents.labels, settings.seed)
+        return documents.model(fitted, corpus.vocabulary, len(dataset.people))
 
 
 def _shares(counts: sparse.csr_array, owners: Ints, people: int) -> pl.DataFrame:

@@ -57,7 +57,7 @@ class ThreadIndex:
         return tfidf(counts, self.words["rarity"].to_numpy())
 
 
-def index_threads(dataset: Dataset, credit: Floats) -> ThreadIndex:
+def index_threads(dataset: Dataset, corpus: Corpus, credit: Floats) -> ThreadIndex:
     """`credit` is how far each thread counts towards a word's rarity, so spam cannot skew it."""
     posts = dataset.posts.select("record", "thread", "is_answer").with_row_index("post")
     posts = posts.filter(pl.col("is_answer").any().over("thread")).sort("thread", "record")
@@ -68,7 +68,6 @@ def index_threads(dataset: Dataset, credit: Floats) -> ThreadIndex:
     width = int(np.clip(_CELLS // max(posts["thread"].n_unique(), 1), _LEAST_WORDS, _MOST_WORDS))
     cells = [pl.DataFrame(schema={"thread": pl.Int32, "word": pl.Int32, "weight": pl.Float32})]
     with step("Indexing threads", 2 * len(blocks)) as advance:
-        corpus = Corpus.of(dataset.recorded("words", dataset.posts["record"]))
         using = np.zeros(len(corpus.vocabulary))
         for block in blocks:
             counts = corpus.counts(row[block])
