@@ -50,18 +50,35 @@ def growth(epinions, scratch):
         paths = scratch / f"posts-{size}.parquet", scratch / f"ratings-{size}.parquet"
         posts.write_parquet(paths[0])
         pl.concat([ratings, spokes, returned]).write_parquet(paths[1])
-        return {"POSTS": paths[0], "RATINGS": paths[1], "STORE": scratch / "grown"}
+        opinions = scratch / f"opinions-{size}.parquet"
+        ratings.select(person="rater", item="ratee", value="rating").write_parquet(opinions)
+        made = {"STORE": scratch / f"grown-{size}", "PAGE": scratch / "report.html"}
+        return {"POSTS": paths[0], "RATINGS": paths[1], "OPINIONS": opinions, **made}
 
     sizes = sources(50_000), sources(500_000)
     for command in (
         "build POSTS --out STORE",
+        "update STORE POSTS",
+        "info POSTS",
+        "topics POSTS",
+        "seeds POSTS",
         "experts POSTS",
         "experts POSTS --method ts-appleseed --topic chess",
         "route POSTS --text dough",
         "explain POSTS --to 5",
+        "history POSTS --person 5",
+        "report STORE --out PAGE",
+        "evaluate reputation STORE",
+        "evaluate experts STORE",
+        "evaluate routing STORE",
         "rank RATINGS",
+        "weigh RATINGS --opinions OPINIONS",
+        "fit RATINGS",
         "predict RATINGS --pairs RATINGS --model lmer",
         "build RATINGS --out STORE",
+        "predict STORE --pairs RATINGS",
+        "explain STORE --from 5 --to 20",
+        "evaluate ratings STORE --split random --folds 1",
     ):
         small, large = (
             timing.trustprop(*(paths.get(word, word) for word in command.split()))

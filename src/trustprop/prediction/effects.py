@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 
-from trustprop.data.arrays import Floats, Ints, sums
+from trustprop.data.arrays import Floats, Ints, starts_of, sums
 from trustprop.prediction.ratings import Ratings
 
 _ROUNDS = 8
@@ -32,12 +33,12 @@ class Effects:
         rater, ratee = ratings.rater[known].astype(np.intp), ratings.ratee[known].astype(np.intp)
         surplus = ratings.given[known] - mean
         given, received = np.bincount(rater, minlength=size), np.bincount(ratee, minlength=size)
+        gave, got = sums(rater, surplus, size), sums(ratee, surplus, size)
+        rated = sparse.csr_array((np.ones(len(ratee)), ratee, starts_of(given)), (size, size))
         generosity: Floats = np.zeros(size)
         for _ in range(_ROUNDS):
-            reputation = sums(ratee, surplus - generosity[rater], size) / (
-                received + _PRIOR_RATINGS
-            )
-            generosity = sums(rater, surplus - reputation[ratee], size) / (given + _PRIOR_RATINGS)
+            reputation = (got - generosity @ rated) / (received + _PRIOR_RATINGS)
+            generosity = (gave - rated @ reputation) / (given + _PRIOR_RATINGS)
         residuals = surplus - generosity[rater] - reputation[ratee]
         penalty = _PRIOR_RATINGS * (np.sum(generosity**2) + np.sum(reputation**2))
         variance = (np.sum(residuals**2) + penalty) / max(len(surplus) - 1, 1)

@@ -54,13 +54,13 @@ class Features:
         self._grade_means = scale.standard(grades.means)
         self.acquaintances = Acquaintances(ratings)
 
-        given, received = Side(rater, size), Side(ratee, size)
+        given, received = Side(rater, size, around), Side(ratee, size, around)
         grade = grades.numbers(ratings.value)
         self._profiles = self._profile(given, received, grade)
         self._ratees_by_reputation = given.ordered(self._reputation[ratee], value)
         self._raters_by_generosity = received.ordered(self._generosity[rater], value)
-        self._giving = Habits(rater, ratee, grade, overall, size)
-        self._getting = Habits(ratee, rater, grade, overall, size)
+        self._giving = Habits(given, ratee, grade, overall)
+        self._getting = Habits(received, rater, grade, overall)
         self._paths = PathFeatures(self.acquaintances, value, self._surprise, grade, len(grades))
         self._peers = Peers(ratings, grade, len(grades), self._surprise, around is not None)
         self._times = (

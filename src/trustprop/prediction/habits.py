@@ -3,21 +3,23 @@
 import numpy as np
 
 from trustprop.data.arrays import Floats, Ints, sums
+from trustprop.prediction.profiles import Side
 
 
 class Habits:
-    """For each `owner`, the grades in their ratings against the grades in the `other` person's.
+    """For each owner on a `side`, the grades in their ratings against the grades in the `other` person's.
 
     With raters as owners: which grade does a give to someone whom others mostly grade 2?
     """
 
-    def __init__(self, owner: Ints, other: Ints, grade: Ints, overall: Floats, size: int) -> None:
+    def __init__(self, side: Side, other: Ints, grade: Ints, overall: Floats) -> None:
         """`overall` is each grade's part of all ratings."""
-        owner, other = owner.astype(np.intp), other.astype(np.intp)
+        owner, size, other = side.owner, side.size, other.astype(np.intp)
         self._overall, grades = overall, len(overall)
         self._records = np.bincount(other * grades + grade, minlength=size * grades).reshape(
             size, grades
         )
+        other, grade = other[side.rows], grade[side.rows]
         others = self._records.sum(axis=1)[other] - 1
         self._table = np.empty((size, grades, grades), np.float32)
         for seen in range(grades):

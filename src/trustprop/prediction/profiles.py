@@ -8,36 +8,46 @@ Columns = dict[str, Floats]
 
 
 class Side:
-    """Ratings grouped by `owner`. All values are in standard units."""
+    """Ratings grouped by `owner`. All values are in standard units.
 
-    def __init__(self, owner: Ints, size: int) -> None:
-        self._owner = owner.astype(np.intp)
-        self._size = size
-        self.count = np.bincount(self._owner, minlength=size)
+    Given `only` some people, it counts everyone's ratings and looks at theirs alone.
+    """
+
+    def __init__(self, owner: Ints, size: int, only: Ints | None = None) -> None:
+        self.rows = slice(None) if only is None else np.flatnonzero(np.isin(owner, only))
+        self.owner = owner[self.rows].astype(np.intp)
+        self.size = size
+        self.count = np.bincount(owner, minlength=size)
 
     def mean(self, values: Floats, weights: Floats | None = None, prior: float = 0) -> Floats:
         """Each person's mean, shrunk by `prior` values of 0; NaN where they have no weight."""
-        total = self.count if weights is None else sums(self._owner, weights, self._size)
-        weighted = values if weights is None else values * weights
-        return ratio(sums(self._owner, weighted, self._size), (total + prior) * (total > 0))
+        total: Floats | Ints = self.count
+        weighted = values[self.rows]
+        if weights is not None:
+            total = sums(self.owner, weights[self.rows], self.size)
+            weighted = weighted * weights[self.rows]
+        return ratio(sums(self.owner, weighted, self.size), (total + prior) * (total > 0))
 
     def highest(self, values: Floats) -> Floats:
-        highest = np.full(self._size, -np.inf)
-        np.maximum.at(highest, self._owner, values)
-        return np.where(self.count > 0, highest, np.nan)
+        highest = np.full(self.size, -np.inf)
+        np.maximum.at(highest, self.owner, values[self.rows])
+        return np.where(highest > -np.inf, highest, np.nan)
 
     def lowest(self, values: Floats) -> Floats:
         return -self.highest(-values)
 
     def ordered(self, keys: Floats, values: Floats) -> "Ordered":
-        return Ordered(self._owner, starts_of(self.count), keys, values)
+        starts = starts_of(np.bincount(self.owner, minlength=self.size))
+        return Ordered(self.owner, starts, keys[self.rows], values[self.rows])
 
 
 class Ordered:
     """Each person's `values` in order of their `keys`."""
 
     def __init__(self, owner: Ints, starts: Ints, keys: Floats, values: Floats) -> None:
-        places = _places(owner, keys)
+        # One entry that is nobody's comes last, so that there is always a row to look at.
+        keys, values = np.r_[keys, 0], np.r_[values, 0]
+        places = _places(np.r_[owner, len(starts)], keys)
         order = np.argsort(places, kind="stable")
         self._starts, self._places = starts, places[order]
         self._keys, self._values = keys.astype(np.float32)[order], values.astype(np.float32)[order]

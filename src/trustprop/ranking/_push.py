@@ -6,7 +6,7 @@ from trustprop.data.arrays import Floats, Ints
 from trustprop.data.compiled import kernel
 
 _EAGERNESS = 0.45  # under a half, so that every sweep moves residuals of both signs
-_STRIDE = 0.85  # a full step sets pairs who trust each other swinging
+_STRIDE = 0.92  # a full step sets pairs who trust each other swinging
 _VISIT_COST = 4  # in edges
 
 
@@ -16,6 +16,43 @@ def push(
 ) -> Floats:
     """The stationary trust, to an L1 error of at most `tolerance`. Rows sum to at most 1.
 
+    It is solved among those who both get trust and pass it on, who are often a third of all.
+    One last step then gives everyone theirs.
+    """
+    people = len(seeds)
+    is_reached = seeds > 0
+    for taker in takers:
+        is_reached[np.uint32(taker)] = True
+    inner = np.flatnonzero(is_reached & (starts[1:] > starts[:-1]))
+    seeded = seeds[inner].sum()
+    if seeded == 0:
+        return seeds.copy()
+    number = np.full(people, -1, np.int32)
+    number[inner] = np.arange(len(inner))
+    inner_starts, count = np.zeros(len(inner) + 1, np.uint64), np.uint64(0)
+    inner_takers, inner_weights = np.empty(len(takers) + 1, np.uint32), np.empty(len(takers) + 1)
+    for row, person in enumerate(inner):
+        for edge in range(np.uint64(starts[person]), np.uint64(starts[person + 1])):
+            taker = number[np.uint32(takers[edge])]
+            inner_takers[count], inner_weights[count] = taker, weights[edge]
+            count += np.uint64(taker >= 0)
+        inner_starts[row + 1] = count
+    solved, restarted = _settle(
+        inner_starts, inner_takers, inner_weights, seeds[inner] / seeded, damping, tolerance
+    )
+    trust = seeds * (restarted / seeded)
+    for row, person in enumerate(inner):
+        for edge in range(np.uint64(starts[person]), np.uint64(starts[person + 1])):
+            trust[np.uint32(takers[edge])] += damping * solved[row] * weights[edge]
+    return np.maximum(trust, 0) / trust.sum()
+
+
+@kernel
+def _settle(
+    starts: Ints, takers: Ints, weights: Floats, seeds: Floats, damping: float, tolerance: float
+) -> tuple[Floats, float]:
+    """The trust up to a factor, and how much of it has restarted at the seeds.
+
     Each person's residual is what one more step would add to their trust. A sweep settles those
     whose residual is large for their number of edges, so the work goes where the error is. What
     restarts goes back to the seeds, which keeps the residuals' sum at 0 and lets them cancel.
@@ -24,29 +61,28 @@ def push(
     trust, residual = np.zeros(people), seeds.copy()
     chosen, queue = np.flatnonzero(seeds), np.empty(people, np.uint32)
     costs = (starts[1:] - starts[:-1] + _VISIT_COST).astype(np.float32)
-    whole_cost = len(takers) + _VISIT_COST * people
-    error, is_first = 1.0, True
+    whole_cost = starts[-1] + _VISIT_COST * people
+    error, restarted, restarting = 1.0, 1.0, -1.0
     while True:
         threshold, count = _EAGERNESS * error / whole_cost, 0
         for person in range(people):
             queue[np.uint64(count)] = person
             count += abs(residual[person]) > threshold * costs[person]
-        restarting = -1.0 if is_first else 0.0
         for person in queue[:count]:
             amount = _STRIDE * residual[person]
             residual[person] -= amount
             trust[person] += amount
             passed, part = damping * amount, 0.0
-            for edge in range(np.uint64(starts[person]), np.uint64(starts[person + 1])):
-                residual[np.uint32(takers[edge])] += passed * weights[edge]
+            for edge in range(starts[person], starts[person + 1]):
+                residual[takers[edge]] += passed * weights[edge]
                 part += weights[edge]
             restarting += amount - passed * part
         for seed in chosen:
             residual[seed] += restarting * seeds[seed]
+        restarted, restarting = restarted + restarting, 0.0
         error, total = _sums(residual, trust)
         if error <= tolerance * (1 - damping) * total:
-            return np.maximum(trust + residual, 0) / total
-        is_first = False
+            return trust, restarted
 
 
 @kernel

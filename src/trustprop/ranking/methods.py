@@ -14,7 +14,6 @@ from trustprop.data.errors import InputError, check_choice
 from trustprop.ranking import papers
 from trustprop.ranking.coverage import covered, covered_and_scaled
 from trustprop.ranking.explanations import vouched_parts
-from trustprop.ranking.graph import row_scaled
 from trustprop.ranking.network import Network, Query, Setup
 from trustprop.ranking.seeds import central_seeds
 from trustprop.ranking.trustrank import share_weighted
@@ -105,7 +104,7 @@ def topic_sensitive(
 
     def score(setup: Setup) -> Floats:
         shares = setup.shares
-        transition = cover(row_scaled(setup.network.graph), shares, setup.power).copy()
+        transition = cover(setup.network.transition, shares, setup.power).copy()
         transition.eliminate_zeros()
         scores = np.asarray(propagate(transition, share_weighted(setup.seeds, shares)), float)
         if scores.shape != shares.shape or not np.isfinite(scores).all():

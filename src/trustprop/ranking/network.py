@@ -16,7 +16,7 @@ from trustprop.data.errors import InputError, check_choice
 from trustprop.data.fitting import Part, Shelf, fit_afresh
 from trustprop.data.progress import step
 from trustprop.data.settings import Settings
-from trustprop.ranking.graph import answer_graph, rating_graph
+from trustprop.ranking.graph import answer_graph, rating_graph, row_scaled
 from trustprop.ranking.ledger import PASSED_ON, Ledger, ledger
 from trustprop.ranking.steady import steady_seeds
 from trustprop.ranking.trustrank import pagerank
@@ -81,6 +81,10 @@ class Network:
         """Answers and ratings together, where the data has both."""
         answers = answer_graph(self.dataset.answers, self.size, self.half_life)
         return answers + rating_graph(self.dataset.ratings, self.size, self.half_life)
+
+    @cached_property
+    def transition(self) -> sparse.csr_array:
+        return row_scaled(self.graph)
 
     @cached_property
     def pagerank(self) -> Floats:

@@ -9,14 +9,14 @@ from trustprop.ranking import appleseed as spreading
 from trustprop.ranking import trustrank as walking
 from trustprop.ranking.coverage import covered_and_scaled
 from trustprop.ranking.explanations import column, edge_parts, lone_part
-from trustprop.ranking.graph import answer_graph, row_scaled
+from trustprop.ranking.graph import answer_graph
 from trustprop.ranking.network import Setup
 
 _PASSED = "passed on trust"
 
 
 def trustrank(setup: Setup) -> Floats:
-    return walking.trustrank(setup.network.graph, setup.seeds, setup.damping, setup.query.dead_ends)
+    return walking.walk(setup.network.transition, setup.seeds, setup.damping, setup.query.dead_ends)
 
 
 def ts_trustrank(setup: Setup) -> Floats:
@@ -42,7 +42,7 @@ def ts_appleseed(setup: Setup, sent_to: int | None = None) -> Floats:
 
 
 def trustrank_parts(setup: Setup, person: int) -> pl.DataFrame:
-    return _walked(setup, row_scaled(setup.network.graph), trustrank(setup), person)
+    return _walked(setup, setup.network.transition, trustrank(setup), person)
 
 
 def ts_trustrank_parts(setup: Setup, person: int) -> pl.DataFrame:

@@ -19,14 +19,19 @@ def trustrank(
 
     Someone with no edges passes their trust to the seeds, or to everyone under `uniform`.
     """
+    return walk(row_scaled(graph), seeds, damping, dead_ends)
+
+
+def walk(transition: sparse.csr_array, seeds: Floats, damping: float, dead_ends: str) -> Floats:
+    """`trustrank` on a graph whose rows are scaled already."""
     fill = None
     if dead_ends == "uniform":
-        empty = graph.sum(axis=1) == 0
+        empty = transition.sum(axis=1) == 0
 
         def fill(trust: Floats) -> Floats:
             return np.full(len(trust), trust[empty].sum() / len(trust))
 
-    return stationary(row_scaled(graph), seeds, damping, fill)
+    return stationary(transition, seeds, damping, fill)
 
 
 def ts_trustrank(
