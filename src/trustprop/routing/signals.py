@@ -76,9 +76,10 @@ class Signals:
         for start in range(0, len(questions), height):
             some = questions[start : start + height]
             likeness = some.words[:, used] @ using
+            likeness.data **= 2  # `power` would sort every row first
             nearness = np.nan_to_num(np.exp(3 * np.cos(2 * np.pi * (some.day[:, None] - _HOURS))))
             signals = self._own | {
-                "words": self._lift((likeness.power(2) @ self._in_thread).toarray(), 15),
+                "words": self._lift((likeness @ self._in_thread).toarray(), 15),
                 "tags": self._lift((some.tags @ self._in_tag).toarray(), 10),
                 "hour": self._lift(np.einsum("qh,hc->qc", nearness, self._in_hour), 5),
                 "asker": np.log1p(np.minimum(self._for_asker[some.asker].toarray(), _MOST_LIFT)),
