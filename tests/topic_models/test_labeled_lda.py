@@ -62,6 +62,21 @@ def test_threads_change_nothing_and_lose_no_word():
     assert (np.add.reduceat(results[0], labels.indptr[:-1]) == 40).all()
 
 
+def test_another_chains_counts_weigh_as_its_documents_would():
+    random = np.random.default_rng(0)
+    corpus = corpus_of(random.integers(50, size=(60, 10)).astype(str).tolist())
+    allowed = np.eye(30)[random.integers(30, size=60)]
+    allowed[:40, :3] = 1  # the last twenty have one label each, so their counts never change
+    labels, own, other = sparse.csr_array(allowed), np.arange(40), np.arange(40, 60)
+    whole = Chain(corpus, np.arange(60), labels, 1)
+    first, second = (Chain(corpus[some], some - some[0], labels[some], 1) for some in (own, other))
+    whole.run(range(5), 5)
+    with first.among(first.word_counts() + second.word_counts()):
+        first.run(range(5), 5)
+        np.testing.assert_array_equal(first.top_words(), whole.top_words())
+    assert (first.word_counts() + second.word_counts() != whole.word_counts()).nnz == 0
+
+
 @pytest.mark.parametrize("documents", ["post", "person"])
 def test_planted_topics_are_recovered(generated, documents):
     planted = vocabulary(4)[COMMON_WORDS:].to_numpy().reshape(4, TOPIC_WORDS)

@@ -1,9 +1,11 @@
 """A community that has been read, with its models fitted or loaded as they are needed."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
+
+import polars as pl
 
 from trustprop.data.cleaning import clean
 from trustprop.data.dataset import Dataset
@@ -31,11 +33,14 @@ class Community:
         settings: Settings,
         sources: Sequence[str],
         store: Store | None = None,
+        fitted: Mapping[str, Any] | None = None,
     ) -> None:
+        """Parts that are in the `store`, or were `fitted` elsewhere, are not fitted again."""
         self.records = records
         self.settings = settings
         self.sources = list(sources)
         self._store = store
+        self._fitted = fitted or {}
         self.opened = store  # kept by a copy that was fitted again
         self._fitting = {model: threading.Lock() for model in MODELS}
         self._predictors: dict[str, Predictor] = {}
@@ -45,13 +50,21 @@ class Community:
 
     @cached_property
     def dataset(self) -> Dataset:
-        if self._store is None:
-            return clean(self.records, self.settings)
-        return self._store.part("dataset", Dataset, records=self.records)
+        return self._shelf(
+            "dataset", Dataset, lambda: clean(self.records, self.settings), records=self.records
+        )
+
+    def scan(self, table: str) -> pl.LazyFrame:
+        """A table of the dataset. That of a store stays on disk."""
+        if self._store:
+            return self._store.scan(f"dataset.{table}.parquet")
+        return getattr(self.dataset, table).lazy()
 
     @cached_property
     def network(self) -> Network:
-        return Network(self.dataset, self.settings, shelf=self._shelf)
+        return Network(
+            self.dataset, self.settings, shelf=self._shelf, corpus=self._fitted.get("corpus")
+        )
 
     @cached_property
     def router(self) -> RouterFit:
@@ -129,9 +142,7 @@ class Community:
             parts |= {"learned": self.learned, "triads": self.triads}
         return parts
 
-    def _shelf(self, name: str, kind: type[Part], fit: Callable[[], Part]) -> Part:
-        return (
-            self._store.part(name, kind)
-            if self._store and name in self._store.manifest["parts"]
-            else fit()
-        )
+    def _shelf(self, name: str, kind: type[Part], fit: Callable[[], Part], **given: Any) -> Part:
+        if self._store and name in self._store.manifest["parts"]:
+            return self._store.part(name, kind, **given)
+        return self._fitted[name] if name in self._fitted else fit()

@@ -14,13 +14,14 @@ def info(source: Source, **options: Unpack[DataOptions]) -> dict[str, Any]:
     """Count `people`, `questions`, `answers`, `ratings`, `topics`, and rows `dropped` by reason."""
     community = load(source, **options)
     dataset = community.dataset
-    answers = int(dataset.posts["is_answer"].sum())
+    kinds = community.scan("posts").select(pl.len(), pl.col("is_answer").sum())
+    posts, answers = kinds.collect().row(0)
     is_tagged = dataset.topics.height and dataset.records.shares.head(1).collect().is_empty()
     return {
         "people": len(dataset.people),
-        "questions": dataset.posts.height - answers,
+        "questions": posts - answers,
         "answers": answers,
-        "ratings": dataset.ratings.height,
+        "ratings": community.scan("ratings").select(pl.len()).collect().item(),
         "topics": (dataset if is_tagged else community.network.labels).topics.height,
         "dropped": dict(dataset.dropped),
     }

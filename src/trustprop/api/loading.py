@@ -12,7 +12,7 @@ import polars as pl
 from trustprop.api.community import Community
 from trustprop.api.options import DataOptions, given, hints_from, names
 from trustprop.data.addresses import first_address, stand_in, without_addresses
-from trustprop.data.errors import InputError, NotFoundError
+from trustprop.data.errors import InputError, NotFoundError, StoreError
 from trustprop.data.exclusion import erase, name_mark
 from trustprop.data.identity import named, resolve
 from trustprop.data.past import UNDATED_VOTES, before, has_undated_votes
@@ -40,13 +40,17 @@ def load(source: Source, **options: Unpack[DataOptions]) -> Community:
         return adjusted(sources[0], chosen)
     if len(sources) == 1 and _is_store(sources[0]):
         return adjusted(open_store(Path(sources[0]).expanduser()), chosen)
-    hints = hints_from(chosen)
-    settings = Settings(levels=hints.levels, unknown=hints.unknown)
-    _fit_settings(settings, chosen)  # a mistyped option should not wait for a long read
+    settings = first_settings(chosen)  # a mistyped option should not wait for a long read
     records = spilled(read_raw(sources, chosen))
     community = adjusted(Community(records, settings, source_names(sources)), chosen)
     report_dropped(community)
     return community
+
+
+def first_settings(options: Mapping[str, Any]) -> Settings:
+    """All but who is excluded, which only the records can tell."""
+    hints = hints_from(options)
+    return _fit_settings(Settings(levels=hints.levels, unknown=hints.unknown), options)
 
 
 def as_list(source: Source) -> list[Any]:
@@ -63,6 +67,13 @@ def source_names(sources: list[Any]) -> list[str]:
 
 
 def read_raw(sources: list[Any], options: Mapping[str, Any]) -> Records:
+    check_raw(sources)
+    records = read_sources(sources, hints_from(options), to_words, is_store)
+    check_found(records, sources)
+    return records
+
+
+def check_raw(sources: list[Any]) -> None:
     for source in sources:
         if (
             isinstance(source, str | os.PathLike)
@@ -71,14 +82,15 @@ def read_raw(sources: list[Any], options: Mapping[str, Any]) -> Records:
         ):
             raise InputError(f"{source}: No such file or folder.")
     for source in sources:
-        if isinstance(source, Community) or _is_store(source):
+        if is_built(source):
             raise InputError(f"{source} is a store, so give it alone. `update` adds files to it.")
-    records = read_sources(sources, hints_from(options), to_words, is_store)
+
+
+def check_found(records: Records, sources: list[Any]) -> None:
     if _is_empty(records):
         raise InputError(
             f"Found no posts or ratings in {', '.join(source_names(sources)) or 'nothing'}."
         )
-    return records
 
 
 def open_store(path: Path) -> Community:
@@ -93,6 +105,24 @@ def open_store(path: Path) -> Community:
         raise damaged(path, repr(error)) from None
 
 
+def still_excluding(community: Community, path: Path) -> Community:
+    """Someone who asked to be erased from a store stays out when it is built again."""
+    try:
+        old = open_store(path).settings
+    except StoreError:  # there is none, or it is too damaged to tell
+        return community
+    new = community.settings
+    if set(old.exclude) <= set(new.exclude):
+        return community
+    log.info("The people whom this store excluded stay out. To bring them back, use a new folder.")
+    settings = replace(
+        new,
+        exclude=tuple(sorted({*old.exclude, *new.exclude})),
+        excluded_names=tuple(sorted({*old.excluded_names, *new.excluded_names})),
+    )
+    return Community(erase(community.records, old.exclude), settings, community.sources)
+
+
 def report_dropped(community: Community) -> None:
     if dropped := community.dataset.dropped:
         log.info("Dropped rows: %s.", "; ".join(f"{why} ({n:,})" for why, n in dropped.items()))
@@ -102,6 +132,10 @@ def _is_empty(records: Records) -> bool:
     return not any(
         rows.select(pl.len()).collect().item() for rows in (records.posts, records.ratings)
     )
+
+
+def is_built(source: Any) -> bool:
+    return isinstance(source, Community) or _is_store(source)
 
 
 def _is_store(source: Any) -> bool:

@@ -1,8 +1,7 @@
 """The jobs that write a store."""
 
-from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
 from trustprop.api import options as types
 from trustprop.api.community import Community
@@ -15,33 +14,52 @@ from trustprop.api.loading import (
     read_raw,
     report_dropped,
     source_names,
+    still_excluding,
 )
-from trustprop.data.errors import InputError, StoreError
+from trustprop.data.errors import InputError, StoreError, check_choice
 from trustprop.data.exclusion import erase
 from trustprop.data.merging import merge
-from trustprop.data.progress import log
+from trustprop.spark.session import is_spark_frame
 from trustprop.store.manifest import is_store
 from trustprop.store.writing import check_target, locked, write_store
 
+_ENGINES = ("local", "spark")
 _WOULD_CUT = (
     "--as-of would delete the store's later rows. Give it when you ask, or build a new store."
 )
 
 
-def build(source: Source, out: types.Location, **options: Unpack[types.DataOptions]) -> Community:
-    """Read, fit and save. `out` is a new or empty folder, or a store to replace."""
-    path = Path(out).expanduser()
+def build(
+    source: Source,
+    out: types.Location,
+    *,
+    engine: str | None = None,
+    master: str | None = None,
+    spark: Any = None,
+    **options: Unpack[types.DataOptions],
+) -> Community:
+    """Read, fit and save. `out` is a new or empty folder, or a store to replace.
+
+    `engine` is local or spark. It is spark by default where there is a `master` to connect to, a
+    SparkSession as `spark`, or a Spark DataFrame among the sources.
+    """
+    path, sources = Path(out).expanduser(), as_list(source)
+    needs_spark = bool(master) or spark is not None or any(map(is_spark_frame, sources))
+    check_choice("--engine", engine := engine or ("spark" if needs_spark else "local"), _ENGINES)
     check_target(path)
+    if engine == "spark":
+        from trustprop.api.spark_building import build_on_spark
+
+        return build_on_spark(sources, path, spark, master, types.given(options, types.DataOptions))
+    if needs_spark:
+        raise InputError("A --master, a SparkSession or its DataFrames need --engine spark.")
     if (
         is_store(path)
         and options.get("as_of")
-        and any(
-            isinstance(s, str | Path) and Path(s).resolve() == path.resolve()
-            for s in as_list(source)
-        )
+        and any(isinstance(s, str | Path) and Path(s).resolve() == path.resolve() for s in sources)
     ):
         raise InputError(_WOULD_CUT)
-    community = _still_excluding(load(source, **options), path)
+    community = still_excluding(load(source, **options), path)
     community.parts()  # nothing is written until the fit has succeeded
     with locked(path):
         _save(community, path)
@@ -73,24 +91,5 @@ def update(
     return community
 
 
-def _still_excluding(community: Community, path: Path) -> Community:
-    """Someone who asked to be erased from a store stays out when it is built again."""
-    try:
-        old = open_store(path).settings
-    except StoreError:  # there is none, or it is too damaged to tell
-        return community
-    new = community.settings
-    if set(old.exclude) <= set(new.exclude):
-        return community
-    log.info("The people whom this store excluded stay out. To bring them back, use a new folder.")
-    settings = replace(
-        new,
-        exclude=tuple(sorted({*old.exclude, *new.exclude})),
-        excluded_names=tuple(sorted({*old.excluded_names, *new.excluded_names})),
-    )
-    return Community(erase(community.records, old.exclude), settings, community.sources)
-
-
 def _save(community: Community, path: Path) -> None:
-    about = {"sources": community.sources, "settings": asdict(community.settings)}
-    write_store(path, community.parts(), about)
+    write_store(path, community.parts(), community.sources, community.settings)

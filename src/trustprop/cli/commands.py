@@ -72,7 +72,14 @@ def info(sources: Sources, **options: Any) -> Any:
     return trustprop.info(sources, **options)
 
 
-@command(OUTPUT, DATA)
+@command(
+    {
+        "engine": option(str, "local|spark", "Where the heavy stages run. Default local."),
+        "master": option(str, "URL", "Spark's master, as spark://HOST:7077. Default local[*]."),
+    },
+    OUTPUT,
+    DATA,
+)
 def build(
     sources: Sources,
     out: Annotated[

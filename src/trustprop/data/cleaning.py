@@ -11,6 +11,7 @@ from trustprop.data.identity import person_of
 from trustprop.data.numbering import (
     busiest_first,
     count_topics,
+    ids_in,
     numbered_posts,
     numbered_ratings,
     people_of,
@@ -31,10 +32,8 @@ def clean(records: Records, settings: Settings) -> Dataset:
         ratings = standing_ratings(records.ratings.collect(), dropped)
         if needs_regulars(settings, posts.height):
             posts = by_regulars(posts, settings.min_posts, has_labels(posts), dropped)
-        people = people_of(
-            pl.concat([posts["author"], ratings["rater"], ratings["ratee"]]), records
-        )
-        topics = busiest_first(count_topics(posts["topics"]))
+        people = people_of(ids_in(posts, ratings), records)
+        topics = busiest_first(count_topics(posts["topics"]).lazy())
         return Dataset(
             records=records,
             persons=people.table,

@@ -14,9 +14,7 @@ _COPIED = 100
 
 def merge(parts: Sequence[Records]) -> Records:
     """Where sources disagree, the copy that was edited last stands, or else the later given."""
-    dropped = Dropped()
-    for part in parts:
-        dropped.update(part.dropped)
+    dropped = Dropped.sum(part.dropped for part in parts)
 
     def stacked(table: str) -> pl.DataFrame:
         frames = [

@@ -12,6 +12,10 @@ from trustprop.data.progress import log
 from trustprop.data.records import Records
 
 
+def ids_in(posts: pl.DataFrame, ratings: pl.DataFrame) -> pl.Series:
+    return pl.concat([posts["author"], ratings["rater"], ratings["ratee"]])
+
+
 def people_of(ids: pl.Series, records: Records) -> People:
     people = People(named(ids, records))
     _note_near_namesakes(people.table["person"])
@@ -25,10 +29,10 @@ def count_topics(labels: pl.Series) -> pl.DataFrame:
     return names.to_frame().with_columns(posts=counts)
 
 
-def busiest_first(counts: pl.DataFrame) -> pl.DataFrame:
+def busiest_first(counts: pl.LazyFrame) -> pl.DataFrame:
     """The table of topics, from counts in which a topic may have several rows."""
     totals = counts.group_by("topic").agg(pl.col("posts").sum())
-    return totals.sort("posts", "topic", descending=[True, False])
+    return totals.sort("posts", "topic", descending=[True, False]).collect()
 
 
 def numbered_posts(posts: pl.DataFrame, people: People, topics: pl.DataFrame) -> pl.DataFrame:

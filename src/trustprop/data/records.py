@@ -1,10 +1,10 @@
 """What the sources say, under their own ids and before any setting has shaped it."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from tempfile import TemporaryFile
-from typing import Any
+from typing import Any, Self
 
 import polars as pl
 
@@ -102,6 +102,11 @@ def conform(table: str, rows: pl.DataFrame) -> pl.DataFrame:
     ).select(*schema)
 
 
+def conformed(table: str, rows: pl.LazyFrame) -> pl.LazyFrame:
+    """Rows that have the columns of `table`, with its types."""
+    return rows.cast(pl.Schema(SCHEMAS[table]))
+
+
 def blanked(posts: pl.DataFrame) -> pl.DataFrame:
     """Removed posts without their author and text. Their ids stay, so that they stay removed."""
     standing = pl.col("removed").is_null()
@@ -114,6 +119,13 @@ def blanked(posts: pl.DataFrame) -> pl.DataFrame:
 
 class Dropped(Counter[str]):
     """Rows left out, by reason."""
+
+    @classmethod
+    def sum(cls, counts: Iterable[Mapping[str, int]]) -> Self:
+        total = cls()
+        for some in counts:
+            total.update(some)
+        return total
 
     def add(self, reason: str, count: int = 1) -> None:
         if count:

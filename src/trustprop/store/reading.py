@@ -27,6 +27,7 @@ class Store:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._reading = threading.Lock()
+        self._checked: dict[str, pl.LazyFrame] = {}
         open_files = ExitStack()
         weakref.finalize(self, open_files.close)
         for _ in range(_ATTEMPTS):
@@ -70,13 +71,17 @@ class Store:
             raise damaged(self.path, f"{name} lacks {error}") from None
         return part
 
-    def _on_first_use(self, name: str, is_eager: bool) -> cached_property[Any]:
-        def read(part: object) -> pl.LazyFrame | pl.DataFrame:
-            with self._reading:
+    def scan(self, name: str) -> pl.LazyFrame:
+        with self._reading:
+            if name not in self._checked:
                 file = self._files.get(name)
                 if file is None or checksum(file) != self.manifest["files"][name]:
                     raise damaged(self.path, f"{name} is not as it was written")
-                table = pl.scan_parquet(file)  # Polars keeps a handle of its own
-            return table.collect() if is_eager else table
+                self._checked[name] = pl.scan_parquet(file)  # Polars keeps a handle of its own
+            return self._checked[name]
+
+    def _on_first_use(self, name: str, is_eager: bool) -> cached_property[Any]:
+        def read(part: object) -> pl.LazyFrame | pl.DataFrame:
+            return self.scan(name).collect() if is_eager else self.scan(name)
 
         return cached_property(read)

@@ -4,9 +4,9 @@ import json
 import os
 import secrets
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import fields, is_dataclass
+from dataclasses import asdict, fields, is_dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ import polars as pl
 from trustprop.data.errors import StoreError
 from trustprop.data.progress import step
 from trustprop.data.records import ROW_GROUP
+from trustprop.data.settings import Settings
 from trustprop.store.manifest import (
     FORMAT,
     GENERATION,
@@ -64,30 +65,60 @@ def locked(path: Path) -> Iterator[None]:
         yield
 
 
-def write_store(path: Path, parts: Mapping[str, Any], about: Mapping[str, Any]) -> None:
-    """Save dataclasses, while `locked`: frames as Parquet, and plain fields in the manifest.
-
-    The tables go to a new folder, and one rename of the manifest makes them the store.
-    """
-    folder = path / f"tables-{secrets.token_hex(8)}"
+@contextmanager
+def scratch_folder(path: Path) -> Iterator[Path]:
+    """A folder in a `locked` store. It goes when the work ends, or else with the next write."""
+    folder = path / _new_name()
     try:
-        with step("Saving"), _failure_reported(path):
+        with _failure_reported(path):
             folder.mkdir()
-            saved = {name: _write_part(folder, name, part) for name, part in parts.items()}
-            manifest = {
-                "format": FORMAT,
-                "version": VERSION,
-                "folder": folder.name,
-                **about,
-                "parts": saved,
-                "files": dict(_checksums(folder)),
-            }
-            (folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
-            _flush(*folder.iterdir(), folder)
-            (folder / MANIFEST).replace(path / MANIFEST)
-            _flush(path)
+        yield folder
     finally:
         _remove_unused(path, folder)
+
+
+def write_store(
+    path: Path, parts: Mapping[str, Any], sources: Sequence[str], settings: Settings
+) -> None:
+    """Save dataclasses, while `locked`."""
+    with step("Saving"), scratch_folder(path) as work:
+        with _failure_reported(path):
+            tables = write_tables(work / "tables", parts)
+        publish(path, work / "tables", tables, sources, settings)
+
+
+def write_tables(folder: Path, parts: Mapping[str, Any]) -> dict[str, Any]:
+    """Make a folder with the frames as Parquet. The result is what the manifest says of it."""
+    folder.mkdir()
+    plain = {name: _write_part(folder, name, part) for name, part in parts.items()}
+    _flush(*folder.iterdir())
+    return {"parts": plain, "files": dict(_checksums(folder))}
+
+
+def publish(
+    path: Path, written: Path, tables: Mapping[str, Any], sources: Sequence[str], settings: Settings
+) -> None:
+    """Move tables in from the `scratch_folder`. One rename of the manifest makes them the store."""
+    folder = path / _new_name()
+    manifest = {
+        "format": FORMAT,
+        "version": VERSION,
+        "folder": folder.name,
+        "sources": sources,
+        "settings": asdict(settings),
+        **tables,
+    }
+    with _failure_reported(path):
+        (written / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
+        _flush(written / MANIFEST, written)
+        written.rename(folder)
+        _flush(path)
+        (folder / MANIFEST).replace(path / MANIFEST)
+        _flush(path)
+
+
+def _new_name() -> str:
+    return f"tables-{secrets.token_hex(8)}"
 
 
 def _write_part(folder: Path, name: str, part: Any) -> dict[str, Any]:

@@ -83,13 +83,13 @@ class Chain:
         sampled = lengths * (label_counts > 1)
         self.has_choices = bool(sampled.any())
         self._lanes = lanes = 1 if sampled.sum() < 20_000 else 2 if sampled.sum() < 2e8 else 4
-        lane_of_document = np.where(label_counts > 1, _even_parts(sampled, lanes), lanes)
+        lane_of_document = np.where(label_counts > 1, even_parts(sampled, lanes), lanes)
         lane_of_post = lane_of_document[document_of_post]
         sizes = np.zeros((len(corpus.vocabulary), lanes + 1), np.int64)
         _gibbs.count_runs(corpus.starts, corpus.words, lane_of_post, sizes)
         ends = np.cumsum(sizes).reshape(sizes.shape)
         self._bounds = np.column_stack([ends[:, 0] - sizes[:, 0], ends])
-        block_of_word = _even_parts(sizes[:, :lanes].sum(axis=1), lanes)
+        block_of_word = even_parts(sizes[:, :lanes].sum(axis=1), lanes)
         self._word_blocks = list(pairwise(np.searchsorted(block_of_word, np.arange(lanes + 1))))
 
         self._records = np.empty(len(corpus.words), np.uint32)
@@ -97,7 +97,8 @@ class Chain:
             len(corpus.words), np.uint16 if labels.shape[1] < 2**16 else np.uint32
         )
         self._totals = np.zeros(labels.shape[1], np.int32)
-        self._elsewhere = sparse.csr_array((len(sizes), labels.shape[1]), dtype=np.int32)
+        self.shape = (len(sizes), labels.shape[1])  # words × topics
+        self._elsewhere = sparse.csr_array(self.shape, dtype=np.int32)
         self._summed_counts, self._summed_sweeps = np.zeros(labels.nnz), 0
         _gibbs.deal(
             corpus.starts,
@@ -172,7 +173,7 @@ class Chain:
         """Words × topics, in this chain's own documents."""
         starts = np.r_[0, self._bounds[:, -1]]
         cells = (np.ones(len(self._topics), np.int32), self._topics.astype(np.int32), starts)
-        counts = sparse.csr_array(cells, self._elsewhere.shape)
+        counts = sparse.csr_array(cells, self.shape)
         counts.sum_duplicates()
         return counts
 
@@ -197,7 +198,7 @@ class Chain:
         return self._random.integers(2**64, dtype=np.uint64)
 
 
-def _even_parts(sizes: Ints | Floats, parts: int) -> Ints:
+def even_parts(sizes: Ints | Floats, parts: int) -> Ints:
     """For each item in turn, which of `parts` runs of about equal total size it falls in."""
     middles = np.cumsum(sizes) - sizes / 2
     return np.minimum(middles * parts // max(sizes.sum(), 1), parts - 1).astype(np.int64)

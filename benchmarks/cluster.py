@@ -1,0 +1,187 @@
+"""The Spark engine on a standalone master with two workers of one core, all on loopback.
+
+    python benchmarks/cluster.py agree SOURCE...   each source on both engines
+    python benchmarks/cluster.py kill SOURCE       with and without the loss of an executor
+    python benchmarks/cluster.py costs             each stage's time, and the peaks of memory
+
+It needs Linux, Java and `pip install -e ".[dev]"`. Run it alone.
+"""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections import Counter
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pyspark
+import timing
+
+import trustprop
+
+SPARK_CLASS = Path(pyspark.__file__).parent / "bin/spark-class"
+
+
+@contextmanager
+def standalone(scratch):
+    """Yields the master's address and the first worker's process."""
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    master = f"spark://127.0.0.1:{port}"
+    variables = os.environ | {
+        "SPARK_LOCAL_IP": "127.0.0.1",
+        "SPARK_MASTER_OPTS": "-Dspark.master.rest.enabled=false",
+        "PYSPARK_PYTHON": sys.executable,
+    }
+    with ExitStack() as running:
+
+        def start(kind, *arguments):
+            command = [SPARK_CLASS, f"org.apache.spark.deploy.{kind}", "--host", "127.0.0.1"]
+            command += ["--webui-port", "0", *arguments]
+            process = subprocess.Popen(command, env=variables, stderr=subprocess.DEVNULL)
+            running.enter_context(process)
+            running.callback(process.terminate)
+            return process
+
+        start("master.Master", "--port", str(port))
+        while socket.socket().connect_ex(("127.0.0.1", port)):
+            time.sleep(0.5)
+        workers = [
+            start("worker.Worker", "--cores", "1", "--work-dir", scratch / f"worker-{n}", master)
+            for n in range(2)
+        ]
+        time.sleep(10)
+        yield master, workers
+
+
+def children(pid):
+    found = []
+    for path in Path(f"/proc/{pid}/task").glob("*/children"):
+        with suppress(OSError):
+            found += map(int, path.read_text().split())
+    return found
+
+
+def family(pid):
+    return [each for child in children(pid) for each in (child, *family(child))]
+
+
+def peak(pid):
+    """The most megabytes that a process has held."""
+    with suppress(OSError, IndexError):
+        return int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0]) // 1024
+    return 0
+
+
+def drive(source, store, master, workers, kill_at=""):
+    """One build, in a process of its own. It prints the seconds of each stage, and the peaks."""
+    seconds, workers, peaks = Counter(), json.loads(workers), Counter()
+
+    def kill():
+        os.kill(children(workers[0])[0], signal.SIGKILL)
+        peaks["killed"] += 1
+
+    @contextmanager
+    def watch(title, total):
+        if kill_at and title.startswith(kill_at) and not peaks["killed"]:
+            threading.Timer(1, kill).start()
+        start = time.perf_counter()
+        yield lambda amount: None
+        seconds[title.partition(",")[0]] += time.perf_counter() - start
+        tasks = [pid for w in workers for executor in children(w) for pid in family(executor)]
+        peaks["largest task"] = max([peaks["largest task"], *map(peak, tasks)])
+
+    start = time.perf_counter()
+    with trustprop.watch_progress(watch):
+        trustprop.info(trustprop.build(source, store, master=master))
+    seconds["all"] = time.perf_counter() - start
+    peaks["driver's Python"] = peak("self")
+    peaks["driver's JVM"] = max(map(peak, children(os.getpid())))
+    print(json.dumps([{title: round(each, 1) for title, each in seconds.items()}, peaks]))
+
+
+def build(source, store, cluster, kill_at=""):
+    master, workers = cluster
+    pids = json.dumps([worker.pid for worker in workers])
+    command = sys.executable, __file__, "drive", source, store, master, pids, kill_at
+    return json.loads(timing.process(*command).result)
+
+
+def agree(scratch, cluster, *sources):
+    for source in sources:
+        build(source, scratch / "store", cluster)
+        built, local = trustprop.load(scratch / "store"), trustprop.load(source)
+        assert trustprop.info(built) == trustprop.info(local)
+        print(Path(source).name, trustprop.info(built), flush=True)
+        if local.scale:
+            gap = np.abs(built.triads.sums.to_numpy() - local.triads.sums.to_numpy()).max()
+            ratings = local.records.ratings.collect().sample(2_000, seed=0)
+            pairs = ratings.select("rater", ratee=pl.col("ratee").shift(1)).drop_nulls()
+            trust = [
+                trustprop.predict(c, pairs=pairs, model="lmer")["trust"] for c in (built, local)
+            ]
+            print(
+                f"  triad sums differ by {gap:.0e}, lmer by {(trust[0] - trust[1]).abs().max():.0e}"
+            )
+        if local.dataset.posts.height:
+            ours, seeds = (
+                distance(local, other) for other in (built, trustprop.load(local, seed=1))
+            )
+            print(f"  shares differ by {ours:.4f}, and between two local seeds by {seeds:.4f}")
+
+
+def distance(one, other):
+    """The mean L1 distance between a person's shares."""
+    ours, theirs = trustprop.shares(one), trustprop.shares(other)
+    return (ours["share"] - theirs["share"]).abs().sum() / ours["person"].n_unique()
+
+
+def kill(scratch, cluster, source):
+    def tables(stage):
+        seconds, peaks = build(source, scratch / "store", cluster, stage)
+        assert bool(stage) == ("killed" in peaks)
+        print(f"killed at {stage or 'no stage'}: {seconds['all']} s", flush=True)
+        return {
+            path.name: pl.read_parquet(path).rows() for path in scratch.glob("store/*/*.parquet")
+        }
+
+    expected = tables("")
+    for stage in ("Reading", "Merging", "Finding topics", "Fitting"):
+        assert tables(stage) == expected
+    print("Every table was the same.")
+
+
+def costs(scratch, cluster):
+    sources = []
+    for posts in (200_000, 2_000_000):
+        sources.append(scratch / f"{posts}-posts")
+        generated = trustprop.generate_community(posts, people=20_000, topics=500)
+        trustprop.write_dump(generated, sources[-1])
+    sources.append(scratch / "7600000-ratings.csv")
+    trustprop.generate_ratings(7_600_000, people=1_100_000).ratings.drop("time").write_csv(
+        sources[-1]
+    )
+    for source in sources:
+        print(source.name, *build(source, scratch / "store", cluster), sep="\n  ", flush=True)
+        local = timing.trustprop("build", source, "--out", scratch / "store")
+        print(f"  the local engine: {local.seconds:.0f} s, {local.megabytes:,.0f} MB", flush=True)
+
+
+if __name__ == "__main__":
+    jobs = {"agree": agree, "kill": kill, "costs": costs}
+    if sys.argv[1:2] == ["drive"]:
+        drive(*sys.argv[2:])
+    elif sys.argv[1:] and sys.argv[1] in jobs:
+        with tempfile.TemporaryDirectory() as folder, standalone(Path(folder)) as started:
+            jobs[sys.argv[1]](Path(folder), started, *sys.argv[2:])
+    else:
+        sys.exit(__doc__)

@@ -1,0 +1,26 @@
+"""All posts' words as one array on disk, from which a task takes the posts that it needs."""
+
+import numpy as np
+
+from trustprop.data.arrays import starts_of
+from trustprop.spark.workspace import Workspace
+from trustprop.topic_models.corpus import Corpus
+
+
+def join_corpus(space: Workspace, parts: range) -> None:
+    """Each part numbered its own words. They are numbered anew, one part in memory at a time."""
+    vocabulary = space.scan("vocabulary", parts).unique().collect().to_series().sort()
+    starts = starts_of(np.concatenate([space.mapped("lengths", part) for part in parts]))
+    with space.writing("corpus", "words") as path, path.open("wb") as file:
+        header = {"descr": "<i4", "fortran_order": False, "shape": (int(starts[-1]),)}
+        np.lib.format.write_array_header_1_0(file, header)
+        for part in parts:
+            numbers = vocabulary.search_sorted(space.read("vocabulary", part).to_series())
+            numbers.to_numpy().astype("<i4")[space.mapped("own words", part)].tofile(file)
+    space.keep_array("corpus", "starts", starts)
+    space.write("corpus", "vocabulary", vocabulary.to_frame())
+
+
+def open_corpus(space: Workspace) -> Corpus:
+    vocabulary = space.read("corpus", "vocabulary").to_series()
+    return Corpus(space.mapped("corpus", "starts"), space.mapped("corpus", "words"), vocabulary)

@@ -1,0 +1,66 @@
+"""Bringing each thread's posts together, in the part that holds its question.
+
+A post is loose if its furthest ancestor in its own part has a parent in another. It carries that
+parent's id as `wanted`, and goes to ask for it. The parent may want another in turn, and since it
+has been asking too, each round doubles the reach. A dump takes one round.
+"""
+
+import polars as pl
+
+from trustprop.data.threads import threads
+from trustprop.spark.cluster import PART, Tables
+from trustprop.spark.merging import Merged
+from trustprop.spark.parts import Ranges, post_key
+from trustprop.spark.site import Site
+from trustprop.spark.workspace import Workspace
+
+_LINK = ("origin", "id", "wanted", "home")
+_IS_LOOSE = pl.col("wanted").is_not_null()
+
+
+def leave_linked(space: Workspace, part: int, posts: pl.DataFrame, homes: Ranges) -> int:
+    """Save a part's linked posts, and count the loose ones."""
+    posts = posts.with_columns(wanted=posts["parent"].gather(threads(posts)), home=pl.lit(part))
+    is_elsewhere = homes.part(posts, post_key("wanted")) != part
+    posts = posts.with_columns(wanted=pl.when(is_elsewhere).then("wanted"))
+    space.write("linked", part, posts)
+    space.write("loose 0", part, loose := posts.filter(_IS_LOOSE))
+    return loose.height
+
+
+def find_questions(site: Site, merged: Merged, loose: int) -> str:
+    """The name under which the loose posts end up, each with its thread's part as `home`."""
+    turn, before = 0, loose + 1
+    while 0 < loose < before:  # where no post settles, only cycles are left
+        before, loose, turn = loose, _ask(site, merged, turn), turn + 1
+    return f"loose {turn}"
+
+
+def homeward(space: Workspace, part: int, loose: str) -> pl.DataFrame:
+    """The posts that lie in a part, addressed to their threads' parts."""
+    posts = pl.concat([space.read("linked", part).filter(~_IS_LOOSE), space.read(loose, part)])
+    return posts.drop("wanted").rename({"home": PART})
+
+
+def _ask(site: Site, merged: Merged, turn: int) -> int:
+    space, homes = site.space, merged.homes
+
+    def send(part: int) -> Tables:
+        posts = space.read(f"loose {turn}", part)
+        return {
+            "asking": homes.addressed(posts.filter(_IS_LOOSE), post_key("wanted")),
+            "moved": homes.addressed(posts, post_key()),
+        }
+
+    def answer(part: int, got: Tables) -> int:
+        own = space.scan("linked", [part]).select(_LINK).filter(~_IS_LOOSE).collect()
+        links = pl.concat([own, got["moved"].select(_LINK)])
+        links = links.rename({"id": "wanted", "wanted": "next", "home": "there"})
+        asked = got["asking"].join(links, ["origin", "wanted"], "left", maintain_order="left")
+        asked = asked.with_columns(wanted="next", home=pl.coalesce("there", "home"))
+        posts = pl.concat([asked.drop("next", "there"), got["moved"].filter(~_IS_LOOSE)])
+        space.write(f"loose {turn + 1}", part, posts)
+        return posts["wanted"].count()
+
+    parts = merged.parts
+    return sum(site.cluster.regroup("Finding the questions", parts, send, len(parts), answer))

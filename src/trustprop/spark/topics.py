@@ -1,0 +1,127 @@
+"""Labeled LDA: a chain for each part of the documents, with word counts merged between rounds."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from trustprop.data.arrays import Flags, Ints
+from trustprop.data.dataset import Dataset
+from trustprop.spark.cleaning import Cleaned
+from trustprop.spark.cluster import Tables
+from trustprop.spark.corpus import join_corpus, open_corpus
+from trustprop.spark.parts import scattered
+from trustprop.spark.site import Site
+from trustprop.spark.workspace import Workspace
+from trustprop.topic_models.labeled_lda import SWEEPS, Chain, Sample, even_parts
+from trustprop.topic_models.labels import Labels, fit_labels
+from trustprop.topic_models.model import Documents, TopicModel, needs_sampling
+
+_MERGED_AFTER = {
+    "post": (2, 5, 10, 20, 35, 50, 75, 100, 125, 150),
+    "person": (*range(1, 30), *range(30, 151, 4)),
+}
+"""The sweeps after which word counts are merged: most often early on, when they change most.
+
+Stale counts slow the mixing, so several chains take more sweeps than one. A person has many more
+labels than a post, so their words depend more on what the other chains do.
+"""
+
+
+@dataclass(frozen=True)
+class _Share:
+    """One chain's documents: their posts, each post's document among them, and their labels."""
+
+    posts: Ints
+    is_labelled: Flags
+    document: Ints
+    labels: sparse.csr_array
+
+
+def sample_topics(site: Site, cleaned: Cleaned) -> int:
+    """Leave the labels and the chains in the workspace, and count the chains."""
+    size = site.sizes.posts
+    chains = site.cluster.alone("Labelling the posts", lambda: _divide(cleaned, size))
+    ends = _ends(cleaned, chains)
+    for begin, end in pairwise((0, *ends)):
+        _round(site, chains, range(begin, end), ends[-1], cleaned.settings.seed)
+        site.space.discard(f"chain {begin}", f"word counts {begin}")
+    return chains
+
+
+def fitted_topics(cleaned: Cleaned, dataset: Dataset, labels: Labels, chains: int) -> TopicModel:
+    space, documents = cleaned.space, Documents.of(dataset, labels, cleaned.settings)
+    means = np.concatenate([space.mapped("mean counts", part) for part in range(chains)])
+    cells = documents.labels
+    counts = sparse.csr_array((means, cells.indices, cells.indptr), cells.shape)
+    last = _ends(cleaned, chains)[-1]
+    chain: Chain = space.fetch(f"chain {last}")
+    with chain.among(_word_counts(space, chains, last, chain.shape)):
+        fitted = Sample(counts, *chain.top_words())
+    return documents.model(fitted, open_corpus(space).vocabulary, len(dataset.people))
+
+
+def _ends(cleaned: Cleaned, chains: int) -> tuple[int, ...]:
+    """One chain runs exactly as the local engine's does."""
+    return _MERGED_AFTER[cleaned.settings.documents] if chains > 1 else (SWEEPS,) * chains
+
+
+def _divide(cleaned: Cleaned, size: int) -> int:
+    space, dataset = cleaned.space, cleaned.dataset()
+    join_corpus(space, cleaned.parts)
+    corpus = open_corpus(space)
+    space.keep("labels", 0, labels := fit_labels(dataset, lambda: corpus, cleaned.settings.seed))
+    if not needs_sampling(labels):
+        return 0
+    documents = Documents.of(dataset, labels, cleaned.settings)
+    lengths = np.bincount(documents.of_post, corpus.lengths + 1)
+    part = even_parts(lengths, -(-dataset.posts.height // size))
+    firsts = np.r_[np.flatnonzero(np.diff(part, prepend=-1)), len(part)]
+    order = np.argsort(documents.of_post, kind="stable")
+    shares = np.split(order, np.searchsorted(documents.of_post[order], firsts[1:-1]))
+    for number, (first, last) in enumerate(pairwise(firsts)):
+        posts = np.sort(shares[number])
+        own = documents.of_post[posts] - first, documents.labels[first:last]
+        space.keep("documents", number, _Share(posts, documents.is_labelled[posts], *own))
+    return len(shares)
+
+
+def _round(site: Site, chains: int, sweeps: range, whole: int, seed: int) -> None:
+    space = site.space
+
+    def sample(part: int) -> Tables:
+        if sweeps.start:
+            chain: Chain = space.fetch(f"chain {sweeps.start}", part)
+            with chain.among(_word_counts(space, chains, sweeps.start, chain.shape)):
+                chain.run(sweeps, whole)
+        else:
+            share: _Share = space.fetch("documents", part)
+            corpus = open_corpus(space)[share.posts].only(share.is_labelled)
+            chain = Chain(corpus, share.document, share.labels, [seed, part])
+            chain.run(sweeps, whole)
+        space.keep(f"chain {sweeps.stop}", part, chain)
+        if sweeps.stop == whole:
+            space.keep_array("mean counts", part, chain.mean_counts())
+        cells = chain.word_counts().tocoo()
+        counts = pl.DataFrame({"word": cells.row, "topic": cells.col, "count": cells.data})
+        return {"counts": scattered(counts.cast(pl.Int32), "word", _blocks(chains))}
+
+    def add_up(block: int, got: Tables) -> None:
+        counts = got["counts"].group_by("word", "topic").agg(pl.col("count").sum())
+        space.write(f"word counts {sweeps.stop}", block, counts.sort("word", "topic"))
+
+    title = f"Finding topics, sweeps {sweeps.start + 1} to {sweeps.stop} of {whole}"
+    site.cluster.regroup(title, range(chains), sample, _blocks(chains), add_up)
+
+
+def _blocks(chains: int) -> int:
+    return 1 + chains // 4
+
+
+def _word_counts(
+    space: Workspace, chains: int, sweep: int, shape: tuple[int, int]
+) -> sparse.csr_array:
+    word, topic, count = space.scan(f"word counts {sweep}", range(_blocks(chains))).collect()
+    return sparse.csr_array((count.to_numpy(), (word.to_numpy(), topic.to_numpy())), shape)

@@ -1,0 +1,38 @@
+"""Triad sums, with a task for each stretch of equal work. No triad is ever listed."""
+
+from dataclasses import fields
+
+from trustprop.prediction.ratings import Ratings
+from trustprop.prediction.triads import SavedSums, Walkable, added_up
+from trustprop.spark.cleaning import Cleaned
+from trustprop.spark.site import Site
+from trustprop.spark.workspace import Workspace
+
+_TASKS_A_PART = 4
+
+
+def walk_triads(site: Site, cleaned: Cleaned) -> int:
+    """Leave each stretch's sums in the workspace, and count the stretches."""
+    space, size = site.space, site.sizes.rows
+    ratings = space.scan("ratings", cleaned.parts)
+    if ratings.drop_nulls("rating").head(1).collect().is_empty():
+        return 0
+
+    def lay_out() -> list[tuple[int, int]]:
+        network = Walkable.of(Ratings.of(cleaned.dataset()))
+        for name, values in vars(network).items():
+            space.keep_array("network", name, values)
+        return network.stretches(_TASKS_A_PART * (1 + len(network.ratee) // size))
+
+    stretches = site.cluster.alone("Laying out the network", lay_out)
+
+    def walk(number: int) -> None:
+        network = Walkable(*(space.mapped("network", field.name) for field in fields(Walkable)))
+        space.keep("triad sums", number, network.walk(stretches[number]))
+
+    site.cluster.each("Adding up triads", range(len(stretches)), walk)
+    return len(stretches)
+
+
+def fitted_triads(space: Workspace, stretches: int) -> SavedSums:
+    return SavedSums.of(added_up([space.fetch("triad sums", part) for part in range(stretches)]))

@@ -1,0 +1,66 @@
+"""The folder, seen by every machine, in which tasks leave their results for the next stage."""
+
+import pickle
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+Part = int | str
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """Each name has a file for each of its parts."""
+
+    folder: Path
+
+    def write(self, name: str, part: Part, rows: pl.DataFrame) -> None:
+        """Words are kept as text, since a category's number means nothing in another process."""
+        plain = rows.with_columns(pl.col(pl.List(pl.Categorical)).cast(pl.List(pl.String)))
+        with self.writing(name, part) as path:
+            plain.write_parquet(path, compression="lz4")
+
+    def read(self, name: str, part: Part = 0) -> pl.DataFrame:
+        return self.scan(name, [part]).collect()
+
+    def scan(self, name: str, parts: Iterable[Part] = (0,)) -> pl.LazyFrame:
+        paths = [self.path(name, part) for part in parts]
+        return pl.scan_parquet(paths, glob=False, hive_partitioning=False)
+
+    def keep(self, name: str, part: Part, value: Any) -> None:
+        with self.writing(name, part) as path, path.open("wb") as file:
+            pickle.dump(value, file, protocol=5)
+
+    def fetch(self, name: str, part: Part = 0) -> Any:
+        with self.path(name, part).open("rb") as file:
+            return pickle.load(file)
+
+    def keep_array(self, name: str, part: Part, values: np.ndarray) -> None:
+        with self.writing(name, part) as path, path.open("wb") as file:
+            np.save(file, values)
+
+    def mapped(self, name: str, part: Part = 0) -> np.ndarray:
+        """An array that stays on disk, and whose pages all tasks on a machine share."""
+        return np.asarray(np.load(self.path(name, part), mmap_mode="r"))
+
+    def discard(self, *names: str) -> None:
+        for name in names:
+            shutil.rmtree(self.folder / name, ignore_errors=True)
+
+    def path(self, name: str, part: Part) -> Path:
+        return self.folder / name / str(part)
+
+    @contextmanager
+    def writing(self, name: str, part: Part) -> Iterator[Path]:
+        """A path that becomes the part once it is whole, however often a task is started."""
+        unfinished = self.path(name, f"{part}-{secrets.token_hex(8)}")
+        unfinished.parent.mkdir(exist_ok=True)
+        yield unfinished
+        unfinished.replace(self.path(name, part))

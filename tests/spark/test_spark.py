@@ -1,0 +1,112 @@
+"""A small build on real Spark, and each way in which it can fail to start."""
+
+import os
+import socket
+import subprocess
+import sys
+
+import polars as pl
+import pytest
+from engines import assert_same_store
+from samples import POSTS, RATINGS, contents
+
+import trustprop
+from trustprop.spark import parts, session
+from trustprop.spark.cluster import Cluster
+
+
+@pytest.fixture(scope="module")
+def spark():
+    with session.session_for([], None, "local[2]") as started:
+        yield started
+
+
+@pytest.fixture
+def store(write, tmp_path):
+    """An old store, which must be whole afterwards."""
+    before = contents(trustprop.build(write("posts.csv", POSTS), path := tmp_path / "store"))
+    files = sorted(path.rglob("*"))
+    yield path
+    assert (contents(trustprop.load(path)), sorted(path.rglob("*"))) == (before, files)
+
+
+def command(*arguments, **variables):
+    environment = {name: value for name, value in os.environ.items() if "SPARK" not in name}
+    return subprocess.run(
+        [sys.executable, *map(str, arguments)],
+        env=environment | variables,
+        capture_output=True,
+        text=True,
+    )
+
+
+def test_files_and_a_dataframe_give_the_local_store(
+    spark, generated, network, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(parts, "SIZES", parts.Sizes(400_000, 1_000, 1_000))
+    trustprop.write_dump(generated, dump := tmp_path / "generated")
+    ratings = network.ratings.head(900)
+    frame = spark.createDataFrame(ratings.to_arrow()).repartition(2)
+    built = trustprop.build([dump, frame], tmp_path / "a store [1]", unknown=1)
+    assert_same_store(built, trustprop.load([dump, ratings], unknown=1))
+    assert spark.range(3).count() == 3  # the user's session is left running
+
+
+def test_bad_input_names_its_line(spark, store, write):
+    with pytest.raises(trustprop.InputError, match=r"r\.csv, line 8: the rating 'much'"):
+        trustprop.build(write("r.csv", RATINGS + "a,b,much,\n"), store, spark=spark)
+
+
+def test_a_failed_job_says_where_and_why(spark, store, monkeypatch):
+    monkeypatch.setattr(parts, "SIZES", parts.Sizes(piece=None))
+    with pytest.raises(trustprop.TrustpropError, match=r"^Spark failed at “Dividing.*TypeError.*$"):
+        trustprop.build(store.with_name("posts.csv"), store, engine="spark")
+
+
+def test_a_shuffle_keeps_the_items_order_and_reaches_empty_parts(spark):
+    def send(item):
+        return {"rows": pl.DataFrame({"item": [item, item], "#part": [0, 2]})}
+
+    got = Cluster(spark).regroup(
+        "", [7, 5, 6], send, 3, lambda _, got: got["rows"]["item"].to_list()
+    )
+    assert got == [[7, 5, 6], [], [7, 5, 6]]
+
+
+def test_an_unreachable_master_is_named(store):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        master = f"spark://127.0.0.1:{unused.getsockname()[1]}"
+        source = store.with_name("posts.csv")
+        done = command("-m", "trustprop", "build", source, "--out", store, "--master", master)
+    assert (done.returncode, done.stderr.partition(" (")[0]) == (
+        2,
+        f"Error: No Spark master answers at '{master}'",
+    )
+
+
+def test_missing_java_is_named(store, tmp_path):
+    arguments = "build", store.with_name("posts.csv"), "--out", store, "--engine", "spark"
+    done = command("-m", "trustprop", *arguments, JAVA_HOME=str(tmp_path))
+    assert done.returncode == 2
+    assert "Install Java" in done.stderr
+    assert "Traceback" not in done.stderr
+
+
+def test_missing_pyspark_is_named(store, run, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyspark", None)
+    result = run("build", store.with_name("posts.csv"), "--out", store, "--engine", "spark", code=2)
+    assert "needs the `spark` extra" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"engine": "dask"}, "one of local, spark"),
+        ({"engine": "local", "master": "local"}, "need --engine spark"),
+        ({"engine": "spark", "as_of": "2022-01-01"}, "when you ask"),
+    ],
+)
+def test_options_that_do_not_fit_are_refused(store, options, message):
+    with pytest.raises(trustprop.InputError, match=message):
+        trustprop.build(store.with_name("posts.csv"), store, **options)
