@@ -16,7 +16,7 @@ from trustprop.data.errors import InputError, NotFoundError, StoreError
 from trustprop.data.exclusion import erase, name_mark
 from trustprop.data.identity import named, resolve
 from trustprop.data.past import UNDATED_VOTES, before, has_undated_votes
-from trustprop.data.progress import log
+from trustprop.data.progress import log, step
 from trustprop.data.records import Records, spilled
 from trustprop.data.settings import Settings
 from trustprop.readers.dates import one_time
@@ -185,9 +185,11 @@ def adjusted(community: Community, options: Mapping[str, Any]) -> Community:
     unwanted = names(options.get("exclude", ()))
     if "exclude_file" in options:
         unwanted += read_names(options["exclude_file"], hints)
-    settings = _excluding(settings, unwanted, records)
-    if settings.exclude != community.settings.exclude:
-        records = erase(records, settings.exclude)
+    if unwanted:
+        with step("Leaving people out"):
+            settings = _excluding(settings, unwanted, records)
+            if settings.exclude != community.settings.exclude:
+                records = erase(records, settings.exclude)
     if "as_of" in options:
         records = before(records, cut := one_time(options["as_of"], "--as-of"))
         if _is_empty(records):

@@ -79,7 +79,8 @@ class Asking:
     def setup(self, method: Method, topic: int | None) -> Setup:
         """The method's setup, with a note on any seeds that it chose."""
         query = self.query(topic)
-        setup = method.setup(self.network, query)
+        with step("Choosing seeds"):
+            setup = method.setup(self.network, query)
         if query.seeds is None and setup.seeds.any():
             chosen = self.people.at(best_first(setup.seeds, len(setup.seeds)))["name"]
             more = f" and {len(chosen) - _SEEDS_NAMED} more" * (len(chosen) > _SEEDS_NAMED)

@@ -248,6 +248,7 @@ def evaluate(
         "host": option(str, "ADDRESS", "Default 127.0.0.1. Any other needs TRUSTPROP_TOKEN set."),
     },
     DATA,
+    is_endless=True,
 )
 def serve(sources: Sources, **options: Any) -> None:
     """Open the explorer and its HTTP API."""

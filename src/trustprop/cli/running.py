@@ -23,7 +23,7 @@ app = typer.Typer(
 Job = Callable[..., Any]
 
 
-def command(*groups: Mapping[str, Any]) -> Callable[[Job], Job]:
+def command(*groups: Mapping[str, Any], is_endless: bool = False) -> Callable[[Job], Job]:
     """Register a job as a command that prints what it returns.
 
     The job takes the options of `groups` that were given as `**options`.
@@ -34,7 +34,8 @@ def command(*groups: Mapping[str, Any]) -> Callable[[Job], Job]:
 
         @wraps(job)
         def run(**arguments: Any) -> None:
-            _run(job, {name: value for name, value in arguments.items() if value is not None})
+            given = {name: value for name, value in arguments.items() if value is not None}
+            _run(job, given, is_endless)
 
         own = inspect.signature(job).parameters.values()
         parameters = [parameter for parameter in own if parameter.kind != parameter.VAR_KEYWORD] + [
@@ -49,13 +50,13 @@ def command(*groups: Mapping[str, Any]) -> Callable[[Job], Job]:
     return register
 
 
-def _run(job: Job, arguments: dict[str, Any]) -> None:
+def _run(job: Job, arguments: dict[str, Any], is_endless: bool) -> None:
     from trustprop.cli.output import show
     from trustprop.cli.terminal import note, progress_shown
 
     layout = arguments.pop("format", "table")
     try:
-        with progress_shown():
+        with progress_shown(is_endless):
             result = job(**arguments)
         if result is not None:
             show(result, layout)

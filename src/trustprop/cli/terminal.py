@@ -1,18 +1,22 @@
 """Progress and notes, on standard error."""
 
 import logging
+import math
 import re
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 import trustprop
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _QUIET_SECONDS = 1.5
 _LOG_SECONDS = 10
+_WHOLE = "Working"
+
+Watcher = Callable[[str, int | None], AbstractContextManager[Callable[[int], None]]]
 
 
 def plain(text: str) -> str:
@@ -30,20 +34,25 @@ class _Notes(logging.Handler):
 
 
 @contextmanager
-def progress_shown() -> Iterator[None]:
+def progress_shown(is_endless: bool) -> Iterator[None]:
+    """A job that ends is a step itself, so the time between its steps shows too."""
     log, notes = logging.getLogger("trustprop"), _Notes()
     notes.name = "terminal"
     log.addHandler(notes)
     log.setLevel(logging.INFO)
     try:
-        with _bars() if sys.stderr.isatty() else trustprop.watch_progress(_logged):
+        with (
+            _bars() if sys.stderr.isatty() else _lines() as watcher,
+            trustprop.watch_progress(watcher),
+            nullcontext() if is_endless else watcher(_WHOLE, None),
+        ):
             yield
     finally:
         log.removeHandler(notes)
 
 
 @contextmanager
-def _bars() -> Iterator[None]:
+def _bars() -> Iterator[Watcher]:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
@@ -59,28 +68,37 @@ def _bars() -> Iterator[None]:
         finally:
             bars.remove_task(task)
 
-    with bars, trustprop.watch_progress(bar):
-        yield
+    with bars:
+        yield bar
 
 
 @contextmanager
-def _logged(title: str, total: int | None) -> Iterator[Callable[[int], None]]:
+def _lines() -> Iterator[Watcher]:
     """For a log file: a line once a step has proved slow, and now and then after that."""
-    done, start, ended = 0, time.monotonic(), threading.Event()
+    spoke = -math.inf
 
-    def advance(amount: int) -> None:
-        nonlocal done
-        done += amount
+    @contextmanager
+    def logged(title: str, total: int | None) -> Iterator[Callable[[int], None]]:
+        done, start, ended = 0, time.monotonic(), threading.Event()
 
-    def report() -> None:
-        wait: float = _QUIET_SECONDS
-        while not ended.wait(wait):
-            part = f"{min(done / total, 1):.0%}, " if total else ""
-            note(f"{title} ({part}{time.monotonic() - start:.0f} s)")
-            wait = _LOG_SECONDS
+        def advance(amount: int) -> None:
+            nonlocal done
+            done += amount
 
-    threading.Thread(target=report, daemon=True).start()
-    try:
-        yield advance
-    finally:
-        ended.set()
+        def report() -> None:
+            nonlocal spoke
+            wait: float = _QUIET_SECONDS
+            while not ended.wait(wait):
+                now, wait = time.monotonic(), _LOG_SECONDS
+                if title != _WHOLE or now - spoke > _LOG_SECONDS:
+                    part = f"{min(done / total, 1):.0%}, " if total else ""
+                    note(f"{title} ({part}{now - start:.0f} s)")
+                    spoke = now
+
+        threading.Thread(target=report, daemon=True).start()
+        try:
+            yield advance
+        finally:
+            ended.set()
+
+    yield logged

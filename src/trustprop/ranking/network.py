@@ -113,7 +113,8 @@ class Network:
         passed_on = PASSED_ON if passed_on is None else passed_on
         last = self._ledger
         if last is None or last[1] != passed_on or not np.array_equal(last[0], seeds):
-            self._ledger = last = (seeds, passed_on, ledger(self.dataset, seeds, passed_on))
+            with step("Following trust through the answers"):
+                self._ledger = last = (seeds, passed_on, ledger(self.dataset, seeds, passed_on))
         return last[2]
 
     def remembered(self, name: str, work_out: Callable[[], Part]) -> Part:
