@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from samples import random_ratings
 
+from trustprop.prediction import examples
 from trustprop.prediction.effects import Effects
 from trustprop.prediction.features import Features
 from trustprop.prediction.grades import Grades
@@ -65,3 +66,17 @@ def test_a_pairs_neighbourhood_gives_the_same_features_as_the_whole(rated):
     ]:
         near = Features(ratings, ratings, grades, np.r_[a, b])
         np.testing.assert_array_equal(near(a, b).matrix, everyone(a, b).matrix)
+
+
+def test_pairs_within_a_sample_keep_their_whole_records(rated, monkeypatch):
+    monkeypatch.setattr(examples, "MOST_RATINGS", 1_500)
+    monkeypatch.setattr(examples, "_LEAST_EXAMPLES", 10)
+    whole, grades = rated.ratings, Grades.of(rated.ratings)
+    some, askable = examples._sampled(whole, 0)
+    assert askable.sum() < len(some) / 2 < 1_000
+    pairs = some.rater[askable], some.ratee[askable]
+    sampled, exact = (Features(seen, whole, grades)(*pairs) for seen in (some, whole))
+    for name in ("rater_gave_count", "ratee_got_count", "paths_common"):
+        column = exact.names.index(name)
+        np.testing.assert_array_equal(sampled.matrix[:, column], exact.matrix[:, column])
+    assert len(examples.hidden_examples(whole, grades, 0).rating) < 3 * askable.sum()

@@ -12,7 +12,7 @@ from trustprop.api.loading import Source, load
 from trustprop.api.options import TrustOptions, data_options, given, hints_from, names
 from trustprop.data.arrays import Floats, Ints
 from trustprop.data.errors import InputError
-from trustprop.data.progress import log
+from trustprop.data.progress import log, step
 from trustprop.ranking.evidence import evidence
 from trustprop.ranking.methods import Method
 from trustprop.ranking.network import Network, Query, Setup

@@ -7,7 +7,7 @@ from trustprop.prediction.profiles import Side
 
 
 class Habits:
-    """For each owner on a `side`, the grades in their ratings against the grades in the `other` person's.
+    """For each owner on a `side`, the grades in their ratings against those in the `other`'s.
 
     With raters as owners: which grade does a give to someone whom others mostly grade 2?
     """
