@@ -12,6 +12,7 @@ from samples import random_ratings
 from trustprop.prediction.acquaintances import Acquaintances
 from trustprop.prediction.models import MODELS
 from trustprop.prediction.paths import MOST_STEPS
+from trustprop.prediction.ratings import Ratings
 from trustprop.prediction.triads import listed_sums, triad_sums
 
 networks = st.integers(0, 10**6).map(random_ratings)
@@ -84,6 +85,26 @@ def test_paths_of_any_length(seed, name):
         trust, steps = slow_prediction(value, model.function, a, b) if model.function else (None, 0)
         assert found.trust[row] == pytest.approx(trust if steps else fallback.trust[row], abs=1e-7)
         assert found.basis[row] == (min(steps, 3) or fallback.basis[row])
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_paths_past_busy_people_are_the_same_alone_and_together(seed):
+    """Some rate many, and few are much rated, so most walks go on only near their targets."""
+    random = np.random.default_rng(seed)
+    exists = random.random((400, 400)) < random.choice([0.003, 0.2], (400, 1), p=[0.97, 0.03])
+    np.fill_diagonal(exists, False)
+    rater, ratee = (side.astype(np.int32) for side in np.nonzero(exists))
+    given = random.choice([-1.1, 1.7, 2.1, 3], len(rater))
+    value = dict(zip(zip(rater.tolist(), ratee.tolist(), strict=True), given, strict=True))
+    model = MODELS["lmer"](Ratings(rater, ratee, given, given * np.nan, 401), 0)
+    pairs = np.column_stack([random.integers(100, size=200), random.integers(100, 400, 200)])
+    trust, steps = model.follow(*pairs.T)
+    assert steps.max() > 4
+    for row, (a, b) in enumerate(pairs):
+        assert model.follow(*pairs[[row]].T) == (trust[row], steps[row])
+        expected, length = slow_prediction(value, model.function, a, b)
+        assert steps[row] == length
+        assert not length or model.function.scale.clip(trust[row]) == pytest.approx(expected)
 
 
 @given(networks)

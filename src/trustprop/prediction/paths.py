@@ -115,7 +115,7 @@ class PathModel:
         self, rater: Ints, ratee: Ints, avoided: Ints, most: int
     ) -> tuple[Floats, Ints, Ints, Floats]:
         """Pairs in order of rater. Also gives the last rater's distances and estimates."""
-        from trustprop.prediction import _walks
+        from trustprop.prediction import _levels
 
         assert self.function
         ratings, scale = self._ratings, self._ratings.scale
@@ -129,7 +129,7 @@ class PathModel:
         )
         trust, steps = np.zeros(len(rater)), np.zeros(len(rater), np.int64)
         distance, estimate = np.zeros(ratings.size, np.int8), np.zeros(ratings.size)
-        _walks.propagate(
+        _levels.propagate(
             (ratings.starts, ratings.ratee, ratings.value),
             self._inward,
             (self.function.terms, self.function.table, scale.borders, scale.low, scale.high),
@@ -137,7 +137,6 @@ class PathModel:
             most,
             trust,
             steps,
-            distance,
-            estimate,
+            (distance, estimate),
         )
         return trust, steps, distance, estimate

@@ -78,13 +78,13 @@ class Walkable:
 
     def walk(self, stretch: tuple[int, int], levels: int = 0) -> TriadSums:
         """The sums over the triads whose t12 is in the stretch."""
-        from trustprop.prediction import _walks
+        from trustprop.prediction import _triads
 
         begin, end = stretch
         first, last = np.searchsorted(self.starts, [begin, end - 1], "right") - 1
         raters = first + np.flatnonzero(np.diff(self.starts[first : last + 2]) > 1)
         products, cells = np.zeros((len(raters), 5, 5)), np.zeros((levels, levels, 3))
-        _walks.triad_sums(*vars(self).values(), raters, begin, end, products, cells)
+        _triads.triad_sums(*vars(self).values(), raters, begin, end, products, cells)
         has_triad = products[:, 0, 0] > 0
         return TriadSums(raters[has_triad], products[has_triad], cells)
 
@@ -113,11 +113,11 @@ def listed_sums(
     scale: Scale, rater: Ints, t12: Floats, t23: Floats, t13: Floats, with_cells: bool = False
 ) -> TriadSums:
     """The same sums over listed triads."""
-    from trustprop.prediction import _walks
+    from trustprop.prediction import _triads
 
     has_triad = np.bincount(rater) > 0
     products = np.zeros((np.count_nonzero(has_triad), 5, 5))
-    _walks.listed_sums(
+    _triads.listed_sums(
         rater, np.cumsum(has_triad) - 1, t12, t23, t13, scale.mean, scale.unit, products
     )
     cells = np.zeros((len(scale.levels) * with_cells,) * 2 + (3,))
