@@ -1,7 +1,7 @@
 """The Spark engine on a standalone master with two workers of one core, all on loopback.
 
     python benchmarks/cluster.py agree SOURCE...   each source on both engines
-    python benchmarks/cluster.py kill SOURCE       with and without the loss of an executor
+    python benchmarks/cluster.py kill SOURCE       posts and ratings, with and without losing an executor
     python benchmarks/cluster.py costs             each stage's time, and the peaks of memory
 
 It needs Linux, Java and `pip install -e ".[dev]"`. Run it alone.
@@ -155,7 +155,7 @@ def kill(scratch, cluster, source):
         }
 
     expected = tables("")
-    for stage in ("Reading", "Merging", "Finding topics", "Fitting"):
+    for stage in ("Reading", "Merging", "Finding topics", "Adding up triads", "Fitting"):
         assert tables(stage) == expected
     print("Every table was the same.")
 

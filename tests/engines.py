@@ -25,7 +25,7 @@ def assert_same_store(built, local):
         assert_frame_equal(built.network.index.cells, local.network.index.cells)
         assert built.router.weights == pytest.approx(local.router.weights)
     if local.scale:
-        assert_frame_equal(built.triads.sums, local.triads.sums, rel_tol=1e-11, abs_tol=1e-9)
+        assert built.triads.sums.equals(local.triads.sums)
         assert built.learned.state.equals(local.learned.state)
 
 

@@ -13,7 +13,7 @@ from trustprop.prediction.acquaintances import Acquaintances
 from trustprop.prediction.models import MODELS
 from trustprop.prediction.paths import MOST_STEPS
 from trustprop.prediction.ratings import Ratings
-from trustprop.prediction.triads import listed_sums, triad_sums
+from trustprop.prediction.triads import Walkable, listed_sums, triad_sums
 
 networks = st.integers(0, 10**6).map(random_ratings)
 
@@ -53,6 +53,15 @@ def test_triad_sums(network):
         for rater, sums in zip(found.raters, found.products, strict=True):
             assert sums == pytest.approx(products[rater], abs=1e-9)
         assert found.cells == pytest.approx(cells, abs=1e-9)
+
+
+def test_a_very_busy_rater_is_spread_over_the_stretches():
+    rater, ratee = np.r_[np.zeros(5_000, int), 1:5_000], np.r_[1:5_001, 2:5_001]
+    ones = np.ones(len(rater))
+    network = Walkable.of(Ratings(rater, ratee, ones, ones, 5_002))
+    triads = [network.walk(stretch).products[:, 0, 0].sum() for stretch in network.stretches()]
+    assert sum(triads) == 4_999
+    assert max(triads) < 500
 
 
 def slow_prediction(value, function, a, b):

@@ -72,7 +72,7 @@ def _hidings(ratings: Ratings, askable: Flags, seed: int) -> Iterator[tuple[Flag
     The model meets all three cases that users bring: a pair in which the other has rated already,
     two strangers, and a rating that is still to come.
     """
-    count = max(np.count_nonzero(askable), 1)
+    count = max(int(askable.sum()), 1)
     width = min(1 / _FOLDS, _MOST_EXAMPLES / count)
     single = rating_draws(ratings.rater, ratings.ratee, seed)
     ways = []

@@ -15,7 +15,7 @@ from trustprop.data.progress import step
 from trustprop.prediction.ratings import Ratings
 from trustprop.prediction.scale import Scale
 
-_STRETCHES = 32
+_STRETCHES, _IN_RATINGS = 32, 4_000_000
 _SAMPLED_EACH = 1_000
 _VISIT_COST, _SEARCH_COST = 20, 16  # in ratings walked past
 
@@ -67,8 +67,9 @@ class Walkable:
         level = scale.level_numbers(value[: None if with_cells else 0])
         return cls(ratings.starts, ratings.ratee, scale.standard(value), ratings.known, level)
 
-    def stretches(self, count: int) -> list[tuple[int, int]]:
+    def stretches(self) -> list[tuple[int, int]]:
         """Runs of ratings that take about equal work as t12. A busy rater's fall in several."""
+        count = _STRETCHES * (1 + len(self.ratee) // _IN_RATINGS)
         sampled = np.arange(0, len(self.ratee), 1 + len(self.ratee) // (_SAMPLED_EACH * count))
         given = np.diff(self.starts)
         own = given[np.searchsorted(self.starts, sampled, "right") - 1]
@@ -90,10 +91,11 @@ class Walkable:
 
 
 def triad_sums(ratings: Ratings, with_cells: bool = False) -> TriadSums:
-    with step("Adding up triads", _STRETCHES) as advance, thread_pool() as pool:
-        network, parts = Walkable.of(ratings, with_cells), []
-        walk = partial(network.walk, levels=len(ratings.scale.levels) * with_cells)
-        for part in pool.map(walk, network.stretches(_STRETCHES)):
+    network, parts = Walkable.of(ratings, with_cells), []
+    stretches = network.stretches()
+    walk = partial(network.walk, levels=len(ratings.scale.levels) * with_cells)
+    with step("Adding up triads", len(stretches)) as advance, thread_pool() as pool:
+        for part in pool.map(walk, stretches):
             parts.append(part)
             advance(1)
     return added_up(parts)

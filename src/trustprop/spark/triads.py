@@ -8,12 +8,10 @@ from trustprop.spark.cleaning import Cleaned
 from trustprop.spark.site import Site
 from trustprop.spark.workspace import Workspace
 
-_TASKS_A_PART = 4
-
 
 def walk_triads(site: Site, cleaned: Cleaned) -> int:
     """Leave each stretch's sums in the workspace, and count the stretches."""
-    space, size = site.space, site.sizes.rows
+    space = site.space
     ratings = space.scan("ratings", cleaned.parts)
     if ratings.drop_nulls("rating").head(1).collect().is_empty():
         return 0
@@ -22,7 +20,7 @@ def walk_triads(site: Site, cleaned: Cleaned) -> int:
         network = Walkable.of(Ratings.of(cleaned.dataset()))
         for name, values in vars(network).items():
             space.keep_array("network", name, values)
-        return network.stretches(_TASKS_A_PART * (1 + len(network.ratee) // size))
+        return network.stretches()
 
     stretches = site.cluster.alone("Laying out the network", lay_out)
 
