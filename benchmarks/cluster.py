@@ -1,7 +1,7 @@
 """The Spark engine on a standalone master with two workers of one core, all on loopback.
 
     python benchmarks/cluster.py agree SOURCE...   each source on both engines
-    python benchmarks/cluster.py kill SOURCE       posts and ratings, with and without losing an executor
+    python benchmarks/cluster.py kill SOURCE       posts and ratings, losing an executor
     python benchmarks/cluster.py costs             each stage's time, and the peaks of memory
 
 It needs Linux, Java and `pip install -e ".[dev]"`. Run it alone.
@@ -18,6 +18,8 @@ import threading
 import time
 from collections import Counter
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -26,7 +28,10 @@ import pyspark
 import timing
 
 import trustprop
+from trustprop.spark import parts
+from trustprop.topic_models.model import fit_topics
 
+SIZES = {"usual": parts.SIZES, "small": parts.Sizes(300_000, 10_000, 100_000)}
 SPARK_CLASS = Path(pyspark.__file__).parent / "bin/spark-class"
 
 
@@ -82,9 +87,11 @@ def peak(pid):
     return 0
 
 
-def drive(source, store, master, workers, kill_at=""):
+def drive(source, store, master, workers, size, kill_at):
     """One build, in a process of its own. It prints the seconds of each stage, and the peaks."""
     seconds, workers, peaks = Counter(), json.loads(workers), Counter()
+
+    parts.SIZES = SIZES[size]
 
     def kill():
         os.kill(children(workers[0])[0], signal.SIGKILL)
@@ -109,45 +116,42 @@ def drive(source, store, master, workers, kill_at=""):
     print(json.dumps([{title: round(each, 1) for title, each in seconds.items()}, peaks]))
 
 
-def build(source, store, cluster, kill_at=""):
+def build(source, store, cluster, size="usual", kill_at=""):
     master, workers = cluster
     pids = json.dumps([worker.pid for worker in workers])
-    command = sys.executable, __file__, "drive", source, store, master, pids, kill_at
+    command = sys.executable, __file__, "drive", source, store, master, pids, size, kill_at
     return json.loads(timing.process(*command).result)
 
 
 def agree(scratch, cluster, *sources):
-    for source in sources:
-        build(source, scratch / "store", cluster)
+    """In parts of the usual size, and in smaller ones that divide real data too."""
+    for source, size in product(sources, SIZES):
+        build(source, scratch / "store", cluster, size)
         built, local = trustprop.load(scratch / "store"), trustprop.load(source)
         assert trustprop.info(built) == trustprop.info(local)
-        print(Path(source).name, trustprop.info(built), flush=True)
+        print(f"{Path(source).name} in {size} parts: the same counts and dropped rows", flush=True)
         if local.scale:
             gap = np.abs(built.triads.sums.to_numpy() - local.triads.sums.to_numpy()).max()
-            ratings = local.records.ratings.collect().sample(2_000, seed=0)
-            pairs = ratings.select("rater", ratee=pl.col("ratee").shift(1)).drop_nulls()
-            trust = [
-                trustprop.predict(c, pairs=pairs, model="lmer")["trust"] for c in (built, local)
-            ]
-            print(
-                f"  triad sums differ by {gap:.0e}, lmer by {(trust[0] - trust[1]).abs().max():.0e}"
-            )
+            pairs = local.records.ratings.collect().sample(2_000, seed=0).select("rater", "ratee")
+            ours, theirs = (trustprop.predict(c, pairs=pairs, model="lmer") for c in (built, local))
+            most = (ours["trust"] - theirs["trust"]).abs().max()
+            print(f"  triad sums differ by {gap:.0e}, and lmer's predictions by {most:.0e}")
         if local.dataset.posts.height:
-            ours, seeds = (
-                distance(local, other) for other in (built, trustprop.load(local, seed=1))
-            )
+            network, other_seed = local.network, replace(local.settings, seed=1)
+            again = fit_topics(local.dataset, network.corpus, network.labels, other_seed)
+            ours, seeds = (distance(network, model) for model in (built.network.topic_model, again))
             print(f"  shares differ by {ours:.4f}, and between two local seeds by {seeds:.4f}")
 
 
-def distance(one, other):
+def distance(network, other):
     """The mean L1 distance between a person's shares."""
-    ours, theirs = trustprop.shares(one), trustprop.shares(other)
-    return (ours["share"] - theirs["share"]).abs().sum() / ours["person"].n_unique()
+    ours, theirs = network.topic_model.shares.collect(), other.shares.collect()
+    return (ours["share"] - theirs["share"]).abs().sum() / network.size
 
 
 def kill(scratch, cluster, source):
     def tables(stage):
-        seconds, peaks = build(source, scratch / "store", cluster, stage)
+        seconds, peaks = build(source, scratch / "store", cluster, kill_at=stage)
         assert bool(stage) == ("killed" in peaks)
         print(f"killed at {stage or 'no stage'}: {seconds['all']} s", flush=True)
         return {
