@@ -146,6 +146,7 @@ def test_one_cell_settles_how_every_piece_is_read(compare, write, text):
         ("Posts.xml", xml("posts", [*DUMP, answer(9, 1, 20, Score="many")])),
         ("Posts.xml", xml("posts", DUMP)[:-30]),
         ("r.csv", "rater,ratee\n"),
+        ("r.csv", table("from,to,value", [*filler("{n},b,1"), "a,b,x"]).replace("\n", "\r\r\n")),
     ],
 )
 def test_a_fault_is_named_as_the_local_engine_names_it(build, write, name, text):

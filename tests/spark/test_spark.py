@@ -4,6 +4,7 @@ import os
 import socket
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import polars as pl
 import pytest
@@ -47,6 +48,7 @@ def test_files_and_a_dataframe_give_the_local_store(
     trustprop.write_dump(generated, dump := tmp_path / "generated")
     ratings = network.ratings.head(900)
     frame = spark.createDataFrame(ratings.to_arrow()).repartition(2)
+    frame = frame.selectExpr("*", "null as note", "parse_json('1') as note")
     built = trustprop.build([dump, frame], tmp_path / "a store [1]", unknown=1)
     assert_same_store(built, trustprop.load([dump, ratings], unknown=1))
     assert spark.range(3).count() == 3  # the user's session is left running
@@ -55,6 +57,22 @@ def test_files_and_a_dataframe_give_the_local_store(
 def test_bad_input_names_its_line(spark, store, write):
     with pytest.raises(trustprop.InputError, match=r"r\.csv, line 8: the rating 'much'"):
         trustprop.build(write("r.csv", RATINGS + "a,b,much,\n"), store, spark=spark)
+
+
+def test_an_empty_frame_with_untyped_columns_holds_nothing(spark, store):
+    frame = spark.sql("select 1 id, null parent, 'a' author, array(null) tags limit 0")
+    with pytest.raises(trustprop.InputError, match="Found no posts or ratings in a frame"):
+        trustprop.build(frame, store)
+
+
+def test_another_thread_finds_the_running_session_and_leaves_it_so(spark):
+    def borrow():
+        with session.session_for([], None, None) as found:
+            return found
+
+    with ThreadPoolExecutor(1) as pool:
+        assert pool.submit(borrow).result().sparkContext is spark.sparkContext
+    assert spark.range(3).count() == 3
 
 
 def test_a_failed_job_says_where_and_why(spark, store, monkeypatch):
@@ -83,6 +101,33 @@ def test_an_unreachable_master_is_named(store):
         2,
         f"Error: No Spark master answers at '{master}'",
     )
+
+
+def test_our_own_session_leaves_no_setting_behind():
+    program = """
+from pyspark.sql import SparkSession
+from trustprop.spark.session import session_for
+with session_for([], None, None) as ours:
+    print(ours.conf.get("spark.app.name"))
+builder = SparkSession.builder.config("spark.ui.enabled", "false")
+print(builder.getOrCreate().conf.get("spark.app.name"))
+"""
+    names = command("-c", program, SPARK_LOCAL_IP="127.0.0.1").stdout.split()
+    assert names == ["trustprop", "pyspark-shell"]
+
+
+def test_a_mistyped_master_is_named(store):
+    done = command(
+        "-m",
+        "trustprop",
+        "build",
+        store.with_name("posts.csv"),
+        "--out",
+        store,
+        "--master",
+        "host:7077",
+    )
+    assert (done.returncode, "--master takes spark://" in done.stderr) == (2, True)
 
 
 def test_missing_java_is_named(store, tmp_path):

@@ -22,7 +22,7 @@ from trustprop.data.errors import InputError
 from trustprop.data.records import Records
 from trustprop.data.settings import Settings
 from trustprop.spark.session import session_for
-from trustprop.spark.stages import Fitted, checked_site, run_stages
+from trustprop.spark.stages import Fitted, checked_engine, run_stages
 from trustprop.store.writing import locked, publish, scratch_folder, write_tables
 
 
@@ -48,9 +48,9 @@ def build_on_spark(
         locked(path),
         scratch_folder(path) as work,
     ):
-        site = checked_site(session, work)
-        fitted = run_stages(site, sources, hints_from(options), settle)
-        folder, tables = site.cluster.alone(
+        engine = checked_engine(session, work)
+        fitted = run_stages(engine, sources, hints_from(options), settle)
+        folder, tables = engine.cluster.alone(
             "Fitting the default models", lambda: _finish(fitted, names)
         )
         publish(path, folder, tables, names, fitted.cleaned.settings)

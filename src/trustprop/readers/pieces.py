@@ -111,7 +111,7 @@ def cut_parquet(path: Path, name: str, size: int, rows_before: int = 0) -> list[
     each = max(int(size * sample.height // (sample.estimated_size() + 1)), 1)
     return [
         ParquetRows(path, start, min(each, count - start), name, rows_before + start + 1)
-        for start in range(0, count, each)
+        for start in range(0, count or 1, each)
     ]
 
 
@@ -132,7 +132,7 @@ def _cut_xml(path: Path, file: File, size: int) -> Iterator[XmlRows]:
         end = len(block) if is_last else max(block.rfind(ROW), 0) or len(block)
         tags = b"<%s>" % root[1] * bool(start), b"</%s>" % root[1] * (not is_last)
         found.append(XmlRows(path, start, start + end, line, *tags))
-        start, line = start + end, line + block.count(b"\n", 0, end)
+        start, line = start + end, line + _breaks(block[:end])
     yield from found
 
 
@@ -151,7 +151,11 @@ def _cut_text(path: Path, file: File, hints: Hints, size: int) -> Iterator[TextR
                 end = _end_of_rows(block, separator)
             wanted *= 2
         yield TextRows(path, start, start + end, line)
-        start, line = start + end, line + block.count(b"\n", 0, end)
+        start, line = start + end, line + _breaks(block[:end])
+
+
+def _breaks(data: bytes) -> int:
+    return data.count(b"\n") + data.count(b"\r") - data.count(b"\r\n")
 
 
 def _block(stream: IO[bytes], start: int, size: int, mark: bytes) -> bytes:

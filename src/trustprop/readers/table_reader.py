@@ -42,16 +42,7 @@ def table_from_frame(
 ) -> Table:
     """The table in a Polars or pandas frame."""
     rows = typed_formats.as_polars(frame)
-    header = _written([rows.columns], kinds, hints) or assumed_header(
-        name, [rows.columns], kinds, hints
-    )
-    if not header.is_written and not hints.columns:
-        wanted = "; or ".join(", ".join(LAYOUTS[kind].required) for kind in kinds[:2])
-        raise InputError(
-            f"{name} has the columns {quoted(', '.join(rows.columns))}. Expected {wanted}."
-            " Rename them, or give --columns."
-        )
-    positions = _positions(name, header, rows.width, hints)
+    header, positions = frame_header(name, rows.columns, kinds, hints)
     cells = pl.DataFrame(
         [
             typed_formats.as_text(name, rows[:, position]).alias(ours)
@@ -59,6 +50,20 @@ def table_from_frame(
         ]
     )
     return _table(name, header, cells.with_row_index(LINE, first_row), hints, Dropped(), "row")
+
+
+def frame_header(
+    name: str, columns: list[str], kinds: Sequence[str], hints: Hints
+) -> tuple[Header, dict[str, int]]:
+    """A frame's header, and where each column that we keep stands."""
+    header = _written([columns], kinds, hints) or assumed_header(name, [columns], kinds, hints)
+    if not header.is_written and not hints.columns:
+        wanted = "; or ".join(", ".join(LAYOUTS[kind].required) for kind in kinds[:2])
+        raise InputError(
+            f"{name} has the columns {quoted(', '.join(columns))}. Expected {wanted}."
+            " Rename them, or give --columns."
+        )
+    return header, _positions(name, header, len(columns), hints)
 
 
 def table_from_text(

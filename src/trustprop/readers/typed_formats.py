@@ -115,7 +115,10 @@ def whole(text: str) -> str:
 def as_polars(frame: Any) -> pl.DataFrame:
     if isinstance(frame, pl.DataFrame | pl.LazyFrame):
         return frame.lazy().collect()
-    if type(frame).__module__.partition(".")[0] != "pandas" or not hasattr(frame, "columns"):
+    library = type(frame).__module__.partition(".")[0]
+    if library == "pyspark":
+        raise InputError("A Spark DataFrame can only be a source of `build`. Try its toPandas().")
+    if library != "pandas" or not hasattr(frame, "columns"):
         raise InputError(
             f"Expected a path or a pandas or Polars frame, not {type(frame).__name__}."
         )

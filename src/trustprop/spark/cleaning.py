@@ -14,9 +14,9 @@ from trustprop.data.settings import Settings
 from trustprop.spark import threads
 from trustprop.spark.batches import records_of
 from trustprop.spark.cluster import PART, Tables
+from trustprop.spark.engine import Engine
 from trustprop.spark.merging import Merged
 from trustprop.spark.parts import post_key, scattered
-from trustprop.spark.site import Site
 from trustprop.spark.workspace import Workspace
 from trustprop.topic_models.corpus import Corpus
 
@@ -43,29 +43,29 @@ class Cleaned:
         )
         return replace(records, dropped=self.dropped_from_records)
 
-    def dataset(self) -> Dataset:
+    def dataset(self, with_posts: bool = True) -> Dataset:
         return Dataset(
             records=self.records(),
             persons=self.space.read("persons"),
             topics=self.space.read("topics"),
-            posts=self.space.scan("posts", self.parts).collect().rechunk(),
+            posts=self.space.scan("posts", self.parts).filter(with_posts).collect().rechunk(),
             ratings=self.space.scan("ratings", self.parts).collect().rechunk(),
             dropped=dict(sorted(self.dropped.items())),
         )
 
 
-def clean(site: Site, merged: Merged, outline: Records, settings: Settings) -> Cleaned:
+def clean(engine: Engine, merged: Merged, outline: Records, settings: Settings) -> Cleaned:
     """`outline` has the tables that are as small as the people: users, shares and the like."""
     for table in _SMALL_TABLES:
-        site.space.write(table, 0, getattr(outline, table).collect())
+        engine.space.write(table, 0, getattr(outline, table).collect())
     erased, dropped = Dropped(merged.dropped), Dropped()
-    tagging, loose = _link(site, merged, settings, erased, dropped)
+    tagging, loose = _link(engine, merged, settings, erased, dropped)
     kept = _thread(
-        site, merged, threads.find_questions(site, merged, loose), tagging, settings, dropped
+        engine, merged, threads.find_questions(engine, merged, loose), tagging, settings, dropped
     )
-    _count(site, merged, kept)
-    _number(site, merged, kept, settings, dropped)
-    return Cleaned(site.space, merged.parts, settings, erased, Dropped.sum([erased, dropped]))
+    _count(engine, merged, kept)
+    _number(engine, merged, kept, settings, dropped)
+    return Cleaned(engine.space, merged.parts, settings, erased, Dropped.sum([erased, dropped]))
 
 
 def _stage(settings: Settings) -> str:
@@ -74,9 +74,9 @@ def _stage(settings: Settings) -> str:
 
 
 def _link(
-    site: Site, merged: Merged, settings: Settings, erased: Dropped, dropped: Dropped
+    engine: Engine, merged: Merged, settings: Settings, erased: Dropped, dropped: Dropped
 ) -> tuple[cleaning.Tagging, int]:
-    space = site.space
+    space = engine.space
 
     def link(part: int) -> tuple[Dropped, Dropped, cleaning.Tagging, int]:
         own = {table: space.scan(f"merged {table}", [part]) for table in ("posts", "ratings")}
@@ -91,7 +91,7 @@ def _link(
         loose = threads.leave_linked(space, part, posts, merged.homes)
         return Dropped(records.dropped), lost, cleaning.Tagging.of(posts), loose
 
-    found = site.cluster.each("Linking people and posts", merged.parts, link)
+    found = engine.cluster.each("Linking people and posts", merged.parts, link)
     gone, lost, taggings, loose = zip(*found, strict=True)
     erased.update(Dropped.sum(gone))
     dropped.update(Dropped.sum(lost))
@@ -99,7 +99,7 @@ def _link(
 
 
 def _thread(
-    site: Site,
+    engine: Engine,
     merged: Merged,
     loose: str,
     tagging: cleaning.Tagging,
@@ -107,7 +107,7 @@ def _thread(
     dropped: Dropped,
 ) -> str:
     """The name under which the posts that count end up."""
-    space, parts = site.space, merged.parts
+    space, parts = engine.space, merged.parts
 
     def thread(part: int, got: Tables) -> tuple[Dropped, int, bool]:
         posts = cleaning.threaded(got["posts"], tagging.is_by_tag(settings), lost := Dropped())
@@ -117,7 +117,7 @@ def _thread(
     def send(part: int) -> Tables:
         return {"posts": threads.homeward(space, part, loose)}
 
-    found = site.cluster.regroup("Joining answers to askers", parts, send, len(parts), thread)
+    found = engine.cluster.regroup("Joining answers to askers", parts, send, len(parts), thread)
     lost, heights, labelled = zip(*found, strict=True)
     dropped.update(Dropped.sum(lost))
     if not cleaning.needs_regulars(settings, sum(heights)):
@@ -135,30 +135,32 @@ def _thread(
 
     dropped.update(
         Dropped.sum(
-            site.cluster.regroup("Finding the regulars", parts, by_author, len(parts), choose)
+            engine.cluster.regroup("Finding the regulars", parts, by_author, len(parts), choose)
         )
     )
     return "regular"
 
 
-def _count(site: Site, merged: Merged, kept: str) -> None:
+def _count(engine: Engine, merged: Merged, kept: str) -> None:
     """The driver numbers the people and topics, from each part's distinct ones."""
-    space, parts = site.space, merged.parts
+    space, parts = engine.space, merged.parts
 
     def count(part: int) -> None:
         posts, ratings = space.read(kept, part), space.read("standing", part)
         space.write("ids", part, numbering.ids_in(posts, ratings).unique().to_frame())
         space.write("topic counts", part, numbering.count_topics(posts["topics"]))
 
-    site.cluster.each("Counting people and topics", parts, count)
+    engine.cluster.each("Counting people and topics", parts, count)
     ids = space.scan("ids", parts).unique().collect().to_series()
     space.write("persons", 0, numbering.people_of(ids, records_of(users=space.scan("users"))).table)
     space.write("topics", 0, numbering.busiest_first(space.scan("topic counts", parts)))
 
 
-def _number(site: Site, merged: Merged, kept: str, settings: Settings, dropped: Dropped) -> None:
+def _number(
+    engine: Engine, merged: Merged, kept: str, settings: Settings, dropped: Dropped
+) -> None:
     """Posts go back to the parts that hold their words, and votes follow them."""
-    space, parts = site.space, merged.parts
+    space, parts = engine.space, merged.parts
 
     def at_home(posts: pl.DataFrame) -> pl.DataFrame:
         home = np.searchsorted(merged.starts, posts["record"].to_numpy(), "right") - 1
@@ -189,5 +191,7 @@ def _number(site: Site, merged: Merged, kept: str, settings: Settings, dropped: 
         space.keep_array("own words", part, corpus.words)
         return lost
 
-    dropped.update(Dropped.sum(site.cluster.regroup("Numbering", parts, send, len(parts), number)))
+    dropped.update(
+        Dropped.sum(engine.cluster.regroup("Numbering", parts, send, len(parts), number))
+    )
     space.discard("linked", "threaded", "regular", "standing")

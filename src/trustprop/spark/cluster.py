@@ -8,7 +8,6 @@ time, and then does the same.
 import io
 import logging
 import pickle
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -18,7 +17,7 @@ import polars as pl
 
 from trustprop.data.errors import TrustpropError
 from trustprop.data.progress import log, step
-from trustprop.spark.session import cause_of
+from trustprop.spark.failures import cause_of
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
@@ -106,8 +105,7 @@ class Cluster:
         from pyspark.errors import PySparkException
 
         try:
-            with step(title), warnings.catch_warnings():
-                warnings.filterwarnings("ignore", "PySpark does not .* pandas")  # we use none
+            with step(title):
                 return action()
         except (Py4JError, PySparkException, ConnectionError) as error:
             raise TrustpropError(

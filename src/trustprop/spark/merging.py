@@ -9,8 +9,8 @@ from trustprop.data.merging import check_different_sites, merge
 from trustprop.data.records import Dropped, Records
 from trustprop.spark.batches import READ_TABLES, Batch, no_rows, records_of
 from trustprop.spark.cluster import Tables
+from trustprop.spark.engine import Engine
 from trustprop.spark.parts import Ranges, pair_key, post_key, scattered
-from trustprop.spark.site import Site
 from trustprop.spark.workspace import Workspace
 
 
@@ -44,8 +44,8 @@ class Merged:
         )
 
 
-def merge_batches(site: Site, batches: list[Batch]) -> Merged:
-    space, sizes = site.space, site.sizes
+def merge_batches(engine: Engine, batches: list[Batch]) -> Merged:
+    space, sizes = engine.space, engine.sizes
     homes = Ranges.of((batch.post_keys for batch in batches), sizes.posts)
     pairs = Ranges.of((batch.pair_keys for batch in batches), sizes.rows)
     others = sum(batch.rows.get(table, 0) for batch in batches for table in ("votes", "users"))
@@ -77,7 +77,7 @@ def merge_batches(site: Site, batches: list[Batch]) -> Merged:
         return merged.posts.select(pl.len()).collect().item(), Dropped(merged.dropped)
 
     heights, dropped = zip(
-        *site.cluster.regroup("Merging the sources", batches, send, parts, receive), strict=True
+        *engine.cluster.regroup("Merging the sources", batches, send, parts, receive), strict=True
     )
     space.discard(*(f"read {table}" for table in READ_TABLES))
     counted = Dropped.sum([*dropped, *(batch.dropped for batch in batches)])

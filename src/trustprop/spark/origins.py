@@ -7,17 +7,17 @@ import polars as pl
 from trustprop.readers.posts import homes_of, origins
 from trustprop.spark.batches import Batch, records_of
 from trustprop.spark.cluster import Tables
+from trustprop.spark.engine import Engine
 from trustprop.spark.parts import scattered
-from trustprop.spark.site import Site
 
 _SITE = pl.col("site").str.to_lowercase()
 
 
-def with_origins(site: Site, batches: list[Batch]) -> list[Batch]:
+def with_origins(engine: Engine, batches: list[Batch]) -> list[Batch]:
     """One table's batches. An answer and its question may have been in different ones."""
     if len(batches) < 2 or len({each for batch in batches for each in batch.sites}) < 2:
         return batches
-    space, sizes, first = site.space, site.sizes, batches[0]
+    space, sizes, first = engine.space, engine.sizes, batches[0]
     parts = 1 + sum(batch.rows.get("posts", 0) for batch in batches) // sizes.posts
 
     def send_ids(batch: Batch) -> Tables:
@@ -29,7 +29,7 @@ def with_origins(site: Site, batches: list[Batch]) -> list[Batch]:
         return got["ids"]["id"].is_unique().all()
 
     title = "Finding the answers' sites"
-    are_ids_unique = all(site.cluster.regroup(title, batches, send_ids, parts, find_homes))
+    are_ids_unique = all(engine.cluster.regroup(title, batches, send_ids, parts, find_homes))
 
     def send_posts(batch: Batch) -> Tables:
         posts = batch.scan(space, "posts").collect()
@@ -41,7 +41,7 @@ def with_origins(site: Site, batches: list[Batch]) -> list[Batch]:
         records = records_of(posts=posts.with_columns(origin=found))
         return Batch.saved(space, name, first.source, records, sizes)
 
-    settled = site.cluster.regroup(title, batches, send_posts, parts, settle)
+    settled = engine.cluster.regroup(title, batches, send_posts, parts, settle)
     return [*map(_without_posts, batches), *settled]
 
 

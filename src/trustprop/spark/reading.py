@@ -13,16 +13,19 @@ from trustprop.data.progress import log
 from trustprop.readers.discourse import Forum
 from trustprop.readers.facts import Facts
 from trustprop.readers.pieces import ParquetRows, Piece, WholeFile, cut, cut_parquet
-from trustprop.readers.reading import Reading
+from trustprop.readers.reading import KINDS, Reading
 from trustprop.readers.sources import FRAME, Group, grouped, read_groups
 from trustprop.readers.table import Hints
+from trustprop.readers.table_reader import frame_header
 from trustprop.spark.batches import Batch
 from trustprop.spark.cluster import Outcome
+from trustprop.spark.engine import Engine
 from trustprop.spark.origins import with_origins
 from trustprop.spark.session import is_spark_frame
-from trustprop.spark.site import Site
 from trustprop.store.manifest import is_store
 from trustprop.topic_models.words import to_words
+
+_UNTYPED = ("void", "array<void>")
 
 
 @dataclass(frozen=True)
@@ -40,33 +43,35 @@ class _Task:
         return self.source, piece.name if isinstance(piece, ParquetRows) else str(piece.path)
 
 
-def read_sources(site: Site, sources: Sequence[Any], hints: Hints) -> list[Batch]:
+def read_sources(engine: Engine, sources: Sequence[Any], hints: Hints) -> list[Batch]:
     """Batches in the order of their rows."""
     absolute = [
         Path(s).expanduser().absolute() if isinstance(s, str | os.PathLike) else s for s in sources
     ]
     listed = dict(enumerate(grouped(absolute, is_store)))
-    pieces = _cut_files(site, {n: g for n, g in listed.items() if isinstance(g, Group)}, hints)
+    pieces = _cut_files(engine, {n: g for n, g in listed.items() if isinstance(g, Group)}, hints)
     forums = [n for n, some in pieces.items() if any(map(_holds_forum, some))]
-    batches = _read_forums(site, {n: listed[n] for n in forums}, len(listed), hints)
+    batches = _read_forums(engine, {n: listed[n] for n in forums}, len(listed), hints)
     for source, frame in listed.items():
         if is_spark_frame(frame):
-            pieces[source] = _cut_frame(site, source, frame)
+            pieces[source] = _cut_frame(engine, source, _usable(frame, hints))
         elif not isinstance(frame, Group):  # it is in the driver's memory already
             (records,) = read_groups([frame], hints, to_words)
-            batches.append(Batch.saved(site.space, f"frame {source}", source, records, site.sizes))
+            batches.append(
+                Batch.saved(engine.space, f"frame {source}", source, records, engine.sizes)
+            )
     apart = [(n, piece) for n, some in pieces.items() if n not in forums for piece in some]
     tasks = [_Task(number, *each) for number, each in enumerate(apart)]
-    read = _read_pieces(site, tasks, hints)
+    read = _read_pieces(engine, tasks, hints)
     for _, of_table in groupby(tasks, lambda task: task.table):
-        batches += with_origins(site, [read[task.number] for task in of_table])
+        batches += with_origins(engine, [read[task.number] for task in of_table])
     return sorted(batches, key=lambda batch: batch.source)
 
 
-def _cut_files(site: Site, groups: dict[int, Group], hints: Hints) -> dict[int, list[Piece]]:
+def _cut_files(engine: Engine, groups: dict[int, Group], hints: Hints) -> dict[int, list[Piece]]:
     files = [(n, path, path in group.named) for n, group in groups.items() for path in group.paths]
-    size = site.sizes.piece
-    found = site.cluster.each("Dividing the files", files, lambda f: cut(f[1], f[2], hints, size))
+    size = engine.sizes.piece
+    found = engine.cluster.each("Dividing the files", files, lambda f: cut(f[1], f[2], hints, size))
     pieces: dict[int, list[Piece]] = defaultdict(list)
     for (source, path, _), some in zip(files, found, strict=True):
         pieces[source] += some
@@ -75,9 +80,21 @@ def _cut_files(site: Site, groups: dict[int, Group], hints: Hints) -> dict[int, 
     return pieces
 
 
-def _cut_frame(site: Site, source: int, frame: Any) -> list[Piece]:
-    folder, size = site.space.folder / f"frame {source}", site.sizes.piece
-    site.cluster.run(f"Reading {FRAME}", lambda: frame.write.parquet(f"file://{folder}"))
+def _usable(frame: Any, hints: Hints) -> Any:
+    """Only the columns that are read. One that is `lit(None)` has no type, and so gets one."""
+    header, positions = frame_header(FRAME, frame.columns, KINDS[:2], hints)
+    used = sorted(positions.values()) if header.is_written else range(len(frame.columns))
+    plain = frame.toDF(*(f"c{place}" for place in range(len(frame.columns))))
+    kinds = [
+        kind.replace("void", "string") if kind in _UNTYPED else None for _, kind in frame.dtypes
+    ]
+    columns = (plain[n].cast(kinds[n]) if kinds[n] else plain[n] for n in used)
+    return plain.select(*columns).toDF(*(frame.columns[place] for place in used))
+
+
+def _cut_frame(engine: Engine, source: int, frame: Any) -> list[Piece]:
+    folder, size = engine.space.folder / f"frame {source}", engine.sizes.piece
+    engine.cluster.run(f"Reading {FRAME}", lambda: frame.write.parquet(f"file://{folder}"))
 
     def divide() -> list[Piece]:
         pieces: list[Piece] = []
@@ -87,7 +104,7 @@ def _cut_frame(site: Site, source: int, frame: Any) -> list[Piece]:
             pieces, before = pieces + some, before + sum(piece.count for piece in some)
         return pieces
 
-    return site.cluster.alone(f"Dividing {FRAME}", divide)
+    return engine.cluster.alone(f"Dividing {FRAME}", divide)
 
 
 def _in_written_order(path: Path) -> tuple[int, str]:
@@ -98,9 +115,9 @@ def _holds_forum(piece: Piece) -> bool:
     return isinstance(piece, WholeFile) and piece.holds_forum
 
 
-def _read_forums(site: Site, groups: dict[int, Group], after: int, hints: Hints) -> list[Batch]:
+def _read_forums(engine: Engine, groups: dict[int, Group], after: int, hints: Hints) -> list[Batch]:
     """In one task, since a post's fate depends on the forum's other files."""
-    space, sizes = site.space, site.sizes
+    space, sizes = engine.space, engine.sizes
 
     def read() -> list[Batch]:
         parts = read_groups(list(groups.values()), hints, to_words)
@@ -110,12 +127,12 @@ def _read_forums(site: Site, groups: dict[int, Group], after: int, hints: Hints)
             for source, records in zip(sources, parts, strict=True)
         ]
 
-    return site.cluster.alone("Reading the forum", read) if groups else []
+    return engine.cluster.alone("Reading the forum", read) if groups else []
 
 
-def _read_pieces(site: Site, tasks: list[_Task], hints: Hints) -> list[Batch]:
+def _read_pieces(engine: Engine, tasks: list[_Task], hints: Hints) -> list[Batch]:
     """Until no piece has missed a fact that another found. Only then does an error count."""
-    space, sizes = site.space, site.sizes
+    space, sizes = engine.space, engine.sizes
 
     def read(task: _Task) -> tuple[Facts, Batch | InputError]:
         facts = Facts(set(task.known))
@@ -133,7 +150,7 @@ def _read_pieces(site: Site, tasks: list[_Task], hints: Hints) -> list[Batch]:
     waiting = tasks
     while waiting:
         for task, outcome in zip(
-            waiting, site.cluster.attempt("Reading", waiting, read), strict=True
+            waiting, engine.cluster.attempt("Reading", waiting, read), strict=True
         ):
             outcomes[task.number] = outcome
             found[task.source] |= _facts(outcome).found
@@ -142,12 +159,12 @@ def _read_pieces(site: Site, tasks: list[_Task], hints: Hints) -> list[Batch]:
             for task in tasks
             if _facts(outcomes[task.number]).missed & found[task.source]
         ]
-    return [_accepted(site, outcomes[task.number]) for task in tasks]
+    return [_accepted(engine, outcomes[task.number]) for task in tasks]
 
 
 def _facts(outcome: Outcome) -> Facts:
     return outcome.value[0]
 
 
-def _accepted(site: Site, outcome: Outcome) -> Batch:
-    return site.cluster.accept(replace(outcome, value=outcome.value[1]))
+def _accepted(engine: Engine, outcome: Outcome) -> Batch:
+    return engine.cluster.accept(replace(outcome, value=outcome.value[1]))

@@ -14,9 +14,9 @@ from trustprop.spark import parts
 from trustprop.spark.cleaning import Cleaned, clean
 from trustprop.spark.cluster import Cluster
 from trustprop.spark.corpus import open_corpus
+from trustprop.spark.engine import Engine
 from trustprop.spark.merging import merge_batches
 from trustprop.spark.reading import read_sources
-from trustprop.spark.site import Site
 from trustprop.spark.topics import fitted_topics, sample_topics
 from trustprop.spark.triads import fitted_triads, walk_triads
 from trustprop.spark.workspace import Workspace
@@ -43,7 +43,7 @@ class Fitted:
         return found
 
 
-def checked_site(session: Any, folder: Path) -> Site:
+def checked_engine(session: Any, folder: Path) -> Engine:
     """Once an executor has shown that it has our code and can write in `folder`."""
     space, ours = Workspace(folder.absolute()), _versions()
 
@@ -60,21 +60,21 @@ def checked_site(session: Any, folder: Path) -> Site:
                 " store on a disk that every machine has at the same path."
             ) from None
 
-    site = Site(Cluster(session), space, parts.SIZES)
-    site.cluster.alone("Waiting for an executor", check)
-    return site
+    engine = Engine(Cluster(session), space, parts.SIZES)
+    engine.cluster.alone("Waiting for an executor", check)
+    return engine
 
 
 def run_stages(
-    site: Site,
+    engine: Engine,
     sources: Sequence[Any],
     hints: Hints,
     settle: Callable[[Records], tuple[Records, Settings]],
 ) -> Fitted:
     """`settle` applies the user's options to an outline of the records, on the driver."""
-    merged = merge_batches(site, read_sources(site, sources, hints))
-    cleaned = clean(site, merged, *settle(merged.outline(site.space)))
-    return Fitted(cleaned, sample_topics(site, cleaned), walk_triads(site, cleaned))
+    merged = merge_batches(engine, read_sources(engine, sources, hints))
+    cleaned = clean(engine, merged, *settle(merged.outline(engine.space)))
+    return Fitted(cleaned, sample_topics(engine, cleaned), walk_triads(engine, cleaned))
 
 
 def _versions() -> str:

@@ -9,9 +9,9 @@ import polars as pl
 
 from trustprop.data.threads import threads
 from trustprop.spark.cluster import PART, Tables
+from trustprop.spark.engine import Engine
 from trustprop.spark.merging import Merged
 from trustprop.spark.parts import Ranges, post_key
-from trustprop.spark.site import Site
 from trustprop.spark.workspace import Workspace
 
 _LINK = ("origin", "id", "wanted", "home")
@@ -28,11 +28,11 @@ def leave_linked(space: Workspace, part: int, posts: pl.DataFrame, homes: Ranges
     return loose.height
 
 
-def find_questions(site: Site, merged: Merged, loose: int) -> str:
+def find_questions(engine: Engine, merged: Merged, loose: int) -> str:
     """The name under which the loose posts end up, each with its thread's part as `home`."""
     turn, before = 0, loose + 1
     while 0 < loose < before:  # where no post settles, only cycles are left
-        before, loose, turn = loose, _ask(site, merged, turn), turn + 1
+        before, loose, turn = loose, _ask(engine, merged, turn), turn + 1
     return f"loose {turn}"
 
 
@@ -42,8 +42,8 @@ def homeward(space: Workspace, part: int, loose: str) -> pl.DataFrame:
     return posts.drop("wanted").rename({"home": PART})
 
 
-def _ask(site: Site, merged: Merged, turn: int) -> int:
-    space, homes = site.space, merged.homes
+def _ask(engine: Engine, merged: Merged, turn: int) -> int:
+    space, homes = engine.space, merged.homes
 
     def send(part: int) -> Tables:
         posts = space.read(f"loose {turn}", part)
@@ -63,4 +63,4 @@ def _ask(site: Site, merged: Merged, turn: int) -> int:
         return posts["wanted"].count()
 
     parts = merged.parts
-    return sum(site.cluster.regroup("Finding the questions", parts, send, len(parts), answer))
+    return sum(engine.cluster.regroup("Finding the questions", parts, send, len(parts), answer))

@@ -12,8 +12,8 @@ from trustprop.data.dataset import Dataset
 from trustprop.spark.cleaning import Cleaned
 from trustprop.spark.cluster import Tables
 from trustprop.spark.corpus import join_corpus, open_corpus
+from trustprop.spark.engine import Engine
 from trustprop.spark.parts import scattered
-from trustprop.spark.site import Site
 from trustprop.spark.workspace import Workspace
 from trustprop.topic_models.labeled_lda import SWEEPS, Chain, Sample, even_parts
 from trustprop.topic_models.labels import Labels, fit_labels
@@ -40,14 +40,14 @@ class _Share:
     labels: sparse.csr_array
 
 
-def sample_topics(site: Site, cleaned: Cleaned) -> int:
+def sample_topics(engine: Engine, cleaned: Cleaned) -> int:
     """Leave the labels and the chains in the workspace, and count the chains."""
-    size = site.sizes.posts
-    chains = site.cluster.alone("Labelling the posts", lambda: _divide(cleaned, size))
+    size = engine.sizes.posts
+    chains = engine.cluster.alone("Labelling the posts", lambda: _divide(cleaned, size))
     ends = _ends(cleaned, chains)
     for begin, end in pairwise((0, *ends)):
-        _round(site, chains, range(begin, end), ends[-1], cleaned.settings.seed)
-        site.space.discard(f"chain {begin}", f"word counts {begin}")
+        _round(engine, chains, range(begin, end), ends[-1], cleaned.settings.seed)
+        engine.space.discard(f"chain {begin}", f"word counts {begin}")
     return chains
 
 
@@ -88,8 +88,8 @@ def _divide(cleaned: Cleaned, size: int) -> int:
     return len(shares)
 
 
-def _round(site: Site, chains: int, sweeps: range, whole: int, seed: int) -> None:
-    space = site.space
+def _round(engine: Engine, chains: int, sweeps: range, whole: int, seed: int) -> None:
+    space = engine.space
 
     def sample(part: int) -> Tables:
         if sweeps.start:
@@ -113,7 +113,7 @@ def _round(site: Site, chains: int, sweeps: range, whole: int, seed: int) -> Non
         space.write(f"word counts {sweeps.stop}", block, counts.sort("word", "topic"))
 
     title = f"Finding topics, sweeps {sweeps.start + 1} to {sweeps.stop} of {whole}"
-    site.cluster.regroup(title, range(chains), sample, _blocks(chains), add_up)
+    engine.cluster.regroup(title, range(chains), sample, _blocks(chains), add_up)
 
 
 def _blocks(chains: int) -> int:

@@ -5,30 +5,30 @@ from dataclasses import fields
 from trustprop.prediction.ratings import Ratings
 from trustprop.prediction.triads import SavedSums, Walkable, added_up
 from trustprop.spark.cleaning import Cleaned
-from trustprop.spark.site import Site
+from trustprop.spark.engine import Engine
 from trustprop.spark.workspace import Workspace
 
 
-def walk_triads(site: Site, cleaned: Cleaned) -> int:
+def walk_triads(engine: Engine, cleaned: Cleaned) -> int:
     """Leave each stretch's sums in the workspace, and count the stretches."""
-    space = site.space
+    space = engine.space
     ratings = space.scan("ratings", cleaned.parts)
     if ratings.drop_nulls("rating").head(1).collect().is_empty():
         return 0
 
     def lay_out() -> list[tuple[int, int]]:
-        network = Walkable.of(Ratings.of(cleaned.dataset()))
+        network = Walkable.of(Ratings.of(cleaned.dataset(with_posts=False)))
         for name, values in vars(network).items():
             space.keep_array("network", name, values)
         return network.stretches()
 
-    stretches = site.cluster.alone("Laying out the network", lay_out)
+    stretches = engine.cluster.alone("Laying out the network", lay_out)
 
     def walk(number: int) -> None:
         network = Walkable(*(space.mapped("network", field.name) for field in fields(Walkable)))
         space.keep("triad sums", number, network.walk(stretches[number]))
 
-    site.cluster.each("Adding up triads", range(len(stretches)), walk)
+    engine.cluster.each("Adding up triads", range(len(stretches)), walk)
     return len(stretches)
 
 

@@ -8,7 +8,7 @@ from trustprop.spark.workspace import Workspace
 
 
 @dataclass(frozen=True)
-class Site:
+class Engine:
     cluster: Cluster
     space: Workspace
     sizes: Sizes
