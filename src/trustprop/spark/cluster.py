@@ -104,6 +104,7 @@ class Cluster:
         from py4j.protocol import Py4JError
         from pyspark.errors import PySparkException
 
+        logging.root.addFilter(_is_not_py4js)
         try:
             with step(title):
                 return action()
@@ -112,6 +113,8 @@ class Cluster:
                 f"Spark failed at “{title}”: {cause_of(error).rstrip('.')}. Any store there is"
                 " unchanged."
             ) from error
+        finally:
+            logging.root.removeFilter(_is_not_py4js)
 
     def _range(self, count: int) -> Any:
         return self._session.range(0, count, 1, max(min(count, _MOST_TASKS), 1))
@@ -119,6 +122,11 @@ class Cluster:
     def _collect(self, title: str, job: Callable[[], Any]) -> list[Outcome]:
         rows = self.run(title, lambda: job().collect())
         return [pickle.loads(outcome) for _, outcome in sorted(rows)]
+
+
+def _is_not_py4js(record: logging.LogRecord) -> bool:
+    """It logs a trace of each error that it raises, and of Ctrl-C."""
+    return "py4j" not in record.pathname
 
 
 def _numbers(batches: Iterable[Any]) -> Iterator[int]:
