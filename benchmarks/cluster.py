@@ -106,13 +106,13 @@ def drive(source, store, master, workers, size, kill_at):
         seconds[title.partition(",")[0]] += time.perf_counter() - start
         tasks = [pid for w in workers for executor in children(w) for pid in family(executor)]
         peaks["largest task"] = max([peaks["largest task"], *map(peak, tasks)])
+        peaks["driver's JVM"] = max([peaks["driver's JVM"], *map(peak, children(os.getpid()))])
 
     start = time.perf_counter()
     with trustprop.watch_progress(watch):
         trustprop.info(trustprop.build(source, store, master=master))
     seconds["all"] = time.perf_counter() - start
     peaks["driver's Python"] = peak("self")
-    peaks["driver's JVM"] = max(map(peak, children(os.getpid())))
     print(json.dumps([{title: round(each, 1) for title, each in seconds.items()}, peaks]))
 
 
