@@ -170,10 +170,10 @@ def costs(scratch, cluster):
         sources.append(scratch / f"{posts}-posts")
         generated = trustprop.generate_community(posts, people=20_000, topics=500)
         trustprop.write_dump(generated, sources[-1])
-    sources.append(scratch / "7600000-ratings.csv")
-    trustprop.generate_ratings(7_600_000, people=1_100_000).ratings.drop("time").write_csv(
-        sources[-1]
-    )
+    for ratings in (7_600_000, 30_000_000):
+        sources.append(scratch / f"{ratings}-ratings.csv")
+        network = trustprop.generate_ratings(ratings, people=1_100_000)
+        network.ratings.drop("time").write_csv(sources[-1])
     for source in sources:
         print(source.name, *build(source, scratch / "store", cluster), sep="\n  ", flush=True)
         local = timing.trustprop("build", source, "--out", scratch / "store")

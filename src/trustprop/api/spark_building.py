@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -39,7 +40,6 @@ def build_on_spark(
     settings, names = first_settings(options), source_names(sources)
 
     def settle(outline: Records) -> tuple[Records, Settings]:
-        check_found(outline, sources)
         settled = still_excluding(adjusted(Community(outline, settings, names), options), path)
         return settled.records, settled.settings
 
@@ -49,7 +49,9 @@ def build_on_spark(
         scratch_folder(path) as work,
     ):
         engine = checked_engine(session, work)
-        fitted = run_stages(engine, sources, hints_from(options), settle)
+        fitted = run_stages(
+            engine, sources, hints_from(options), partial(check_found, sources=sources), settle
+        )
         folder, tables = engine.cluster.alone(
             "Fitting the default models", lambda: _finish(fitted, names)
         )

@@ -142,7 +142,7 @@ def _thread(
 
 
 def _count(engine: Engine, merged: Merged, kept: str) -> None:
-    """The driver numbers the people and topics, from each part's distinct ones."""
+    """One task numbers the people and topics, from each part's distinct ones."""
     space, parts = engine.space, merged.parts
 
     def count(part: int) -> None:
@@ -150,10 +150,14 @@ def _count(engine: Engine, merged: Merged, kept: str) -> None:
         space.write("ids", part, numbering.ids_in(posts, ratings).unique().to_frame())
         space.write("topic counts", part, numbering.count_topics(posts["topics"]))
 
+    def number() -> None:
+        ids = space.scan("ids", parts).unique().collect().to_series()
+        people = numbering.people_of(ids, records_of(users=space.scan("users")))
+        space.write("persons", 0, people.table)
+        space.write("topics", 0, numbering.busiest_first(space.scan("topic counts", parts)))
+
     engine.cluster.each("Counting people and topics", parts, count)
-    ids = space.scan("ids", parts).unique().collect().to_series()
-    space.write("persons", 0, numbering.people_of(ids, records_of(users=space.scan("users"))).table)
-    space.write("topics", 0, numbering.busiest_first(space.scan("topic counts", parts)))
+    engine.cluster.alone("Counting people and topics", number)
 
 
 def _number(

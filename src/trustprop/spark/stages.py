@@ -11,6 +11,7 @@ from trustprop.data.records import Records
 from trustprop.data.settings import Settings
 from trustprop.readers.table import Hints
 from trustprop.spark import parts
+from trustprop.spark.batches import READ_TABLES, records_of
 from trustprop.spark.cleaning import Cleaned, clean
 from trustprop.spark.cluster import Cluster
 from trustprop.spark.corpus import open_corpus
@@ -69,10 +70,13 @@ def run_stages(
     engine: Engine,
     sources: Sequence[Any],
     hints: Hints,
+    check: Callable[[Records], None],
     settle: Callable[[Records], tuple[Records, Settings]],
 ) -> Fitted:
-    """`settle` applies the user's options to an outline of the records, on the driver."""
+    """On the driver, `check` may count the records, and `settle` applies the user's options to
+    an outline of them."""
     merged = merge_batches(engine, read_sources(engine, sources, hints))
+    check(records_of(**{name: merged.scan(engine.space, name) for name in READ_TABLES}))
     cleaned = clean(engine, merged, *settle(merged.outline(engine.space)))
     return Fitted(cleaned, sample_topics(engine, cleaned), walk_triads(engine, cleaned))
 
