@@ -103,6 +103,15 @@ def test_a_store_can_be_rebuilt_from_itself(store):
     assert "cassette" not in text
 
 
+def test_triad_sums_are_added_up_again_where_a_store_lacks_them(network, tmp_path):
+    expected = trustprop.fit(trustprop.build(network.ratings.head(900), tmp_path)).rows()
+    assert trustprop.fit(tmp_path).rows().equals(expected)
+    manifest = json.loads((tmp_path / MANIFEST).read_text())
+    del manifest["parts"]["triads"], manifest["files"]["triads.sums.parquet"]
+    (tmp_path / MANIFEST).write_text(json.dumps(manifest))
+    assert trustprop.fit(tmp_path).rows().equals(expected)
+
+
 def test_a_newer_store_is_neither_read_nor_replaced(store):
     manifest = json.loads((store / MANIFEST).read_text())
     (store / MANIFEST).write_text(json.dumps(manifest | {"version": 99}))
