@@ -17,7 +17,7 @@ from trustprop.readers.header import Header
 from trustprop.readers.reading import KINDS, Reading, format_of
 from trustprop.readers.table import Hints
 from trustprop.readers.table_reader import dialect_of, table_from_frame, table_from_text
-from trustprop.readers.text import decode
+from trustprop.readers.text import decode, line_breaks
 
 _OPENING = limits.MEGABYTE
 _WORKBOOK_OR_JSON = rb'PK\x03\x04|\xd0\xcf|(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"'
@@ -115,25 +115,25 @@ def cut_parquet(path: Path, name: str, size: int, rows_before: int = 0) -> list[
     ]
 
 
-def _cut_xml(path: Path, file: File, size: int) -> Iterator[XmlRows]:
+def _cut_xml(path: Path, file: File, size: int) -> list[XmlRows]:
     """No attribute holds a <, so a row starts wherever one seems to, outside a comment."""
     opening = file.stream.read(_OPENING).partition(ROW)[0]
     parser = DumpParser(file.name, lambda batch: None)
     parser.write(opening + ROW)
     root = re.search(rb"<(\w+)[^<>]*>\s*$", opening)
     if parser.kind not in ATTRIBUTES or not root:
-        return
+        return []
     found, start, line = [], 0, 1
     while start < file.packed:
         block = _block(file.stream, start, size + len(opening), ROW)
         if re.search(rb"<[!?]", block[0 if start else len(opening) :]):
-            return
+            return []
         is_last = start + len(block) == file.packed
         end = len(block) if is_last else max(block.rfind(ROW), 0) or len(block)
         tags = b"<%s>" % root[1] * bool(start), b"</%s>" % root[1] * (not is_last)
         found.append(XmlRows(path, start, start + end, line, *tags))
-        start, line = start + end, line + _breaks(block[:end])
-    yield from found
+        start, line = start + end, line + line_breaks(block[:end])
+    return found
 
 
 def _cut_text(path: Path, file: File, hints: Hints, size: int) -> Iterator[TextRows]:
@@ -151,11 +151,7 @@ def _cut_text(path: Path, file: File, hints: Hints, size: int) -> Iterator[TextR
                 end = _end_of_rows(block, separator)
             wanted *= 2
         yield TextRows(path, start, start + end, line)
-        start, line = start + end, line + _breaks(block[:end])
-
-
-def _breaks(data: bytes) -> int:
-    return data.count(b"\n") + data.count(b"\r") - data.count(b"\r\n")
+        start, line = start + end, line + line_breaks(block[:end])
 
 
 def _block(stream: IO[bytes], start: int, size: int, mark: bytes) -> bytes:

@@ -13,6 +13,7 @@ import numpy as np
 import polars as pl
 
 from trustprop.data.arrays import Ints
+from trustprop.readers.text import line_breaks
 
 _BEFORE_VALUE = re.compile(r"([ \t\r\n]*/>[ \t\r\n]*<row)? (\w+)=", re.ASCII)
 _AFTER_LAST = re.compile(r"[ \t\r\n]*/>[ \t\r\n]*")
@@ -61,8 +62,8 @@ class PlainRows:
         name, row = name[spelling], np.cumsum(starts_row) - 1
         if (np.diff(np.sort(row * len(names) + name)) == 0).any():
             return None
-        breaks = np.array([_breaks(text) for text in spellings])[spelling[starts_row]]
-        lines = np.cumsum(np.r_[breaks, _breaks(pieces[-1])])
+        breaks = np.array([line_breaks(text.encode()) for text in spellings])[spelling[starts_row]]
+        lines = np.cumsum(np.r_[breaks, line_breaks(pieces[-1].encode())])
         return cls(values, names.tolist(), name, row, lines, references)
 
     def columns(self, attributes: Iterable[str]) -> pl.DataFrame:
@@ -87,7 +88,3 @@ def _references(xml: bytes) -> dict[str, str] | None:
             return None
         references[f"&#{number};"] = chr(code)
     return references
-
-
-def _breaks(text: str) -> int:
-    return len(re.findall(r"\r\n?|\n", text))

@@ -28,6 +28,11 @@ def decode(name: str, data: bytes, encoding: str | None) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
+def line_breaks(data: bytes) -> int:
+    """As `decode` and an XML parser count them."""
+    return data.count(b"\n") + data.count(b"\r") - data.count(b"\r\n")
+
+
 def leniently(data: bytes, declared: str | None) -> str:
     """A piece of a mail message, whose declared encoding may be absent or wrong."""
     from bs4.dammit import UnicodeDammit
