@@ -28,8 +28,8 @@ import pyspark
 import timing
 
 import trustprop
-from trustprop.spark import parts
-from trustprop.topic_models.model import fit_topics
+from trustprop.spark.runtime import parts
+from trustprop.text.lda.shares import fit_topics
 
 SIZES = {"usual": parts.SIZES, "small": parts.Sizes(300_000, 10_000, 100_000)}
 SPARK_CLASS = Path(pyspark.__file__).parent / "bin/spark-class"

@@ -18,19 +18,19 @@ from scipy.special import gammaln
 from timing import Run, race
 
 import trustprop
-from trustprop.data.compiled import thread_pool
-from trustprop.prediction.functions import lmer
-from trustprop.prediction.triads import listed_sums, triad_sums
-from trustprop.ranking.coverage import covered_and_scaled
+from trustprop.base.compiled import thread_pool
+from trustprop.prediction.paper.functions import lmer
+from trustprop.prediction.paper.triads import listed_sums, triad_sums
 from trustprop.ranking.methods import METHODS
 from trustprop.ranking.network import Query
 from trustprop.ranking.ordering import best_first, equal_seeds
-from trustprop.ranking.trustrank import share_weighted
-from trustprop.readers.sources import read_sources
-from trustprop.readers.table import Hints
-from trustprop.topic_models import labeled_lda
-from trustprop.topic_models.corpus import Corpus
-from trustprop.topic_models.words import without_markup
+from trustprop.ranking.papers.coverage import covered_and_scaled
+from trustprop.ranking.papers.trustrank import share_weighted
+from trustprop.sources.groups import read_sources
+from trustprop.sources.tables.table import Hints
+from trustprop.text.corpus import Corpus
+from trustprop.text.lda import sampler as labeled_lda
+from trustprop.text.words import without_markup
 
 HERE = Path(__file__).parent
 TRIADS = """

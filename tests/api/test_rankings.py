@@ -5,7 +5,7 @@ from samples import POSTS, ratings, scores
 
 import trustprop
 from trustprop.ranking.methods import METHODS
-from trustprop.ranking.trustrank import trustrank
+from trustprop.ranking.papers.trustrank import trustrank
 
 
 @pytest.mark.parametrize("method", METHODS)

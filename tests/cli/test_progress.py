@@ -1,7 +1,7 @@
 import time
 
+from trustprop.base.progress import step
 from trustprop.cli import terminal
-from trustprop.data.progress import step
 
 
 def wait_for(text, capsys):

@@ -10,10 +10,10 @@ from sklearn.metrics import ndcg_score
 import trustprop
 from trustprop.evaluation.experts import baselines
 from trustprop.evaluation.future import compared, cut_at, cut_time, verdict
+from trustprop.evaluation.metrics import ndcg, places
 from trustprop.evaluation.routing import Window
 from trustprop.ranking.methods import METHODS
 from trustprop.ranking.network import Query
-from trustprop.validation.rankings import ndcg, places
 
 
 def test_altering_anything_after_the_cut_changes_no_ranking(generated, tmp_path):

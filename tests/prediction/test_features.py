@@ -4,12 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from samples import random_ratings
 
-from trustprop.prediction import examples
 from trustprop.prediction.effects import Effects
-from trustprop.prediction.features import Features
-from trustprop.prediction.grades import Grades
-from trustprop.prediction.peers import Peers
-from trustprop.prediction.profiles import Side
+from trustprop.prediction.learned import examples
+from trustprop.prediction.learned.features.pairs import Features
+from trustprop.prediction.learned.features.peers import Peers
+from trustprop.prediction.learned.features.profiles import Side
+from trustprop.prediction.learned.grades import Grades
 
 networks = st.integers(0, 10**6).map(random_ratings)
 

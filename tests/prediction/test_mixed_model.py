@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import trustprop
-from trustprop.prediction.mixed_model import fit_mixed
+from trustprop.prediction.paper.mixed_model import fit_mixed
 
 
 def products(groups, columns):

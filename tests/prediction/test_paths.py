@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from samples import random_ratings
 
-from trustprop.prediction.acquaintances import Acquaintances
+from trustprop.prediction.learned.features.acquaintances import Acquaintances
 from trustprop.prediction.models import MODELS
-from trustprop.prediction.paths import MOST_STEPS
+from trustprop.prediction.paper.paths import MOST_STEPS
+from trustprop.prediction.paper.triads import Walkable, listed_sums, triad_sums
 from trustprop.prediction.ratings import Ratings
-from trustprop.prediction.triads import Walkable, listed_sums, triad_sums
 
 networks = st.integers(0, 10**6).map(random_ratings)
 

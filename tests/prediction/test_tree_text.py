@@ -2,7 +2,7 @@ import lightgbm
 import numpy as np
 import pytest
 
-from trustprop.prediction.tree_text import TreeText, can_follow
+from trustprop.prediction.learned.tree_text import TreeText, can_follow
 
 
 def trained(settings, **options):

@@ -10,8 +10,8 @@ from samples import ratings, scores
 from scipy import sparse
 
 import trustprop
-from trustprop.ranking.appleseed import appleseed
-from trustprop.ranking.trustrank import trustrank, ts_trustrank
+from trustprop.ranking.papers.appleseed import appleseed
+from trustprop.ranking.papers.trustrank import trustrank, ts_trustrank
 
 
 def random_case(seed):
@@ -58,7 +58,7 @@ def dense_appleseed(weights, source, shares, spreading, power):
 def either_solver(request, monkeypatch):
     if request.param == "large":
         for module in ("coverage", "trustrank"):
-            monkeypatch.setattr(f"trustprop.ranking.{module}.LARGE", -1)
+            monkeypatch.setattr(f"trustprop.ranking.papers.{module}.LARGE", -1)
 
 
 cases = st.integers(0, 10**6).map(random_case)

@@ -9,7 +9,7 @@ from samples import scores
 
 import trustprop
 from trustprop import Ring
-from trustprop.ranking.ledger import MOST_RATE, PASSED_ON, ledger
+from trustprop.ranking.vouched.ledger import MOST_RATE, PASSED_ON, ledger
 from trustprop.synthetic.rings import SHAPES
 
 IS_FAKE = pl.col("person").str.starts_with("fake-")

@@ -13,8 +13,9 @@ from engines import assert_same_store, share_distance
 from samples import DUMP, POSTS, RATINGS, answer, question, xml
 
 import trustprop
-from trustprop.api import spark_building
-from trustprop.spark import cluster, parts, stages
+from trustprop.api.common import spark_build as spark_building
+from trustprop.spark import stages
+from trustprop.spark.runtime import cluster, parts
 
 
 class Loops(cluster.Cluster):

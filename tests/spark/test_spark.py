@@ -12,8 +12,8 @@ from engines import assert_same_store
 from samples import POSTS, RATINGS, contents
 
 import trustprop
-from trustprop.spark import parts, session
-from trustprop.spark.cluster import Cluster
+from trustprop.spark.runtime import parts, session
+from trustprop.spark.runtime.cluster import Cluster
 
 
 @pytest.fixture(scope="module")
@@ -106,7 +106,7 @@ def test_an_unreachable_master_is_named(store):
 def test_our_own_session_leaves_no_setting_behind():
     program = """
 from pyspark.sql import SparkSession
-from trustprop.spark.session import session_for
+from trustprop.spark.runtime.session import session_for
 with session_for([], None, None) as ours:
     print(ours.conf.get("spark.app.name"))
 builder = SparkSession.builder.config("spark.ui.enabled", "false")

@@ -6,18 +6,18 @@ from typing import Any, Unpack
 import numpy as np
 import polars as pl
 
-from trustprop.api.loading import Source
-from trustprop.api.options import Person, TrustOptions
-from trustprop.api.queries import Asking
-from trustprop.data.arrays import NOBODY
+from trustprop.api.common.options import Person, TrustOptions
+from trustprop.api.common.request import Asking
+from trustprop.api.load import Source
+from trustprop.base.arrays import NOBODY
+from trustprop.base.errors import InputError
+from trustprop.base.progress import quiet, step
 from trustprop.data.cleaning import clean
-from trustprop.data.errors import InputError
 from trustprop.data.past import before
-from trustprop.data.progress import quiet, step
 from trustprop.ranking.methods import Method, find_method
 from trustprop.ranking.network import Network
 from trustprop.ranking.ordering import place_of
-from trustprop.topic_models.labels import Labels
+from trustprop.text.labels import Labels
 
 _SCHEMA = pl.Schema({"date": pl.Date, "score": pl.Float64, "part": pl.Float64, "place": pl.Int64})
 

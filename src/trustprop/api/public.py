@@ -1,22 +1,22 @@
 """The names that `import trustprop` offers."""
 
-from trustprop.api.community import Community
-from trustprop.api.describing import info, shares, topics
-from trustprop.api.evaluating import evaluate
-from trustprop.api.explaining import explain
-from trustprop.api.exploring import connections, overview, profile, search
-from trustprop.api.exporting import to_csv, to_json
-from trustprop.api.fetching import fetch
+from trustprop.api.build import build, update
+from trustprop.api.common.community import Community
+from trustprop.api.common.formats import to_csv, to_json
+from trustprop.api.evaluate import evaluate
+from trustprop.api.experts import experts, rank, seeds
+from trustprop.api.explain import explain
+from trustprop.api.fetch import fetch
 from trustprop.api.history import history
-from trustprop.api.loading import load
-from trustprop.api.planting import plant_ring
-from trustprop.api.predicting import fit, predict
-from trustprop.api.rankings import experts, rank, seeds
-from trustprop.api.routing import route
-from trustprop.api.storing import build, update
-from trustprop.api.weighing import weigh
-from trustprop.data.errors import InputError, NotFoundError, StoreError, TrustpropError
-from trustprop.data.progress import watch_progress
+from trustprop.api.info import info, shares, topics
+from trustprop.api.load import load
+from trustprop.api.plant_ring import plant_ring
+from trustprop.api.predict import fit, predict
+from trustprop.api.route import route
+from trustprop.api.search import connections, overview, profile, search
+from trustprop.api.weigh import weigh
+from trustprop.base.errors import InputError, NotFoundError, StoreError, TrustpropError
+from trustprop.base.progress import watch_progress
 from trustprop.evaluation.report import Report
 from trustprop.ranking.methods import method_names, topic_sensitive
 from trustprop.synthetic.community import generate_community

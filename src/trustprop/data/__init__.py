@@ -1,1 +1,1 @@
-"""The tables of people, posts, votes and ratings, and what every other package shares."""
+"""Accounts, posts and acts, and the rules that merge, clean and number them."""

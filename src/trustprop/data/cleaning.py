@@ -5,9 +5,10 @@ from typing import Self
 
 import polars as pl
 
+from trustprop.base.errors import InputError
+from trustprop.base.progress import step
 from trustprop.data.dataset import Dataset
-from trustprop.data.errors import InputError
-from trustprop.data.identity import person_of
+from trustprop.data.identity.accounts import person_of
 from trustprop.data.numbering import (
     busiest_first,
     count_topics,
@@ -16,7 +17,6 @@ from trustprop.data.numbering import (
     numbered_ratings,
     people_of,
 )
-from trustprop.data.progress import step
 from trustprop.data.records import ERASED, Dropped, Records, collected
 from trustprop.data.settings import Settings
 from trustprop.data.threads import threads, with_mail_parents

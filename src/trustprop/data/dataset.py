@@ -6,8 +6,8 @@ from functools import cached_property
 
 import polars as pl
 
-from trustprop.data.arrays import NOBODY, Ints
-from trustprop.data.people import People
+from trustprop.base.arrays import NOBODY, Ints
+from trustprop.data.identity.people import People
 from trustprop.data.records import Records, collected
 
 _FEW_ROWS = 1_000

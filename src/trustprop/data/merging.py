@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from trustprop.data.errors import InputError, quoted
+from trustprop.base.errors import InputError, quoted
 from trustprop.data.records import MAIL, SCHEMAS, Dropped, Records, blanked, collected
 
 _KEY = ["origin", "id"]

@@ -4,11 +4,11 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from trustprop.data.arrays import as_lists
-from trustprop.data.errors import quoted
-from trustprop.data.identity import named
-from trustprop.data.people import People
-from trustprop.data.progress import log
+from trustprop.base.arrays import as_lists
+from trustprop.base.errors import quoted
+from trustprop.base.progress import log
+from trustprop.data.identity.accounts import named
+from trustprop.data.identity.people import People
 from trustprop.data.records import Records
 
 

@@ -5,7 +5,7 @@ from datetime import datetime
 
 import polars as pl
 
-from trustprop.data.errors import InputError
+from trustprop.base.errors import InputError
 from trustprop.data.records import Dropped, Records
 
 UNDATED_VOTES = (

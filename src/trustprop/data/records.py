@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import polars as pl
 
-from trustprop.data.progress import step
+from trustprop.base.progress import step
 
 TIME = pl.Datetime("us")
 """Times are in UTC, without a zone."""

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from trustprop.data.errors import InputError, check_choice
+from trustprop.base.errors import InputError, check_choice
 
 
 @dataclass(frozen=True)

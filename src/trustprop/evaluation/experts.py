@@ -6,19 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from trustprop.data.arrays import NOBODY, Floats, Ints, sums
+from trustprop.base.arrays import NOBODY, Floats, Ints, sums
+from trustprop.base.errors import InputError
+from trustprop.base.progress import step
 from trustprop.data.dataset import Dataset
-from trustprop.data.errors import InputError
-from trustprop.data.progress import step
 from trustprop.evaluation.future import Cut, compared, verdict
+from trustprop.evaluation.metrics import ndcg
 from trustprop.evaluation.report import Report
 from trustprop.ranking.fading import days, fade
 from trustprop.ranking.methods import METHODS, Method
 from trustprop.ranking.network import Network, Query
 from trustprop.ranking.ordering import best_first, significant
-from trustprop.topic_models.corpus import Corpus
-from trustprop.topic_models.guessing import guess_labels
-from trustprop.validation.rankings import ndcg
+from trustprop.text.corpus import Corpus
+from trustprop.text.guessing import guess_labels
 
 TOPICS = 15
 _LEAST_PEOPLE = 3

@@ -6,13 +6,13 @@ from datetime import datetime
 import numpy as np
 import polars as pl
 
-from trustprop.data.arrays import NOBODY, Floats
+from trustprop.base.arrays import NOBODY, Floats
+from trustprop.base.errors import InputError
 from trustprop.data.cleaning import clean
 from trustprop.data.dataset import Dataset
-from trustprop.data.errors import InputError
 from trustprop.data.past import UNDATED_VOTES, before, has_undated_votes
+from trustprop.evaluation.metrics import bootstrap
 from trustprop.ranking.network import Network
-from trustprop.validation.rankings import bootstrap
 
 
 @dataclass(frozen=True)

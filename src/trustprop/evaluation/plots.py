@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from trustprop.data.errors import InputError
+from trustprop.base.errors import InputError
 from trustprop.evaluation.report import Report
 
 _CLASSIFICATION = {

@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from trustprop.data.arrays import Flags, Floats, Ints
-from trustprop.data.errors import InputError
-from trustprop.data.progress import step
+from trustprop.base.arrays import Flags, Floats, Ints
+from trustprop.base.errors import InputError
+from trustprop.base.progress import step
+from trustprop.evaluation.curves import curve
 from trustprop.evaluation.report import Report
-from trustprop.prediction.functions import Function
+from trustprop.prediction.model import Prediction
 from trustprop.prediction.models import DEFAULT_MODEL, MODELS
-from trustprop.prediction.paths import PathModel
-from trustprop.prediction.predictor import Prediction
+from trustprop.prediction.paper.functions import Function
+from trustprop.prediction.paper.paths import PathModel
 from trustprop.prediction.ratings import Ratings
-from trustprop.validation.curves import curve
-from trustprop.validation.splits import fold, later_than, pair_draws, rating_draws
+from trustprop.prediction.splits import fold, later_than, pair_draws, rating_draws
 
 FOLDS = 5
 SPLITS = ("random", "strangers", "time")

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from trustprop.data.arrays import Flags, Floats, sums
-from trustprop.data.errors import InputError, quoted
-from trustprop.data.progress import step
+from trustprop.base.arrays import Flags, Floats, sums
+from trustprop.base.errors import InputError, quoted
+from trustprop.base.progress import step
+from trustprop.evaluation.curves import curve, spearman
 from trustprop.evaluation.report import Report
 from trustprop.ranking.methods import METHODS, Method
 from trustprop.ranking.network import Network, Query
 from trustprop.ranking.ordering import significant
-from trustprop.validation.curves import curve, spearman
 
 POWERS = (0.5, 1, 2, 3, 4, 6, 9, 12)
 DAMPINGS = (0.5, 0.65, 0.75, 0.85, 0.95, 0.99)

@@ -9,20 +9,20 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from trustprop.data.arrays import NOBODY, Floats, Ints, sums
+from trustprop.base.arrays import NOBODY, Floats, Ints, sums
+from trustprop.base.errors import InputError
+from trustprop.base.progress import step
 from trustprop.data.dataset import Dataset
-from trustprop.data.errors import InputError
-from trustprop.data.progress import step
 from trustprop.evaluation.future import Cut, compared, cut_at, cut_time, verdict
+from trustprop.evaluation.metrics import places
 from trustprop.evaluation.report import Report
 from trustprop.ranking.fading import ages, fade
 from trustprop.ranking.methods import METHODS
 from trustprop.ranking.network import Network, Query
 from trustprop.routing.questions import Questions, tag_rows
 from trustprop.routing.router import fit_router, route_scores
-from trustprop.topic_models.corpus import Corpus
-from trustprop.topic_models.thread_index import tfidf
-from trustprop.validation.rankings import places
+from trustprop.text.corpus import Corpus
+from trustprop.text.thread_index import tfidf
 
 WINDOWS = 5
 _MOST_QUESTIONS = 2_000  # in a window; past that, an even sample

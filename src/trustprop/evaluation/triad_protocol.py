@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from trustprop.data.arrays import Floats, Ints
-from trustprop.data.progress import step
+from trustprop.base.arrays import Floats, Ints
+from trustprop.base.progress import step
+from trustprop.evaluation.curves import spearman
 from trustprop.evaluation.report import Report
-from trustprop.prediction.acquaintances import Acquaintances
 from trustprop.prediction.averages import Average
+from trustprop.prediction.learned.features.acquaintances import Acquaintances
 from trustprop.prediction.models import FUNCTIONS
-from trustprop.prediction.paths import PathModel
+from trustprop.prediction.paper.paths import PathModel
+from trustprop.prediction.paper.triads import listed_sums
 from trustprop.prediction.ratings import Ratings, at
-from trustprop.prediction.triads import listed_sums
-from trustprop.validation.curves import spearman
 
 TRAINING = 300_000
 TEST = 5_000

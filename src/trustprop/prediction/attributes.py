@@ -6,10 +6,10 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from trustprop.data.arrays import NOBODY, Floats, Ints
+from trustprop.base.arrays import NOBODY, Floats, Ints
+from trustprop.base.errors import InputError
 from trustprop.data.dataset import Dataset
-from trustprop.data.errors import InputError
-from trustprop.data.people import People
+from trustprop.data.identity.people import People
 
 
 @dataclass(frozen=True)

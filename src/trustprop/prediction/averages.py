@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from trustprop.data.arrays import Ints, sums
+from trustprop.base.arrays import Ints, sums
 from trustprop.prediction.effects import Effects
-from trustprop.prediction.predictor import Basis, Part, Prediction, normal_prediction, records_basis
+from trustprop.prediction.model import Basis, Part, Prediction, normal_prediction, records_basis
 from trustprop.prediction.ratings import Ratings
 
 

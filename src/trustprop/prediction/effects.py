@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from trustprop.data.arrays import Floats, Ints, starts_of, sums
+from trustprop.base.arrays import Floats, Ints, starts_of, sums
 from trustprop.prediction.ratings import Ratings
 
 _ROUNDS = 8

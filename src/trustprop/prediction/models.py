@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from functools import partial
 
-from trustprop.prediction import functions
 from trustprop.prediction.averages import Average, OwnRecords
-from trustprop.prediction.functions import Function
-from trustprop.prediction.learned import fit_learned, learned_predictor
-from trustprop.prediction.paths import PathModel
-from trustprop.prediction.predictor import Predictor
+from trustprop.prediction.learned.model import fit_learned, learned_predictor
+from trustprop.prediction.model import Predictor
+from trustprop.prediction.paper import functions
+from trustprop.prediction.paper.functions import Function
+from trustprop.prediction.paper.paths import PathModel
+from trustprop.prediction.paper.triads import TriadSums, triad_sums
 from trustprop.prediction.ratings import Ratings
-from trustprop.prediction.triads import TriadSums, triad_sums
 
 DEFAULT_MODEL = "learned"
 

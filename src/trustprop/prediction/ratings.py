@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from trustprop.data.arrays import Flags, Floats, Ints, starts_of
+from trustprop.base.arrays import Flags, Floats, Ints, starts_of
+from trustprop.base.errors import InputError
 from trustprop.data.dataset import Dataset
-from trustprop.data.errors import InputError
 from trustprop.prediction.attributes import Attributes
 from trustprop.prediction.scale import Scale
 

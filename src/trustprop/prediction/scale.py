@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from trustprop.data.arrays import Floats, Ints
+from trustprop.base.arrays import Floats, Ints
 
 MOST_LEVELS = 41
 _BINS = 10

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from trustprop.data.arrays import Ints
+from trustprop.base.arrays import Ints
 from trustprop.ranking.network import Network
 
 

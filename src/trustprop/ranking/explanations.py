@@ -4,9 +4,9 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from trustprop.data.arrays import NOBODY, Floats
+from trustprop.base.arrays import NOBODY, Floats
 from trustprop.ranking.network import Setup
-from trustprop.ranking.vouched import answer_amounts, is_by_answers, rating_amounts
+from trustprop.ranking.vouched.method import answer_amounts, is_by_answers, rating_amounts
 
 SCHEMA = pl.Schema(
     {"part": pl.String, "giver": pl.Int32, "record": pl.UInt32, "amount": pl.Float64}

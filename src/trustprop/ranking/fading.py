@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from trustprop.data.arrays import Floats
+from trustprop.base.arrays import Floats
 
 HALF_LIVES_IN_HISTORY = 10
 _LONGEST_GAP = 90

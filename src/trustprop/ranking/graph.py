@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from trustprop.data.arrays import NOBODY, Flags, Floats
+from trustprop.base.arrays import NOBODY, Flags, Floats
 from trustprop.ranking.fading import ages, fade
 
 LARGE = 200_000

@@ -9,15 +9,15 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from trustprop.data.arrays import Floats
-from trustprop.data.errors import InputError, check_choice
-from trustprop.ranking import papers
-from trustprop.ranking.coverage import covered, covered_and_scaled
+from trustprop.base.arrays import Floats
+from trustprop.base.errors import InputError, check_choice
 from trustprop.ranking.explanations import vouched_parts
 from trustprop.ranking.network import Network, Query, Setup
-from trustprop.ranking.seeds import central_seeds
-from trustprop.ranking.trustrank import share_weighted
-from trustprop.ranking.vouched import vouched, vouched_seeds
+from trustprop.ranking.papers import methods as papers
+from trustprop.ranking.papers.coverage import covered, covered_and_scaled
+from trustprop.ranking.papers.seeds import central_seeds
+from trustprop.ranking.papers.trustrank import share_weighted
+from trustprop.ranking.vouched.method import vouched, vouched_seeds
 
 
 @dataclass(frozen=True)

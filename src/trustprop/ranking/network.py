@@ -10,20 +10,20 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from trustprop.data.arrays import NOBODY, Floats, sums
+from trustprop.base.arrays import NOBODY, Floats, sums
+from trustprop.base.errors import InputError, check_choice
+from trustprop.base.parts import Part, Shelf, fit_afresh
+from trustprop.base.progress import step
 from trustprop.data.dataset import Dataset
-from trustprop.data.errors import InputError, check_choice
-from trustprop.data.fitting import Part, Shelf, fit_afresh
-from trustprop.data.progress import step
 from trustprop.data.settings import Settings
 from trustprop.ranking.graph import answer_graph, rating_graph, row_scaled
-from trustprop.ranking.ledger import PASSED_ON, Ledger, ledger
-from trustprop.ranking.steady import steady_seeds
-from trustprop.ranking.trustrank import pagerank
-from trustprop.topic_models.corpus import Corpus
-from trustprop.topic_models.labels import Labels, fit_labels
-from trustprop.topic_models.model import TopicModel, fit_topics
-from trustprop.topic_models.thread_index import ThreadIndex, index_threads
+from trustprop.ranking.papers.trustrank import pagerank
+from trustprop.ranking.vouched.ledger import PASSED_ON, Ledger, ledger
+from trustprop.ranking.vouched.seeds import steady_seeds
+from trustprop.text.corpus import Corpus
+from trustprop.text.labels import Labels, fit_labels
+from trustprop.text.lda.shares import TopicModel, fit_topics
+from trustprop.text.thread_index import ThreadIndex, index_threads
 
 MOST_DAMPING = 0.999
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from trustprop.data.arrays import Floats, Ints
+from trustprop.base.arrays import Floats, Ints
 
 
 def best_first(scores: Floats, top: int = 0) -> Ints:

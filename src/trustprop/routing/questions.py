@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from trustprop.data.arrays import Floats, Ints, flatten
+from trustprop.base.arrays import Floats, Ints, flatten
 from trustprop.ranking.fading import days
 from trustprop.ranking.network import Network
-from trustprop.topic_models.thread_index import unit_rows
+from trustprop.text.thread_index import unit_rows
 
 
 @dataclass(frozen=True)

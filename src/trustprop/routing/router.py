@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from trustprop.data.arrays import Floats, sums
-from trustprop.data.progress import step
+from trustprop.base.arrays import Floats, sums
+from trustprop.base.progress import step
 from trustprop.ranking.fading import days
-from trustprop.ranking.ledger import capped, ledger
 from trustprop.ranking.network import Network, Setup
+from trustprop.ranking.vouched.ledger import capped, ledger
 from trustprop.routing.questions import Questions, tag_rows
 from trustprop.routing.signals import WEIGHTS, Signals
 

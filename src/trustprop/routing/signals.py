@@ -6,10 +6,10 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from trustprop.data.arrays import NOBODY, Floats, Ints, sums
+from trustprop.base.arrays import NOBODY, Floats, Ints, sums
 from trustprop.ranking.fading import ages, days, fade
-from trustprop.ranking.ledger import Ledger
 from trustprop.ranking.network import Network
+from trustprop.ranking.vouched.ledger import Ledger
 from trustprop.routing.questions import Questions, tag_rows
 
 WEIGHTS = {

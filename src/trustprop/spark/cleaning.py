@@ -7,18 +7,18 @@ import polars as pl
 
 from trustprop.data import cleaning, numbering
 from trustprop.data.dataset import Dataset
-from trustprop.data.exclusion import erase
-from trustprop.data.people import People
+from trustprop.data.identity.erasure import erase
+from trustprop.data.identity.people import People
 from trustprop.data.records import Dropped, Records, conformed
 from trustprop.data.settings import Settings
 from trustprop.spark import threads
-from trustprop.spark.batches import records_of
-from trustprop.spark.cluster import PART, Tables
-from trustprop.spark.engine import Engine
 from trustprop.spark.merging import Merged
-from trustprop.spark.parts import post_key, scattered
-from trustprop.spark.workspace import Workspace
-from trustprop.topic_models.corpus import Corpus
+from trustprop.spark.reading.batches import records_of
+from trustprop.spark.runtime.cluster import PART, Tables
+from trustprop.spark.runtime.engine import Engine
+from trustprop.spark.runtime.parts import post_key, scattered
+from trustprop.spark.runtime.workspace import Workspace
+from trustprop.text.corpus import Corpus
 
 _SMALL_TABLES = ("users", "links", "shares", "attributes")
 

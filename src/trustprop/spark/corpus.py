@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from trustprop.data.arrays import starts_of
-from trustprop.spark.workspace import Workspace
-from trustprop.topic_models.corpus import Corpus
+from trustprop.base.arrays import starts_of
+from trustprop.spark.runtime.workspace import Workspace
+from trustprop.text.corpus import Corpus
 
 
 def join_corpus(space: Workspace, parts: range) -> None:

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from trustprop.data.arrays import Ints, starts_of
+from trustprop.base.arrays import Ints, starts_of
 from trustprop.data.merging import check_different_sites, merge
 from trustprop.data.records import Dropped, Records
-from trustprop.spark.batches import READ_TABLES, Batch, no_rows, records_of
-from trustprop.spark.cluster import Tables
-from trustprop.spark.engine import Engine
-from trustprop.spark.parts import Ranges, pair_key, post_key, scattered
-from trustprop.spark.workspace import Workspace
+from trustprop.spark.reading.batches import READ_TABLES, Batch, no_rows, records_of
+from trustprop.spark.runtime.cluster import Tables
+from trustprop.spark.runtime.engine import Engine
+from trustprop.spark.runtime.parts import Ranges, pair_key, post_key, scattered
+from trustprop.spark.runtime.workspace import Workspace
 
 
 @dataclass(frozen=True)

@@ -6,21 +6,21 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from trustprop.data.errors import TrustpropError
+from trustprop.base.errors import TrustpropError
 from trustprop.data.records import Records
 from trustprop.data.settings import Settings
-from trustprop.readers.table import Hints
-from trustprop.spark import parts
-from trustprop.spark.batches import READ_TABLES, records_of
+from trustprop.sources.tables.table import Hints
 from trustprop.spark.cleaning import Cleaned, clean
-from trustprop.spark.cluster import Cluster
 from trustprop.spark.corpus import open_corpus
-from trustprop.spark.engine import Engine
 from trustprop.spark.merging import merge_batches
-from trustprop.spark.reading import read_sources
+from trustprop.spark.reading.batches import READ_TABLES, records_of
+from trustprop.spark.reading.tasks import read_sources
+from trustprop.spark.runtime import parts
+from trustprop.spark.runtime.cluster import Cluster
+from trustprop.spark.runtime.engine import Engine
+from trustprop.spark.runtime.workspace import Workspace
 from trustprop.spark.topics import fitted_topics, sample_topics
 from trustprop.spark.triads import fitted_triads, walk_triads
-from trustprop.spark.workspace import Workspace
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ has been asking too, each round doubles the reach. A dump takes one round.
 import polars as pl
 
 from trustprop.data.threads import threads
-from trustprop.spark.cluster import PART, Tables
-from trustprop.spark.engine import Engine
 from trustprop.spark.merging import Merged
-from trustprop.spark.parts import Ranges, post_key
-from trustprop.spark.workspace import Workspace
+from trustprop.spark.runtime.cluster import PART, Tables
+from trustprop.spark.runtime.engine import Engine
+from trustprop.spark.runtime.parts import Ranges, post_key
+from trustprop.spark.runtime.workspace import Workspace
 
 _LINK = ("origin", "id", "wanted", "home")
 _IS_LOOSE = pl.col("wanted").is_not_null()

@@ -7,17 +7,17 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from trustprop.data.arrays import Flags, Ints
+from trustprop.base.arrays import Flags, Ints
 from trustprop.data.dataset import Dataset
 from trustprop.spark.cleaning import Cleaned
-from trustprop.spark.cluster import Tables
 from trustprop.spark.corpus import join_corpus, open_corpus
-from trustprop.spark.engine import Engine
-from trustprop.spark.parts import scattered
-from trustprop.spark.workspace import Workspace
-from trustprop.topic_models.labeled_lda import SWEEPS, Chain, Sample, even_parts
-from trustprop.topic_models.labels import Labels, fit_labels
-from trustprop.topic_models.model import Documents, TopicModel, needs_sampling
+from trustprop.spark.runtime.cluster import Tables
+from trustprop.spark.runtime.engine import Engine
+from trustprop.spark.runtime.parts import scattered
+from trustprop.spark.runtime.workspace import Workspace
+from trustprop.text.labels import Labels, fit_labels
+from trustprop.text.lda.sampler import SWEEPS, Chain, Sample, even_parts
+from trustprop.text.lda.shares import Documents, TopicModel, needs_sampling
 
 _MERGED_AFTER = {
     "post": (2, 5, 10, 20, 35, 50, 75, 100, 125, 150),

@@ -2,11 +2,11 @@
 
 from dataclasses import fields
 
+from trustprop.prediction.paper.triads import SavedSums, Walkable, added_up
 from trustprop.prediction.ratings import Ratings
-from trustprop.prediction.triads import SavedSums, Walkable, added_up
 from trustprop.spark.cleaning import Cleaned
-from trustprop.spark.engine import Engine
-from trustprop.spark.workspace import Workspace
+from trustprop.spark.runtime.engine import Engine
+from trustprop.spark.runtime.workspace import Workspace
 
 
 def walk_triads(engine: Engine, cleaned: Cleaned) -> int:

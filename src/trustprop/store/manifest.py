@@ -7,7 +7,7 @@ from io import BufferedReader
 from pathlib import Path
 from typing import Any
 
-from trustprop.data.errors import StoreError
+from trustprop.base.errors import StoreError
 
 FORMAT = "trustprop-store"
 VERSION = 1

@@ -9,7 +9,7 @@ from typing import Any, TypeVar, get_type_hints
 
 import polars as pl
 
-from trustprop.data.errors import StoreError
+from trustprop.base.errors import StoreError
 from trustprop.store.manifest import checksum, damaged, read_manifest
 
 Part = TypeVar("Part")

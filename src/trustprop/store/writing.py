@@ -12,8 +12,8 @@ from typing import Any
 
 import polars as pl
 
-from trustprop.data.errors import StoreError
-from trustprop.data.progress import step
+from trustprop.base.errors import StoreError
+from trustprop.base.progress import step
 from trustprop.data.records import ROW_GROUP
 from trustprop.data.settings import Settings
 from trustprop.store.manifest import (

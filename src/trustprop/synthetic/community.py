@@ -7,8 +7,8 @@ from datetime import datetime
 import numpy as np
 import polars as pl
 
-from trustprop.data.arrays import Floats, Ints
-from trustprop.data.errors import InputError
+from trustprop.base.arrays import Floats, Ints
+from trustprop.base.errors import InputError
 from trustprop.synthetic.vocabulary import (
     COMMON_WORDS,
     TOPIC_WORDS,

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from trustprop.data.errors import InputError
+from trustprop.base.errors import InputError
 from trustprop.synthetic.community import GeneratedCommunity
 
 

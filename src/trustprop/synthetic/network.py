@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from trustprop.data.errors import InputError
+from trustprop.base.errors import InputError
 
 _UNKNOWN_PART = 0.06
 _RETURNED_PART = 0.9

@@ -6,9 +6,9 @@ from datetime import timedelta
 import numpy as np
 import polars as pl
 
-from trustprop.data.arrays import Ints
+from trustprop.base.arrays import Ints
+from trustprop.base.errors import InputError, check_choice
 from trustprop.data.dataset import Dataset
-from trustprop.data.errors import InputError, check_choice
 from trustprop.data.merging import merge
 from trustprop.data.records import SCHEMAS, Records, conform
 

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from trustprop.data.arrays import Ints
+from trustprop.base.arrays import Ints
 
 _THEMES = {
     "bread": "dough flour yeast crust oven starter knead loaf proof gluten crumb rye",

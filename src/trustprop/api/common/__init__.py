@@ -1,0 +1,1 @@
+"""What several jobs share. Each job is a file in the folder above."""

@@ -1,0 +1,68 @@
+"""`build` on Spark."""
+
+import secrets
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from trustprop.api.common.community import Community
+from trustprop.api.common.options import hints_from
+from trustprop.api.load import (
+    adjusted,
+    check_found,
+    check_raw,
+    first_settings,
+    is_built,
+    open_store,
+    report_dropped,
+    source_names,
+    still_excluding,
+)
+from trustprop.base.errors import InputError
+from trustprop.data.records import Records
+from trustprop.data.settings import Settings
+from trustprop.spark.runtime.session import session_for
+from trustprop.spark.stages import Fitted, checked_engine, run_stages
+from trustprop.store.writing import locked, publish, scratch_folder, write_tables
+
+
+def build_on_spark(
+    sources: list[Any], path: Path, session: Any, master: str | None, options: Mapping[str, Any]
+) -> Community:
+    if "as_of" in options:
+        raise InputError("--engine spark takes no --as-of. Give it when you ask the store.")
+    if any(isinstance(source, str | Path) and str(source) == "-" for source in sources):
+        raise InputError("Spark's executors cannot read standard input. Save it as a file.")
+    if any(map(is_built, sources)):
+        raise InputError("--engine spark reads files and frames, not a store or a Community.")
+    check_raw(sources)
+    settings, names = first_settings(options), source_names(sources)
+
+    def settle(outline: Records) -> tuple[Records, Settings]:
+        settled = still_excluding(adjusted(Community(outline, settings, names), options), path)
+        return settled.records, settled.settings
+
+    with (
+        session_for(sources, session, master) as session,
+        locked(path),
+        scratch_folder(path) as work,
+    ):
+        engine = checked_engine(session, work)
+        fitted = run_stages(
+            engine, sources, hints_from(options), partial(check_found, sources=sources), settle
+        )
+        folder, tables = engine.cluster.alone(
+            "Fitting the default models", lambda: _finish(fitted, names)
+        )
+        publish(path, folder, tables, names, fitted.cleaned.settings)
+    report_dropped(community := open_store(path))
+    return community
+
+
+def _finish(fitted: Fitted, names: list[str]) -> tuple[Path, dict[str, Any]]:
+    """On an executor, into a folder of this attempt's own."""
+    parts, cleaned = fitted.parts(), fitted.cleaned
+    community = Community(parts["dataset"].records, cleaned.settings, names, fitted=parts)
+    folder = cleaned.space.folder / secrets.token_hex(8)
+    return folder, write_tables(folder, community.parts())

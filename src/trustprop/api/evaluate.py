@@ -1,0 +1,116 @@
+"""The job that says which method works on this data."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Unpack
+
+from trustprop.api.common.options import Location, TrustOptions, names, refuse_trust_options
+from trustprop.api.common.request import Asking
+from trustprop.api.load import Source
+from trustprop.base.errors import InputError, check_choice
+from trustprop.base.progress import log, quiet
+from trustprop.evaluation.experts import evaluate_experts
+from trustprop.evaluation.future import cut_at, cut_time
+from trustprop.evaluation.plots import draw, require_matplotlib
+from trustprop.evaluation.ratings import FOLDS, SPLITS, evaluate_ratings
+from trustprop.evaluation.report import Report, joined
+from trustprop.evaluation.reputation import evaluate_reputation
+from trustprop.evaluation.routing import evaluate_routing
+from trustprop.evaluation.triad_protocol import evaluate_as_the_paper
+from trustprop.prediction.models import MODELS
+from trustprop.ranking.methods import Method
+
+
+def evaluate(
+    task: str,
+    source: Source,
+    *,
+    topic: str | Sequence[str] | None = None,
+    methods: Mapping[str, Method] | None = None,
+    trustworthy: float | None = None,
+    plots: Location | None = None,
+    split: str | Sequence[str] | None = None,
+    model: str | Sequence[str] | None = None,
+    folds: int | None = None,
+    cut: float | None = None,
+    **options: Unpack[TrustOptions],
+) -> Report:
+    """Run an experiment on the data.
+
+    `reputation` is the 2020 paper's, on the given topics or the three busiest. `trustworthy` is
+    the part of people who count as such, `methods` adds your own by name, and `plots` is a folder
+    for pictures of the curves.
+
+    `experts` and `routing` rank on the past and judge on the future. The `cut` falls when that
+    part of the questions had been asked; by default 0.8.
+
+    `ratings` hides ratings by each `split` in turn, and judges each `model` on five `folds`.
+    """
+    check_choice("The task", task, _TASKS)
+    experiment, takes = _TASKS[task]
+    own = {"topic": topic, "methods": methods, "trustworthy": trustworthy, "plots": plots}
+    own |= {"split": split, "model": model, "folds": folds, "cut": cut}
+    own = {name: value for name, value in own.items() if value is not None}
+    for name in own.keys() - takes:
+        raise InputError(f"`evaluate {task}` has no --{name}.")
+    if task == "ratings":
+        refuse_trust_options(options, "`evaluate ratings`")
+    if own.pop("plots", None):
+        require_matplotlib()
+    report = experiment(Asking(source, options), **own)
+    if plots:
+        log.info("Drew %s.", ", ".join(map(str, draw(report, Path(plots)))))
+    return report
+
+
+def _reputation(
+    asking: Asking, topic: Any = None, methods: Any = None, trustworthy: float = 0.2
+) -> Report:
+    queries = [asking.query(number) for number in asking.topics(names(topic), 3)]
+    return evaluate_reputation(asking.network, queries, trustworthy, methods or {})
+
+
+def _ratings(asking: Asking, split: Any = None, model: Any = None, folds: int = FOLDS) -> Report:
+    ratings, seed = asking.community.ratings, asking.community.settings.seed
+    every = [*SPLITS, "paper"]
+    splits = list(dict.fromkeys(names(split))) or [
+        s for s in every if s != "time" or ratings.is_dated
+    ]
+    models = list(dict.fromkeys(names(model) or MODELS))
+    for name in splits:
+        check_choice("--split", name, every)
+    for name in models:
+        check_choice("--model", name, MODELS)
+    if not 1 <= folds <= FOLDS:
+        raise InputError(f"--folds must be from 1 to {FOLDS}.")
+    hidings = [name for name in splits if name != "paper"]
+    reports = [evaluate_ratings(ratings, hidings, models, folds, seed)] if hidings else []
+    if "paper" in splits:
+        reports.append(evaluate_as_the_paper(ratings, folds, seed))
+    return joined(reports)
+
+
+def _experts(asking: Asking, topic: Any = None, methods: Any = None, cut: float = 0.8) -> Report:
+    now = asking.network
+    past = cut_at(now, cut_time(now.dataset, cut))
+    labels = past.past.labels
+    return evaluate_experts(
+        now.dataset,
+        past,
+        [labels.find(name) for name in names(topic)],
+        lambda number: asking.query_then(past.past, labels.topics["topic"][number]),
+        methods or {},
+    )
+
+
+def _routing(asking: Asking, cut: float = 0.8) -> Report:
+    with quiet():
+        return evaluate_routing(asking.network, cut, lambda past: asking.query_then(past, None))
+
+
+_TASKS: dict[str, tuple[Any, set[str]]] = {
+    "reputation": (_reputation, {"topic", "methods", "trustworthy", "plots"}),
+    "experts": (_experts, {"topic", "methods", "cut"}),
+    "routing": (_routing, {"cut"}),
+    "ratings": (_ratings, {"split", "model", "folds"}),
+}

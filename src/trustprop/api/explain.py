@@ -1,0 +1,51 @@
+"""The job that says why."""
+
+from typing import Unpack
+
+import polars as pl
+
+from trustprop.api.common.options import Person, TrustOptions, names, refuse_trust_options
+from trustprop.api.common.pair_explanation import explain_pair
+from trustprop.api.common.request import Asking
+from trustprop.api.common.score_explanation import explain_score
+from trustprop.api.info import check_top
+from trustprop.api.load import Source
+from trustprop.api.predict import pair_numbers
+from trustprop.base.errors import InputError, check_choice
+from trustprop.prediction.models import DEFAULT_MODEL, MODELS
+from trustprop.ranking.methods import find_method
+
+
+def explain(
+    source: Source,
+    to: Person,
+    topic: str | None = None,
+    *,
+    method: str | None = None,
+    model: str | None = None,
+    top: int = 10,
+    **options: Unpack[TrustOptions],
+) -> pl.DataFrame:
+    """What adds up to a score or a prediction: `part`, `amount`, `person`, `name`, `detail`.
+
+    On ratings, with one person as `from_` and no topic or method, it is `predict` that is
+    explained. Otherwise it is the score in `experts` or `rank`, and posts come with a `link`.
+    The `top` largest parts are shown one by one, and the rest as one.
+    """
+    check_top(top)
+    check_choice("--model", model or DEFAULT_MODEL, MODELS)
+    chosen = find_method(method, on_topic=topic is not None)
+    asking = Asking(source, options)
+    community, starts = asking.community, names(options.get("from_"))
+    is_pair = len(starts) == 1 and topic is None and method is None
+    if model and not is_pair:
+        raise InputError(
+            "--model explains a prediction, so give one --from, and no --topic or --method."
+        )
+    if is_pair and (model or community.dataset.ratings.height):
+        refuse_trust_options(options, "a prediction", but=["from_"])
+        return explain_pair(
+            community, *pair_numbers(community, starts[0], to), model or DEFAULT_MODEL, top
+        )
+    number = None if topic is None else asking.network.labels.find(topic)
+    return explain_score(asking, chosen, number, community.find(to), top)

@@ -1,0 +1,71 @@
+"""The job that weighs opinions by trust."""
+
+from typing import Unpack
+
+import numpy as np
+import polars as pl
+
+from trustprop.api.common.options import TableSource, TrustOptions, hints_from
+from trustprop.api.common.request import Asking
+from trustprop.api.load import Source
+from trustprop.base.arrays import NOBODY, sums
+from trustprop.base.progress import log
+from trustprop.ranking.methods import Method, find_method
+from trustprop.sources.tables.side_tables import read_opinions
+
+
+def weigh(
+    source: Source,
+    opinions: TableSource,
+    topic: str | None = None,
+    *,
+    method: str | Method | None = None,
+    **options: Unpack[TrustOptions],
+) -> pl.DataFrame:
+    """Each item's mean opinion, weighted by the holders' scores in `rank` or `experts`.
+
+    `opinions` is a table of `person`, `item` and `value`. The result has `item`, `value`,
+    `support` (the holders' part of all trust), the number of `opinions`, and their `plain_mean`;
+    best first. Someone distrusted or unknown has no weight, so `value` may be null. Nor has a
+    lone `from_`, who is asking what others think.
+    """
+    chosen = find_method(method, on_topic=topic is not None)
+    given = read_opinions(opinions, hints_from(options))
+    asking = Asking(source, options)
+    number = None if topic is None else asking.network.labels.find(topic)
+    trust = np.maximum(asking.scores(chosen, number), 0)
+
+    excluded = given["person"].is_in(list(asking.community.settings.exclude))
+    # Saying a thing twice gives it no more weight.
+    held = given.filter(~excluded).group_by("item", "person").agg(pl.col("value").sort())
+    held = held.with_columns(pl.col("value").list.mean()).sort("item", "person")
+    holder = asking.people.numbers(held["person"])
+    for many, fate in (
+        (excluded.sum(), "by excluded people are left out"),
+        (
+            (~excluded).sum() - held.height,
+            "repeat a person's view of an item, and are averaged with it",
+        ),
+        (
+            np.count_nonzero(holder == NOBODY),
+            "have no weight, because their holder's id is not in the data",
+        ),
+    ):
+        if many:
+            log.warning("%s opinions %s.", f"{many:,}", fate)
+
+    items = held["item"].unique(maintain_order=True)
+    item, value = held["item"].rle_id().to_numpy(), held["value"].to_numpy()
+    weight = np.where(holder == NOBODY, 0, trust[holder])
+    support, count = sums(item, weight, len(items)), np.bincount(item)
+    weighted = sums(item, weight * value, len(items)) / np.where(support > 0, support, np.nan)
+    columns = {
+        "item": items,
+        "value": weighted,
+        "support": support / (trust.sum() or 1),
+        "opinions": count,
+        "plain_mean": sums(item, value, len(items)) / count,
+    }
+    return pl.DataFrame(columns, nan_to_null=True).sort(
+        "value", "support", descending=True, nulls_last=True, maintain_order=True
+    )

@@ -1,0 +1,1 @@
+"""Which person stands behind an account, and how someone is erased."""

@@ -1,0 +1,55 @@
+"""The one map between people's ids, which are text, and their numbers, which index arrays."""
+
+import polars as pl
+
+from trustprop.base.arrays import NOBODY, Ints
+from trustprop.base.errors import InputError, not_found, quoted
+from trustprop.data.identity.addresses import first_address, stand_in
+
+_MOST_SUGGESTED = 20_000
+
+
+class People:
+    """A table of `person` and `name`, sorted by id. A person's number is their row."""
+
+    def __init__(self, table: pl.DataFrame) -> None:
+        self.table = table
+
+    def __len__(self) -> int:
+        return self.table.height
+
+    def numbers(self, ids: pl.Series) -> Ints:
+        """The number of each id, or NOBODY."""
+        known = self.table.select("person").with_row_index("number")
+        found = ids.to_frame("person").join(known, "person", "left", maintain_order="left")
+        return found["number"].cast(pl.Int32).fill_null(NOBODY).to_numpy()
+
+    def at(self, numbers: Ints) -> pl.DataFrame:
+        """The `person` and `name` of each number; null for NOBODY."""
+        rows = pl.Series(numbers, dtype=pl.Int64).replace(NOBODY, None)
+        return self.table.select(pl.all().gather(rows))
+
+    def find(self, text: str) -> int:
+        """The number of the person with this id, or of the only one with this name."""
+        person, name = pl.col("person"), pl.col("name")
+        text = text.strip()
+        for matches in (
+            person == text,
+            name == text,
+            name.str.to_lowercase() == text.lower(),
+            person == text.removeprefix("'"),  # as escaped in our own CSV
+            person == stand_in(first_address(text) or text),
+        ):
+            found = self.table.with_row_index("number").filter(matches)
+            if found.height == 1:
+                return found["number"].item()
+            if found.height:
+                ids = ", ".join(found["person"].head(10))
+                raise InputError(
+                    f"{found.height} people are called {quoted(text)}. Use an id: {ids}."
+                )
+        known = pl.concat([self.table["name"], self.table["person"]])
+        if len(known) > _MOST_SUGGESTED:
+            alike = known.str.to_lowercase().str.starts_with(text[:2].lower())
+            known = known.filter(alike).head(_MOST_SUGGESTED)
+        raise not_found("person", text, known)

@@ -1,0 +1,1 @@
+"""The default model of ratings, which learns from the network's own hidden ratings."""

@@ -1,0 +1,99 @@
+"""A weighted sum of a few features, for networks too small for trees."""
+
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+
+from trustprop.base.arrays import Floats
+from trustprop.prediction.learned.examples import Examples
+from trustprop.prediction.learned.features.pairs import Found
+from trustprop.prediction.model import (
+    COVERAGE,
+    NORMAL_QUANTILE,
+    Basis,
+    Prediction,
+    normal_prediction,
+)
+from trustprop.prediction.scale import Scale
+
+_PRIOR = {
+    "rater_gave_effect": 1.0,
+    "ratee_got_effect": 1.0,
+    "returned_surprise": 0.3,
+    "paths_onward_first_surprise": 0.0,
+    "paths_onward_second_surprise": 0.0,
+    "paths_onward_product": 0.0,
+    "paths_onward_weakest": 0.0,
+    "paths_both_rate_accord": 0.0,
+    "paths_both_rated_accord": 0.0,
+}
+_PRIOR_STRENGTH = 25
+_LEAST_TO_CALIBRATE = 100
+
+
+class Blend:
+    """Ridge regression towards the people's own records, with intervals from its hidden errors."""
+
+    def __init__(self, saved: dict[str, Any], scale: Scale) -> None:
+        self.saved, self._scale = saved, scale
+
+    @classmethod
+    def fit(cls, examples: Examples, scale: Scale) -> Self:
+        columns = np.nan_to_num(
+            examples.features[:, [examples.names.index(name) for name in _PRIOR]]
+        ).astype(float)
+        target, prior = scale.standard(examples.rating), np.array(list(_PRIOR.values()))
+        weights = np.linalg.solve(
+            np.einsum("ni,nj->ij", columns, columns) + _PRIOR_STRENGTH * np.eye(len(prior)),
+            np.einsum("ni,n->i", columns, target) + _PRIOR_STRENGTH * prior,
+        )
+        expected = scale.clip(scale.mean + scale.unit * (columns * weights).sum(axis=1))
+        errors = np.abs(expected - examples.rating)
+        groups = [errors[examples.basis == basis] for basis in Basis]
+        margins = [
+            float(
+                np.quantile(
+                    group if len(group) >= _LEAST_TO_CALIBRATE else errors,
+                    COVERAGE,
+                    method="higher",
+                )
+            )
+            for group in groups
+        ]
+        return cls(
+            {
+                "weights": dict(zip(_PRIOR, weights.tolist(), strict=True)),
+                "margins": margins,
+                "likeliest": _likeliest(expected, examples.rating, scale),
+            },
+            scale,
+        )
+
+    def predict(self, found: Found) -> Prediction:
+        expected = self._scale.mean + self._terms(found).sum(axis=1)
+        spread = np.array(self.saved["margins"])[found.basis] / NORMAL_QUANTILE
+        prediction = normal_prediction(self._scale, expected, spread**2, found.basis)
+        if self._scale.is_continuous:
+            return prediction
+        nearest = np.abs(prediction.trust[:, None] - _grid(self._scale)).argmin(axis=1)
+        return replace(prediction, level=np.array(self.saved["likeliest"])[nearest])
+
+    def contributions(self, found: Found) -> tuple[float, Floats]:
+        return self._scale.mean, self._terms(found)[0]
+
+    def _terms(self, found: Found) -> Floats:
+        weights = np.array([self.saved["weights"].get(name, 0) for name in found.names])
+        return self._scale.unit * np.nan_to_num(found.matrix) * weights
+
+
+def _grid(scale: Scale) -> Floats:
+    return np.linspace(scale.low, scale.high, 81)
+
+
+def _likeliest(expected: Floats, rating: Floats, scale: Scale) -> list[float]:
+    """For each point of the grid, the commonest rating where about that much was expected."""
+    distances = np.abs(_grid(scale)[:, None] - expected)
+    closeness = np.exp(-distances / (0.25 * scale.unit))
+    is_level = scale.level_numbers(rating)[:, None] == np.arange(len(scale.levels))
+    return scale.levels[np.einsum("gn,nl->gl", closeness, is_level).argmax(axis=1)].tolist()

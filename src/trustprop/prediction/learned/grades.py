@@ -1,0 +1,78 @@
+"""A scale cut into a few grades, and what the chances of each grade say about a rating."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from trustprop.base.arrays import Floats, Ints, sums
+from trustprop.prediction.ratings import Ratings
+
+MOST_GRADES = 6
+_MOST_VALUES = 200
+
+
+@dataclass(frozen=True)
+class Grades:
+    """values: the distinct ratings, or evenly spaced quantiles where there are very many.
+    grade: each value's grade.
+    within: each value's part of its grade.
+    """
+
+    values: Floats
+    grade: Ints
+    within: Floats
+
+    @classmethod
+    def of(cls, ratings: Ratings) -> Self:
+        """Merge the rarest and closest neighbours first, and never trust with distrust."""
+        given = ratings.given[ratings.known]
+        values, counts = np.unique(given, return_counts=True)
+        if len(values) > _MOST_VALUES:
+            points = np.quantile(given, np.linspace(0, 1, _MOST_VALUES), method="nearest")
+            values, counts = np.unique(points, return_counts=True)
+        grade = np.arange(len(values))
+        while True:
+            sizes = sums(grade, counts, grade[-1] + 1)
+            if len(sizes) <= MOST_GRADES:
+                return cls(values, grade, counts / sizes[grade])
+            means = sums(grade, counts * values, len(sizes)) / sizes
+            costs = np.diff(means) / (1 / sizes[1:] + 1 / sizes[:-1])
+            costs[(means[:-1] < 0) & (means[1:] >= 0)] = np.inf
+            grade = grade - (grade > costs.argmin())
+
+    def __len__(self) -> int:
+        return int(self.grade[-1]) + 1
+
+    @property
+    def means(self) -> Floats:
+        return sums(self.grade, self.within * self.values, len(self))
+
+    def numbers(self, ratings: Floats) -> Ints:
+        return self.grade[self._nearest(ratings)]
+
+    def likeliest(self, chances: Floats) -> Floats:
+        return self.values[self._value_chances(chances).argmax(axis=1)]
+
+    def distrust(self, chances: Floats) -> Floats:
+        return chances[:, self.means < 0].sum(axis=1)
+
+    def extremity(self, chances: Floats, ratings: Floats) -> Floats:
+        """The chance of a rating at least as far out as each of these, on its own side."""
+        return self._tails(chances)[np.arange(len(ratings)), self._nearest(ratings)]
+
+    def interval(self, chances: Floats, least: Floats) -> tuple[Floats, Floats]:
+        """The lowest and highest rating whose `extremity` is at least `least`, or the median."""
+        inside = self._tails(chances) >= np.minimum(least, 0.499)[:, None]
+        return self.values[inside.argmax(axis=1)], self.values[::-1][inside[:, ::-1].argmax(axis=1)]
+
+    def _nearest(self, ratings: Floats) -> Ints:
+        return np.searchsorted((self.values[1:] + self.values[:-1]) / 2, ratings)
+
+    def _value_chances(self, chances: Floats) -> Floats:
+        return chances[:, self.grade] * self.within
+
+    def _tails(self, chances: Floats) -> Floats:
+        each = self._value_chances(chances)
+        up_to = np.cumsum(each, axis=1)
+        return np.minimum(up_to, 1 - up_to + each)

@@ -1,0 +1,81 @@
+"""What every model of ratings offers."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Protocol
+
+import numpy as np
+
+from trustprop.base.arrays import Floats, Ints
+from trustprop.prediction.effects import Effects
+from trustprop.prediction.scale import Scale
+
+COVERAGE = 0.9
+NORMAL_QUANTILE = 1.6448536269514722
+
+
+class Basis(IntEnum):
+    """The best evidence that a prediction rests on."""
+
+    NOTHING = 0
+    OWN_RECORDS = 1
+    TWO_STEP_PATHS = 2
+    LONGER_PATHS = 3
+
+    def __str__(self) -> str:
+        return ("nothing", "own records", "two-step paths", "longer paths")[self]
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """For each pair: the expected rating, its 90% interval, the likeliest rating, the chance of
+    one below 0, and a `Basis`."""
+
+    trust: Floats
+    low: Floats
+    high: Floats
+    level: Floats
+    distrust: Floats
+    basis: Ints
+
+
+@dataclass(frozen=True)
+class Part:
+    """One term of a prediction. A path's `people` run from the rater to the ratee."""
+
+    kind: str
+    amount: float
+    people: tuple[int, ...] = ()
+
+
+class Predictor(Protocol):
+    def predict(self, rater: Ints, ratee: Ints) -> Prediction:
+        """People are numbers, and NOBODY is someone never seen."""
+
+    def explain(self, rater: int, ratee: int) -> list[Part]:
+        """Parts that add up to the prediction before it is clipped to the scale."""
+
+
+def normal_prediction(scale: Scale, expected: Floats, variance: Floats, basis: Ints) -> Prediction:
+    from scipy.special import ndtr
+
+    trust, spread = scale.clip(expected), np.sqrt(variance)
+    margin = NORMAL_QUANTILE * spread
+    low, high = scale.clip(trust - margin), scale.clip(trust + margin)
+    return Prediction(
+        trust, low, high, scale.nearest(trust), ndtr(-trust / np.maximum(spread, 1e-100)), basis
+    )
+
+
+def records_basis(effects: Effects, rater: Ints, ratee: Ints) -> Ints:
+    has_record = effects.given[rater] + effects.received[ratee] > 0
+    return np.where(has_record, Basis.OWN_RECORDS, Basis.NOTHING)
+
+
+def path_parts(
+    paths: list[tuple[int, ...]], weights: Floats, estimates: Floats, total: float
+) -> list[Part]:
+    """Divide `total` among paths by weight, with more to those whose own estimate is higher."""
+    weights = weights / weights.sum()
+    amounts = weights * (estimates - weights @ estimates + total)
+    return [Part("path", float(amount), path) for amount, path in zip(amounts, paths, strict=True)]

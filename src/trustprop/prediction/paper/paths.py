@@ -1,0 +1,142 @@
+"""A propagation function applied along paths (Overgoor, Wulczyn and Potts 2012)."""
+
+from functools import cached_property
+
+import numpy as np
+
+from trustprop.base.arrays import Floats, Ints, starts_of
+from trustprop.base.compiled import thread_pool
+from trustprop.base.progress import step
+from trustprop.prediction.averages import OwnRecords
+from trustprop.prediction.model import Basis, Part, Prediction, normal_prediction, path_parts
+from trustprop.prediction.paper.functions import Function
+from trustprop.prediction.ratings import Ratings
+
+MOST_STEPS = 6
+_CHUNKS = 16
+
+
+class PathModel:
+    """Level by level from the rater, each person gets one estimate: the mean of the function over
+    the paths that arrive, weighted by t12 and clipped to the scale. That estimate is the t12 of
+    the next step, and one of 0 or below has no weight. A rating of the target is not a path.
+
+    Where no path has weight, or there was no triad to fit a `function`, `OwnRecords` answers.
+    """
+
+    def __init__(self, ratings: Ratings, function: Function | None) -> None:
+        self._ratings = ratings
+        self.function = function
+
+    @cached_property
+    def _fallback(self) -> OwnRecords:
+        return OwnRecords(self._ratings)
+
+    def predict(self, rater: Ints, ratee: Ints) -> Prediction:
+        trust, steps = self.follow(rater, ratee)
+        basis = np.where(steps == 2, Basis.TWO_STEP_PATHS, Basis.LONGER_PATHS)
+        variance = self.function.variance[rater] if self.function else np.zeros(len(rater))
+        found = normal_prediction(self._ratings.scale, trust, variance, basis)
+        if (lost := steps == 0).any():
+            for name, values in vars(self._fallback.predict(rater[lost], ratee[lost])).items():
+                getattr(found, name)[lost] = values
+        return found
+
+    def follow(self, rater: Ints, ratee: Ints) -> tuple[Floats, Ints]:
+        """Each pair's estimate before clipping, and the steps in its paths; 0 if there are none."""
+        trust, steps = np.zeros(len(rater)), np.zeros(len(rater), np.int64)
+        if self.function is None:
+            return trust, steps
+        has_rated = self._ratings.position(rater, ratee) >= 0
+        could_arrive = (rater >= 0) & (np.diff(self._ratings.received.indptr)[ratee] > has_rated)
+        nobody = np.full(len(rater), -1)
+
+        def walk(job: tuple[Ints, Ints, int]) -> None:
+            pairs, avoided, most = job
+            trust[pairs], steps[pairs], _, _ = self._walk(
+                rater[pairs], ratee[pairs], avoided[pairs], most
+            )
+
+        with step("Following paths", 3 * _CHUNKS) as advance, thread_pool() as pool:
+            # A long path must not pass through its own target, so such pairs walk alone.
+            for wanted, avoided, most in (
+                (~has_rated, nobody, MOST_STEPS),
+                (has_rated, nobody, 2),
+                (has_rated, ratee, MOST_STEPS),
+            ):
+                pairs = np.flatnonzero(wanted & could_arrive & (steps == 0))
+                chunks = np.array_split(pairs[np.argsort(rater[pairs], kind="stable")], _CHUNKS)
+                list(pool.map(walk, [(chunk, avoided, most) for chunk in chunks if len(chunk)]))
+                advance(_CHUNKS)
+        return trust, steps
+
+    def explain(self, rater: int, ratee: int) -> list[Part]:
+        """A longer path is shown by its most trusted route to the last person before the ratee."""
+        a, b, function = np.array([rater]), np.array([ratee]), self.function
+        if function is None:
+            return self._fallback.explain(rater, ratee)
+        trust, steps, distance, estimate = self._walk(a, b, b, MOST_STEPS)
+        if not steps[0]:
+            return self._fallback.explain(rater, ratee)
+
+        def before(person: int, level: int) -> Ints:
+            starts, raters, _ = self._inward
+            raters = raters[starts[person] : starts[person + 1]]
+            return raters[(distance[raters] == level) & (estimate[raters] > 0)]
+
+        last = before(ratee, steps[0] - 1)
+        paths = []
+        for person in last:
+            path = [int(person), ratee]
+            for level in range(steps[0] - 2, 0, -1):
+                earlier = before(path[0], level)
+                path.insert(0, int(earlier[estimate[earlier].argmax()]))
+            paths.append((rater, *path))
+        t12, t23 = estimate[last], self._ratings.value[self._ratings.position(last, b)]
+        typical = function(np.array([-1]), t12, t23)
+        mean, typical_trust = self._ratings.scale.mean, float(np.average(typical, weights=t12))
+        own = (
+            [Part("rater", trust[0] - typical_trust)]
+            if function.fit and function.fit.effects.size
+            else []
+        )
+        return [Part("mean", mean), *own, *path_parts(paths, t12, typical, typical_trust - mean)]
+
+    @cached_property
+    def _inward(self) -> tuple[Ints, Ints, Floats]:
+        received = self._ratings.received
+        return (
+            received.indptr.astype(np.int64),
+            received.indices.astype(np.int32),
+            self._ratings.value[received.data],
+        )
+
+    def _walk(
+        self, rater: Ints, ratee: Ints, avoided: Ints, most: int
+    ) -> tuple[Floats, Ints, Ints, Floats]:
+        """Pairs in order of rater. Also gives the last rater's distances and estimates."""
+        from trustprop.prediction.paper import _levels
+
+        assert self.function
+        ratings, scale = self._ratings, self._ratings.scale
+        first = np.flatnonzero(np.r_[True, (np.diff(rater) != 0) | (np.diff(avoided) != 0)])
+        target_starts = starts_of(np.diff(first, append=len(rater)))
+        walks = (
+            rater[first].astype(np.int64),
+            avoided[first].astype(np.int64),
+            target_starts,
+            ratee.astype(np.int64),
+        )
+        trust, steps = np.zeros(len(rater)), np.zeros(len(rater), np.int64)
+        distance, estimate = np.zeros(ratings.size, np.int8), np.zeros(ratings.size)
+        _levels.propagate(
+            (ratings.starts, ratings.ratee, ratings.value),
+            self._inward,
+            (self.function.terms, self.function.table, scale.borders, scale.low, scale.high),
+            walks,
+            most,
+            trust,
+            steps,
+            (distance, estimate),
+        )
+        return trust, steps, distance, estimate

@@ -1,0 +1,1 @@
+"""The methods of Chen, Yuan, Orgun and Lu (2020), equations 5 to 15."""

@@ -1,0 +1,124 @@
+"""Kernels of TrustRank on a large graph. Person p's edges are `starts[p]` to `starts[p + 1]`."""
+
+import numpy as np
+
+from trustprop.base.arrays import Floats, Ints
+from trustprop.base.compiled import kernel
+
+_EAGERNESS = 0.45  # under a half, so that every sweep moves residuals of both signs
+_STRIDE = 0.92  # a full step sets pairs who trust each other swinging
+_VISIT_COST = 4  # in edges
+
+
+@kernel
+def push(
+    starts: Ints, takers: Ints, weights: Floats, seeds: Floats, damping: float, tolerance: float
+) -> Floats:
+    """The stationary trust, to an L1 error of at most `tolerance`. Rows sum to at most 1.
+
+    It is solved among those who both get trust and pass it on, who are often a third of all.
+    One last step then gives everyone theirs.
+    """
+    people = len(seeds)
+    is_reached = seeds > 0
+    for taker in takers:
+        is_reached[np.uint32(taker)] = True
+    inner = np.flatnonzero(is_reached & (starts[1:] > starts[:-1]))
+    seeded = seeds[inner].sum()
+    if seeded == 0:
+        return seeds.copy()
+    number = np.full(people, -1, np.int32)
+    number[inner] = np.arange(len(inner))
+    inner_starts, count = np.zeros(len(inner) + 1, np.uint64), np.uint64(0)
+    inner_takers, inner_weights = np.empty(len(takers) + 1, np.uint32), np.empty(len(takers) + 1)
+    for row, person in enumerate(inner):
+        for edge in range(np.uint64(starts[person]), np.uint64(starts[person + 1])):
+            taker = number[np.uint32(takers[edge])]
+            inner_takers[count], inner_weights[count] = taker, weights[edge]
+            count += np.uint64(taker >= 0)
+        inner_starts[row + 1] = count
+    solved, restarted = _settle(
+        inner_starts, inner_takers, inner_weights, seeds[inner] / seeded, damping, tolerance
+    )
+    trust = seeds * (restarted / seeded)
+    for row, person in enumerate(inner):
+        for edge in range(np.uint64(starts[person]), np.uint64(starts[person + 1])):
+            trust[np.uint32(takers[edge])] += damping * solved[row] * weights[edge]
+    return np.maximum(trust, 0) / trust.sum()
+
+
+@kernel
+def _settle(
+    starts: Ints, takers: Ints, weights: Floats, seeds: Floats, damping: float, tolerance: float
+) -> tuple[Floats, float]:
+    """The trust up to a factor, and how much of it has restarted at the seeds.
+
+    Each person's residual is what one more step would add to their trust. A sweep settles those
+    whose residual is large for their number of edges, so the work goes where the error is. What
+    restarts goes back to the seeds, which keeps the residuals' sum at 0 and lets them cancel.
+    """
+    people = len(seeds)
+    trust, residual = np.zeros(people), seeds.copy()
+    chosen, queue = np.flatnonzero(seeds), np.empty(people, np.uint32)
+    costs = (starts[1:] - starts[:-1] + _VISIT_COST).astype(np.float32)
+    whole_cost = starts[-1] + _VISIT_COST * people
+    error, restarted, restarting = 1.0, 1.0, -1.0
+    while True:
+        threshold, count = _EAGERNESS * error / whole_cost, 0
+        for person in range(people):
+            queue[np.uint64(count)] = person
+            count += abs(residual[person]) > threshold * costs[person]
+        for person in queue[:count]:
+            amount = _STRIDE * residual[person]
+            residual[person] -= amount
+            trust[person] += amount
+            passed, part = damping * amount, 0.0
+            for edge in range(starts[person], starts[person + 1]):
+                residual[takers[edge]] += passed * weights[edge]
+                part += weights[edge]
+            restarting += amount - passed * part
+        for seed in chosen:
+            residual[seed] += restarting * seeds[seed]
+        restarted, restarting = restarted + restarting, 0.0
+        error, total = _sums(residual, trust)
+        if error <= tolerance * (1 - damping) * total:
+            return trust, restarted
+
+
+@kernel
+def cover(starts: Ints, takers: Ints, weights: Floats, logs: Floats) -> Floats:
+    """The weights times their coverage, with rows scaled to 1. `logs` is power × log(share)."""
+    covered, powers = np.empty(len(weights)), np.exp(logs - logs.max())
+    for person in range(len(logs)):
+        edges = range(np.uint64(starts[person]), np.uint64(starts[person + 1]))
+        own, total = powers[person], 0.0
+        for edge in edges:
+            # The giver's share is common to the row, so it need not be divided out.
+            covered[edge] = weights[edge] * min(powers[np.uint32(takers[edge])], own)
+            total += covered[edge]
+        if total < 1e-200:  # a giver with no share, or powers that underflow
+            best, total = -np.inf, 0.0
+            for edge in edges:
+                best = max(best, min(logs[takers[edge]], logs[person]))
+            for edge in edges:
+                is_covered = logs[takers[edge]] >= logs[person]
+                fades = 0.0 if best == -np.inf else np.exp(logs[takers[edge]] - best)
+                covered[edge] = weights[edge] * (1.0 if is_covered else fades)
+                total += covered[edge]
+        for edge in edges:
+            covered[edge] *= 1 / total if total > 0 else 0.0
+    return covered
+
+
+@kernel
+def _sums(residual: Floats, trust: Floats) -> tuple[float, float]:
+    """Σ|residual| and Σ trust, in eight lanes so that the compiler may add them side by side."""
+    errors, totals = np.zeros(8), np.zeros(8)
+    whole = len(trust) // 8
+    for block in range(whole):
+        for lane in range(8):
+            errors[lane] += abs(residual[8 * block + lane])
+            totals[lane] += trust[8 * block + lane]
+    return errors.sum() + np.abs(residual[8 * whole :]).sum(), totals.sum() + trust[
+        8 * whole :
+    ].sum()

@@ -1,0 +1,74 @@
+"""Appleseed (Ziegler and Lausen 2005) and TS-Appleseed (Chen et al. 2020), on arrays."""
+
+import numpy as np
+from scipy import sparse
+
+from trustprop.base.arrays import Floats, Ints
+from trustprop.base.progress import step
+from trustprop.ranking.papers.coverage import coverage, covered
+from trustprop.ranking.papers.trustrank import TOLERANCE
+
+ENERGY = 200.0
+_SOURCES_AT_ONCE = 10
+
+
+def appleseed(
+    graph: sparse.csr_array,
+    seeds: Floats,
+    spreading: float,
+    shares: Floats | None = None,
+    power: float = 1,
+    sent_to: int | None = None,
+) -> Floats:
+    """The energy that each person keeps (equations 7 and 8), averaged over sources by `seeds`.
+
+    Everyone but the source has an edge of weight 1 back to it, in place of any real one. The
+    source keeps nothing. With `shares`, each scaled edge is multiplied by its coverage and the
+    remainder is lost (equation 14).
+
+    With `sent_to`, the result is what each person contributes to that one's score.
+    """
+    shares = np.ones(len(seeds)) if shares is None else shares
+    inflow = covered(graph, shares, power).T.tocsr()
+    sources = np.flatnonzero(seeds)
+    trust = np.zeros(len(seeds))
+    with step("Spreading trust", len(sources)) as advance:
+        for start in range(0, len(sources), _SOURCES_AT_ONCE):
+            some = sources[start : start + _SOURCES_AT_ONCE]
+            givers, takers = np.broadcast_arrays(shares[:, None], shares[some])
+            back = coverage(givers, takers, power)
+            kept, sent = _trips(graph, inflow, some, back, spreading)
+            if sent_to is not None:
+                kept = sent * inflow[[sent_to]].toarray().T * (some != sent_to)
+            trust += (kept * seeds[some]).sum(axis=1)
+            advance(len(some))
+    return trust
+
+
+def _trips(
+    graph: sparse.csr_array, inflow: sparse.csr_array, sources: Ints, back: Floats, spreading: float
+) -> tuple[Floats, Floats]:
+    """What each person keeps, and sends along an edge of weight 1 for others to keep.
+
+    Both are people × sources. `back` is the coverage of each person's edge back to each source.
+
+    One unit is followed until it is kept, lost or back at the source. Whatever returns sets out
+    again in the same way, so the total is that one trip over 1 − the part that returns.
+    """
+    own = (sources, np.arange(len(sources)))
+    given = graph.sum(axis=1)
+    passing = spreading / (given[:, None] - graph[:, sources].toarray() + 1)
+    leaving = np.zeros(back.shape)
+    leaving[own] = 1 / np.where(given[sources] > 0, given[sources], np.inf)
+    received, first = np.zeros(back.shape), leaving
+    returned = np.zeros(len(sources))
+    while True:
+        arriving = inflow @ leaving
+        arriving[own] = 0
+        received += arriving
+        leaving = arriving * passing
+        returned += (leaving * back).sum(axis=0)
+        # What is still on its way will be kept at most once, and everyone keeps 1 − spreading.
+        if not 2 * ENERGY * arriving.sum(axis=0).max() > TOLERANCE * (1 - spreading):
+            scale = ENERGY * (1 - spreading) / (1 - returned)
+            return scale * received, scale * (first + received * passing)

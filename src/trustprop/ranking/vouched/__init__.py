@@ -1,0 +1,1 @@
+"""The default ranking. `method.py` shows the whole of it."""

@@ -1,1 +1,0 @@
-"""Files and frames as people have them, read into records. A file for each format."""

@@ -1,0 +1,95 @@
+"""Sources to records: paths and frames are put in groups, which are read and then merged."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from trustprop.base.errors import InputError
+from trustprop.base.progress import step
+from trustprop.data.merging import merge
+from trustprop.data.records import Records
+from trustprop.sources.collector import Collector, Tokeniser
+from trustprop.sources.discourse.reader import Forum
+from trustprop.sources.files import open_path
+from trustprop.sources.grouping import groups
+from trustprop.sources.reading import KINDS, Reading
+from trustprop.sources.tables.parsing import table_from_bytes, table_from_frame
+from trustprop.sources.tables.table import Hints, Table
+
+FRAME = "the frame"
+
+
+@dataclass(frozen=True)
+class Group:
+    """Files that belong together, found at or under the path `given`. Some were `named` too."""
+
+    given: Path
+    paths: list[Path]
+    named: set[Path]
+
+
+def read_sources(
+    sources: Sequence[Any], hints: Hints, tokenise: Tokeniser, is_store: Callable[[Path], bool]
+) -> Records:
+    parts = read_groups(list(grouped(sources, is_store)), hints, tokenise)
+    with step("Merging the sources"):
+        return merge(parts)
+
+
+def grouped(sources: Sequence[Any], is_store: Callable[[Path], bool]) -> Iterator[Any]:
+    """Frames as they are, and paths as groups. A file that is given twice comes once."""
+    seen: set[Path] = set()
+    named = {Path(s).expanduser() for s in sources if isinstance(s, str | os.PathLike)}
+    for source in sources:
+        if not isinstance(source, str | os.PathLike):
+            yield source
+            continue
+        for paths in groups(given := Path(source).expanduser(), named, is_store):
+            if fresh := [path for path in paths if path.resolve() not in seen]:
+                seen.update(path.resolve() for path in fresh)
+                yield Group(given, fresh, named.intersection(fresh))
+
+
+def read_groups(listed: Sequence[Any], hints: Hints, tokenise: Tokeniser) -> list[Records]:
+    """The records of each group or frame, followed by those of any forums in them."""
+    parts = []
+    forums: dict[Path, Forum] = {}
+    for group in listed:
+        if isinstance(group, Group):
+            # A forum's files may be given one by one, or lie in many folders under one.
+            home = group.given.parent if group.given.suffix.lower() == ".json" else group.given
+            reading = Reading(hints, tokenise, forums.setdefault(home, Forum(str(home))))
+            count = len(group.paths)
+            with step(f"Reading {group.given.name}", count if count > 1 else None) as advance:
+                for path in group.paths:
+                    reading.read_path(path, path in group.named)
+                    advance(1)
+        else:
+            reading = Reading(hints, tokenise, Forum(""))
+            with step(f"Reading {FRAME}"):
+                reading.add_table(table_from_frame(FRAME, group, KINDS[:2], hints), "")
+        with step("Gathering the rows"):
+            parts.append(reading.records())
+    apart = {n: c for forum in forums.values() if not forum for n, c in forum.categories.items()}
+    for forum in filter(None, forums.values()):
+        with step("Reading the forum's posts"):
+            forum.read(into := Collector(tokenise), apart)
+        parts.append(into.records())
+    return parts
+
+
+def read_table(source: Any, kind: str, hints: Hints) -> Table:
+    """The one table of this kind in a file or frame."""
+    hints = replace(hints, columns=tuple(column for column in hints.columns if "=" in column))
+    with step(f"Reading the {kind}"):
+        if not isinstance(source, str | os.PathLike):
+            return table_from_frame(f"the {kind} frame", source, [kind], hints)
+        tables = [
+            table_from_bytes(file.name, file.read(), [kind], hints)
+            for file in open_path(Path(source).expanduser())
+        ]
+    if len(tables) != 1:
+        raise InputError(f"{source} holds {len(tables)} files, where one table is expected.")
+    return tables[0]

@@ -1,0 +1,1 @@
+"""Stack Exchange dumps, and their download from the Internet Archive."""

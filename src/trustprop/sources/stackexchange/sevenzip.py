@@ -1,0 +1,86 @@
+"""A dump's .7z archive, whole or in numbered volumes, streamed in one pass."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import multivolumefile
+import py7zr
+from py7zr.io import NullIO, WriterFactory
+
+from trustprop.base.errors import InputError, TrustpropError
+from trustprop.base.progress import Advance, step
+from trustprop.sources import limits
+from trustprop.sources.files import File
+from trustprop.sources.stackexchange.dump_xml import ATTRIBUTES, DumpParser
+
+ParserFor = Callable[[str, str], DumpParser]
+"""From a file's name and its container's, the parser to feed."""
+
+
+def read_archive(file: File, parser_for: ParserFor) -> bool:
+    """Feed the posts, users and votes in the archive to their parsers. True if it has any."""
+    path = Path(file.name)
+    try:
+        with ExitStack() as stack:
+            stream: Any = file.stream
+            packed = file.packed
+            if path.suffix == ".001":
+                stream = stack.enter_context(
+                    multivolumefile.MultiVolume(path.with_suffix(""), "rb")
+                )
+                packed = stream.stat().st_size
+            archive = stack.enter_context(py7zr.SevenZipFile(stream))
+            members = archive.list()
+            limits.check_expansion(file.name, packed, sum(m.uncompressed for m in members))
+            wanted = {
+                member.filename: member.uncompressed
+                for member in members
+                if PurePosixPath(member.filename).name.lower() in {f"{t}.xml" for t in ATTRIBUTES}
+            }
+            if not wanted:
+                return False
+            advance = stack.enter_context(step(f"Reading {path.name}", sum(wanted.values())))
+            feeds = _Feeds(file.name, parser_for, advance)
+            archive.extract(targets=list(wanted), factory=feeds)
+    except (TrustpropError, MemoryError):
+        raise
+    except Exception as error:  # py7zr lets through whatever its decompressors raise
+        raise InputError(
+            f"{file.name} is damaged or cut short, or lacks a volume ({error!r:.100})."
+            " Download it again."
+        ) from None
+    feeds.finish()
+    return True
+
+
+class _Feed(NullIO):
+    def __init__(self, parser: DumpParser, advance: Advance) -> None:
+        self.parser = parser
+        self._advance = advance
+
+    def write(self, data: bytes | bytearray) -> int:
+        for start in range(0, len(data), limits.MEGABYTE):
+            chunk = bytes(data[start : start + limits.MEGABYTE])
+            self.parser.write(chunk)
+            self._advance(len(chunk))
+        return len(data)
+
+
+class _Feeds(WriterFactory):
+    def __init__(self, archive: str, parser_for: ParserFor, advance: Advance) -> None:
+        self._archive = archive
+        self._parser_for = parser_for
+        self._advance = advance
+        self._feeds: list[_Feed] = []
+
+    def create(self, filename: str) -> _Feed:
+        container = PurePosixPath(filename).parent.name or Path(self._archive).name
+        parser = self._parser_for(f"{self._archive}/{filename}", container)
+        self._feeds.append(_Feed(parser, self._advance))
+        return self._feeds[-1]
+
+    def finish(self) -> None:
+        for feed in self._feeds:
+            feed.parser.close()

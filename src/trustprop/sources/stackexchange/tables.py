@@ -1,0 +1,55 @@
+"""The tables of a Stack Exchange dump, whether they came as XML or as CSV."""
+
+import re
+
+import polars as pl
+
+from trustprop.sources.collector import Collector
+from trustprop.sources.tables import dates, values
+from trustprop.sources.tables.posts import read_posts
+from trustprop.sources.tables.table import Table
+
+_TABLE_SUFFIX = r"-(posts|users|votes|badges|comments|posthistory|postlinks|tags)$"
+_OWN_DOMAINS = (
+    r"([a-z]+\.)*(stackoverflow|superuser|serverfault|askubuntu|stackapps|mathoverflow)\.(com|net)"
+)
+_VOTE_VALUES = {"1": 0, "2": 1, "3": -1}
+
+
+def host_of(container: str) -> str:
+    """The site's host, from the name of the archive or folder that holds its tables."""
+    name = re.sub(r"(\.(7z|zip|gz|bz2|xz|\d{3,4}))+$", "", container.lower())
+    name = re.sub(_TABLE_SUFFIX, "", re.sub(r"\s*\(\d+\)$", "", name))
+    known = re.search(rf"([a-z0-9]+\.)+stackexchange\.com|{_OWN_DOMAINS}", name)
+    return known[0] if known else name or "site"
+
+
+def read_dump_table(table: Table, into: Collector, host: str) -> None:
+    site = host.removesuffix(".stackexchange.com")
+    if table.kind == "posts":
+        read_posts(table, into, site)
+        if site != host or re.fullmatch(_OWN_DOMAINS, host):
+            into.add("links", pl.DataFrame({"origin": [site], "prefix": [f"https://{host}/q/"]}))
+    elif table.kind == "users":
+        _read_users(table, into, site)
+    else:
+        _read_votes(table, into, site)
+
+
+def _read_users(table: Table, into: Collector, site: str) -> None:
+    accounts = values.numbers(table, "account_id", whole=True).cast(pl.Int64, strict=False)
+    users = pl.DataFrame({"user": f"{site}:" + table.required("id"), "name": table["display_name"]})
+    into.add("users", users.with_columns(person=pl.when(accounts > 0).then(accounts)))
+
+
+def _read_votes(table: Table, into: Collector, site: str) -> None:
+    counts = table["vote_type_id"].fill_null("").is_in(list(_VOTE_VALUES))
+    table = table.keep(counts, "vote of another kind than up, down or accept")
+    table.required("id")
+    votes = {
+        "id": values.numbers(table, "id", whole=True).cast(pl.Int64, strict=False),
+        "post": table.required("post_id"),
+        "value": table["vote_type_id"].replace_strict(_VOTE_VALUES, return_dtype=pl.Int8),
+        "created": dates.times(table, "created"),
+    }
+    into.add("votes", pl.DataFrame(votes).with_columns(origin=pl.lit(site)))

@@ -1,0 +1,1 @@
+"""Tables of posts or ratings, and the small tables that go with a request."""

@@ -1,0 +1,126 @@
+"""Dates and times as people write them, read as UTC."""
+
+import re
+from datetime import date, datetime
+
+import polars as pl
+from dateutil import parser
+
+from trustprop.base.errors import InputError, quoted
+from trustprop.data.records import TIME
+from trustprop.sources.tables.table import Table
+from trustprop.sources.tables.values import present
+
+_SECOND = 10**6
+_ZONES = {"UTC": 0, "GMT": 0, "Z": 0, "EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6}
+_ZONES |= {"PST": -8, "PDT": -7, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
+_CLOCK = (
+    r"(?i)^(?<before>.*?)(?:T|,?\s+(?:at\s+)?)(?<hour>[01]?\d|2[0-3]):(?<minute>[0-5]\d)"
+    r"(?::(?<second>[0-5]\d(?:[.,]\d+)?))?\s*(?:(?<half>[ap])\.?m\.?)?"
+    rf"\s*(?<zone>{'|'.join(_ZONES)})?\s*(?:(?<sign>[+-])(?<east>\d\d):?(?<rest>\d\d)?)?"
+    r"(?<after>\s+\d{4})?$"
+)
+_NUMERIC_DAY = re.compile(r"(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(\d{4}|\d\d)")
+_UNKNOWN = "{value} is not a date that trustprop knows. Write it as 2021-03-04 or 2021-03-04 10:30."
+
+
+def times(table: Table, column: str) -> pl.Series:
+    cells = present(table[column])
+    parsed = cells.str.to_datetime("%Y-%m-%dT%H:%M:%S%.f", time_unit="us", strict=False)
+    if parsed.null_count() > cells.null_count():
+        counts = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+        written = pl.select(pl.when(counts.is_null()).then(cells).alias(column)).to_series()
+        parsed = _counted(table, column, counts).fill_null(_written(table, written))
+    in_range = parsed.is_between(datetime(1000, 1, 1), datetime(3000, 1, 1)).fill_null(False)
+    table.refuse(cells.is_not_null() & ~in_range, column, _UNKNOWN)
+    return parsed.alias(column)
+
+
+def one_time(text: str | date, option: str) -> datetime:
+    """The time given to an option. Only ISO dates are taken, since they cannot be misread."""
+    try:
+        moment = parser.isoparse(str(text))
+    except ValueError:
+        raise InputError(f"{option} takes a date such as 2021-03-04, not {quoted(text)}.") from None
+    offset = moment.utcoffset()
+    return moment.replace(tzinfo=None) - offset if offset else moment.replace(tzinfo=None)
+
+
+def _counted(table: Table, column: str, counts: pl.Series) -> pl.Series:
+    """Numbers as times. The whole column decides what they count."""
+    known = counts.filter(counts.is_finite())
+    if known.is_empty():
+        return pl.repeat(None, len(counts), dtype=TIME, eager=True)
+    digits = counts.cast(pl.Int64, strict=False).cast(pl.String)
+
+    def are_between(low: float, high: float) -> bool:
+        return not table.anywhere(column, f"outside {low} to {high}", ~known.is_between(low, high))
+
+    if are_between(1900, 2100):
+        return (digits + "0101").str.to_datetime("%Y%m%d", time_unit="us", strict=False)
+    for low, layout in ((19e6, "%Y%m%d"), (19e12, "%Y%m%d%H%M%S")):
+        if are_between(low, low * 21 / 19):
+            days = digits.str.to_datetime(layout, time_unit="us", strict=False)
+            if not table.anywhere(column, "no such day", days.null_count() > counts.null_count()):
+                return days
+    if are_between(20_000, 80_000):  # a spreadsheet's days since 1899-12-30
+        seconds = ((counts - 25_569) * 86_400).round()
+    else:  # Unix time in seconds, or in thousandths, millionths or billionths of one
+        units = (unit for unit in (1, 1e3, 1e6) if are_between(-1e11 * unit, 1e11 * unit))
+        seconds = counts / next(units, 1e9)
+    return (seconds * _SECOND).round().cast(pl.Int64, strict=False).cast(TIME)
+
+
+def _written(table: Table, cells: pl.Series) -> pl.Series:
+    """Days are few, so each distinct one is parsed alone; clock times are read all at once."""
+    parts = cells.str.extract_groups(_CLOCK).struct.unnest()
+    days = (parts["before"] + parts["after"].fill_null("")).fill_null(cells)
+    distinct = days.drop_nulls().unique().to_list()
+    day_first = _is_day_first(table, cells.name, days, distinct)
+    parsed = pl.Series([_day(text, day_first) for text in distinct], dtype=TIME)
+
+    def number(name: str) -> pl.Expr:
+        return pl.col(name).str.replace(",", ".").cast(pl.Float64).fill_null(0)
+
+    half = pl.col("half").str.to_lowercase()
+    hour = (number("hour") % 12 + 12 * (half == "p")).fill_null(number("hour"))
+    offset = (number("east") + number("rest") / 60) * (1 - 2 * pl.col("sign").eq_missing("-"))
+    offset += pl.col("zone").str.to_uppercase().replace_strict(_ZONES, default=0)
+    seconds = (hour - offset) * 3600 + number("minute") * 60 + number("second")
+    clock = parts.select((seconds * _SECOND).round().cast(pl.Int64).cast(pl.Duration("us")))
+    known = pl.Series(distinct, dtype=pl.String)
+    return days.replace_strict(known, parsed, default=None, return_dtype=TIME) + clock.to_series()
+
+
+def _is_day_first(table: Table, column: str, days: pl.Series, distinct: list[str]) -> bool:
+    numeric = [match for text in distinct if (match := _NUMERIC_DAY.fullmatch(text))]
+    if table.hints.date_order:
+        return table.hints.date_order == "dmy"
+    if table.anywhere(column, "day first", any(int(match[1]) > 12 for match in numeric)):
+        return True
+    if table.anywhere(column, "day second", any(int(match[3]) > 12 for match in numeric)):
+        return False
+    # Nobody who writes dates with dots puts the month first.
+    unclear = [match[0] for match in numeric if match[2] != "." and int(match[1]) != int(match[3])]
+    table.refuse(
+        days.is_in(unclear),
+        column,
+        "{value} may have the day or the month first, and no other date tells."
+        " Give --date-order dmy or --date-order mdy.",
+    )
+    return True
+
+
+def _day(text: str, day_first: bool) -> datetime | None:
+    try:
+        if match := _NUMERIC_DAY.fullmatch(text):
+            day, month = (match[1], match[3]) if day_first else (match[3], match[1])
+            year = "%Y" if len(match[4]) == 4 else "%y"
+            return datetime.strptime(f"{day} {month} {match[4]}", f"%d %m {year}")
+        if ":" in text or len(text) > 40:
+            return None
+        # The parser fills in what the text lacks, so a date is whole if two fillings agree.
+        one, other = (parser.parse(text, default=datetime(2000 + n, n, n)) for n in (1, 2))
+    except (ValueError, OverflowError):
+        return None
+    return one.replace(tzinfo=None) if one == other else None

@@ -1,0 +1,246 @@
+"""The one reader of users' tables: delimited text, workbooks, Parquet, JSON and frames."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
+
+from trustprop.base.errors import InputError, quoted
+from trustprop.base.progress import log
+from trustprop.data.records import Dropped
+from trustprop.sources import limits
+from trustprop.sources.decoding import decode
+from trustprop.sources.tables import delimited, typed_formats
+from trustprop.sources.tables.header import (
+    COMMENT,
+    SAMPLE,
+    Header,
+    Row,
+    assumed_header,
+    width,
+    written_header,
+)
+from trustprop.sources.tables.layouts import LAYOUTS, simplified
+from trustprop.sources.tables.table import LINE, Hints, Table
+
+
+def table_from_bytes(name: str, data: bytes, kinds: Sequence[str], hints: Hints) -> Table:
+    """The table in a file, as the one of `kinds` that its header fits."""
+    if data.startswith(b"PAR1"):
+        return table_from_frame(name, typed_formats.parquet(name, data), kinds, hints)
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        return _from_workbook(name, data, kinds, hints)
+    text = decode(name, data, hints.encoding)
+    if re.match(r'\s*(\[\s*)?\{\s*"', text):
+        return table_from_frame(name, typed_formats.json_rows(name, text), kinds, hints)
+    return table_from_text(name, text, *dialect_of(name, text, kinds, hints), hints)
+
+
+def table_from_frame(
+    name: str, frame: Any, kinds: Sequence[str], hints: Hints, first_row: int = 1
+) -> Table:
+    """The table in a Polars or pandas frame."""
+    rows = typed_formats.as_polars(frame)
+    header, positions = frame_header(name, rows.columns, kinds, hints)
+    cells = pl.DataFrame(
+        [
+            typed_formats.as_text(name, rows[:, position]).alias(ours)
+            for ours, position in positions.items()
+        ]
+    )
+    return _table(name, header, cells.with_row_index(LINE, first_row), hints, Dropped(), "row")
+
+
+def frame_header(
+    name: str, columns: list[str], kinds: Sequence[str], hints: Hints
+) -> tuple[Header, dict[str, int]]:
+    """A frame's header, and where each column that we keep stands."""
+    header = _written([columns], kinds, hints) or assumed_header(name, [columns], kinds, hints)
+    if not header.is_written and not hints.columns:
+        wanted = "; or ".join(", ".join(LAYOUTS[kind].required) for kind in kinds[:2])
+        raise InputError(
+            f"{name} has the columns {quoted(', '.join(columns))}. Expected {wanted}."
+            " Rename them, or give --columns."
+        )
+    return header, _positions(name, header, len(columns), hints)
+
+
+def table_from_text(
+    name: str, text: str, header: Header, separator: str, hints: Hints, first_line: int = 1
+) -> Table:
+    """Delimited text: a whole file, or its rows from a later line on."""
+    header = header if first_line == 1 else replace(header, first=0)
+    batches = delimited.split(name, text, separator, first_line)
+    return _from_cells(name, header, batches, hints, "line", decimal_comma=separator == ";")
+
+
+def dialect_of(name: str, text: str, kinds: Sequence[str], hints: Hints) -> tuple[Header, str]:
+    """The header and the separator, from the text's first rows."""
+    samples = {separator: delimited.sample(text, separator) for separator in delimited.SEPARATORS}
+    headers = {
+        separator: header
+        for separator, rows in samples.items()
+        if (header := _written(rows, kinds, hints))
+    }
+    if headers:
+        separator = max(
+            headers,
+            key=lambda s: (
+                len(headers[s].positions),
+                -headers[s].first,
+                s != " ",
+                width(headers[s].headings),
+            ),
+        )
+        header = headers[separator]
+    else:
+        one_column = all(len(LAYOUTS[kind].required) == 1 for kind in kinds)
+        # "Ada Byron" is one name, and "17 0.5" is a person and a weight.
+        has_amounts = "seeds" in kinds and re.search(r"(?m)^\S+ +[\d.]+$", text[:10_000])
+        separator = delimited.most_regular(samples, one_column and not has_amounts)
+        header = assumed_header(name, samples[separator], kinds, hints)
+    if not header.is_written and not hints.columns and len(header.positions) > 1:
+        log.info(
+            "%s has no header, so its columns are read as %s.", name, ", ".join(header.positions)
+        )
+    return header, separator
+
+
+def _from_workbook(name: str, data: bytes, kinds: Sequence[str], hints: Hints) -> Table:
+    sheets = typed_formats.sheets(name, data)
+    samples = {title: rows["cells"].head(SAMPLE).to_list() for title, rows in sheets.items()}
+    headers = {
+        title: header for title, rows in samples.items() if (header := _written(rows, kinds, hints))
+    }
+    if len(headers) != 1 and len(sheets) > 1:
+        raise InputError(
+            f"{name}: cannot tell which of the sheets {quoted(', '.join(headers or sheets))} to"
+            " read. Save the one that you want as a file of its own."
+        )
+    if not sheets:
+        raise InputError(f"{name} has no rows.")
+    title = next(iter(headers or sheets))
+    header = headers.get(title) or assumed_header(name, samples[title], kinds, hints)
+    return _from_cells(name, header, [sheets[title]], hints, "row")
+
+
+def _written(rows: Sequence[Row], kinds: Sequence[str], hints: Hints) -> Header | None:
+    """The header that the file has, after the renamings in --columns."""
+    pairs = [column.partition("=") for column in hints.columns]
+    if pairs and not all(theirs for _, _, theirs in pairs):
+        return None
+    renamed = {simplified(theirs): ours for ours, _, theirs in pairs}
+    taken = set(renamed.values())
+
+    def ours(cell: str | None) -> str | None:
+        plain = simplified(cell or "")
+        return renamed.get(plain, f"their {cell}" if plain in taken else cell)
+
+    return written_header([[ours(cell) for cell in row] for row in rows] if pairs else rows, kinds)
+
+
+def _positions(name: str, header: Header, count: int, hints: Hints) -> dict[str, int]:
+    """Where each column that we keep stands."""
+    if count > limits.COLUMNS:
+        raise InputError(f"{name} has more than {limits.COLUMNS:,} columns.")
+    positions = dict(header.positions)
+    plain = [simplified(heading or "") for heading in header.headings]
+    for position in positions.values():
+        if plain.count(plain[position]) > 1:
+            raise InputError(f"{name} has two columns headed {quoted(header.headings[position])}.")
+    others = {
+        heading: position
+        for position, heading in enumerate(header.headings)
+        if heading and position not in positions.values() and heading not in (*positions, LINE)
+    }
+    expected = LAYOUTS[header.kind].expected
+    if expected and expected not in positions and others and header.is_written:
+        raise InputError(
+            f"{name}: is {quoted(next(iter(others)))} the {expected}? If so, give --columns"
+            f" {expected}=HEADING. If there is none, delete the other columns."
+        )
+    for ours, _, theirs in (column.partition("=") for column in hints.columns):
+        if theirs and ours in LAYOUTS[header.kind].columns and ours not in positions:
+            raise InputError(
+                f"{name} has no column headed {quoted(theirs)}, which --columns names."
+            )
+    return positions | others if LAYOUTS[header.kind].is_open else positions
+
+
+def _from_cells(
+    name: str,
+    header: Header,
+    batches: Iterable[pl.DataFrame],
+    hints: Hints,
+    unit: str,
+    decimal_comma: bool = False,
+) -> Table:
+    expected = len(header.headings)
+    positions = _positions(name, header, expected, hints)
+    dropped = Dropped()
+    cells, skip, kept = pl.col("cells"), header.first, []
+    for batch in batches:
+        rows, skip = batch.slice(skip), max(0, skip - batch.height)
+        first = rows["cells"].list.first().str.strip_chars()
+        is_odd = (
+            (rows["cells"].list.len() > expected)
+            | first.str.contains("^[#%`]")
+            | first.eq_missing(header.headings[0])
+        )
+        if is_odd.any():
+            not_data = _not_data(name, header, rows.filter(is_odd), hints, dropped, unit)
+            rows = rows.filter(~pl.col(LINE).is_in(not_data.implode()))
+        picked = {ours: cells.list.get(at, null_on_oob=True) for ours, at in positions.items()}
+        kept.append(rows.select(LINE, **picked))
+    return _table(name, header, pl.concat(kept), hints, dropped, unit, decimal_comma)
+
+
+def _not_data(
+    name: str, header: Header, rows: pl.DataFrame, hints: Hints, dropped: Dropped, unit: str
+) -> pl.Series:
+    """The lines of comments and repeated headers. A row with too many fields is an error."""
+    cells, expected, data = pl.col("cells"), len(header.headings), rows
+    first, filled = cells.list.first(), cells.list.join("").str.strip_chars()
+    is_comment = first.str.contains(COMMENT) | (first.str.contains("^[#%]") & (filled == first))
+    if len(header.positions) > 1 or not header.is_written:
+        data = dropped.keep(data, ~is_comment.fill_null(False), "comment line")
+    if header.is_written:
+        heading = "".join(cell or "" for cell in header.headings)
+        data = dropped.keep(data, filled != heading, "repeated header")
+    faulty = data.filter(cells.list.slice(expected).list.join("").str.strip_chars() != "")
+    if faulty.height and (header.is_written or not hints.columns):
+        raise InputError(
+            f"{name}, {unit} {faulty[LINE][0]}: {len(faulty['cells'][0])} fields where"
+            f" {expected} are expected. Put quotes around a value that holds the separator."
+        )
+    return rows.join(data, LINE, "anti")[LINE]
+
+
+def _table(
+    name: str,
+    header: Header,
+    rows: pl.DataFrame,
+    hints: Hints,
+    dropped: Dropped,
+    unit: str,
+    decimal_comma: bool = False,
+) -> Table:
+    text = pl.exclude(LINE)
+    rows = rows.with_columns(text.str.strip_chars().replace("", None))
+    for cells in rows.drop(LINE):
+        if cells.str.len_bytes().sum() != cells.str.len_chars().sum():
+            rows = rows.with_columns(cells.str.normalize("NFC").str.replace_all("\xa0", " "))
+    rows = rows.filter(pl.any_horizontal(text.is_not_null()))
+    headings = {
+        ours: simplified(header.headings[at] or "") for ours, at in header.positions.items()
+    }
+    table = Table(name, header.kind, rows, headings, hints, dropped, unit, decimal_comma)
+    for column in rows.columns[1:]:
+        table.refuse(
+            table[column].str.len_bytes() > limits.FIELD,
+            column,
+            f"a field is longer than the limit of {limits.FIELD // limits.MEGABYTE} MB.",
+        )
+    return table

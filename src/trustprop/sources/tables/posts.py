@@ -1,0 +1,97 @@
+"""A table of posts, under our headings or a Stack Exchange dump's."""
+
+import polars as pl
+
+from trustprop.sources.collector import Collector
+from trustprop.sources.tables import dates, values
+from trustprop.sources.tables.table import Table
+
+_BATCH = 20_000
+_NO_POST = ["0", "-1", *values.MISSING]
+
+
+def read_posts(table: Table, into: Collector, site: str | None = None) -> None:
+    """`site` is given for the table of a dump, whose user ids count on that site alone."""
+    if "post_type_id" in table.headings:
+        kind = _ids(table["post_type_id"]).fill_null("")
+        table = table.keep(kind.is_in(["1", "2"]), "post that is no question or answer")
+        orphan = (_ids(table["post_type_id"]) == "2") & values.present(table["parent"]).is_null()
+        table = table.keep(~orphan, "answer whose question is missing")
+    if not table.anywhere("id", "12", ~table["id"].str.ends_with(".0")):
+        table = table.with_column(_ids(table["id"]))
+    ids = table.required("id")
+    parents = parents_of(table)
+    users = table["author"]
+    if table.headings["author"] == "owneruserid":
+        users = _ids(values.present(users))
+        users = pl.select(pl.when(~users.str.contains(r"^(-\d+|0)$")).then(users)).to_series()
+    sites = (
+        table["site"] if site is None else pl.repeat(site, len(ids), dtype=pl.String, eager=True)
+    )
+    posts = pl.DataFrame(
+        {
+            "origin": _origins(sites.str.to_lowercase(), ids, parents),
+            "id": ids,
+            "parent": parents,
+            "user": users if site is None else f"{site}:" + users,
+            "created": dates.times(table, "created"),
+            "edited": dates.times(table, "edited"),
+            "site": sites,
+            "title": table["title"],
+            "body": table["body"],
+            "tags": values.tags(table),
+            "score": values.numbers(table, "score", whole=True),
+            "accepted": values.flags(table, "accepted"),
+            "accepted_answer": _references(table, "accepted_answer"),
+        }
+    ).with_columns(removed=pl.when(_is_deleted(table)).then(pl.lit("deleted post")))
+    for batch in posts.iter_slices(_BATCH):
+        into.add_posts(batch)
+    named = posts.with_columns(table["name"]).filter(pl.col("removed").is_null())
+    into.add("users", named.select("user", "name").drop_nulls().unique())
+
+
+def parents_of(table: Table) -> pl.Series:
+    """Null for a question, which some exports make its own parent."""
+    parents = _references(table, "parent")
+    return pl.select(pl.when(parents != table["id"]).then(parents)).to_series()
+
+
+def _ids(cells: pl.Series) -> pl.Series:
+    """Whole numbers without the .0 that pandas gives a column with gaps."""
+    return cells.str.replace(r"^(-?\d+)\.0$", "$1")
+
+
+def _references(table: Table, column: str) -> pl.Series:
+    """Cells that name a post. 12.0 means 12, and NA, 0 or -1 none, unless ids are spelt so too."""
+    cells, ids = table[column], table["id"]
+    has_points = table.anywhere("id", "12.0", ids.str.ends_with(".0"))
+    among_ids = set(ids.filter(ids.is_in(_NO_POST)))
+    nothing = [word for word in _NO_POST if not table.anywhere("id", word, word in among_ids)]
+    return (cells if has_points else _ids(cells)).replace(nothing, None)
+
+
+def _origins(sites: pl.Series, ids: pl.Series, parents: pl.Series) -> pl.Series:
+    if sites.n_unique() < 2:
+        return sites.fill_null("")
+    posts = pl.DataFrame({"id": ids, "site": sites, "parent": parents})
+    return origins(posts, homes_of(posts), ids.n_unique() == len(ids))
+
+
+def homes_of(posts: pl.DataFrame) -> pl.DataFrame:
+    """The `id` and `site` of the questions whose id no other post has."""
+    distinct = posts.select("id", "site", "parent").unique()
+    return distinct.filter(pl.col("parent").is_null(), pl.col("id").is_unique())
+
+
+def origins(posts: pl.DataFrame, homes: pl.DataFrame, are_ids_unique: bool) -> pl.Series:
+    """Ids count within a site. Where they cannot be confused, an answer is on its question's."""
+    own = posts["site"]
+    theirs = posts["parent"].replace_strict(homes["id"], homes["site"], default=None)
+    return (theirs.fill_null(own) if are_ids_unique else own.fill_null(theirs)).fill_null("")
+
+
+def _is_deleted(table: Table) -> pl.Series:
+    if table.headings.get("deleted") == "deleted":
+        return values.flags(table, "deleted")
+    return values.present(table["deleted"]).is_not_null()

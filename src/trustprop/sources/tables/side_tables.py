@@ -1,0 +1,134 @@
+"""The small tables that go with a question: shares, seeds, pairs and the like."""
+
+from typing import Any
+
+import polars as pl
+
+from trustprop.base.errors import InputError
+from trustprop.base.progress import log
+from trustprop.sources import limits
+from trustprop.sources.collector import post_text
+from trustprop.sources.groups import read_table
+from trustprop.sources.tables import dates, values
+from trustprop.sources.tables.posts import parents_of
+from trustprop.sources.tables.table import LINE, Hints, Table
+
+
+def read_shares(source: Any, hints: Hints) -> pl.DataFrame:
+    """`person`, `topic`, `share`."""
+    table = _read(source, "shares", hints)
+    shares = pl.DataFrame(
+        [
+            table.required("person"),
+            table.required("topic").str.to_lowercase(),
+            _amounts(table, "share"),
+        ]
+    )
+    first = shares.select(pl.col("share").first().over("person", "topic")).to_series()
+    table.refuse(
+        shares["share"] != first, "person", "{value} has another share of this topic above."
+    )
+    return shares.unique().sort("topic", "person")
+
+
+def read_seeds(source: Any, hints: Hints) -> pl.DataFrame:
+    """`person`, `topic` (null for every topic), `weight`."""
+    table = _read(source, "seeds", hints)
+    seeds = pl.DataFrame([table.required("person"), table["topic"]])
+    return seeds.with_columns(
+        weight=_amounts(table, "weight") if "weight" in table.headings else 1.0
+    )
+
+
+def read_attributes(source: Any, hints: Hints) -> pl.DataFrame:
+    """`person`, `attribute`, `value`. A column of numbers is written with decimal points."""
+    table = _read(source, "people", hints)
+    columns = [name for name in table.rows.columns if name not in (LINE, "person")]
+    if not 0 < len(columns) <= limits.ATTRIBUTES:
+        raise InputError(
+            f"{table.name} must have `person` and 1 to {limits.ATTRIBUTES} other columns."
+        )
+    rows = table.rows.drop(LINE)
+    table.refuse(
+        ~table.required("person").is_first_distinct()
+        & rows.select(pl.struct(pl.all()).is_first_distinct()).to_series(),
+        "person",
+        "{value} has other attributes above.",
+    )
+    long = []
+    for name in columns:
+        cells = values.present(table[name]).str.to_lowercase()
+        if cells.str.contains(r"^[+−-]?\d+([.,]\d+)*(e[+-]?\d+)?$").all():
+            cells = values.numbers(table.with_column(cells), name).cast(pl.String)
+        long.append(pl.DataFrame({"person": table["person"], "attribute": name, "value": cells}))
+    return pl.concat(long).drop_nulls().unique().sort("attribute", "person")
+
+
+def read_pairs(source: Any, hints: Hints) -> pl.DataFrame:
+    """`rater`, `ratee`, in the order given."""
+    table = _read(source, "pairs", hints)
+    return pl.DataFrame([table.required("rater"), table.required("ratee")])
+
+
+def read_opinions(source: Any, hints: Hints) -> pl.DataFrame:
+    """`person`, `item`, `value`."""
+    table = _read(source, "opinions", hints)
+    table.required("value")
+    return pl.DataFrame(
+        [table.required("person"), table.required("item"), values.numbers(table, "value")]
+    )
+
+
+def read_questions(source: Any, hints: Hints) -> pl.DataFrame:
+    """`id`, `text`, `tags`, `author`, `site`, `created`, and `is_local` for a dump's user ids."""
+    table = read_table(source, "questions", hints)
+    if not {"title", "body", "tags"} & set(table.headings):
+        raise InputError(f"{table.name} has no title, body or tags to go by.")
+    table = table.keep(parents_of(table).is_null(), "answer, not a question")
+    table = table.keep(
+        table.rows.select(pl.struct(pl.exclude(LINE)).is_first_distinct()).to_series(),
+        "repeated post",
+    )
+    _report(table)
+    table.refuse(
+        ~table.required("id").is_first_distinct(),
+        "id",
+        "another question above has the id {value}.",
+    )
+    if table.rows.is_empty():
+        raise InputError(f"{table.name} holds no question.")
+    rows = pl.DataFrame(
+        [
+            table["id"],
+            table["title"],
+            table["body"],
+            values.tags(table).fill_null([]).list.unique().list.sort(),
+            table["author"],
+            table["site"],
+            dates.times(table, "created"),
+        ]
+    )
+    text = pl.concat_str(post_text(), pl.col("tags").list.join(" "), separator=" ")
+    return rows.with_columns(text=text, is_local=table.headings.get("author") == "owneruserid")
+
+
+def read_names(source: Any, hints: Hints) -> list[str]:
+    """People's ids or names, one to a row."""
+    return _read(source, "names", hints).required("person").to_list()
+
+
+def _read(source: Any, kind: str, hints: Hints) -> Table:
+    return _report(read_table(source, kind, hints))
+
+
+def _report(table: Table) -> Table:
+    for reason, count in table.dropped.items():
+        log.info("Dropped from %s: %s (%s).", table.name, reason, f"{count:,}")
+    return table
+
+
+def _amounts(table: Table, column: str) -> pl.Series:
+    table.required(column)
+    amounts = values.numbers(table, column)
+    table.refuse(amounts < 0, column, f"the {column} {{value}} is below 0.")
+    return amounts

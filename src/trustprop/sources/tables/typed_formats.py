@@ -1,0 +1,155 @@
+"""Formats whose cells have types, turned into the text that a person would have typed."""
+
+import io
+import json
+import re
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from trustprop.base.errors import InputError
+from trustprop.sources import limits
+from trustprop.sources.tables.table import LINE
+
+
+def parquet(
+    name: str, data: bytes | Path, start: int = 0, count: int | None = None
+) -> pl.DataFrame:
+    try:
+        rows = pl.scan_parquet(data, glob=False)
+        cells = rows.select(pl.len()).collect().item() * len(rows.collect_schema())
+        size = data.stat().st_size if isinstance(data, Path) else len(data)
+        limits.check_expansion(name, size, 4 * cells)
+        return rows.slice(start, count).collect()
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        raise InputError(f"{name} is a damaged Parquet file: {error}") from None
+
+
+def sheets(name: str, data: bytes) -> dict[str, pl.DataFrame]:
+    """LINE and `cells` for each sheet that has any."""
+    import fastexcel
+
+    try:
+        if data.startswith(b"PK"):
+            _check_workbook(name, data)
+        book = fastexcel.read_excel(data)
+        frames = {
+            title: book.load_sheet(title, header_row=None, skip_rows=0, dtypes="string").to_polars()
+            for title in book.sheet_names
+        }
+    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error) as error:
+        raise InputError(f"{name} is a damaged workbook: {error}") from None
+    return {
+        title: frame.select(cells=pl.concat_list(pl.all().str.strip_chars())).with_row_index(
+            LINE, 1
+        )
+        for title, frame in frames.items()
+        if frame.height and frame.width
+    }
+
+
+def _check_workbook(name: str, data: bytes) -> None:
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    limits.check_expansion(name, len(data), sum(member.file_size for member in archive.infolist()))
+    for member in archive.namelist():
+        if member.startswith("xl/worksheets/"):
+            sheet = archive.read(member)
+            letters = {found[1] for found in re.finditer(rb'<c r="([A-Z]+)\d+"[^>/]*>', sheet)}
+            # As digits in base 36, column letters overestimate a little, which is close enough.
+            columns = max(
+                (int(each, 36) - int(b"9" * len(each), 36) for each in letters), default=0
+            )
+            rows = max(map(int, re.findall(rb'<row r="(\d{1,9})"[^>/]*>', sheet)), default=0)
+            if rows * columns > limits.SHEET_CELLS:
+                raise InputError(
+                    f"{name} has a sheet of over {limits.SHEET_CELLS:,} cells. Save it as CSV."
+                )
+
+
+def _parse_json(name: str, text: str | bytes, line: int = 1) -> Any:
+    """Numbers with a fraction stay as they were typed."""
+    try:
+        return json.loads(text, parse_float=str)
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{name}, line {line + error.lineno - 1}: bad JSON: {error.msg}."
+        ) from None
+    except (RecursionError, ValueError):
+        raise InputError(
+            f"{name}, line {line}: the JSON is damaged or nested too deeply."
+        ) from None
+
+
+def json_documents(name: str, text: str) -> list[Any]:
+    """The items of JSON Lines or of one JSON list; or one JSON object."""
+    if not re.match(r"\s*\{[^\n]*\}[ \t]*\n\s*\{", text):
+        document = _parse_json(name, text)
+        return document if isinstance(document, list) else [document]
+    lines = enumerate(text.split("\n"), 1)
+    return [_parse_json(name, line, number) if line.strip() else {} for number, line in lines]
+
+
+def json_rows(name: str, text: str) -> pl.DataFrame:
+    objects = json_documents(name, text)
+    keys: dict[str, None] = {}
+    for number, row in enumerate(objects, 1):
+        if not isinstance(row, dict):
+            raise InputError(f"{name}, row {number}: expected a JSON object.")
+        keys.update(dict.fromkeys(row))
+        if len(keys) > limits.COLUMNS:
+            raise InputError(f"{name} has more than {limits.COLUMNS:,} columns.")
+    return pl.DataFrame(
+        pl.Series(whole(key), [_typed_in(row.get(key)) for row in objects], pl.String)
+        for key in keys
+    )
+
+
+def whole(text: str) -> str:
+    """Text without the halves of surrogate pairs that JSON can hold and Unicode cannot."""
+    return text.encode(errors="replace").decode()
+
+
+def as_polars(frame: Any) -> pl.DataFrame:
+    if isinstance(frame, pl.DataFrame | pl.LazyFrame):
+        return frame.lazy().collect()
+    library = type(frame).__module__.partition(".")[0]
+    if library == "pyspark":
+        raise InputError("A Spark DataFrame can only be a source of `build`. Try its toPandas().")
+    if library != "pandas" or not hasattr(frame, "columns"):
+        raise InputError(
+            f"Expected a path or a pandas or Polars frame, not {type(frame).__name__}."
+        )
+    # Cell by cell, since pandas columns may mix types, and Polars would need PyArrow.
+    cells = frame.astype(object).where(frame.notna(), None)
+    return pl.DataFrame(
+        [
+            pl.Series(str(name), [_typed_in(cell) for cell in values], pl.String)
+            for name, values in cells.items()
+        ]
+    )
+
+
+def as_text(name: str, column: pl.Series) -> pl.Series:
+    if isinstance(column.dtype, pl.List):
+        return column.cast(pl.List(pl.String)).list.join("|")
+    if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Object, pl.Duration):
+        raise InputError(
+            f"{name}: the column {column.name!r} holds {column.dtype}, not plain values."
+        )
+    if column.dtype.is_float():
+        # pandas saves whole-number ids with gaps as floats.
+        return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    return column.cast(pl.String)
+
+
+def _typed_in(cell: Any) -> str | None:
+    if cell is None:
+        return None
+    if isinstance(cell, float):
+        return str(cell).removesuffix(".0")
+    if isinstance(cell, list | tuple | set) or getattr(cell, "shape", None):
+        return whole("|".join(map(str, cell)))
+    return whole(str(cell))

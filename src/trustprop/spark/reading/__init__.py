@@ -1,0 +1,1 @@
+"""Sources cut into pieces, which executors read side by side."""

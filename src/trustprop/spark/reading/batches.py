@@ -1,0 +1,63 @@
+"""Records that one task has read, and what the driver knows of them."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import polars as pl
+
+from trustprop.data.records import SCHEMAS, Dropped, Records
+from trustprop.spark.runtime.parts import Sizes, pair_key, post_key, sampled
+from trustprop.spark.runtime.workspace import Workspace
+
+READ_TABLES = ("posts", "votes", "users", "ratings", "links")
+
+
+@dataclass(frozen=True)
+class Batch:
+    """name: its part in the workspace. source: its place among the sources.
+    rows: the height of each table that has any.
+    origins, sites: up to two of each among its posts.
+    """
+
+    name: str
+    source: int
+    rows: dict[str, int]
+    dropped: Dropped
+    post_keys: pl.Series
+    pair_keys: pl.Series
+    origins: set[str]
+    sites: set[str | None]
+
+    @classmethod
+    def saved(
+        cls, space: Workspace, name: str, source: int, records: Records, sizes: Sizes
+    ) -> Self:
+        tables = {table: getattr(records, table).collect() for table in READ_TABLES}
+        heights = {table: rows.height for table, rows in tables.items() if rows.height}
+        for table in heights:
+            space.write(f"read {table}", name, tables[table])
+        posts = tables["posts"]
+        return cls(
+            name,
+            source,
+            heights,
+            Dropped(records.dropped),
+            sampled(posts, post_key(), sizes.posts),
+            sampled(tables["ratings"], pair_key(), sizes.rows),
+            set(posts["origin"].unique().head(2)),
+            set(posts["site"].str.to_lowercase().unique().head(2)),
+        )
+
+    def scan(self, space: Workspace, table: str) -> pl.LazyFrame:
+        return space.scan(f"read {table}", [self.name]) if table in self.rows else no_rows(table)
+
+
+def no_rows(table: str) -> pl.LazyFrame:
+    """With words as text, as the workspace has them."""
+    words = {"words": pl.List(pl.String)} if table == "posts" else {}
+    return pl.LazyFrame(schema=SCHEMAS[table] | words)
+
+
+def records_of(**tables: pl.DataFrame | pl.LazyFrame) -> Records:
+    """Records with only these tables filled."""
+    return Records(**{name: tables.get(name, no_rows(name)).lazy() for name in SCHEMAS}, dropped={})

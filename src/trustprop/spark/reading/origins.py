@@ -1,0 +1,50 @@
+"""The site of each answer, in a table of several sites that was read in pieces."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from trustprop.sources.tables.posts import homes_of, origins
+from trustprop.spark.reading.batches import Batch, records_of
+from trustprop.spark.runtime.cluster import Tables
+from trustprop.spark.runtime.engine import Engine
+from trustprop.spark.runtime.parts import scattered
+
+_SITE = pl.col("site").str.to_lowercase()
+
+
+def with_origins(engine: Engine, batches: list[Batch]) -> list[Batch]:
+    """One table's batches. An answer and its question may have been in different ones."""
+    if len(batches) < 2 or len({each for batch in batches for each in batch.sites}) < 2:
+        return batches
+    space, sizes, first = engine.space, engine.sizes, batches[0]
+    parts = 1 + sum(batch.rows.get("posts", 0) for batch in batches) // sizes.posts
+
+    def send_ids(batch: Batch) -> Tables:
+        ids = batch.scan(space, "posts").select("id", "parent", _SITE).collect()
+        return {"ids": scattered(ids, "id", parts)}
+
+    def find_homes(part: int, got: Tables) -> bool:
+        space.write("homes", f"{first.name}-{part}", homes_of(got["ids"]))
+        return got["ids"]["id"].is_unique().all()
+
+    title = "Finding the answers' sites"
+    are_ids_unique = all(engine.cluster.regroup(title, batches, send_ids, parts, find_homes))
+
+    def send_posts(batch: Batch) -> Tables:
+        posts = batch.scan(space, "posts").collect()
+        return {"posts": scattered(posts, pl.coalesce("parent", "id"), parts)}
+
+    def settle(part: int, got: Tables) -> Batch:
+        name, posts = f"{first.name}-{part}", got["posts"]
+        found = origins(posts.select("parent", _SITE), space.read("homes", name), are_ids_unique)
+        records = records_of(posts=posts.with_columns(origin=found))
+        return Batch.saved(space, name, first.source, records, sizes)
+
+    settled = engine.cluster.regroup(title, batches, send_posts, parts, settle)
+    return [*map(_without_posts, batches), *settled]
+
+
+def _without_posts(batch: Batch) -> Batch:
+    rows = {table: height for table, height in batch.rows.items() if table != "posts"}
+    return replace(batch, rows=rows, post_keys=batch.post_keys.clear(), origins=set())

@@ -1,0 +1,188 @@
+"""Large files cut between rows, into pieces that can be read apart."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+import polars as pl
+
+from trustprop.sources import limits
+from trustprop.sources.decoding import decode, line_breaks
+from trustprop.sources.files import File, open_path
+from trustprop.sources.reading import KINDS, Reading, format_of
+from trustprop.sources.stackexchange.dump_xml import ATTRIBUTES, ROW, DumpParser
+from trustprop.sources.tables import typed_formats
+from trustprop.sources.tables.header import Header
+from trustprop.sources.tables.parsing import dialect_of, table_from_frame, table_from_text
+from trustprop.sources.tables.table import Hints
+
+_OPENING = limits.MEGABYTE
+_WORKBOOK_OR_JSON = rb'PK\x03\x04|\xd0\xcf|(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"'
+
+
+@dataclass(frozen=True)
+class WholeFile:
+    path: Path
+    is_named: bool
+    holds_forum: bool = False
+
+    def read(self, reading: Reading) -> None:
+        reading.read_path(self.path, self.is_named)
+
+
+@dataclass(frozen=True)
+class ParquetRows:
+    """`name` is what a message calls the table, in which `first_row` is this piece's first."""
+
+    path: Path
+    start: int
+    count: int
+    name: str
+    first_row: int
+
+    def read(self, reading: Reading) -> None:
+        rows = typed_formats.parquet(self.name, self.path, self.start, self.count)
+        table = table_from_frame(self.name, rows, KINDS, reading.hints, self.first_row)
+        reading.add_table(table, self.path.parent.name)
+
+
+@dataclass(frozen=True)
+class _Bytes:
+    path: Path
+    start: int
+    end: int
+    first_line: int
+
+    def data(self) -> bytes:
+        with self.path.open("rb") as stream:
+            stream.seek(self.start)
+            return stream.read(self.end - self.start)
+
+
+@dataclass(frozen=True)
+class TextRows(_Bytes):
+    def read(self, reading: Reading) -> None:
+        name, hints = str(self.path), reading.hints
+        text = decode(name, self.data(), hints.encoding)
+        table = table_from_text(name, text, *_dialect(self.path, hints), hints, self.first_line)
+        reading.add_table(table, self.path.parent.name)
+
+
+@dataclass(frozen=True)
+class XmlRows(_Bytes):
+    """`opening` and `closing` are the root's tags, where the piece lacks them."""
+
+    opening: bytes
+    closing: bytes
+
+    def read(self, reading: Reading) -> None:
+        parser = reading.parser_for(str(self.path), self.path.parent.name, self.first_line)
+        parser.write(self.opening + self.data() + self.closing)
+        parser.close()
+
+
+Piece = WholeFile | ParquetRows | TextRows | XmlRows
+
+
+def cut(path: Path, is_named: bool, hints: Hints, size: int) -> list[Piece]:
+    """Pieces of about `size` bytes. What is packed, or has no rows to cut between, stays whole."""
+    formats, pieces = set(), list[Piece]()
+    for file in open_path(path):
+        formats.add(kind := format_of(file, path, is_named))
+        if file.stream is not file.raw:
+            continue
+        is_large_text = file.packed > size and b"\0" not in file.head  # so not UTF-16
+        if file.head.startswith(b"PAR1") and kind == "table":
+            pieces += cut_parquet(path, file.name, size)
+        elif is_large_text and kind == "xml":
+            pieces += _cut_xml(path, file, size)
+        elif is_large_text and kind == "table" and not re.match(_WORKBOOK_OR_JSON, file.head):
+            pieces += _cut_text(path, file, hints, size)
+    return pieces or [WholeFile(path, is_named, "forum" in formats)]
+
+
+def cut_parquet(path: Path, name: str, size: int, rows_before: int = 0) -> list[ParquetRows]:
+    """By the size that its first rows would have as text."""
+    sample = typed_formats.parquet(name, path, 0, 1_000)
+    count = pl.scan_parquet(path, glob=False).select(pl.len()).collect().item()
+    each = max(int(size * sample.height // (sample.estimated_size() + 1)), 1)
+    return [
+        ParquetRows(path, start, min(each, count - start), name, rows_before + start + 1)
+        for start in range(0, count or 1, each)
+    ]
+
+
+def _cut_xml(path: Path, file: File, size: int) -> list[XmlRows]:
+    """No attribute holds a <, so a row starts wherever one seems to, outside a comment."""
+    opening = file.stream.read(_OPENING).partition(ROW)[0]
+    parser = DumpParser(file.name, lambda batch: None)
+    parser.write(opening + ROW)
+    root = re.search(rb"<(\w+)[^<>]*>\s*$", opening)
+    if parser.kind not in ATTRIBUTES or not root:
+        return []
+    found, start, line = [], 0, 1
+    while start < file.packed:
+        block = _block(file.stream, start, size + len(opening), ROW)
+        if re.search(rb"<[!?]", block[0 if start else len(opening) :]):
+            return []
+        is_last = start + len(block) == file.packed
+        end = len(block) if is_last else max(block.rfind(ROW), 0) or len(block)
+        tags = b"<%s>" % root[1] * bool(start), b"</%s>" % root[1] * (not is_last)
+        found.append(XmlRows(path, start, start + end, line, *tags))
+        start, line = start + end, line + line_breaks(block[:end])
+    return found
+
+
+def _cut_text(path: Path, file: File, hints: Hints, size: int) -> Iterator[TextRows]:
+    if b"\n" not in file.head:
+        return
+    header, separator = _dialect(path, hints)
+    start, line = 0, 1
+    while start < file.packed:
+        wanted, end = size, 0
+        while not end:
+            block = _block(file.stream, start, wanted, b"\n")
+            if start + len(block) == file.packed or wanted > max(size, 2 * limits.FIELD):
+                end = len(block)  # if that is in a row, the row is too long, and reading says so
+            elif start or block.count(b"\n") > header.first:
+                end = _end_of_rows(block, separator)
+            wanted *= 2
+        yield TextRows(path, start, start + end, line)
+        start, line = start + end, line + line_breaks(block[:end])
+
+
+def _block(stream: IO[bytes], start: int, size: int, mark: bytes) -> bytes:
+    """`size` bytes, or as many more as it takes to hold `mark` past the start."""
+    stream.seek(start)
+    block = stream.read(size)
+    while (
+        block.find(mark, 1) < 0 and len(block) <= 2 * limits.FIELD and (more := stream.read(size))
+    ):
+        block += more
+    return block
+
+
+def _end_of_rows(block: bytes, separator: str) -> int:
+    """Where the last whole row ends. A line break in quotes ends none."""
+    end = block.rfind(b"\n") + 1
+    if b'"' not in block:
+        return end
+    csv.field_size_limit(limits.FIELD)
+    lines, whole = io.BytesIO(block[:end]), 0
+    texts = (line.decode("latin-1") for line in lines)
+    try:
+        for _ in csv.reader(texts, delimiter=separator, skipinitialspace=True, strict=True):
+            whole = lines.tell()
+    except csv.Error:  # a row that the block cuts short, or a fault that reading will name
+        pass
+    return whole
+
+
+def _dialect(path: Path, hints: Hints) -> tuple[Header, str]:
+    with path.open("rb") as stream:
+        opening = stream.read(_OPENING) + stream.readline(limits.FIELD)
+    return dialect_of(str(path), decode(str(path), opening, hints.encoding), KINDS, hints)

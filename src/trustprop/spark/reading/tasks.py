@@ -1,0 +1,170 @@
+"""Reading and tokenising: a task for each piece of a file."""
+
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from trustprop.base.errors import InputError
+from trustprop.base.progress import log
+from trustprop.sources.discourse.reader import Forum
+from trustprop.sources.groups import FRAME, Group, grouped, read_groups
+from trustprop.sources.reading import KINDS, Reading
+from trustprop.sources.tables.facts import Facts
+from trustprop.sources.tables.parsing import frame_header
+from trustprop.sources.tables.table import Hints
+from trustprop.spark.reading.batches import Batch
+from trustprop.spark.reading.origins import with_origins
+from trustprop.spark.reading.pieces import ParquetRows, Piece, WholeFile, cut, cut_parquet
+from trustprop.spark.runtime.cluster import Outcome
+from trustprop.spark.runtime.engine import Engine
+from trustprop.spark.runtime.session import is_spark_frame
+from trustprop.store.manifest import is_store
+from trustprop.text.words import to_words
+
+_UNTYPED = ("void", "array<void>")
+
+
+@dataclass(frozen=True)
+class _Task:
+    """`known` is what the other pieces of this source have found."""
+
+    number: int
+    source: int
+    piece: Piece
+    known: frozenset[Any] = frozenset()
+
+    @property
+    def table(self) -> tuple[int, str]:
+        piece = self.piece
+        return self.source, piece.name if isinstance(piece, ParquetRows) else str(piece.path)
+
+
+def read_sources(engine: Engine, sources: Sequence[Any], hints: Hints) -> list[Batch]:
+    """Batches in the order of their rows."""
+    absolute = [
+        Path(s).expanduser().absolute() if isinstance(s, str | os.PathLike) else s for s in sources
+    ]
+    listed = dict(enumerate(grouped(absolute, is_store)))
+    pieces = _cut_files(engine, {n: g for n, g in listed.items() if isinstance(g, Group)}, hints)
+    forums = [n for n, some in pieces.items() if any(map(_holds_forum, some))]
+    batches = _read_forums(engine, {n: listed[n] for n in forums}, len(listed), hints)
+    for source, frame in listed.items():
+        if is_spark_frame(frame):
+            pieces[source] = _cut_frame(engine, source, _usable(frame, hints))
+        elif not isinstance(frame, Group):  # it is in the driver's memory already
+            (records,) = read_groups([frame], hints, to_words)
+            batches.append(
+                Batch.saved(engine.space, f"frame {source}", source, records, engine.sizes)
+            )
+    apart = [(n, piece) for n, some in pieces.items() if n not in forums for piece in some]
+    tasks = [_Task(number, *each) for number, each in enumerate(apart)]
+    read = _read_pieces(engine, tasks, hints)
+    for _, of_table in groupby(tasks, lambda task: task.table):
+        batches += with_origins(engine, [read[task.number] for task in of_table])
+    return sorted(batches, key=lambda batch: batch.source)
+
+
+def _cut_files(engine: Engine, groups: dict[int, Group], hints: Hints) -> dict[int, list[Piece]]:
+    files = [(n, path, path in group.named) for n, group in groups.items() for path in group.paths]
+    size = engine.sizes.piece
+    found = engine.cluster.each("Dividing the files", files, lambda f: cut(f[1], f[2], hints, size))
+    pieces: dict[int, list[Piece]] = defaultdict(list)
+    for (source, path, _), some in zip(files, found, strict=True):
+        pieces[source] += some
+        if isinstance(some[0], WholeFile) and path.stat().st_size > 4 * size:
+            log.info("One task reads all of %s. Plain XML, CSV or Parquet is divided.", path.name)
+    return pieces
+
+
+def _usable(frame: Any, hints: Hints) -> Any:
+    """Only the columns that are read. One that is `lit(None)` has no type, and so gets one."""
+    header, positions = frame_header(FRAME, frame.columns, KINDS[:2], hints)
+    used = sorted(positions.values()) if header.is_written else range(len(frame.columns))
+    plain = frame.toDF(*(f"c{place}" for place in range(len(frame.columns))))
+    kinds = [
+        kind.replace("void", "string") if kind in _UNTYPED else None for _, kind in frame.dtypes
+    ]
+    columns = (plain[n].cast(kinds[n]) if kinds[n] else plain[n] for n in used)
+    return plain.select(*columns).toDF(*(frame.columns[place] for place in used))
+
+
+def _cut_frame(engine: Engine, source: int, frame: Any) -> list[Piece]:
+    folder, size = engine.space.folder / f"frame {source}", engine.sizes.piece
+    engine.cluster.run(f"Reading {FRAME}", lambda: frame.write.parquet(f"file://{folder}"))
+
+    def divide() -> list[Piece]:
+        pieces: list[Piece] = []
+        before = 0
+        for path in sorted(folder.glob("*.parquet"), key=_in_written_order):
+            some = cut_parquet(path, FRAME, size, before)
+            pieces, before = pieces + some, before + sum(piece.count for piece in some)
+        return pieces
+
+    return engine.cluster.alone(f"Dividing {FRAME}", divide)
+
+
+def _in_written_order(path: Path) -> tuple[int, str]:
+    return len(path.name), path.name
+
+
+def _holds_forum(piece: Piece) -> bool:
+    return isinstance(piece, WholeFile) and piece.holds_forum
+
+
+def _read_forums(engine: Engine, groups: dict[int, Group], after: int, hints: Hints) -> list[Batch]:
+    """In one task, since a post's fate depends on the forum's other files."""
+    space, sizes = engine.space, engine.sizes
+
+    def read() -> list[Batch]:
+        parts = read_groups(list(groups.values()), hints, to_words)
+        sources = [*groups, *range(after, after + len(parts) - len(groups))]
+        return [
+            Batch.saved(space, f"forum {source}", source, records, sizes)
+            for source, records in zip(sources, parts, strict=True)
+        ]
+
+    return engine.cluster.alone("Reading the forum", read) if groups else []
+
+
+def _read_pieces(engine: Engine, tasks: list[_Task], hints: Hints) -> list[Batch]:
+    """Until no piece has missed a fact that another found. Only then does an error count."""
+    space, sizes = engine.space, engine.sizes
+
+    def read(task: _Task) -> tuple[Facts, Batch | InputError]:
+        facts = Facts(set(task.known))
+        reading = Reading(replace(hints, facts=facts), to_words, Forum(""))
+        try:
+            task.piece.read(reading)
+            records = reading.records()
+        except InputError as error:
+            return facts, error
+        name = f"{task.number}-{len(task.known)}"
+        return facts, Batch.saved(space, name, task.source, records, sizes)
+
+    outcomes: dict[int, Outcome] = {}
+    found: dict[int, set[Any]] = defaultdict(set)
+    waiting = tasks
+    while waiting:
+        for task, outcome in zip(
+            waiting, engine.cluster.attempt("Reading", waiting, read), strict=True
+        ):
+            outcomes[task.number] = outcome
+            found[task.source] |= _facts(outcome).found
+        waiting = [
+            replace(task, known=frozenset(found[task.source]))
+            for task in tasks
+            if _facts(outcomes[task.number]).missed & found[task.source]
+        ]
+    return [_accepted(engine, outcomes[task.number]) for task in tasks]
+
+
+def _facts(outcome: Outcome) -> Facts:
+    return outcome.value[0]
+
+
+def _accepted(engine: Engine, outcome: Outcome) -> Batch:
+    return engine.cluster.accept(replace(outcome, value=outcome.value[1]))

@@ -1,0 +1,1 @@
+"""Spark itself: the session, tasks and shuffles, and the folder that they share."""

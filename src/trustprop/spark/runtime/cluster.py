@@ -1,0 +1,173 @@
+"""Functions of Polars frames, run as Spark's DataFrame jobs.
+
+Rows cross Spark in packets of Arrow, so the JVM routes them without decoding each one. A task
+leaves its tables in the workspace and returns only a small summary. It may be run again at any
+time, and then does the same.
+"""
+
+import io
+import logging
+import pickle
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeVar
+
+import polars as pl
+
+from trustprop.base.errors import TrustpropError
+from trustprop.base.progress import log, step
+from trustprop.spark.runtime.failures import cause_of
+
+Item = TypeVar("Item")
+Value = TypeVar("Value")
+Tables = Mapping[str, pl.DataFrame]
+
+PART = "#part"
+"""The column that says which part a row goes to."""
+
+_MOST_TASKS = 2_000
+_OUTCOMES = "number long, outcome binary"
+_PACKETS = "part long, item long, name string, rows binary"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a task returned, or the user's error that it met; and its notes, with their levels."""
+
+    value: Any
+    notes: list[tuple[int, str]]
+
+
+class Cluster:
+    def __init__(self, session: Any) -> None:
+        self._session = session
+        self._noted: set[str] = set()
+
+    def alone(self, title: str, job: Callable[[], Value]) -> Value:
+        """One task, for what cannot be divided."""
+        return self.each(title, [None], lambda _: job())[0]
+
+    def each(self, title: str, items: Sequence[Item], job: Callable[[Item], Value]) -> list[Value]:
+        return list(map(self.accept, self.attempt(title, items, job)))
+
+    def attempt(
+        self, title: str, items: Sequence[Item], job: Callable[[Item], Any]
+    ) -> list[Outcome]:
+        """As `each`, for a caller that may not `accept` every outcome."""
+
+        def run(batches: Iterable[Any]) -> Iterator[Any]:
+            for number in _numbers(batches):
+                yield from _outcome(number, partial(job, items[number])).to_batches()
+
+        return self._collect(title, lambda: self._range(len(items)).mapInArrow(run, _OUTCOMES))
+
+    def regroup(
+        self,
+        title: str,
+        items: Sequence[Item],
+        send: Callable[[Item], Tables],
+        parts: int,
+        receive: Callable[[int, Tables], Value],
+    ) -> list[Value]:
+        """A shuffle. Each item sends the same tables, with a PART column. Each part then receives
+        its rows of them all, in the order of the items."""
+
+        def pack(batches: Iterable[Any]) -> Iterator[Any]:
+            for number in _numbers(batches):
+                for name, rows in send(items[number]).items():
+                    yield from _packets(number, name, rows, range(0 if number else parts))
+
+        def unpack(packets: Any) -> Any:
+            part = packets["part"][0].as_py()
+            return _outcome(part, lambda: receive(part, _tables(packets)))
+
+        def job() -> Any:
+            packets = self._range(len(items)).mapInArrow(pack, _PACKETS)
+            # Spare partitions keep two parts from often sharing a task.
+            spread = packets.repartition(4 * parts, "part")
+            return spread.groupBy("part").applyInArrow(unpack, _OUTCOMES)
+
+        return list(map(self.accept, self._collect(title, job)))
+
+    def accept(self, outcome: Outcome) -> Any:
+        for level, note in outcome.notes:
+            if note not in self._noted:
+                self._noted.add(note)
+                log.log(level, "%s", note)
+        if isinstance(outcome.value, TrustpropError):
+            raise outcome.value
+        return outcome.value
+
+    def run(self, title: str, action: Callable[[], Value]) -> Value:
+        """Any action of Spark's, with its failure put in a line."""
+        from py4j.protocol import Py4JError
+        from pyspark.errors import PySparkException
+
+        logging.root.addFilter(_is_not_py4js)
+        try:
+            with step(title):
+                return action()
+        except (Py4JError, PySparkException, ConnectionError) as error:
+            raise TrustpropError(
+                f"Spark failed at “{title}”: {cause_of(error).rstrip('.')}. Any store there is"
+                " unchanged."
+            ) from error
+        finally:
+            logging.root.removeFilter(_is_not_py4js)
+
+    def _range(self, count: int) -> Any:
+        return self._session.range(0, count, 1, max(min(count, _MOST_TASKS), 1))
+
+    def _collect(self, title: str, job: Callable[[], Any]) -> list[Outcome]:
+        rows = self.run(title, lambda: job().collect())
+        return [pickle.loads(outcome) for _, outcome in sorted(rows)]
+
+
+def _is_not_py4js(record: logging.LogRecord) -> bool:
+    """It logs a trace of each error that it raises, and of Ctrl-C."""
+    return "py4j" not in record.pathname
+
+
+def _numbers(batches: Iterable[Any]) -> Iterator[int]:
+    for batch in batches:
+        yield from batch["id"].to_pylist()
+
+
+def _outcome(number: int, job: Callable[[], Any]) -> Any:
+    import pyarrow
+
+    notes: list[tuple[int, str]] = []
+
+    def hold(record: logging.LogRecord) -> bool:
+        notes.append((record.levelno, record.getMessage()))
+        return False
+
+    log.setLevel(logging.INFO)
+    log.addFilter(hold)
+    try:
+        value = job()
+    except TrustpropError as error:  # trying again would not help
+        value = error
+    finally:
+        log.removeFilter(hold)
+    return pyarrow.table({"number": [number], "outcome": [pickle.dumps(Outcome(value, notes))]})
+
+
+def _packets(item: int, name: str, rows: pl.DataFrame, always: Iterable[int]) -> Iterator[Any]:
+    """Parts that are `always` sent one get the table's columns, even with no rows."""
+    import pyarrow
+
+    divided = rows.partition_by(PART, include_key=False, as_dict=True)
+    for (part,), some in ({(part,): rows.clear().drop(PART) for part in always} | divided).items():
+        some.write_ipc_stream(packed := io.BytesIO(), compression="lz4")
+        packet = {"part": [part], "item": [item], "name": [name], "rows": [packed.getvalue()]}
+        yield pyarrow.record_batch(packet)
+
+
+def _tables(packets: Any) -> Tables:
+    found: dict[str, list[pl.DataFrame]] = {}
+    for place in sorted(range(len(packets)), key=packets["item"].to_pylist().__getitem__):
+        rows = pl.read_ipc_stream(packets["rows"][place].as_py())
+        found.setdefault(packets["name"][place].as_py(), []).append(rows)
+    return {name: pl.concat(some, rechunk=True) for name, some in found.items()}

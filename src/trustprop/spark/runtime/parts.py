@@ -1,0 +1,70 @@
+"""How rows are divided into parts. That follows from the data alone, never from the cluster."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+import polars as pl
+
+from trustprop.data.records import MAIL
+from trustprop.spark.runtime.cluster import PART
+
+_SAMPLED_A_PART = 100
+
+
+@dataclass(frozen=True)
+class Sizes:
+    """What one task takes on: bytes of a file, posts, or other rows."""
+
+    piece: int = 32 << 20
+    posts: int = 100_000
+    rows: int = 1_000_000
+
+
+SIZES = Sizes()
+
+
+def post_key(id_column: str = "id") -> pl.Expr:
+    """Sorts as the records do. All mail has one key, since it is threaded by subject too."""
+    name = pl.col(id_column)
+    place = pl.concat_str(name.str.len_bytes().cast(pl.String).str.zfill(9), name)
+    is_mail = pl.col("origin") == MAIL
+    return pl.concat_str("origin", pl.when(~is_mail).then(place).fill_null(""), separator="\0")
+
+
+def pair_key() -> pl.Expr:
+    return pl.concat_str("rater", "ratee", separator="\0")
+
+
+def sampled(rows: pl.DataFrame, key: pl.Expr, size: int) -> pl.Series:
+    """The keys from which `Ranges` of this size are drawn, whatever the rows' order."""
+    keys = rows.select(key=key).to_series()
+    return keys.filter(keys.hash() % max(size // _SAMPLED_A_PART, 1) == 0).unique()
+
+
+@dataclass(frozen=True)
+class Ranges:
+    """Parts that hold runs of keys. Each of `cuts` is the first key of a part."""
+
+    cuts: pl.Series
+
+    @classmethod
+    def of(cls, samples: Iterable[pl.Series], size: int) -> Self:
+        keys, each = pl.concat(samples).unique().sort(), min(size, _SAMPLED_A_PART)
+        return cls(keys.gather_every(each, each))
+
+    def __len__(self) -> int:
+        return len(self.cuts) + 1
+
+    def part(self, rows: pl.DataFrame, key: pl.Expr) -> pl.Series:
+        return self.cuts.search_sorted(rows.select(key).to_series(), "right").alias(PART)
+
+    def addressed(self, rows: pl.DataFrame, key: pl.Expr) -> pl.DataFrame:
+        return rows.with_columns(self.part(rows, key))
+
+
+def scattered(rows: pl.DataFrame, key: str | pl.Expr, parts: int) -> pl.DataFrame:
+    """Rows addressed so that those with one key meet."""
+    return rows.with_columns(
+        ((pl.col(key) if isinstance(key, str) else key).hash() % parts).alias(PART)
+    )

@@ -1,0 +1,136 @@
+"""Starting Spark, or saying why it cannot start."""
+
+import os
+import re
+import socket
+import sys
+import warnings
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from importlib.util import find_spec
+from typing import Any
+from urllib.parse import urlsplit
+
+from trustprop.base.errors import InputError, TrustpropError, quoted
+from trustprop.spark.runtime.failures import cause_of
+
+_PATIENCE = 5  # seconds for a master to answer
+_MASTER = r"local(-cluster)?(\[.+\])?|yarn|(spark|k8s)://.+"
+_QUIET = {
+    "spark.app.name": "trustprop",
+    "spark.log.level": "OFF",
+    "spark.ui.enabled": "false",  # it would listen on every address
+    "spark.ui.showConsoleProgress": "false",
+}
+_LOOPBACK = {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1"}
+
+
+def is_spark_frame(source: Any) -> bool:
+    return type(source).__module__.startswith("pyspark.sql") and hasattr(source, "sparkSession")
+
+
+@contextmanager
+def session_for(sources: Sequence[Any], given: Any, master: str | None) -> Iterator[Any]:
+    """The `given` session, a frame's or the running one, as it is. Or else one of our own."""
+    if not (find_spec("pyspark") and find_spec("pyarrow")):
+        raise TrustpropError(
+            "--engine spark needs the `spark` extra. Run: pip install 'pyspark[sql]>=4'"
+        )
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "PySpark does not .* pandas")  # we use none
+        frames = [source.sparkSession for source in sources if is_spark_frame(source)]
+        if session := given or next(iter(frames), None) or _running():
+            if not hasattr(session, "range"):
+                raise InputError(f"`spark` takes a SparkSession, not {type(session).__name__}.")
+            if master and master != session.conf.get("spark.master", None):
+                raise InputError("A Spark session is running already, so leave out --master.")
+            yield session
+            return
+        settings, is_launched = _settings(master), not (_is_submitted() or _gateway())
+        try:
+            # Ctrl-C must wait for the start: Java that is left half started never ends.
+            with ThreadPoolExecutor(1) as starter:
+                session = starter.submit(_start, settings).result()
+            yield session
+        finally:
+            _stop(is_launched)
+
+
+def _running() -> Any:
+    """In any thread."""
+    from pyspark import SparkContext
+    from pyspark.sql import SparkSession
+
+    return SparkContext._active_spark_context and SparkSession.builder.getOrCreate()
+
+
+def _gateway() -> Any:
+    from pyspark import SparkContext
+
+    return SparkContext._gateway
+
+
+def _settings(master: str | None) -> dict[str, Any]:
+    if master and not re.fullmatch(_MASTER, master):
+        raise InputError(f"--master takes spark://HOST:PORT or local[N], not {quoted(master)}.")
+    if _is_submitted():
+        return {"spark.master": master} if master else {}
+    master = master or "local[*]"
+    return _QUIET | {"spark.master": master} | (_LOOPBACK if _is_on_this_machine(master) else {})
+
+
+def _start(settings: dict[str, Any]) -> Any:
+    from py4j.protocol import Py4JError
+    from pyspark.errors import PySparkException
+    from pyspark.sql import SparkSession
+
+    if is_unset := "PYSPARK_PYTHON" not in os.environ and not _is_submitted():
+        os.environ["PYSPARK_PYTHON"] = sys.executable
+    try:
+        return SparkSession.builder.config(map=settings).getOrCreate()
+    except (Py4JError, PySparkException, OSError) as error:
+        if isinstance(error, OSError) or "JAVA_GATEWAY_EXITED" in str(error):
+            raise TrustpropError(
+                "Spark could not start Java. Install Java 17 or 21, and put it on the PATH or"
+                " set JAVA_HOME."
+            ) from None
+        raise TrustpropError(f"Spark could not start: {cause_of(error)}") from None
+    finally:
+        if is_unset:
+            del os.environ["PYSPARK_PYTHON"]
+
+
+def _stop(is_launched: bool) -> None:
+    """Java that we launched ends too, or the user's next session would get our settings."""
+    from py4j.protocol import Py4JError
+    from pyspark import SparkContext
+
+    with suppress(Py4JError, ConnectionError):  # Java has died, and the job has said so
+        if context := SparkContext._active_spark_context:
+            context.stop()
+    if is_launched and (gateway := _gateway()):
+        gateway.shutdown()
+        gateway.proc.communicate()  # it ends when its input does
+        SparkContext._gateway = SparkContext._jvm = None
+
+
+def _is_submitted() -> bool:
+    """Under spark-submit, whose settings stand. PySpark tells it by the same variable."""
+    return "PYSPARK_GATEWAY_PORT" in os.environ
+
+
+def _is_on_this_machine(master: str) -> bool:
+    """A standalone master is called first, since Spark would take a minute to give it up."""
+    if not master.startswith("spark://"):
+        return master.startswith("local")
+    for address in master.removeprefix("spark://").split(","):
+        try:
+            place = urlsplit(f"//{address}")
+            with socket.create_connection((place.hostname, place.port or 0), _PATIENCE) as line:
+                return line.getpeername()[0] == "127.0.0.1"
+        except (OSError, ValueError) as error:
+            cause = getattr(error, "strerror", None) or error
+    raise TrustpropError(
+        f"No Spark master answers at {quoted(master)} ({cause}). Give it as spark://HOST:PORT."
+    )

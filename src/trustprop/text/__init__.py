@@ -1,0 +1,1 @@
+"""Text as words, topic labels, the thread index, and Labeled LDA."""

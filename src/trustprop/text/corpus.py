@@ -1,0 +1,65 @@
+"""Posts as runs of word numbers."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from trustprop.base.arrays import Flags, Ints, runs, starts_of
+
+_SLICE = 100_000
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Post i is `words[starts[i]:starts[i + 1]]`. A word's number is its row in `vocabulary`."""
+
+    starts: Ints
+    words: Ints
+    vocabulary: pl.Series
+
+    @classmethod
+    def of(cls, posts: pl.Series) -> Self:
+        """Number the words alphabetically, since Polars' own codes depend on what it saw first."""
+        slices = [
+            posts.slice(start, _SLICE).explode(empty_as_null=False, keep_nulls=False)
+            for start in range(0, len(posts) + 1, _SLICE)
+        ]
+        vocabulary = pl.concat([part.unique() for part in slices]).unique().sort()
+        codes = vocabulary.to_physical().to_numpy()
+        number = np.zeros(codes.max(initial=0) + 1, np.int32)
+        number[codes] = np.arange(len(codes))
+        starts = starts_of(posts.list.len().fill_null(0).to_numpy())
+        words = np.empty(starts[-1], np.int32)
+        for start, part in zip(starts[::_SLICE], slices, strict=True):
+            words[start : start + len(part)] = number[part.to_physical().to_numpy()]
+        return cls(starts, words, vocabulary.cast(pl.String))
+
+    @property
+    def lengths(self) -> Ints:
+        return np.diff(self.starts)
+
+    def only(self, wanted: Flags) -> Self:
+        """The same posts, with those that are not `wanted` emptied."""
+        lengths = self.lengths
+        if not lengths[~wanted].any():
+            return self
+        words = self.words[np.repeat(wanted, lengths)]
+        return replace(self, starts=starts_of(lengths * wanted), words=words)
+
+    def __getitem__(self, posts: Ints) -> Self:
+        lengths = self.starts[posts + 1] - self.starts[posts]
+        words = self.words[runs(self.starts[posts], lengths)]
+        return replace(self, starts=starts_of(lengths), words=words)
+
+    def counts(self, posts: Ints) -> sparse.csr_array:
+        """How often each of these posts uses each word; sparse, posts × words."""
+        some = self[posts]
+        matrix = sparse.csr_array(
+            (np.ones(len(some.words), np.float32), some.words, some.starts),
+            shape=(len(posts), len(self.vocabulary)),
+        )
+        matrix.sum_duplicates()
+        return matrix

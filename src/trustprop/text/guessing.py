@@ -1,0 +1,61 @@
+"""Labels for threads that have none."""
+
+import numpy as np
+from scipy import sparse
+
+from trustprop.base.arrays import Ints
+from trustprop.text.corpus import Corpus
+
+MOST_LABELS = 3
+_EXAMPLES = 500
+_CELLS = 4_000_000
+_THREADS_AT_ONCE = 50_000
+_SMOOTHING = 0.5
+
+
+def guess_labels(corpus: Corpus, threads: Ints, labels: sparse.csr_array) -> sparse.csr_array:
+    """`labels` (posts × topics), with those added that best explain each unlabelled thread.
+
+    Any label may be taken. Its words are those of its own posts, mixed evenly with everyone's.
+    A thread takes the label under which its words are likeliest, and up to two that come close.
+    A thread with no word in common with a labelled post stays unlabelled.
+    """
+    bare = np.flatnonzero(np.diff(labels.indptr) == 0)
+    if not len(bare) or not labels.nnz:
+        return labels
+    _, thread_of_bare = np.unique(threads[bare], return_inverse=True)
+    members = sparse.csr_array((np.ones(len(bare)), (thread_of_bare, np.arange(len(bare)))))
+    evidence = _evidence(corpus, labels)
+    height, chosen = max(1, min(_CELLS // labels.shape[1], _THREADS_AT_ONCE)), []
+    for start in range(0, members.shape[0], height):
+        some = members[start : start + height]
+        posts = np.sort(some.indices)
+        chosen.append(_best((some[:, posts] @ corpus.counts(bare[posts]) @ evidence).toarray()))
+    spread = sparse.csr_array(
+        (np.ones(len(bare)), (bare, thread_of_bare)), shape=(labels.shape[0], members.shape[0])
+    )
+    return (labels + spread @ sparse.vstack(chosen)).sorted_indices()
+
+
+def _evidence(corpus: Corpus, labels: sparse.csr_array) -> sparse.csr_array:
+    """Each word's log-likelihood under each label, over that of a label that never uses it."""
+    by_topic = labels.T.tocsr()
+    sizes = np.diff(by_topic.indptr)
+    place = np.arange(by_topic.nnz) - np.repeat(by_topic.indptr[:-1], sizes)
+    # An even sample of each label's posts tells its words, and bounds the memory.
+    by_topic.data = 1.0 * (place % np.repeat(1 + sizes // _EXAMPLES, sizes) == 0)
+    by_topic.eliminate_zeros()
+    examples = np.unique(by_topic.indices)
+    used = corpus.counts(examples)
+    counts = (by_topic[:, examples] @ used).tocoo()
+    overall = used.sum(axis=0) / max(used.sum(), 1)
+    within = counts.data / counts.sum(axis=1)[counts.row]
+    counts.data = np.log1p(within / (_SMOOTHING * overall[counts.col]) * (1 - _SMOOTHING))
+    return counts.T.tocsr()
+
+
+def _best(scores: np.ndarray) -> sparse.csr_array:
+    best = np.argsort(-scores, axis=1, kind="stable")[:, :MOST_LABELS]
+    values = np.take_along_axis(scores, best, axis=1)
+    rows, places = np.nonzero((values > 0) & (values >= 0.9 * values[:, :1]))
+    return sparse.csr_array((np.ones(len(rows)), (rows, best[rows, places])), shape=scores.shape)

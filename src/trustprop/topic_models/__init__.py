@@ -1,1 +1,0 @@
-"""Text to words, Labeled LDA, and people's shares of each topic."""

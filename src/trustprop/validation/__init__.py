@@ -1,1 +1,0 @@
-"""Splits and metrics. They know nothing of the models, which use them to tune themselves."""
