@@ -4,6 +4,7 @@ import json
 import sys
 import warnings
 from pathlib import Path
+from unittest.mock import patch
 
 import duckdb
 import igraph
@@ -19,10 +20,11 @@ from timing import Run, race
 
 import trustprop
 from trustprop.base.compiled import thread_pool
+from trustprop.data.merging import merge
 from trustprop.prediction.paper.functions import lmer
 from trustprop.prediction.paper.triads import listed_sums, triad_sums
+from trustprop.ranking.method import Query
 from trustprop.ranking.methods import METHODS
-from trustprop.ranking.network import Query
 from trustprop.ranking.ordering import best_first, equal_seeds
 from trustprop.ranking.papers.coverage import covered_and_scaled
 from trustprop.ranking.papers.trustrank import share_weighted
@@ -108,15 +110,17 @@ def ranking_races(epinions, scratch):
         index="person", variable_name="topic", value_name="share"
     )
     network = trustprop.load(epinions, shares=shares).network
-    graph, peer, method = network.graph, as_igraph(network.graph), METHODS["ts-trustrank"]
-    setups = [method.setup(network, Query(topic)) for topic in range(64)]
+    method = METHODS["ts-trustrank"]().fit(network)
+    graph, peer = method.graph, as_igraph(method.graph)
+    queries = [Query(topic, method.choose_seeds(topic)) for topic in range(64)]
 
     def by_topic():
         """Only igraph's own runs are charged to it, not the coverage."""
         results, seconds = [], 0
-        for setup in setups:
-            weights = covered_and_scaled(graph, setup.shares, 9).data.tolist()
-            reset = share_weighted(setup.seeds, setup.shares).tolist()
+        for query in queries:
+            shares = method.shares(query)
+            weights = covered_and_scaled(graph, shares, 9).data.tolist()
+            reset = share_weighted(query.seeds, shares).tolist()
             run = timing.call(
                 lambda w=weights, r=reset: peer.personalized_pagerank(reset=r, weights=w)
             )
@@ -132,7 +136,7 @@ def ranking_races(epinions, scratch):
     race(
         "TS-TrustRank, 64 topics",
         "igraph",
-        lambda: list(method.run_all(setups)),
+        lambda: list(method.score_all(queries)),
         by_topic,
         close,
         rounds=3,
@@ -142,7 +146,9 @@ def ranking_races(epinions, scratch):
 
     def views():
         queries = (Query(seeds=equal_seeds([viewer], network.size)) for viewer in viewers)
-        return [best_first(METHODS["trustrank"](network, query), 100) for query in queries]
+        return [
+            best_first(METHODS["trustrank"]().fit(network).score(query), 100) for query in queries
+        ]
 
     def their_views():
         return [
@@ -244,7 +250,8 @@ def reading_race(epinions, scratch):
         return without_markup(texts).is_null().replace_strict({False: None}, return_dtype=pl.String)
 
     def ours(tokenise):
-        return read_sources([folder], Hints(), tokenise, lambda path: False).posts.collect().height
+        with patch("trustprop.sources.collector.to_words", tokenise):
+            return merge(read_sources([folder], Hints(), lambda path: False)).posts.collect().height
 
     def bare():
         rows = 0

@@ -6,6 +6,7 @@ from polars.testing import assert_frame_equal
 
 import trustprop
 from trustprop.data.records import SCHEMAS
+from trustprop.ranking.vouched.relevance import thread_index
 
 
 def assert_same_store(built, local):
@@ -13,20 +14,21 @@ def assert_same_store(built, local):
     assert (trustprop.info(built), built.settings) == (trustprop.info(local), local.settings)
     assert built.records.dropped == local.records.dropped
     for name in SCHEMAS:
-        ours, theirs = (getattr(each.records, name).collect() for each in (built, local))
-        if name == "ratings":  # only the order within a pair counts
-            ours, theirs = (r.sort("rater", "ratee", maintain_order=True) for r in (ours, theirs))
+        ours, theirs = (each.records.tables[name].collect() for each in (built, local))
+        if name == "acts":  # only the order within a pair counts
+            ours, theirs = (r.sort("giver", "taker", maintain_order=True) for r in (ours, theirs))
         assert_frame_equal(ours, theirs, check_row_order=name != "votes", categorical_as_str=True)
-    for name in ("persons", "topics", "posts", "ratings"):
+    for name in ("persons", "topics", "posts", "ratings", "acts"):
         assert_frame_equal(getattr(built.dataset, name), getattr(local.dataset, name))
     assert_frame_equal(built.network.labels.topics, local.network.labels.topics)
     assert_frame_equal(built.network.labels.posts, local.network.labels.posts)
     if local.dataset.answers.height:
-        assert_frame_equal(built.network.index.cells, local.network.index.cells)
+        assert_frame_equal(thread_index(built.network).cells, thread_index(local.network).cells)
         assert built.router.weights == pytest.approx(local.router.weights)
     if local.scale:
-        assert built.triads.sums.equals(local.triads.sums)
-        assert built.learned.state.equals(local.learned.state)
+        for ours, theirs in zip(built.parts()[-2:], local.parts()[-2:], strict=True):
+            for name, rows in ours.save().tables.items():
+                assert_frame_equal(rows, theirs.save().tables[name], check_exact=True)
 
 
 def share_distance(one, other):

@@ -100,7 +100,7 @@ def test_small_networks_use_something_simpler_that_still_beats_the_mean():
         rows = trustprop.generate_ratings(70, seed=seed).ratings.filter(pl.col("rating") > 1)
         hidden = np.arange(rows.height) % 4 == 0
         community, asked = trustprop.load(rows.filter(~hidden)), rows.filter(hidden)
-        assert community.learned.learner == "blend"
+        assert community.model("learned").fitted.learner == "blend"
         for model, found in errors.items():
             found += list(
                 trustprop.predict(community, pairs=asked, model=model)["trust"] - asked["rating"]
@@ -144,10 +144,10 @@ def test_a_store_threads_and_row_order_change_nothing(network, rated, write, tmp
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"from_": "1"}, "--from and --to, or else"),
+        ({"from_": "1"}, "`from_=` and `to=`, or else"),
         ({"from_": "1", "to": "1"}, "same person"),
         ({"from_": "1", "to": "nobody"}, "no person 'nobody'"),
-        ({"from_": "1", "to": "2", "model": "oracle"}, "--model must be"),
+        ({"from_": "1", "to": "2", "model": "oracle"}, "`model=` must be"),
     ],
 )
 def test_bad_requests(rated, options, message):

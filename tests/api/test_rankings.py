@@ -78,11 +78,11 @@ def test_a_users_trustrank_made_topic_sensitive_is_ts_trustrank(community):
     ("options", "message"),
     [
         ({"topic": "bred"}, "Did you mean 'bread'"),
-        ({"method": "magic"}, "--method must be one of"),
+        ({"method": "magic"}, "method=` must be one of"),
         ({"damping": 1}, "never settles"),
-        ({"damping": float("nan")}, "--damping"),
-        ({"coverage_power": 0}, "--coverage-power"),
-        ({"top": -1}, "--top"),
+        ({"damping": float("nan")}, "damping="),
+        ({"coverage_power": 0, "method": "ts-trustrank"}, "coverage_power="),
+        ({"top": -1}, "top="),
         ({"pretrust": pl.DataFrame({"person": ["1"], "weight": [0]})}, "starts nowhere"),
         ({"pretrust": pl.DataFrame({"person": ["1"], "weight": [-1]})}, "below 0"),
         ({"method": trustprop.topic_sensitive(lambda *_: np.ones(2))}, "finite scores"),
@@ -99,5 +99,5 @@ def test_a_misspelt_option_is_not_ignored(community):
 
 
 def test_ratings_have_no_topics_without_shares():
-    with pytest.raises(trustprop.InputError, match="--shares"):
+    with pytest.raises(trustprop.InputError, match="shares="):
         trustprop.experts(ratings([("a", "b", 1)]))

@@ -12,8 +12,8 @@ from trustprop.evaluation.experts import baselines
 from trustprop.evaluation.future import compared, cut_at, cut_time, verdict
 from trustprop.evaluation.metrics import ndcg, places
 from trustprop.evaluation.routing import Window
+from trustprop.ranking.method import Query
 from trustprop.ranking.methods import METHODS
-from trustprop.ranking.network import Query
 
 
 def test_altering_anything_after_the_cut_changes_no_ranking(generated, tmp_path):
@@ -26,22 +26,26 @@ def test_altering_anything_after_the_cut_changes_no_ranking(generated, tmp_path)
         # Final scores and acceptances, even of earlier posts, are partly the future's.
         score=pl.lit(99.0),
         accepted=pl.lit(True),
-        user=pl.when(later).then(pl.col("user").reverse()).otherwise("user"),
+        account=pl.when(later).then(pl.col("account").reverse()).otherwise("account"),
         tags=pl.when(later).then(spam).otherwise("tags"),
         words=pl.when(later).then(spam.cast(pl.List(pl.Categorical))).otherwise("words"),
     )
     votes = real.records.votes.with_columns(post=pl.when(later).then(pl.lit("5")).otherwise("post"))
-    altered = trustprop.Community(
-        replace(real.records, posts=posts, votes=votes), real.settings, []
-    )
+    altered = trustprop.Community(real.records.replace(posts=posts, votes=votes), real.settings, [])
     cuts = [cut_at(community.network, time) for community in (real, altered)]
 
     def rankings(cut):
         window = Window(real.dataset, replace(cuts[0], past=cut.past), time.max)
         routed = {
-            name: dict(scores) for name, scores in [*window.methods(Query()), *window.baselines()]
+            name: dict(scores)
+            for name, scores in [
+                *window.methods({name: kind() for name, kind in METHODS.items()}, Query()),
+                *window.baselines(),
+            ]
         }
-        ranked = {name: method(cut.past, Query(topic=1)) for name, method in METHODS.items()}
+        ranked = {
+            name: method().fit(cut.past).score(Query(topic=1)) for name, method in METHODS.items()
+        }
         return routed, ranked, baselines(cut.past, 1)
 
     assert not cuts[0].later.equals(cuts[1].later)

@@ -46,9 +46,9 @@ def test_the_default_wins_is_calibrated_and_gains_from_attributes():
         "ratings", network.ratings, model=["learned", "lmer", "mean"], **options
     )
     ranked = report["errors"].sort("mse")["model"].to_list()
-    assert ranked == ["learned", "learned without --people", "lmer", "mean"]
+    assert ranked == ["learned", "learned without attributes", "lmer", "mean"]
     assert 0.87 < report["intervals"]["coverage"][0] < 0.95
-    assert "use --model learned" in report.summary[0]
+    assert "use `model=learned`" in report.summary[0]
 
 
 def test_the_papers_protocol_samples_real_and_disjoint_triads(rated):

@@ -76,7 +76,7 @@ def test_planted_parameters_are_recovered():
 
 
 def test_planted_generosity_is_recovered_from_a_network(network, rated):
-    terms = rated.predictor("lmer").function.terms[:-1]
+    terms = rated.model("lmer").function.terms[:-1]
     typical = terms @ [1, 4.4, 4.4, 4.4**2]
     planted = rated.dataset.persons.join(network.planted, "person", maintain_order="left")
     assert np.corrcoef(typical[: planted.height], planted["generosity"])[0, 1] > 0.6
@@ -114,7 +114,7 @@ def test_dyestuff_equals_lme4(shared, reference, name, case):
 def test_advogato_equals_lme4(shared, reference):
     theirs = reference["mixed_models"]["advogato_4_levels"]
     community = trustprop.load(shared / "data/ratings/advogato-4-levels.csv")
-    fit = community.predictor("lmer").function.fit
+    fit = community.model("lmer").function.fit
     assert (len(community.ratings), fit.observations) == (theirs["ratings"], theirs["triads"])
     assert fit.criterion == pytest.approx(theirs["reml_criterion"], abs=1e-4)
     assert fit.fixed == pytest.approx(theirs["fixed"], abs=1e-5)

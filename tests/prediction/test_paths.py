@@ -85,11 +85,11 @@ def slow_prediction(value, function, a, b):
 @given(st.integers(0, 10**6), st.sampled_from(["lin", "sp-avg", "lmer"]))
 def test_paths_of_any_length(seed, name):
     ratings, value = random_ratings(seed, levels=(-2.3, -1.1, 0, 1.7, 2.1, 3, np.nan))
-    model = MODELS[name](ratings, 0)
+    model = MODELS[name]().fit(ratings)
     pairs = np.random.default_rng(seed).permutation(list(permutations(range(ratings.size - 1), 2)))[
         :40
     ]
-    found, fallback = model.predict(*pairs.T), MODELS["effects"](ratings, 0).predict(*pairs.T)
+    found, fallback = model.score(*pairs.T), MODELS["effects"]().fit(ratings).score(*pairs.T)
     for row, (a, b) in enumerate(pairs):
         trust, steps = slow_prediction(value, model.function, a, b) if model.function else (None, 0)
         assert found.trust[row] == pytest.approx(trust if steps else fallback.trust[row], abs=1e-7)
@@ -105,7 +105,7 @@ def test_paths_past_busy_people_are_the_same_alone_and_together(seed):
     rater, ratee = (side.astype(np.int32) for side in np.nonzero(exists))
     given = random.choice([-1.1, 1.7, 2.1, 3], len(rater))
     value = dict(zip(zip(rater.tolist(), ratee.tolist(), strict=True), given, strict=True))
-    model = MODELS["lmer"](Ratings(rater, ratee, given, given * np.nan, 401), 0)
+    model = MODELS["lmer"]().fit(Ratings(rater, ratee, given, given * np.nan, 401))
     pairs = np.column_stack([random.integers(100, size=200), random.integers(100, 400, 200)])
     trust, steps = model.follow(*pairs.T)
     assert steps.max() > 4

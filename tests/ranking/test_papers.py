@@ -57,7 +57,7 @@ def dense_appleseed(weights, source, shares, spreading, power):
 @pytest.fixture(params=["small", "large"])
 def either_solver(request, monkeypatch):
     if request.param == "large":
-        for module in ("coverage", "trustrank"):
+        for module in ("coverage", "walk"):
             monkeypatch.setattr(f"trustprop.ranking.papers.{module}.LARGE", -1)
 
 

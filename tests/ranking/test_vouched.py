@@ -101,7 +101,7 @@ def test_a_ring_cannot_capture_a_rating_networks_seeds(network, is_dated, caplog
     ratings = network.ratings if is_dated else network.ratings.drop("time")
     planted = trustprop.plant_ring(ratings, Ring(2_000 if is_dated else 80, 20_000, answering=5))
     assert trustprop.rank(planted, top=0).filter(IS_FAKE)["score"].sum() == 0
-    assert ("trustprop seeds" in caplog.text) != is_dated
+    assert ("`seeds`" in caplog.text) != is_dated
 
 
 def test_planted_experts_lead_and_everyone_listed_has_answered(generated, community):

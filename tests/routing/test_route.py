@@ -57,5 +57,5 @@ def test_a_tiny_site_with_columns_missing(columns):
 
 @pytest.mark.parametrize("options", [{}, {"text": " "}, {"text": "a", "questions": "q.csv"}])
 def test_bad_requests(community, options):
-    with pytest.raises(trustprop.InputError, match="--text"):
+    with pytest.raises(trustprop.InputError, match="text="):
         trustprop.route(community, **options)

@@ -18,6 +18,8 @@ def post(topic, number, user, **more):
         "post_type": 1,
         "topic_id": topic,
         "score": 500.2,
+        "yours": False,
+        "can_edit": False,
     } | more
 
 
@@ -91,7 +93,12 @@ SECRET = {"cooked": "<p>confidential</p>"}
         (topic(3, [post(3, 1, "mallory", **SECRET)], visible=False), "post in a hidden topic"),
         *[
             (
-                topic(3, [post(3, 1, "mallory", **SECRET)], category_id=n, tags=["confidential"]),
+                topic(
+                    3,
+                    [post(3, 1, "mallory", can_edit=True, **SECRET)],
+                    category_id=n,
+                    tags=["confidential"],
+                ),
                 "post in a restricted or unlisted category",
             )
             for n in (7, 8, 9)
@@ -101,7 +108,9 @@ SECRET = {"cooked": "<p>confidential</p>"}
 def test_what_is_not_public_stays_out(forum, document, reason):
     community = trustprop.load(forum("a", [*OPEN, SITE, document]))
     assert community.dataset.dropped == {reason: 1}
-    kept = str([community.records.posts.collect().rows(), community.records.users.collect().rows()])
+    kept = str(
+        [community.records.posts.collect().rows(), community.records.accounts.collect().rows()]
+    )
     assert "confidential" not in kept
     assert "mallory" not in kept
 
@@ -121,5 +130,5 @@ def test_a_damaged_file_is_named(forum):
 
 def test_urho3d(shared):
     counts = trustprop.info(shared / "data/communities/urho3d-discourse.zip")
-    assert (counts["questions"], counts["answers"], counts["topics"]) == (5045, 31813, 11)
-    assert sorted(counts["dropped"].values()) == [15, 22, 95]
+    assert (counts["questions"], counts["answers"], counts["topics"]) == (5045, 31816, 11)
+    assert sorted(counts["dropped"].values()) == [15, 22, 92]

@@ -133,8 +133,7 @@ def test_every_packaging_gives_the_same_community(write, tmp_path):
 def test_a_renamed_copy_is_not_counted_twice(generated, tmp_path):
     for name in ("one", "copy"):
         trustprop.write_dump(generated, tmp_path / name)
-    with pytest.raises(trustprop.InputError, match="'copy' and 'one' hold the same posts"):
-        trustprop.load(tmp_path)
+    assert contents(trustprop.load(tmp_path)) == contents(trustprop.load(tmp_path / "copy"))
 
 
 def test_a_cut_archive_is_named(tmp_path):

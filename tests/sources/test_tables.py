@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from samples import POSTS, RATINGS, contents
 
 import trustprop
+from trustprop.data.acts import ratings_in
 
 BODY = RATINGS.partition("\n")[2]
 
@@ -142,20 +143,20 @@ def test_dates(write, spelling):
         ("from,to,value\na,b,0,9\n", "line 2: 4 fields where 3"),
         ('from,to,value\na,"b,1\nc,d,2\n', "line 2: a quoted field"),
         ("from\tto\tvalue\na\tb\t1,250\n", "line 2: the comma .* decimals or thousands"),
-        ("from,to,value,time\na,b,1,03/04/2021\n", "line 2: .* --date-order"),
+        ("from,to,value,time\na,b,1,03/04/2021\n", "line 2: .*date_order="),
         ("from,to,value,time\na,b,1,March\n", "line 2: 'March' is not a date"),
-        ("who,whom,stars\na,b,1\nb,c,2\n", "--columns"),
+        ("who,whom,stars\na,b,1\nb,c,2\n", "columns="),
         ("from,to,stars\na,b,1\n", "is 'stars' the rating"),
         ("from,to,to\na,b,1\n", "two columns"),
         ("a,b,1600000000\n", "looks like a Unix time"),
-        ("id,parent,writer\n1,,a\n", "--columns author=HEADING"),
-        ("a,zoë,1\n".encode() + "b,zoë,1".encode("cp1252"), "--encoding"),
+        ("id,parent,writer\n1,,a\n", "columns=author=HEADING"),
+        ("a,zoë,1\n".encode() + "b,zoë,1".encode("cp1252"), "encoding="),
         ("<!DOCTYPE html><html>Not found</html>", "a web page"),
         ("from,to,value\n", "no posts or ratings"),
         ("", "no rows"),
         (b"\x89PNG\0\0\0\x01\x02", "not text"),
         (gzip.compress(RATINGS.encode())[:-20], "damaged"),
-        ("Иван,Мария,1".encode("cp1251"), "--encoding"),
+        ("Иван,Мария,1".encode("cp1251"), "encoding="),
         (b"PAR1....", "damaged Parquet"),
         ('{"from": "a"}\n{"from": }', "line 2: bad JSON"),
     ],
@@ -230,4 +231,4 @@ def test_any_ratings_come_back_as_written(write, pairs, separator, encoding):
         [(*p, r) for p, r in pairs.items()], ["rater", "ratee", "rating"], orient="row"
     )
     path = write("a", rows.write_csv(separator=separator).encode(encoding))
-    assert trustprop.load(path).records.ratings.drop("time").collect().equals(rows)
+    assert ratings_in(trustprop.load(path).records.acts).drop("time").collect().equals(rows)

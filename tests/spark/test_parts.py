@@ -166,18 +166,26 @@ def test_a_dump_as_csv_beside_packed_files_frames_mail_and_a_forum(compare, writ
     newer = pl.DataFrame({"from": "ines", "to": "zoë", "value": 0.1, "time": "2022-05-13"})
     message = "From x Mon May 2 10:00:00 2022\nFrom: p{0}@example.org\nMessage-ID: <{0}@x>\n"
     mail = "".join(f"{message.format(n)}Subject: {'Re: ' * n}Oil\n\nwax\n\n" for n in range(5))
-    post = {"id": 1, "topic_id": 1, "post_number": 1, "username": "u", "cooked": "Hi"}
+    post = {
+        "id": 1,
+        "topic_id": 1,
+        "post_number": 1,
+        "username": "u",
+        "yours": False,
+        "can_edit": False,
+        "cooked": "Hi",
+    }
     post["created_at"] = "2022-05-02T10:00:00Z"
     topic = json.dumps({"post_stream": {"posts": [post]}, "id": 1, "title": "Tyres"})
     built, _ = compare([dump, write("t/1.json", topic), packed, newer, write("l.mbox", mail)])
     assert {"11", "12", "u"} < set(built.dataset.persons["person"])
 
 
-def test_a_renamed_copy_is_refused(build, generated, tmp_path):
+def test_a_renamed_copy_is_one_site(compare, generated, tmp_path):
     for name in ("one", "copy"):
-        trustprop.write_dump(generated, tmp_path / "both" / name)
-    with pytest.raises(trustprop.InputError, match="hold the same posts"):
-        build(tmp_path / "both", (10**6, 500, 10**4))
+        trustprop.write_dump(generated, tmp_path / "dumps" / name)
+    built, _ = compare(tmp_path / "dumps", (10**6, 500, 5_000))
+    assert built.dataset.dropped["repeated post"] == generated.posts.height
 
 
 def test_a_busy_rater_is_shared_among_tasks(compare, network, tmp_path):
@@ -215,7 +223,7 @@ def test_excluded_people_stay_out_and_the_store_can_be_updated(build, write, tmp
     assert "omar" not in build(write("posts.csv", POSTS)).dataset.persons["person"]
     updated = trustprop.update(tmp_path / "[store]", write("r.csv", RATINGS))
     assert trustprop.info(updated)["ratings"] == 6
-    assert len(list((tmp_path / "[store]").iterdir())) == 3
+    assert len(list((tmp_path / "[store]").iterdir())) == 4
 
 
 @pytest.mark.parametrize(

@@ -148,7 +148,7 @@ def test_missing_pyspark_is_named(store, run, monkeypatch):
     ("options", "message"),
     [
         ({"engine": "dask"}, "one of local, spark"),
-        ({"engine": "local", "master": "local"}, "need --engine spark"),
+        ({"engine": "local", "master": "local"}, "need `engine=spark`"),
         ({"engine": "spark", "as_of": "2022-01-01"}, "when you ask"),
     ],
 )

@@ -41,7 +41,7 @@ def test_recorded_settings_apply_and_other_levels_are_refused(write, tmp_path):
     source = write("r.csv", "a,b,good\nb,c,poor\nc,d,poor\n")
     trustprop.build(source, tmp_path / "store", levels="good=2,poor=1", exclude="d")
     assert trustprop.info(tmp_path / "store", levels="Poor=1,Good=2", exclude="d")["people"] == 3
-    with pytest.raises(trustprop.InputError, match=r"trustprop build r\.csv --levels"):
+    with pytest.raises(trustprop.InputError, match=r"build it again from r\.csv"):
         trustprop.info(tmp_path / "store", levels="good=3,poor=1")
 
 
@@ -91,7 +91,7 @@ def test_an_erased_name_may_be_excluded_again(generated, tmp_path):
     name = generated.experts["name"][0]
     built = trustprop.build(generated.posts, tmp_path, exclude=name)
     assert trustprop.info(tmp_path, exclude=name) == trustprop.info(built)
-    with pytest.raises(trustprop.NotFoundError, match="left out by --exclude"):
+    with pytest.raises(trustprop.NotFoundError, match="There is no person"):
         trustprop.rank(tmp_path, from_=name)
 
 
@@ -107,7 +107,11 @@ def test_triad_sums_are_added_up_again_where_a_store_lacks_them(network, tmp_pat
     expected = trustprop.fit(trustprop.build(network.ratings.head(900), tmp_path)).rows()
     assert trustprop.fit(tmp_path).rows().equals(expected)
     manifest = json.loads((tmp_path / MANIFEST).read_text())
-    del manifest["parts"]["triads"], manifest["files"]["triads.sums.parquet"]
+    del (
+        manifest["parts"]["triads"],
+        manifest["versions"]["triads"],
+        manifest["files"]["triads.sums.parquet"],
+    )
     (tmp_path / MANIFEST).write_text(json.dumps(manifest))
     assert trustprop.fit(tmp_path).rows().equals(expected)
 

@@ -43,7 +43,7 @@ def test_the_api_returns_what_the_command_prints(write, run, text, address):
         ("rank?top=-1", 422, "top:"),
         ("rank?top=99999", 422, "top:"),
         ("predict?from=ines&to=omar", 400, "needs ratings"),
-        ("route?text=", 400, "--text"),
+        ("route?text=", 400, "text"),
         ("route?text=" + "x" * 61_000, 414, "longer"),
         ("rank?exclude=omar", 422, "Unknown parameter"),
         ("experts?topic=chain&topic=gears", 422, "only once"),

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from trustprop.api.common.options import Location, TrustOptions, names, refuse_trust_options
-from trustprop.api.common.request import Asking
+from trustprop.api.common.request import Request, method_options
 from trustprop.api.load import Source
 from trustprop.base.errors import InputError, check_choice
-from trustprop.base.progress import log, quiet
+from trustprop.base.notes import note, quiet
 from trustprop.evaluation.experts import evaluate_experts
 from trustprop.evaluation.future import cut_at, cut_time
 from trustprop.evaluation.plots import draw, require_matplotlib
@@ -18,7 +18,8 @@ from trustprop.evaluation.reputation import evaluate_reputation
 from trustprop.evaluation.routing import evaluate_routing
 from trustprop.evaluation.triad_protocol import evaluate_as_the_paper
 from trustprop.prediction.models import MODELS
-from trustprop.ranking.methods import Method
+from trustprop.ranking.method import Method
+from trustprop.ranking.methods import METHODS
 
 
 def evaluate(
@@ -46,43 +47,51 @@ def evaluate(
 
     `ratings` hides ratings by each `split` in turn, and judges each `model` on five `folds`.
     """
-    check_choice("The task", task, _TASKS)
+    check_choice("task", task, _TASKS)
     experiment, takes = _TASKS[task]
     own = {"topic": topic, "methods": methods, "trustworthy": trustworthy, "plots": plots}
     own |= {"split": split, "model": model, "folds": folds, "cut": cut}
     own = {name: value for name, value in own.items() if value is not None}
     for name in own.keys() - takes:
-        raise InputError(f"`evaluate {task}` has no --{name}.")
+        raise InputError(f"`evaluate {task}` has no `{name}=`.")
     if task == "ratings":
         refuse_trust_options(options, "`evaluate ratings`")
     if own.pop("plots", None):
         require_matplotlib()
-    report = experiment(Asking(source, options), **own)
+    # Each method takes those of the options that it has.
+    tuning = method_options(options)
+    if task != "ratings":
+        every = {name: kind() for name, kind in METHODS.items()} | dict(methods or {})
+        own["methods"] = {name: method.using(tuning) for name, method in every.items()}
+    shared = {
+        name: value for name, value in options.items() if name not in tuning.keys() - {"half_life"}
+    }
+    report = experiment(Request(source, shared), **own)
     if plots:
-        log.info("Drew %s.", ", ".join(map(str, draw(report, Path(plots)))))
+        note(f"Drew {', '.join(map(str, draw(report, Path(plots))))}.")
     return report
 
 
 def _reputation(
-    asking: Asking, topic: Any = None, methods: Any = None, trustworthy: float = 0.2
+    request: Request, topic: Any = None, methods: Any = None, trustworthy: float = 0.2
 ) -> Report:
-    queries = [asking.query(number) for number in asking.topics(names(topic), 3)]
-    return evaluate_reputation(asking.network, queries, trustworthy, methods or {})
+    queries = [request.query(number) for number in request.topics(names(topic), 3)]
+    return evaluate_reputation(request.network, queries, trustworthy, methods)
 
 
-def _ratings(asking: Asking, split: Any = None, model: Any = None, folds: int = FOLDS) -> Report:
-    ratings, seed = asking.community.ratings, asking.community.settings.seed
+def _ratings(request: Request, split: Any = None, model: Any = None, folds: int = FOLDS) -> Report:
+    ratings, seed = request.community.ratings, request.community.settings.seed
     every = [*SPLITS, "paper"]
     splits = list(dict.fromkeys(names(split))) or [
         s for s in every if s != "time" or ratings.is_dated
     ]
     models = list(dict.fromkeys(names(model) or MODELS))
     for name in splits:
-        check_choice("--split", name, every)
+        check_choice("split", name, every)
     for name in models:
-        check_choice("--model", name, MODELS)
+        check_choice("model", name, MODELS)
     if not 1 <= folds <= FOLDS:
-        raise InputError(f"--folds must be from 1 to {FOLDS}.")
+        raise InputError(f"`folds=` must be from 1 to {FOLDS}.")
     hidings = [name for name in splits if name != "paper"]
     reports = [evaluate_ratings(ratings, hidings, models, folds, seed)] if hidings else []
     if "paper" in splits:
@@ -90,22 +99,24 @@ def _ratings(asking: Asking, split: Any = None, model: Any = None, folds: int = 
     return joined(reports)
 
 
-def _experts(asking: Asking, topic: Any = None, methods: Any = None, cut: float = 0.8) -> Report:
-    now = asking.network
+def _experts(request: Request, topic: Any = None, methods: Any = None, cut: float = 0.8) -> Report:
+    now = request.network
     past = cut_at(now, cut_time(now.dataset, cut))
     labels = past.past.labels
     return evaluate_experts(
         now.dataset,
         past,
         [labels.find(name) for name in names(topic)],
-        lambda number: asking.query_then(past.past, labels.topics["topic"][number]),
-        methods or {},
+        lambda number: request.query_then(past.past, labels.topics["topic"][number]),
+        methods,
     )
 
 
-def _routing(asking: Asking, cut: float = 0.8) -> Report:
+def _routing(request: Request, methods: Any, cut: float = 0.8) -> Report:
     with quiet():
-        return evaluate_routing(asking.network, cut, lambda past: asking.query_then(past, None))
+        return evaluate_routing(
+            request.network, cut, lambda past: request.query_then(past, None), methods
+        )
 
 
 _TASKS: dict[str, tuple[Any, set[str]]] = {

@@ -1,17 +1,16 @@
-"""The jobs that rank people."""
+"""`experts`, `rank` and `seeds`: lists of people, best first."""
 
 from collections.abc import Sequence
 from typing import Unpack
 
 import polars as pl
 
-from trustprop.api.common.options import TrustOptions, names
-from trustprop.api.common.request import Asking
-from trustprop.api.info import check_top
+from trustprop.api.common.options import TrustOptions, check_top, names
+from trustprop.api.common.request import Request
 from trustprop.api.load import Source
 from trustprop.base.arrays import Floats
 from trustprop.base.progress import step
-from trustprop.ranking.methods import Method, find_method
+from trustprop.ranking.method import Method
 from trustprop.ranking.ordering import best_first
 
 MAIN_TOPICS = 10
@@ -33,14 +32,13 @@ def experts(
     wanted = names(topic)
     top = (10 if wanted else 3) if top is None else top
     check_top(top)
-    chosen = find_method(method, on_topic=True)
-    asking = Asking(source, options)
-    topics = asking.topics(wanted, MAIN_TOPICS)
+    request = Request(source, options, method, on_topic=True)
+    topics = request.topics(wanted, MAIN_TOPICS)
     rankings = []
     with step("Ranking", len(topics)) as advance:
-        for number, scores in zip(topics, asking.scores_by_topic(chosen, topics), strict=True):
-            rows = _best(asking, scores, top, number)
-            rankings.append(_with_topic(rows, asking.name(number)))
+        for number, scores in zip(topics, request.scores_by_topic(topics), strict=True):
+            rows = _best(request, scores, top, number)
+            rankings.append(_with_topic(rows, request.name(number)))
             advance(1)
     return pl.concat(rankings)
 
@@ -54,11 +52,10 @@ def rank(
 ) -> pl.DataFrame:
     """Whom to trust, whatever the topic: `person`, `name`, `score` and evidence, best first."""
     check_top(top)
-    chosen = find_method(method, on_topic=False)
     with step("Ranking"):
-        asking = Asking(source, options)
-        scores = asking.scores(chosen, None)
-    return _best(asking, scores, top, None)
+        request = Request(source, options, method, on_topic=False)
+        scores = request.scores(None)
+    return _best(request, scores, top, None)
 
 
 def seeds(
@@ -73,20 +70,19 @@ def seeds(
     Strike out those you would not trust, and give the rest as `pretrust`.
     """
     wanted = names(topic)
-    chosen = find_method(method, on_topic=bool(wanted))
-    asking = Asking(source, options)
-    topics: Sequence[int | None] = asking.topics(wanted, MAIN_TOPICS) if wanted else [None]
+    request = Request(source, options, method, on_topic=bool(wanted))
+    topics: Sequence[int | None] = request.topics(wanted, MAIN_TOPICS) if wanted else [None]
     tables = []
     for number in topics:
-        weights = chosen.setup(asking.network, asking.query(number)).seeds
-        rows = _best(asking, weights, len(weights), number)
-        tables.append(_with_topic(rows.rename({"score": "weight"}), asking.name(number)))
+        weights = request.method.seeds(request.query(number))
+        rows = _best(request, weights, len(weights), number)
+        tables.append(_with_topic(rows.rename({"score": "weight"}), request.name(number)))
     return pl.concat(tables)
 
 
-def _best(asking: Asking, scores: Floats, top: int, topic: int | None) -> pl.DataFrame:
+def _best(request: Request, scores: Floats, top: int, topic: int | None) -> pl.DataFrame:
     people = best_first(scores, top)
-    return asking.listed(people, scores[people], topic)
+    return request.listed(people, scores[people], topic)
 
 
 def _with_topic(rows: pl.DataFrame, topic: str | None) -> pl.DataFrame:

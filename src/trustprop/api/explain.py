@@ -4,16 +4,20 @@ from typing import Unpack
 
 import polars as pl
 
-from trustprop.api.common.options import Person, TrustOptions, names, refuse_trust_options
+from trustprop.api.common.options import (
+    Person,
+    TrustOptions,
+    check_top,
+    names,
+    refuse_trust_options,
+)
 from trustprop.api.common.pair_explanation import explain_pair
-from trustprop.api.common.request import Asking
+from trustprop.api.common.request import Request
 from trustprop.api.common.score_explanation import explain_score
-from trustprop.api.info import check_top
 from trustprop.api.load import Source
 from trustprop.api.predict import pair_numbers
 from trustprop.base.errors import InputError, check_choice
 from trustprop.prediction.models import DEFAULT_MODEL, MODELS
-from trustprop.ranking.methods import find_method
 
 
 def explain(
@@ -33,19 +37,18 @@ def explain(
     The `top` largest parts are shown one by one, and the rest as one.
     """
     check_top(top)
-    check_choice("--model", model or DEFAULT_MODEL, MODELS)
-    chosen = find_method(method, on_topic=topic is not None)
-    asking = Asking(source, options)
-    community, starts = asking.community, names(options.get("from_"))
+    check_choice("model", model or DEFAULT_MODEL, MODELS)
+    request = Request(source, options, method, on_topic=topic is not None)
+    community, starts = request.community, names(options.get("from_"))
     is_pair = len(starts) == 1 and topic is None and method is None
     if model and not is_pair:
         raise InputError(
-            "--model explains a prediction, so give one --from, and no --topic or --method."
+            "`model=` explains a prediction, so give one `from_=`, and no `topic=` or `method=`."
         )
     if is_pair and (model or community.dataset.ratings.height):
         refuse_trust_options(options, "a prediction", but=["from_"])
         return explain_pair(
             community, *pair_numbers(community, starts[0], to), model or DEFAULT_MODEL, top
         )
-    number = None if topic is None else asking.network.labels.find(topic)
-    return explain_score(asking, chosen, number, community.find(to), top)
+    number = None if topic is None else request.network.labels.find(topic)
+    return explain_score(request, number, community.find(to), top)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from trustprop.api.common.options import Location
-from trustprop.base.progress import log
+from trustprop.base.notes import note
 
 ITEM = "stackexchange"
 
@@ -20,16 +20,11 @@ def fetch(
     mirror = mirror.rstrip("/")
     files = internet_archive.listing(mirror, item, site)
     size = sum(file.size for file in files) / 1e6
-    log.info(
-        "This dump was uploaded on %s, and is %s MB.",
-        min(f.uploaded for f in files),
-        f"{size:,.1f}",
-    )
+    note(f"This dump was uploaded on {min(f.uploaded for f in files)}, and is {size:,.1f} MB.")
     if item == ITEM:
-        log.info(
-            "The item %s ends in April 2024. Later dumps are items of their own; give one as"
-            " --item stackexchange_20251231.",
-            ITEM,
+        note(
+            f"The item {ITEM} ends in April 2024. Later dumps are items of their own; give one as"
+            f" `item=stackexchange_20251231`."
         )
     folder = internet_archive.default_folder(item) if out is None else Path(out).expanduser()
     return [internet_archive.download(mirror, item, file, folder) for file in files]

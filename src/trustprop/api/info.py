@@ -1,4 +1,4 @@
-"""The jobs that describe a community."""
+"""`info`: what was read, and what was dropped."""
 
 from typing import Any, Unpack
 
@@ -6,65 +6,22 @@ import polars as pl
 
 from trustprop.api.common.options import DataOptions
 from trustprop.api.load import Source, load
-from trustprop.base.errors import InputError
-from trustprop.text.lda.sampler import TOP_WORDS
+from trustprop.data.records import height
 
 
 def info(source: Source, **options: Unpack[DataOptions]) -> dict[str, Any]:
     """Count `people`, `questions`, `answers`, `ratings`, `topics`, and rows `dropped` by reason."""
     community = load(source, **options)
     dataset = community.dataset
-    kinds = community.scan("posts").select(pl.len(), pl.col("is_answer").sum())
+    kinds = dataset.cleaned.tables["posts"].select(pl.len(), pl.col("is_answer").sum())
     posts, answers = kinds.collect().row(0)
     is_tagged = dataset.topics.height and dataset.records.shares.head(1).collect().is_empty()
-    return {
+    counts = {
         "people": len(dataset.people),
         "questions": posts - answers,
         "answers": answers,
-        "ratings": community.scan("ratings").select(pl.len()).collect().item(),
+        "ratings": height(dataset.cleaned.tables["ratings"]),
         "topics": (dataset if is_tagged else community.network.labels).topics.height,
         "dropped": dict(dataset.dropped),
     }
-
-
-def topics(
-    source: Source,
-    *,
-    topic: str | None = None,
-    top: int = 0,
-    words: int = 10,
-    **options: Unpack[DataOptions],
-) -> pl.DataFrame:
-    """`topic`, `posts` and its likeliest `words`, for one `topic`, the `top` busiest, or all."""
-    check_top(top)
-    if not 1 <= words <= TOP_WORDS:
-        raise InputError(f"--words must be from 1 to {TOP_WORDS}.")
-    network = load(source, **options).network
-    model = network.labels
-    model.require_topics()
-    listed = network.topic_model.words.group_by(number="topic").agg(
-        words=pl.col("word").head(words).str.join(" ")
-    )
-    return (
-        model.topics.with_columns(number=pl.int_range(pl.len(), dtype=pl.Int32))
-        .join(listed.collect(), "number", "left", maintain_order="left")
-        .select("topic", pl.col("posts").cast(pl.Int64), pl.col("words").fill_null(""))
-        .slice(0 if topic is None else model.find(topic), None if topic is None else 1)
-        .head(top or model.topics.height)
-    )
-
-
-def shares(source: Source, **options: Unpack[DataOptions]) -> pl.DataFrame:
-    """`person`, `name`, `topic` and `share`, for each topic that a person has posted in."""
-    community = load(source, **options)
-    model = community.network.labels
-    model.require_topics()
-    held = community.network.topic_model.shares.collect().sort("person", "topic")
-    return community.dataset.people.at(held["person"].to_numpy()).with_columns(
-        model.topics["topic"].gather(held["topic"]), held["share"]
-    )
-
-
-def check_top(top: int) -> None:
-    if top < 0:
-        raise InputError("--top must be 0, for everyone, or more.")
+    return counts | {"merged": dict(merged)} if (merged := dataset.cleaned.merged) else counts

@@ -10,12 +10,9 @@ from trustprop.api.common.options import DataOptions, Person, TableSource, hints
 from trustprop.api.load import Source, load
 from trustprop.base.arrays import NOBODY, Ints
 from trustprop.base.errors import InputError, check_choice
-from trustprop.base.progress import log
-from trustprop.evaluation.fits import fit_report
-from trustprop.evaluation.report import Report
+from trustprop.base.notes import note, warn
 from trustprop.prediction.model import Basis
 from trustprop.prediction.models import DEFAULT_MODEL, MODELS
-from trustprop.prediction.paper.paths import PathModel
 from trustprop.prediction.ratings import at
 from trustprop.sources.tables.side_tables import read_pairs
 
@@ -37,11 +34,11 @@ def predict(
     `low` to `high`, the likeliest `level`, and its `basis`. On a signed scale, `distrust` is the
     chance of a rating below 0. `rating` is the one that the rater has given already, if any.
     """
-    check_choice("--model", model or DEFAULT_MODEL, MODELS)
+    check_choice("model", model or DEFAULT_MODEL, MODELS)
     if (pairs is None) != (from_ is not None and to is not None) or (
         pairs is not None and (from_, to) != (None, None)
     ):
-        raise InputError("Give --from and --to, or else --pairs.")
+        raise InputError("Give `from_=` and `to=`, or else `pairs=`.")
     asked = None if pairs is None else read_pairs(pairs, hints_from(options))
     community = load(source, **options)
     ratings = community.ratings
@@ -49,17 +46,15 @@ def predict(
         ids = community.dataset.persons["person"].gather(list(pair_numbers(community, from_, to)))
         asked = pl.DataFrame({"rater": ids[:1], "ratee": ids[1:]})
     if asked.is_empty():
-        raise InputError("--pairs lists no pair.")
+        raise InputError("`pairs=` lists no pair.")
     if same := asked.filter(pl.col("rater") == pl.col("ratee")).height:
-        log.warning("%s pairs name one person twice. Their rows are empty.", f"{same:,}")
+        warn(f"{same:,} pairs name one person twice. Their rows are empty.")
     people = ratings.attributes.people if ratings.attributes else community.dataset.people
     rater, ratee = people.numbers(asked["rater"]), people.numbers(asked["ratee"])
-    found = community.predictor(model or DEFAULT_MODEL).predict(rater, ratee)
+    found = community.model(model or DEFAULT_MODEL).score(rater, ratee)
     unseen = _is_unseen(community, rater) + 2 * _is_unseen(community, ratee)
     if unseen.any():
-        log.info(
-            "%s of the pairs have an id that is not in the data.", f"{np.count_nonzero(unseen):,}"
-        )
+        note(f"{np.count_nonzero(unseen):,} of the pairs have an id that is not in the data.")
     basis = pl.Series([str(basis) for basis in Basis]).gather(found.basis) + pl.Series(
         _UNSEEN
     ).gather(unseen)
@@ -76,19 +71,10 @@ def predict(
     )
 
 
-def fit(source: Source, *, model: str = "lmer", **options: Unpack[DataOptions]) -> Report:
-    """The coefficients of `lin` or `lmer` on all triads, the variances, and how the fit went."""
-    check_choice("--model", model, ("lmer", "lin"))
-    fitted = load(source, **options).predictor(model)
-    if not (isinstance(fitted, PathModel) and fitted.function and fitted.function.fit):
-        raise InputError("There is nothing to fit: no three people form a triad.")
-    return fit_report(fitted.function.fit)
-
-
 def pair_numbers(community: Community, from_: Person | None, to: Person | None) -> tuple[int, int]:
     rater, ratee = (community.find(str(person)) for person in (from_, to))
     if rater == ratee:
-        raise InputError("--from and --to are the same person.")
+        raise InputError("`from_=` and `to=` are the same person.")
     return rater, ratee
 
 

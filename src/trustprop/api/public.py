@@ -1,24 +1,31 @@
 """The names that `import trustprop` offers."""
 
-from trustprop.api.build import build, update
+from trustprop.api.build import build
 from trustprop.api.common.community import Community
 from trustprop.api.common.formats import to_csv, to_json
 from trustprop.api.evaluate import evaluate
 from trustprop.api.experts import experts, rank, seeds
 from trustprop.api.explain import explain
 from trustprop.api.fetch import fetch
+from trustprop.api.fit import fit
 from trustprop.api.history import history
-from trustprop.api.info import info, shares, topics
+from trustprop.api.info import info
 from trustprop.api.load import load
+from trustprop.api.overview import connections, overview, profile
 from trustprop.api.plant_ring import plant_ring
-from trustprop.api.predict import fit, predict
+from trustprop.api.predict import predict
 from trustprop.api.route import route
-from trustprop.api.search import connections, overview, profile, search
+from trustprop.api.run import Result, run, run_telling
+from trustprop.api.search import search
+from trustprop.api.topics import shares, topics
+from trustprop.api.update import update
 from trustprop.api.weigh import weigh
-from trustprop.base.errors import InputError, NotFoundError, StoreError, TrustpropError
+from trustprop.base.errors import InputError, NotFoundError, StoreError, TrustpropError, worded
+from trustprop.base.notes import Note, SeedsNote
 from trustprop.base.progress import watch_progress
 from trustprop.evaluation.report import Report
-from trustprop.ranking.methods import method_names, topic_sensitive
+from trustprop.ranking.methods import method_names
+from trustprop.ranking.papers.recipe import topic_sensitive
 from trustprop.synthetic.community import generate_community
 from trustprop.synthetic.dump import write_dump
 from trustprop.synthetic.network import generate_ratings
@@ -28,8 +35,11 @@ __all__ = [
     "Community",
     "InputError",
     "NotFoundError",
+    "Note",
     "Report",
+    "Result",
     "Ring",
+    "SeedsNote",
     "StoreError",
     "TrustpropError",
     "build",
@@ -51,6 +61,8 @@ __all__ = [
     "profile",
     "rank",
     "route",
+    "run",
+    "run_telling",
     "search",
     "seeds",
     "shares",
@@ -61,5 +73,6 @@ __all__ = [
     "update",
     "watch_progress",
     "weigh",
+    "worded",
     "write_dump",
 ]

@@ -7,15 +7,23 @@ import numpy as np
 import polars as pl
 
 from trustprop.api.common.community import Community
-from trustprop.api.common.options import Person, TableSource, TrustOptions, hints_from, names
-from trustprop.api.common.request import Asking
-from trustprop.api.info import check_top
+from trustprop.api.common.options import (
+    Person,
+    TableSource,
+    TrustOptions,
+    check_top,
+    hints_from,
+    names,
+)
+from trustprop.api.common.request import Request
 from trustprop.api.load import Source
 from trustprop.base.arrays import NOBODY, Ints
 from trustprop.base.errors import InputError
-from trustprop.base.progress import log, step
-from trustprop.ranking.methods import METHODS
+from trustprop.base.notes import note, warn
+from trustprop.base.progress import step
+from trustprop.data.identity.accounts import identities
 from trustprop.ranking.ordering import best_first
+from trustprop.ranking.vouched.method import Vouched
 from trustprop.routing.questions import Questions
 from trustprop.routing.router import route_scores
 from trustprop.sources.tables.side_tables import read_questions
@@ -39,10 +47,10 @@ def route(
     """
     check_top(top)
     if (text is None) == (questions is None) or (text is None and (tags or asker is not None)):
-        raise InputError("Give --text, with any --tags and --asker; or else --questions.")
+        raise InputError("Give `text=`, with any `tags=` and `asker=`; or else `questions=`.")
     if text is not None:
         if not text.strip():
-            raise InputError("--text is empty.")
+            raise InputError("`text=` is empty.")
         questions = pl.DataFrame(
             {
                 "id": ["1"],
@@ -51,32 +59,33 @@ def route(
             }
         )
     asked = read_questions(questions, hints_from({} if text else options))
-    asking = Asking(source, options)
-    network, community = asking.network, asking.community
+    request = Request(source, options, on_topic=False)
+    network, community = request.network, request.community
     if network.dataset.answers.is_empty():
         raise InputError("`route` needs posts with answers, and this data has none.")
     askers = _askers(community, asked) if asker is None else np.array([community.find(asker)])
-    setup = asking.setup(METHODS["vouched"], None)
+    method = request.method
+    assert isinstance(method, Vouched)
+    query = request.announced(None)
     batch = Questions.of(network, to_words(asked["text"]), asked["tags"], askers, asked["created"])
     if unknown := set(asked["tags"].explode().drop_nulls()) - set(network.dataset.topics["topic"]):
-        log.info(
-            "These tags are new, and count as words only: %s.", ", ".join(sorted(unknown)[:10])
-        )
+        note(f"These tags are new, and count as words only: {', '.join(sorted(unknown)[:10])}.")
     if blind := np.count_nonzero(np.diff(batch.words.indptr) + np.diff(batch.tags.indptr) == 0):
-        log.warning(
-            "%s questions have no word or tag that is known here, so activity alone decides.",
-            blind,
+        warn(
+            f"{blind} questions have no word or tag that is known here, so activity alone decides."
         )
     listed, scores = [], []
     with step("Routing", len(batch)) as advance:
-        for own, found in zip(askers, route_scores(setup, community.router, batch), strict=True):
+        for own, found in zip(
+            askers, route_scores(method, query, community.router, batch), strict=True
+        ):
             best = best_first(found, top)
             listed.append(best[best != own])
             scores.append(found[listed[-1]])
             advance(1)
-    best_rows = asking.listed(np.concatenate(listed), np.concatenate(scores), None)
+    best_rows = request.listed(np.concatenate(listed), np.concatenate(scores), None)
     if not best_rows["score"].to_numpy().any():
-        log.warning("There is nobody to suggest: no trust reaches anyone else who has answered.")
+        warn("There is nobody to suggest: no trust reaches anyone else who has answered.")
     rows = asked.select(question="id")[
         np.repeat(np.arange(len(listed)), [len(some) for some in listed])
     ]
@@ -93,9 +102,11 @@ def _askers(community: Community, asked: pl.DataFrame) -> Ints:
     ]
     sites = community.records.posts.select(pl.col("origin").unique()).collect().to_series()
     if asked["is_local"].any() and (sites != "").any():
-        users = community.records.users.collect()
+        users = identities(community.records).table
         local = asked["site"].fill_null(sites[0] if len(sites) == 1 else "") + ":" + asked["author"]
-        ids = [local.replace_strict(users["user"], users["person"], default=None).fill_null(local)]
+        ids = [
+            local.replace_strict(users["account"], users["person"], default=None).fill_null(local)
+        ]
     found = np.full(asked.height, NOBODY)
     for each in ids:
         found = np.where(found == NOBODY, people.numbers(each), found)

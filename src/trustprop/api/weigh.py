@@ -6,11 +6,11 @@ import numpy as np
 import polars as pl
 
 from trustprop.api.common.options import TableSource, TrustOptions, hints_from
-from trustprop.api.common.request import Asking
+from trustprop.api.common.request import Request
 from trustprop.api.load import Source
 from trustprop.base.arrays import NOBODY, sums
-from trustprop.base.progress import log
-from trustprop.ranking.methods import Method, find_method
+from trustprop.base.notes import warn
+from trustprop.ranking.method import Method
 from trustprop.sources.tables.side_tables import read_opinions
 
 
@@ -29,21 +29,18 @@ def weigh(
     best first. Someone distrusted or unknown has no weight, so `value` may be null. Nor has a
     lone `from_`, who is asking what others think.
     """
-    chosen = find_method(method, on_topic=topic is not None)
     given = read_opinions(opinions, hints_from(options))
-    asking = Asking(source, options)
-    number = None if topic is None else asking.network.labels.find(topic)
-    trust = np.maximum(asking.scores(chosen, number), 0)
+    request = Request(source, options, method, on_topic=topic is not None)
+    number = None if topic is None else request.network.labels.find(topic)
+    trust = np.maximum(request.scores(number), 0)
 
-    excluded = given["person"].is_in(list(asking.community.settings.exclude))
     # Saying a thing twice gives it no more weight.
-    held = given.filter(~excluded).group_by("item", "person").agg(pl.col("value").sort())
+    held = given.group_by("item", "person").agg(pl.col("value").sort())
     held = held.with_columns(pl.col("value").list.mean()).sort("item", "person")
-    holder = asking.people.numbers(held["person"])
+    holder = request.people.numbers(held["person"])
     for many, fate in (
-        (excluded.sum(), "by excluded people are left out"),
         (
-            (~excluded).sum() - held.height,
+            given.height - held.height,
             "repeat a person's view of an item, and are averaged with it",
         ),
         (
@@ -52,7 +49,7 @@ def weigh(
         ),
     ):
         if many:
-            log.warning("%s opinions %s.", f"{many:,}", fate)
+            warn(f"{many:,} opinions {fate}.")
 
     items = held["item"].unique(maintain_order=True)
     item, value = held["item"].rle_id().to_numpy(), held["value"].to_numpy()

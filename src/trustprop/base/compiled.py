@@ -4,6 +4,7 @@ A kernel calls only kernels in its own file, because Numba's cache misses edits 
 Numba is slow to load, so modules with kernels are imported where they are used.
 """
 
+import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -25,6 +26,4 @@ def kernel(function: Function) -> Function:
 
 def thread_pool() -> ThreadPoolExecutor:
     """As many threads as NUMBA_NUM_THREADS. Numba's own pool can abort a threaded server."""
-    import numba
-
-    return ThreadPoolExecutor(vars(numba.config)["NUMBA_NUM_THREADS"])
+    return ThreadPoolExecutor(int(os.environ.get("NUMBA_NUM_THREADS", 0)) or os.cpu_count())

@@ -1,7 +1,16 @@
-"""The errors that users see."""
+"""The errors that users see.
 
-from collections.abc import Collection, Iterable
+A message names a parameter as Python does, in backticks: `as_of=`, or `date_order=dmy` with a
+value. A front calls `worded` to give it its own name, such as a flag or a form's label.
+"""
+
+import re
+from collections.abc import Callable, Collection, Iterable
 from difflib import get_close_matches
+
+_PARAMETER = re.compile(r"`([a-z_]+)=([^`]*)`")
+_LONGEST_QUOTE = 60  # characters; enough to recognise a value, and still one line
+_SUGGESTIONS = 3
 
 
 class TrustpropError(Exception):
@@ -20,24 +29,32 @@ class StoreError(TrustpropError):
     """A store that cannot be read or written."""
 
 
+def worded(message: object, name_of: Callable[[str], str]) -> str:
+    """An error or a note, with each parameter that it names replaced by `name_of(parameter)`."""
+    return _PARAMETER.sub(lambda found: f"{name_of(found[1])} {found[2]}".rstrip(), str(message))
+
+
 def quoted(text: object) -> str:
     """Users' text for a message: short, and with control characters spelt out."""
     shown = str(text)
-    return repr(shown if len(shown) <= 60 else shown[:57] + "...")
+    return repr(shown if len(shown) <= _LONGEST_QUOTE else shown[: _LONGEST_QUOTE - 3] + "...")
 
 
 def not_found(kind: str, text: str, known: Iterable[str]) -> NotFoundError:
     """The error for a misspelt name, with the nearest of the `known` ones."""
     spellings = {name.lower(): name for name in known}
-    wanted = text.lower()[:100]
-    near = get_close_matches(wanted, spellings, n=3)
-    near += [name for name in spellings if wanted and wanted in name and name not in near][:3]
+    wanted = text.lower()[:_LONGEST_QUOTE]
+    near = get_close_matches(wanted, spellings, n=_SUGGESTIONS)
+    longer = [name for name in spellings if wanted and wanted in name and name not in near]
+    near += longer[:_SUGGESTIONS]
     message = f"There is no {kind} {quoted(text)}."
     if near:
         message += f" Did you mean {' or '.join(quoted(spellings[name]) for name in near)}?"
     return NotFoundError(message)
 
 
-def check_choice(option: str, value: str, choices: Collection[str]) -> None:
+def check_choice(parameter: str, value: str, choices: Collection[str]) -> None:
     if value not in choices:
-        raise InputError(f"{option} must be one of {', '.join(choices)}; not {quoted(value)}.")
+        raise InputError(
+            f"`{parameter}=` must be one of {', '.join(choices)}; not {quoted(value)}."
+        )

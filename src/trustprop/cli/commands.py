@@ -255,7 +255,9 @@ def serve(sources: Sources, **options: Any) -> None:
     with _needing("fastapi", "uvicorn", "jinja2"):
         from trustprop.web.serving import serve
 
-    serve(sources, token=os.environ.get("TRUSTPROP_TOKEN") or None, **options)
+    from trustprop.cli.terminal import note
+
+    serve(sources, note, token=os.environ.get("TRUSTPROP_TOKEN") or None, **options)
 
 
 @command(DATA)

@@ -1,6 +1,5 @@
 """The whole job on a generated community."""
 
-import logging
 from typing import Any
 
 import polars as pl
@@ -10,7 +9,10 @@ import trustprop
 
 def story(seed: int = 0) -> list[Any]:
     """Lines and tables to print."""
-    logging.getLogger("trustprop").setLevel(logging.WARNING)
+    return trustprop.run(_story, seed).value  # its notes would only distract
+
+
+def _story(seed: int) -> list[Any]:
     generated = trustprop.generate_community(topics=5, seed=max(seed, 0))
     community = trustprop.load(generated.posts, seed=seed)
     counts = trustprop.info(community)

@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 import trustprop
-from trustprop.cli.terminal import note, plain
+from trustprop.cli.terminal import note, plain, with_flags
 
 
 def show(result: Any, layout: str) -> None:
@@ -17,7 +17,7 @@ def show(result: Any, layout: str) -> None:
             if not isinstance(part, str):
                 show(part, layout)
             elif layout == "table":
-                _write(plain(part) + "\n")
+                _write(plain(with_flags(part)) + "\n")
             elif part:
                 note(part)
     elif layout == "json":
@@ -41,8 +41,12 @@ def _show_report(report: trustprop.Report, layout: str) -> None:
 
 
 def _counts(counts: dict[str, Any]) -> pl.DataFrame:
-    rows = [(name, count) for name, count in counts.items() if name != "dropped"]
-    rows += [(f"dropped: {reason}", count) for reason, count in counts["dropped"].items()]
+    rows = []
+    for name, count in counts.items():
+        if isinstance(count, dict):
+            rows += [(f"{name}: {reason}", each) for reason, each in count.items()]
+        else:
+            rows.append((name, count))
     return pl.DataFrame(rows, schema=["what", "count"], orient="row")
 
 

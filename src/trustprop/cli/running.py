@@ -57,7 +57,9 @@ def _run(job: Job, arguments: dict[str, Any], is_endless: bool) -> None:
     layout = arguments.pop("format", "table")
     try:
         with progress_shown(is_endless):
-            result = job(**arguments)
+            result = trustprop.run_telling(
+                lambda told: note(told.text), lambda: job(**arguments)
+            ).value
         if result is not None:
             show(result, layout)
             sys.stdout.flush()

@@ -1,6 +1,5 @@
 """Progress and notes, on standard error."""
 
-import logging
 import math
 import re
 import sys
@@ -24,31 +23,24 @@ def plain(text: str) -> str:
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
-def note(text: str) -> None:
-    print(plain(text), file=sys.stderr)
+def with_flags(message: object) -> str:
+    """The library's message, with its parameters spelt as the command line has them."""
+    return trustprop.worded(message, lambda name: "--" + name.strip("_").replace("_", "-"))
 
 
-class _Notes(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        note(record.getMessage())
+def note(message: object) -> None:
+    print(plain(with_flags(message)), file=sys.stderr)
 
 
 @contextmanager
 def progress_shown(is_endless: bool) -> Iterator[None]:
     """A job that ends is a step itself, so the time between its steps shows too."""
-    log, notes = logging.getLogger("trustprop"), _Notes()
-    notes.name = "terminal"
-    log.addHandler(notes)
-    log.setLevel(logging.INFO)
-    try:
-        with (
-            _bars() if sys.stderr.isatty() else _lines() as watcher,
-            trustprop.watch_progress(watcher),
-            nullcontext() if is_endless else watcher(_WHOLE, None),
-        ):
-            yield
-    finally:
-        log.removeHandler(notes)
+    with (
+        _bars() if sys.stderr.isatty() else _lines() as watcher,
+        trustprop.watch_progress(watcher),
+        nullcontext() if is_endless else watcher(_WHOLE, None),
+    ):
+        yield
 
 
 @contextmanager

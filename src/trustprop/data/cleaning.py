@@ -1,47 +1,49 @@
-"""The rules that turn records into a dataset. Every row that they drop is counted."""
+"""The steps that turn records into a dataset, on either engine. Every dropped row is counted."""
 
+from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import polars as pl
 
 from trustprop.base.errors import InputError
-from trustprop.base.progress import step
-from trustprop.data.dataset import Dataset
-from trustprop.data.identity.accounts import person_of
-from trustprop.data.numbering import (
-    busiest_first,
-    count_topics,
-    ids_in,
-    numbered_posts,
-    numbered_ratings,
-    people_of,
-)
+from trustprop.data import numbering
+from trustprop.data.acts import RATING, ratings_in
+from trustprop.data.dataset import TABLES, Cleaned, Dataset
+from trustprop.data.identity.accounts import identities, persons_of
+from trustprop.data.identity.people import People
+from trustprop.data.layout import InMemory, Layout, Part
 from trustprop.data.records import ERASED, Dropped, Records, collected
 from trustprop.data.settings import Settings
-from trustprop.data.threads import threads, with_mail_parents
+from trustprop.data.threads import threads, with_parents
+
+_LEAST_TAGGED = 0.2
 
 
 def clean(records: Records, settings: Settings) -> Dataset:
-    dropped = Dropped(records.dropped)
-    with step("Linking people and posts"):
-        posts = linked_posts(records)
-        posts = threaded(posts, Tagging.of(posts).is_by_tag(settings), dropped)
-        count_stray_votes(records.votes, posts, dropped)
-        posts = posts.drop("origin", "id")
-        ratings = standing_ratings(records.ratings.collect(), dropped)
-        if needs_regulars(settings, posts.height):
-            posts = by_regulars(posts, settings.min_posts, has_labels(posts), dropped)
-        people = people_of(ids_in(posts, ratings), records)
-        topics = busiest_first(count_topics(posts["topics"]).lazy())
-        return Dataset(
-            records=records,
-            persons=people.table,
-            topics=topics,
-            posts=numbered_posts(posts, people, topics),
-            ratings=numbered_ratings(ratings, people),
-            dropped=dict(sorted(dropped.items())),
-        )
+    return Dataset(records, run_cleaning(InMemory(records), settings, Dropped(records.dropped)))
+
+
+def run_cleaning(layout: Layout, settings: Settings, dropped: Dropped) -> Cleaned:
+    """`dropped` has the rows that reading and merging left out."""
+    merged = layout.once("Linking accounts", _identify)
+    taggings, lost_acts = zip(*layout.each("Linking people and posts", _link), strict=True)
+    thread = partial(_thread, sum(taggings, Tagging()).is_by_tag(settings))
+    found = layout.each("Joining answers to askers", thread, ("linked", "thread"))
+    heights, labelled, lost_posts = zip(*found, strict=True)
+    kept, lost = "threaded", [*lost_acts, *lost_posts]
+    if settings.min_posts > 1:
+        if not sum(heights):
+            raise InputError("`min_posts=` needs posts, and this data has none.")
+        choose = partial(_choose_regulars, settings.min_posts, any(labelled))
+        lost += layout.each("Finding the regulars", choose, ("threaded", "author"))
+        kept = "chosen"
+    layout.each("Counting people and topics", partial(_count, kept))
+    layout.once("Counting people and topics", _list)
+    lost += layout.each("Numbering", partial(_number, kept), (kept, "record"))
+    tables = {name: layout.whole(name) for name in TABLES}
+    return Cleaned(tables, Dropped.sum([dropped, *lost]), merged)
 
 
 @dataclass(frozen=True)
@@ -67,23 +69,81 @@ class Tagging:
             return settings.topic_by == "tag"
         # A few stray tags do not outweigh a forum's categories. One site and no tags leaves no
         # labels, and then the topic model finds its own.
-        return 5 * self.tagged > self.questions or len(self.sites) < 2
+        return self.tagged > _LEAST_TAGGED * self.questions or len(self.sites) < 2
 
 
-def linked_posts(records: Records, first_record: int = 0) -> pl.DataFrame:
-    """The posts without their text, each with its `record` and `author`, and mail with parents."""
-    posts = collected(records.posts.drop("words", "title")).with_row_index("record", first_record)
-    posts = posts.with_columns(author=person_of(posts, records))
-    return with_mail_parents(posts, records.posts.select("title"))
+def _identify(whole: Part) -> Counter[str]:
+    found = identities(whole.records)
+    whole["identities"] = found.table
+    return found.merged
 
 
-def threaded(posts: pl.DataFrame, by_tag: bool, dropped: Dropped) -> pl.DataFrame:
-    """The standing posts of whole threads, each with its thread's asker and labels."""
+def _link(part: Part) -> tuple[Tagging, Dropped]:
+    """Put people in place of accounts, and give each reply a parent."""
+    records, people, dropped = part.records, part["identities"], Dropped()
+    posts = collected(records.posts.drop("words", "title", "address", "edited"))
+    posts = posts.with_row_index("record", part.first_record).with_columns(
+        author=persons_of(pl.col("account"), people), site=_site_names(posts, records)
+    )
+    posts = with_parents(posts, records.posts.select("title"))
+    part["linked"] = posts = posts.drop("account", "kind", "thread", "references", "seen")
+    acts = records.acts.with_columns(persons_of(pl.col("giver", "taker"), people))
+    part["standing"] = _standing_ratings(collected(ratings_in(acts)), dropped)
+    part["acts"] = _standing_acts(collected(acts.filter(pl.col("kind") != RATING)), posts, dropped)
+    return Tagging.of(posts), dropped
+
+
+def _site_names(posts: pl.DataFrame, records: Records) -> pl.Series:
+    """A category by its name, after its parent's where two have the same."""
+    categories = records.categories.drop_nulls("name").collect()
+    if categories.is_empty():
+        return posts["site"]
+    parents = categories.select("origin", parent="site", above="name")
+    name = pl.col("name")
+    has_namesake = name.str.to_lowercase().is_duplicated().over("origin")
+    names = categories.join(parents, ["origin", "parent"], "left").with_columns(
+        name=pl.coalesce(pl.when(has_namesake).then(pl.col("above") + "/" + name), name)
+    )
+    found = posts.select("origin", "site").join(
+        names, ["origin", "site"], "left", maintain_order="left"
+    )
+    return found["name"].fill_null(posts["site"])
+
+
+def _standing_ratings(ratings: pl.DataFrame, dropped: Dropped) -> pl.DataFrame:
+    """One rating for each pair of different people: the latest, or else the last one read."""
+    ratings = dropped.keep(ratings, pl.col("rater") != pl.col("ratee"), "self-rating")
+    if ratings["time"].null_count() < ratings.height:
+        # Of ratings at one instant the highest stands, so that row order does not matter.
+        dated = pl.when(pl.col("time").is_not_null()).then("rating")
+        ratings = ratings.sort("time", dated, maintain_order=True)
+    return dropped.keep(ratings, pl.struct("rater", "ratee").is_last_distinct(), "repeated rating")
+
+
+def _standing_acts(acts: pl.DataFrame, posts: pl.DataFrame, dropped: Dropped) -> pl.DataFrame:
+    """Each act of one person for another once, with the `record` of its post."""
+    concerned = posts.select("origin", "record", "author", post="id")
+    if acts.is_empty():  # spares the join
+        concerned = concerned.clear()
+    acts = acts.join(concerned, ["origin", "post"], "left").sort("time", "value")
+    acts = acts.with_columns(taker=pl.coalesce("taker", "author"))
+    is_found = pl.col("post").is_null() | pl.col("record").is_not_null()
+    acts = dropped.keep(acts, is_found & pl.col("taker").is_not_null(), "act on a missing post")
+    acts = dropped.keep(acts, pl.col("giver") != pl.col("taker"), "act for oneself")
+    is_latest = pl.struct("kind", "giver", "taker", "record").is_last_distinct()
+    return dropped.keep(acts, is_latest, "repeated act").drop("origin", "post", "author")
+
+
+def _thread(by_tag: bool, part: Part) -> tuple[int, bool, Dropped]:
+    """Keep the standing posts of whole threads, each with its thread's asker and labels."""
+    posts, dropped = part["linked"], Dropped()
     top = threads(posts)
     question = posts.select(
         pl.col("record", "author", "parent", "removed", "accepted_answer").gather(top)
     )
     labels = pl.col("tags") if by_tag else pl.concat_list(pl.col("site").str.to_lowercase())
+    if names := dict(part.records.topic_names.collect().rows()):
+        labels = labels.list.eval(pl.element().replace(names))
     posts = posts.with_columns(
         thread=question["record"],
         is_answer=pl.col("parent").is_not_null(),
@@ -97,58 +157,66 @@ def threaded(posts: pl.DataFrame, by_tag: bool, dropped: Dropped) -> pl.DataFram
     for reason in posts["removed"].drop_nulls().unique():
         posts = dropped.keep(posts, pl.col("removed").ne_missing(reason), reason)
     posts = dropped.keep(posts, pl.col("has_question"), "answer whose question is missing")
-    return posts.select(
-        "origin",
-        "id",
-        "record",
-        "thread",
-        "is_answer",
-        "author",
-        "asker",
-        "created",
+    part["threaded"] = posts.select(
+        *("origin", "id", "record", "thread", "is_answer", "author", "asker", "created"),
         pl.col("score").fill_null(0),
         pl.col("accepted") & pl.col("is_answer"),
         "topics",
+        is_kept=pl.lit(True),
     )
+    return posts.height, bool(posts["topics"].list.len().sum()), dropped
 
 
-def count_stray_votes(votes: pl.LazyFrame, posts: pl.DataFrame, dropped: Dropped) -> None:
+def _choose_regulars(least: int, is_labelled: bool, part: Part) -> Dropped:
+    """Keep those with at least `least` posts in some topic, or in all if there are no topics."""
+    posts, dropped = part["threaded"], Dropped()
+    counts = posts.select("author", pl.col("topics").list.unique())
+    counts = counts.explode("topics", empty_as_null=True)
+    if is_labelled:
+        counts = counts.drop_nulls("topics")
+    regulars = counts.group_by("author", "topics").len().filter(pl.col("len") >= least)["author"]
+    is_kept = posts["author"].is_in(regulars.implode()).fill_null(False)
+    dropped.add("post by someone with too few posts", int((~is_kept).sum()))
+    part["chosen"] = posts.with_columns(is_kept=is_kept)
+    return dropped
+
+
+def _count(kept: str, part: Part) -> None:
+    posts, ratings = (
+        part[kept].select("author", "topics", "is_kept").filter("is_kept"),
+        part["standing"],
+    )
+    ids = [
+        posts["author"],
+        ratings["rater"],
+        ratings["ratee"],
+        *part["acts"].select("giver", "taker"),
+    ]
+    part["ids"] = pl.concat(ids).unique().to_frame()
+    part["topic counts"] = numbering.count_topics(posts["topics"])
+
+
+def _list(whole: Part) -> None:
+    whole["persons"] = numbering.people_of(whole["ids"].to_series(), whole["identities"]).table
+    whole["topics"] = numbering.busiest_first(whole["topic counts"].lazy())
+
+
+def _number(kept: str, part: Part) -> Dropped:
+    posts, people, dropped = part[kept], People(part["persons"]), Dropped()
+    if not posts["record"].is_sorted():
+        posts = posts.sort("record")
+    _count_stray_votes(part.records.votes, posts, dropped)
+    posts = posts.drop("origin", "id").filter("is_kept").drop("is_kept")
+    is_standing = pl.col("record").is_in(posts["record"].implode()).fill_null(True)
+    acts = dropped.keep(part["acts"], is_standing, "act on a missing post")
+    part["posts"] = numbering.numbered_posts(posts, people, part["topics"])
+    part["ratings"] = numbering.numbered_ratings(part["standing"], people)
+    part["other_acts"] = numbering.numbered_acts(acts, people)
+    return dropped
+
+
+def _count_stray_votes(votes: pl.LazyFrame, posts: pl.DataFrame, dropped: Dropped) -> None:
     for origin in votes.select(pl.col("origin").unique()).collect().to_series():
         ids = posts.select("origin", "id").filter(origin=origin)["id"].implode()
         missing = votes.filter(pl.col("origin") == origin, ~pl.col("post").is_in(ids))
         dropped.add("vote on a missing post", missing.select(pl.len()).collect().item())
-
-
-def needs_regulars(settings: Settings, posts: int) -> bool:
-    if settings.min_posts > 1 and not posts:
-        raise InputError("--min-posts needs posts, and this data has none.")
-    return settings.min_posts > 1
-
-
-def has_labels(posts: pl.DataFrame) -> bool:
-    return bool(posts["topics"].list.len().sum())
-
-
-def by_regulars(
-    posts: pl.DataFrame, least: int, is_labelled: bool, dropped: Dropped
-) -> pl.DataFrame:
-    """The posts of people with at least `least` in some topic, or in all if there are none."""
-    counts = posts.select("author", pl.col("topics").list.unique()).explode(
-        "topics", empty_as_null=True
-    )
-    if is_labelled:
-        counts = counts.drop_nulls("topics")
-    regulars = counts.group_by("author", "topics").len().filter(pl.col("len") >= least)["author"]
-    return dropped.keep(
-        posts, pl.col("author").is_in(regulars.implode()), "post by someone under --min-posts"
-    )
-
-
-def standing_ratings(ratings: pl.DataFrame, dropped: Dropped) -> pl.DataFrame:
-    """One rating for each pair of different people: the latest, or else the last one read."""
-    ratings = dropped.keep(ratings, pl.col("rater") != pl.col("ratee"), "self-rating")
-    if ratings["time"].null_count() < ratings.height:
-        # Of ratings at one instant the highest stands, so that row order does not matter.
-        dated = pl.when(pl.col("time").is_not_null()).then("rating")
-        ratings = ratings.sort("time", dated, maintain_order=True)
-    return dropped.keep(ratings, pl.struct("rater", "ratee").is_last_distinct(), "repeated rating")

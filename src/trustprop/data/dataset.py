@@ -1,45 +1,95 @@
 """A community as the models see it: cleaned, with people and topics numbered."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import polars as pl
 
 from trustprop.base.arrays import NOBODY, Ints
+from trustprop.base.parts import Saved
+from trustprop.data import acts
 from trustprop.data.identity.people import People
 from trustprop.data.records import Records, collected
 
-_FEW_ROWS = 1_000
+TABLES = ("persons", "topics", "posts", "ratings", "other_acts")
+
+_FEW_ROWS = 1_000  # fewer are cheaper to pick out of a stream than to gather from a whole column
 
 
-@dataclass(frozen=True)
+class Cleaned:
+    """The result of cleaning: the TABLES of a `Dataset`, which describes them, and the counts of
+    rows `dropped` and accounts `merged`, by reason."""
+
+    NAME: ClassVar[str] = "dataset"
+    VERSION: ClassVar[int] = 2
+
+    def __init__(
+        self,
+        tables: Mapping[str, pl.LazyFrame],
+        dropped: Mapping[str, int],
+        merged: Mapping[str, int],
+    ) -> None:
+        self.tables = tables
+        self.dropped = dict(sorted(dropped.items()))
+        self.merged = dict(sorted(merged.items()))
+
+    def save(self) -> Saved:
+        return Saved(self.tables, {"dropped": self.dropped, "merged": self.merged})
+
+    @classmethod
+    def load(cls, saved: Saved) -> "Cleaned":
+        return cls(saved.tables, saved.values["dropped"], saved.values["merged"])
+
+
 class Dataset:
-    """Tables in a fixed order. Text stays in `records`, and is loaded only when asked for.
+    """Tables in a fixed order, each loaded when first used. Text stays in `records`."""
 
-    persons: `person`, `name`. See `People`.
-    topics: `topic`, `posts`, with the busiest first. A topic's number is its row.
-    posts: `record` (its row in `records.posts`), `thread` (its question's), `is_answer`,
-        `author` and `asker` (numbers, or NOBODY), `created`, `score`, `accepted`, and `topics`
-        (the numbers of its thread's labels).
-    ratings: `rater`, `ratee` (numbers), `rating`, `time`; one row a pair, sorted by pair.
-    """
+    def __init__(self, records: Records, cleaned: Cleaned) -> None:
+        self.records = records
+        self.cleaned = cleaned
+        self.dropped = cleaned.dropped
 
-    records: Records
-    persons: pl.DataFrame
-    topics: pl.DataFrame
-    posts: pl.DataFrame
-    ratings: pl.DataFrame
-    dropped: Mapping[str, int]
+    @cached_property
+    def persons(self) -> pl.DataFrame:
+        """`person`, `name`. See `People`."""
+        return self._table("persons")
 
     @cached_property
     def people(self) -> People:
         return People(self.persons)
 
     @cached_property
+    def topics(self) -> pl.DataFrame:
+        """`topic`, `posts`, with the busiest first. A topic's number is its row."""
+        return self._table("topics")
+
+    @cached_property
+    def posts(self) -> pl.DataFrame:
+        """`record` (its row in `records.posts`), `thread` (its question's), `is_answer`, `author`
+        and `asker` (numbers, or NOBODY), `created`, `score`, `accepted`, and `topics` (the numbers
+        of its thread's labels)."""
+        return self._table("posts")
+
+    @cached_property
     def answers(self) -> pl.DataFrame:
         """The answers whose author is known."""
         return self.posts.filter("is_answer", pl.col("author") != NOBODY)
+
+    @cached_property
+    def ratings(self) -> pl.DataFrame:
+        """`rater`, `ratee` (numbers), `rating`, `time`; one row a pair, sorted by pair."""
+        return self._table("ratings")
+
+    @cached_property
+    def acts(self) -> pl.DataFrame:
+        """Every act of one person for another, ratings included. See `acts.SCHEMA`."""
+        others = self._table("other_acts").sort("kind", "record", "giver", "taker")
+        ratings = acts.as_acts(self.ratings).with_columns(record=pl.lit(None, pl.UInt32))
+        return pl.concat([acts.acts_in(self.answers), others, ratings.cast(acts.SCHEMA)])
+
+    def _table(self, name: str) -> pl.DataFrame:
+        return collected(self.cleaned.tables[name]).rechunk()
 
     def recorded(self, column: str, records: pl.Series | Ints) -> pl.Series:
         """A column of `records.posts`, at the given rows."""

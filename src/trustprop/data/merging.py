@@ -1,150 +1,140 @@
-"""Several sources as one, with each post, vote and user once."""
+"""Several sources as one, with each account, post, act and vote once.
+
+A `Plan` holds what can only be decided by looking at all sources. With it, any rows can be
+`prepared` apart, and then `combined` wherever the copies of a row meet.
+"""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 
 import numpy as np
 import polars as pl
 
-from trustprop.base.errors import InputError, quoted
-from trustprop.data.records import MAIL, SCHEMAS, Dropped, Records, blanked, collected
+from trustprop.data.copies import each_post_once
+from trustprop.data.identity.accounts import each_account_once, without_deleted_accounts
+from trustprop.data.origins import distinct_origins, renamed, renames_in
+from trustprop.data.privacy import check_provable, each_category_once, only_public
+from trustprop.data.records import SCHEMAS, TIME, Dropped, Records, collected, height
 
-_KEY = ["origin", "id"]
-_COPIED = 100
+_CLOCKS_DIFFER = timedelta(days=2)
+_OWN_TABLES = ("shares", "attributes", "same_person", "topic_names")
 
 
-def merge(parts: Sequence[Records]) -> Records:
-    """Where sources disagree, the copy that was edited last stands, or else the later given."""
-    dropped = Dropped.sum(part.dropped for part in parts)
+def merge(sources: Sequence[Records]) -> Records:
+    """Where sources disagree, the newest copy stands, or else the one given later."""
+    plan = Plan.of(sources)
+    prepared = [plan.prepared(number, records) for number, records in enumerate(sources)]
+    return plan.finished(combined(prepared))
 
-    def stacked(table: str) -> pl.DataFrame:
-        frames = [
-            collected(getattr(part, table)).with_columns(source=pl.lit(number, pl.Int32))
-            for number, part in enumerate(parts)
-        ]
-        empty = pl.DataFrame(schema={**SCHEMAS[table], "source": pl.Int32})
-        return pl.concat([frame for frame in frames if frame.height] or [empty])
 
-    votes = stacked("votes").drop("source")
+@dataclass(frozen=True)
+class Plan:
+    """seen: for each source and origin, when its copies were made."""
+
+    origins: pl.DataFrame
+    categories: pl.DataFrame
+    seen: list[dict[str, datetime | None]]
+
+    @classmethod
+    def of(cls, sources: Sequence[Records]) -> "Plan":
+        sources = sources or [Records.of()]
+        origins = distinct_origins(
+            pl.concat(source.origins for source in sources).collect(), _posts_of(sources)
+        )
+        sources = [renamed(source, renames_in(origins)) for source in sources]
+        categories = each_category_once(_stacked(sources, "categories"))
+        check_provable(_posts_of(sources), categories)
+        return cls(origins, categories, _times_seen(sources, set(origins["origin"])))
+
+    def prepared(self, source: int, records: Records) -> Records:
+        """Some or all rows of a source: under their final origins, dated, and only the public."""
+        records = only_public(renamed(records, renames_in(self.origins)), self.categories)
+
+        def seen(origin: pl.Expr) -> pl.Expr:
+            times = origin.replace_strict(self.seen[source], default=None, return_dtype=TIME)
+            return pl.col("seen").fill_null(times)
+
+        posts = records.posts.with_columns(seen(pl.col("origin")))
+        home = pl.col("account").str.extract(r"^(.*):").fill_null("")
+        return records.replace(posts=posts, accounts=records.accounts.with_columns(seen(home)))
+
+    def finished(self, records: Records) -> Records:
+        accounts = each_account_once(collected(records.accounts).with_row_index("source"))
+        records = records.replace(
+            origins=self.origins, categories=self.categories, accounts=accounts
+        )
+        return Records(dict(without_deleted_accounts(records).tables), records.dropped)
+
+
+def combined(sources: Sequence[Records]) -> Records:
+    """Each post, act and vote once. Accounts are left in the order of their sources."""
+    dropped = Dropped.sum(source.dropped for source in sources)
+    votes = _stacked(sources, "votes").drop("source")
     if (np.diff(np.sort(votes["id"].to_numpy())) == 0).any():
         votes = dropped.keep(votes, pl.col("id").is_last_distinct().over("origin"), "repeated vote")
-    users = stacked("users").sort("user", "source", "person", "name")
-    posts = _each_post_once(stacked("posts"), dropped)
-    check_different_sites(posts)
-    return Records(
-        posts=posts.lazy(),
-        votes=votes.lazy(),
-        users=users.group_by("user", maintain_order=True)
-        .agg(pl.col("person", "name").drop_nulls().last())
-        .lazy(),
-        ratings=_corrected(stacked("ratings"), dropped).lazy(),
-        links=stacked("links").unique("origin", keep="last").sort("origin").drop("source").lazy(),
-        shares=stacked("shares").drop("source").lazy(),
-        attributes=stacked("attributes").drop("source").lazy(),
-        dropped=dropped,
-    )
+    posts, bereft = each_post_once(_stacked(sources, "posts"), dropped)
+    accounts = _stacked(sources, "accounts").sort("source", "person", "handle", "name")
+    lost = bereft.to_frame("account").with_columns(lost_post=True)
+    return Records.of(
+        posts=posts,
+        votes=votes,
+        accounts=pl.concat([accounts.drop("source"), lost], how="diagonal"),
+        acts=_corrected(_stacked(sources, "acts"), dropped),
+        **{table: _stacked(sources, table).drop("source") for table in _OWN_TABLES},
+    ).counting(dropped)
 
 
-def _corrected(ratings: pl.DataFrame, dropped: Dropped) -> pl.DataFrame:
-    """A later source's rating of a pair replaces an earlier one's with the same time, or none."""
-    if ratings["source"].n_unique() > 1:
-        latest = pl.col("source") == pl.col("source").max().over("rater", "ratee", "time")
-        ratings = dropped.keep(ratings, latest, "repeated rating")
-    return ratings.drop("source")
+def _stacked(sources: Sequence[Records], table: str) -> pl.DataFrame:
+    frames = [
+        collected(source.tables[table]).with_columns(source=pl.lit(number, pl.Int32))
+        for number, source in enumerate(sources)
+    ]
+    empty = pl.DataFrame(schema={**SCHEMAS[table], "source": pl.Int32})
+    return pl.concat([frame for frame in frames if frame.height] or [empty])
 
 
-def _is_last(*key: str) -> pl.Expr:
-    """In rows sorted by `key`, the last of each run."""
-    return pl.any_horizontal(pl.col(name).ne_missing(pl.col(name).shift(-1)) for name in key)
+def _posts_of(sources: Sequence[Records]) -> pl.LazyFrame:
+    return pl.concat(source.posts.drop("words") for source in sources)
 
 
-def _is_after_previous() -> pl.Expr:
-    """Shorter ids first: for numbers, that is the order in which a dump lists them."""
-    origin, name, length = pl.col("origin"), pl.col("id"), pl.col("id").str.len_bytes()
-    later = (length > length.shift()) | ((length == length.shift()) & (name > name.shift()))
-    return (origin > origin.shift()) | ((origin == origin.shift()) & later)
+def _times_seen(sources: Sequence[Records], exported: set[str]) -> list[dict[str, datetime | None]]:
+    """A file was saved no earlier than the latest time in it, so an older dump shows its age.
+
+    A table is the exception if it lacks most of the posts that earlier sources have from before
+    that time. It is then no export but a correction, and is as new as they are.
+    """
+    found: list[dict[str, datetime | None]] = []
+    for number, source in enumerate(sources):
+        latest = pl.max_horizontal("created", "edited", "seen")
+        times = [
+            source.posts.select("origin", time=latest),
+            source.votes.select("origin", time="created"),
+        ]
+        # A time that has not come yet is a mistake, and would outrank every later copy.
+        known = pl.concat(times).filter(pl.col("time") <= datetime.now() + _CLOCKS_DIFFER)
+        own = dict(known.group_by("origin").agg(pl.max("time")).collect().rows())
+        earlier = {origin for each in found for origin in each}
+        for origin in (earlier - exported) & _origins_in(source, earlier):
+            time = own.get(origin)
+            before = _posts_of(sources[:number]).filter(pl.col("origin") == origin)
+            before = (
+                before.filter(pl.col("created") <= (time or datetime.max)).select("id").unique()
+            )
+            lacking = before.join(source.posts.filter(origin=origin), "id", "anti")
+            if time is None or 2 * height(lacking) >= height(before):
+                own[origin] = max(filter(None, (each.get(origin) for each in [*found, own])))
+        found.append(own)
+    return found
 
 
-def _each_post_once(posts: pl.DataFrame, dropped: Dropped) -> pl.DataFrame:
-    """Posts in a fixed order, whatever order they came in. A removal outranks any other copy."""
-    # On a named site, a post that has lost its author is that of a deleted account.
-    gone = 2 * pl.col("removed").is_not_null() + (
-        pl.col("user").is_null() & (pl.col("origin") != "")
-    )
-    keys = posts.select(*_KEY, "edited", "source", gone=gone).with_row_index()
-    if keys.select(_is_after_previous().all()).item():  # as one dump is, which spares a copy
-        return blanked(posts.drop("source"))
-    repeated = keys.select(pl.struct(_KEY).is_duplicated()).to_series()
-    copies = posts.filter(repeated)
-    _check_same_post(copies)
-    content = copies.select(
-        pl.struct(
-            "score",
-            "accepted",
-            "created",
-            "parent",
-            "user",
-            "title",
-            "site",
-            "removed",
-            "accepted_answer",
-        ),
-        pl.col("tags").list.join("|"),
-        pl.col("words").cast(pl.List(pl.String)).list.join(" "),
-    )
-    oldest_first = (
-        keys.filter(repeated)
-        .hstack(content)
-        .sort(*_KEY, "gone", "edited", "source", *content.columns)
-    )
-    latest = _filled(posts[oldest_first["index"]]).filter(_is_last(*_KEY))
-    dropped.add("repeated post", copies.height - latest.height)
-    chosen = pl.concat([posts.filter(~repeated), latest]).drop("source")
-    order = chosen.select(pl.arg_sort_by("origin", pl.col("id").str.len_bytes(), "id")).to_series()
-    return blanked(chosen[order])
+def _origins_in(source: Records, among: set[str]) -> set[str]:
+    return set(source.posts.select("origin").unique().collect().to_series()) if among else set()
 
 
-def _filled(copies: pl.DataFrame) -> pl.DataFrame:
-    """A later copy from a file with fewer columns keeps what the earlier one said in the others."""
-    rows = copies.select(_KEY).with_row_index()
-    for name in ("created", "site", "title", "tags", "score", "words"):
-        is_said = copies[name].list.len() > 0 if name == "words" else copies[name].is_not_null()
-        said = (
-            pl.when(pl.col("is_said"))
-            .then("index")
-            .forward_fill()
-            .over(_KEY)
-            .fill_null(pl.col("index"))
-        )
-        copies = copies.with_columns(
-            copies[name].gather(rows.with_columns(is_said=is_said).select(said).to_series())
-        )
-    return copies
-
-
-def check_different_sites(posts: pl.DataFrame) -> None:
-    """A dump is named by its file, so a renamed copy would count everything twice."""
-    if posts["origin"].n_unique() < 2:
-        return
-    questions = posts.select("origin", "id", "created", "title").drop_nulls()
-    copies = questions.filter(pl.struct("id", "created", "title").is_duplicated())
-    if copies.height >= _COPIED:
-        names = " and ".join(map(quoted, copies["origin"].unique().sort()))
-        raise InputError(
-            f"The sites {names} hold the same posts. If they are one site, start the name of each"
-            " archive or folder with its host, as in beer.stackexchange.com-2020.7z."
-        )
-
-
-def _check_same_post(copies: pl.DataFrame) -> None:
-    """An edit keeps its author or its date. Rows that keep neither are different posts."""
-    clashes = (
-        copies.filter(pl.col("origin") != MAIL)
-        .group_by(_KEY)
-        .agg(pl.col("user", "created").drop_nulls().n_unique())
-        .filter(pl.col("user") > 1, pl.col("created") != 1)
-    )
-    if clashes.height:
-        raise InputError(
-            f"Posts by different people share the id {quoted(clashes['id'].min())}. If they come"
-            " from different communities, give each a `site` column, or a folder of its own name."
-        )
+def _corrected(acts: pl.DataFrame, dropped: Dropped) -> pl.DataFrame:
+    """A later source's act replaces an earlier one's between the same two at the same time."""
+    if acts["source"].n_unique() > 1:
+        latest = pl.col("source").max().over("kind", "giver", "taker", "time", "origin", "post")
+        acts = dropped.keep(acts, pl.col("source") == latest, "repeated rating")
+    return acts.drop("source")

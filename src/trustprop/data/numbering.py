@@ -6,18 +6,14 @@ from scipy import sparse
 
 from trustprop.base.arrays import as_lists
 from trustprop.base.errors import quoted
-from trustprop.base.progress import log
+from trustprop.base.notes import warn
+from trustprop.data.acts import SCHEMA as ACTS
 from trustprop.data.identity.accounts import named
 from trustprop.data.identity.people import People
-from trustprop.data.records import Records
 
 
-def ids_in(posts: pl.DataFrame, ratings: pl.DataFrame) -> pl.Series:
-    return pl.concat([posts["author"], ratings["rater"], ratings["ratee"]])
-
-
-def people_of(ids: pl.Series, records: Records) -> People:
-    people = People(named(ids, records))
+def people_of(ids: pl.Series, identities: pl.DataFrame) -> People:
+    people = People(named(ids, identities))
     _note_near_namesakes(people.table["person"])
     return people
 
@@ -50,6 +46,13 @@ def numbered_ratings(ratings: pl.DataFrame, people: People) -> pl.DataFrame:
     ).sort("rater", "ratee")
 
 
+def numbered_acts(acts: pl.DataFrame, people: People) -> pl.DataFrame:
+    acts = acts.with_columns(
+        giver=people.numbers(acts["giver"]), taker=people.numbers(acts["taker"])
+    )
+    return acts.select(*ACTS).cast(ACTS)
+
+
 def _matrix(labels: pl.Series, names: pl.Series) -> sparse.csr_array:
     cells = labels.to_frame("topic").with_row_index("post").explode("topic").drop_nulls()
     number = cells["topic"].replace_strict(names, range(len(names)), return_dtype=pl.Int32)
@@ -61,8 +64,6 @@ def _note_near_namesakes(ids: pl.Series) -> None:
     alike = ids.filter(ids.str.normalize("NFKC").str.to_lowercase().is_duplicated())
     if len(alike):
         shown = ", ".join(map(quoted, sorted(alike, key=str.lower)[:4]))
-        log.warning(
-            "%s ids differ only in letter case, and count as different people: %s.",
-            len(alike),
-            shown,
+        warn(
+            f"{len(alike)} ids differ only in letter case, and count as different people: {shown}."
         )

@@ -1,12 +1,11 @@
 """The records as they stood at a time."""
 
-from dataclasses import replace
 from datetime import datetime
 
 import polars as pl
 
 from trustprop.base.errors import InputError
-from trustprop.data.records import Dropped, Records
+from trustprop.data.records import QUESTION, Dropped, Records, collected
 
 UNDATED_VOTES = (
     "Some scores and acceptances have no dates, as where there is no Votes.xml. They are final, so"
@@ -20,13 +19,11 @@ def before(records: Records, cut: datetime) -> Records:
     A vote is dated to its day, so it counts only once that day is over.
     """
     dropped = Dropped(records.dropped)
-    posts, ratings = records.posts.collect(), records.ratings.collect()
-    if not posts["created"].count() + ratings["time"].count():
+    posts, acts = collected(records.posts), collected(records.acts)
+    if not posts["created"].count() + acts["time"].count():
         raise InputError("This needs dates, and the data has none.")
-    if (
-        posts["parent"].count()
-        and not posts.filter(pl.col("parent").is_not_null())["created"].count()
-    ):
+    answers = posts.filter(pl.col("parent").is_not_null() | (pl.col("kind") != QUESTION))
+    if answers.height and not answers["created"].count():
         raise InputError("This needs dates, and the answers have none.")
     posts = _earlier(posts, "created", "post", cut, dropped)
     midnight = cut.replace(hour=0, minute=0, second=0, microsecond=0)
@@ -41,16 +38,25 @@ def before(records: Records, cut: datetime) -> Records:
         score=pl.when(is_dated).then(then["score"].fill_null(0)).otherwise("score"),
         accepted=pl.when(is_dated).then(then["accepted"].fill_null(False)).otherwise("accepted"),
     )
-    ratings = _earlier(ratings, "time", "rating", cut, dropped)
-    return replace(
-        records, posts=posts.lazy(), votes=votes.lazy(), ratings=ratings.lazy(), dropped=dropped
+    acts = _earlier(acts, "time", "rating", cut, dropped)
+    return records.replace(posts=posts, votes=votes, acts=acts).counting(dropped)
+
+
+def since(records: Records, start: datetime) -> Records:
+    """Only the posts, votes and acts from `start` on, in memory."""
+    times = {"posts": "created", "votes": "created", "acts": "time"}
+    return records.replace(
+        **{
+            name: records.tables[name].filter(pl.col(time) >= start).collect()
+            for name, time in times.items()
+        }
     )
 
 
 def has_undated_votes(records: Records) -> bool:
     undated = records.posts.filter(
         ~pl.col("origin").is_in(_dated_origins(records).implode()),
-        (pl.col("score") != 0) | pl.col("accepted") | pl.col("accepted_answer").is_not_null(),
+        (pl.col("score") != 0) | pl.col("accepted") | (pl.col("accepted_answer") != ""),
     )
     return undated.select(pl.len()).collect().item() > 0
 
@@ -64,5 +70,5 @@ def _dated_origins(records: Records) -> pl.Series:
 def _earlier(
     rows: pl.DataFrame, time: str, kind: str, cut: datetime, dropped: Dropped
 ) -> pl.DataFrame:
-    rows = dropped.keep(rows, pl.col(time).is_not_null(), f"undated {kind}, under --as-of")
-    return dropped.keep(rows, pl.col(time) < cut, f"{kind} after --as-of")
+    rows = dropped.keep(rows, pl.col(time).is_not_null(), f"undated {kind}, in a view of the past")
+    return dropped.keep(rows, pl.col(time) < cut, f"{kind} after the as-of date")

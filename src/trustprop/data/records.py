@@ -1,38 +1,77 @@
 """What the sources say, under their own ids and before any setting has shaped it."""
 
-from collections import Counter
+from collections import ChainMap, Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
 from tempfile import TemporaryFile
-from typing import Any, Self
+from typing import Any, ClassVar, Self, TypeVar
 
 import polars as pl
 
+from trustprop.base.parts import Saved
 from trustprop.base.progress import step
 
 TIME = pl.Datetime("us")
 """Times are in UTC, without a zone."""
 
+TEXTS = pl.List(pl.String)
+
 SCHEMAS: dict[str, dict[str, Any]] = {
-    # An account on one site. Posts name a `user`; several users can be one `person`.
-    "users": {"user": pl.String, "person": pl.String, "name": pl.String},
+    # A dump's site or a forum: a place within which the ids of posts and accounts are unique.
+    "origins": {
+        "origin": pl.String,
+        "platform": pl.String,
+        "prefix": pl.String,  # of its posts' links; null where only a folder names the origin
+        "formerly": TEXTS,  # other names under which its files came
+    },
+    "categories": {
+        "origin": pl.String,
+        "site": pl.String,  # the id that posts give
+        "name": pl.String,
+        "parent": pl.String,
+        "is_restricted": pl.Boolean,  # null where that is not known
+    },
+    "accounts": {
+        "account": pl.String,  # "origin:id" with the platform's stable id, or a table's own id
+        "person": pl.String,  # an id that the platform gives its owner on every site
+        "handle": pl.String,  # a username, which can change and need not be unique
+        "name": pl.String,
+        "name_marks": TEXTS,  # hashes of their other names; see `identity.marks`
+        "links": TEXTS,  # hashes shared with accounts that may be the same person's
+        "seen": TIME,
+        "lost_post": pl.Boolean,  # a newer copy of one of their posts has no author
+    },
     "posts": {
-        "origin": pl.String,  # the site, forum or list within which `id` is unique
+        "origin": pl.String,
         "id": pl.String,
-        "parent": pl.String,  # null for a question
-        "references": pl.List(pl.String),  # for a reply by mail, its ancestors in place of a parent
-        "user": pl.String,
+        "kind": pl.String,  # question, answer, comment or review; null if `parent` tells
+        "thread": pl.String,  # where the platform gives threads ids of their own
+        "parent": pl.String,  # what it replies to
+        "references": TEXTS,  # for a reply by mail, its ancestors in place of a parent
+        "account": pl.String,
         "created": TIME,
         "edited": TIME,
-        "site": pl.String,  # the label under --topic-by site
+        "seen": TIME,  # the latest time in the file that this copy came from
+        "site": pl.String,  # its site, list or category
+        "address": pl.String,  # what follows the origin's prefix in its link, if not the id
         "title": pl.String,
-        "tags": pl.List(pl.String),
+        "tags": TEXTS,
         "score": pl.Float64,
         "accepted": pl.Boolean,
-        "accepted_answer": pl.String,  # another way to say it, from the question's side
-        "removed": pl.String,  # why nothing but the id is left of it
+        "accepted_answer": pl.String,  # the same from the question's side; "" for none
+        "removed": pl.String,  # why its author and text are blank
         "words": pl.List(pl.Categorical),
     },
+    # One account vouching for another, in the order read. See `acts.KINDS`.
+    "acts": {
+        "kind": pl.String,
+        "giver": pl.String,
+        "taker": pl.String,  # null for the author of `post`
+        "value": pl.Float64,  # of a rating, where null is an "I can't tell"
+        "time": TIME,
+        "origin": pl.String,
+        "post": pl.String,
+    },
+    # Votes are no acts, since nobody knows who gave them.
     "votes": {
         "origin": pl.String,
         "id": pl.Int64,
@@ -40,39 +79,80 @@ SCHEMAS: dict[str, dict[str, Any]] = {
         "value": pl.Int8,  # 1 up, -1 down, 0 for an acceptance
         "created": TIME,
     },
-    # A null rating is an "I can't tell". The rows are in the order read.
-    "ratings": {"rater": pl.String, "ratee": pl.String, "rating": pl.Float64, "time": TIME},
-    # A post's address is `prefix` followed by its id.
-    "links": {"origin": pl.String, "prefix": pl.String},
-    # The user's own topic shares, which stand in for the topic model.
+    # The rest are the user's own tables.
     "shares": {"person": pl.String, "topic": pl.String, "share": pl.Float64},
     "attributes": {"person": pl.String, "attribute": pl.String, "value": pl.String},
+    "same_person": {"account": pl.String, "alias": pl.String},
+    "topic_names": {"topic": pl.String, "name": pl.String},
 }
+
+LARGE_TABLES = ("posts", "acts", "votes")
 
 ROW_GROUP = 500_000
 """Rows in a group of a Parquet file. Polars writes the whole vocabulary for each, so not fewer."""
 
-_MOST_ROWS_HELD = 500_000
+_MOST_ROWS_HELD = 500_000  # about 300 MB of posts
 
 MAIL = "mail"
 """The origin of every mail message, since their ids are unique everywhere."""
 
-ERASED = "post by an excluded person"
-"""The one reason for removal that leaves a question's answers standing."""
+QUESTION = "question"
+
+# Reasons for removal that later copies cannot undo. Any other is a state that they can change.
+ERASED = "post by an excluded person"  # the only one that leaves a question's answers standing
+DELETED = "deleted post"
 
 
-@dataclass(frozen=True)
+class _Table:
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, records: "Records", owner: type) -> pl.LazyFrame:
+        return records.tables[self._name]
+
+
 class Records:
     """One lazy table for each of `SCHEMAS`, and the count of rows dropped for each reason."""
 
-    users: pl.LazyFrame
-    posts: pl.LazyFrame
-    votes: pl.LazyFrame
-    ratings: pl.LazyFrame
-    links: pl.LazyFrame
-    shares: pl.LazyFrame
-    attributes: pl.LazyFrame
-    dropped: Mapping[str, int]
+    NAME: ClassVar[str] = "records"
+    VERSION: ClassVar[int] = 2
+
+    origins = _Table()
+    categories = _Table()
+    accounts = _Table()
+    posts = _Table()
+    acts = _Table()
+    votes = _Table()
+    shares = _Table()
+    attributes = _Table()
+    same_person = _Table()
+    topic_names = _Table()
+
+    def __init__(self, tables: Mapping[str, pl.LazyFrame], dropped: Mapping[str, int]) -> None:
+        self.tables = tables
+        self.dropped = dropped
+
+    @classmethod
+    def of(cls, **tables: pl.DataFrame | pl.LazyFrame) -> "Records":
+        """Records in which the other tables are empty."""
+        empty = {name: pl.LazyFrame(schema=schema) for name, schema in SCHEMAS.items()}
+        return cls(empty, {}).replace(**tables)
+
+    def replace(self, **tables: pl.DataFrame | pl.LazyFrame) -> "Records":
+        others: Any = self.tables  # a store's are not touched, since that would check each file
+        changed = {name: rows.lazy() for name, rows in tables.items()}
+        return Records(ChainMap(changed, others), self.dropped)
+
+    def counting(self, dropped: Mapping[str, int]) -> "Records":
+        """The same tables, with these counts in place of their own."""
+        return Records(self.tables, dropped)
+
+    def save(self) -> Saved:
+        return Saved(self.tables, {"dropped": dict(self.dropped)})
+
+    @classmethod
+    def load(cls, saved: Saved) -> Self:
+        return cls(saved.tables, saved.values["dropped"])
 
 
 def collected(rows: pl.LazyFrame) -> pl.DataFrame:
@@ -80,40 +160,44 @@ def collected(rows: pl.LazyFrame) -> pl.DataFrame:
     return rows.collect(engine="in-memory")
 
 
+def height(rows: pl.LazyFrame) -> int:
+    return rows.select(pl.len()).collect().item()
+
+
 def spilled(records: Records) -> Records:
     """Large records, moved to nameless temporary files to leave the memory to the models."""
-    tables: dict[str, Any] = {}
+    tables = dict(records.tables)  # not `replace`, which would keep the old tables alive
     for name in ("posts", "votes"):
-        rows = collected(getattr(records, name))
+        rows = collected(tables[name])
         if rows.height > _MOST_ROWS_HELD:
             with step("Setting the records aside"), TemporaryFile() as file:
                 rows.write_parquet(file, compression="lz4", row_group_size=ROW_GROUP)
                 file.seek(0)
                 tables[name] = pl.scan_parquet(file)  # Polars keeps a handle of its own
-    return replace(records, **tables)
+    return Records(tables, records.dropped)
 
 
-def conform(table: str, rows: pl.DataFrame) -> pl.DataFrame:
-    """`rows` with exactly the columns of `table`; those it lacks are null."""
-    schema = SCHEMAS[table]
+Rows = TypeVar("Rows", pl.DataFrame, pl.LazyFrame)
+
+
+def conform(table: str, rows: Rows) -> Rows:
+    """`rows` with exactly the columns of `table`, in its types; those it lacks are null."""
+    schema, given = SCHEMAS[table], rows.collect_schema()
     return rows.with_columns(
-        (pl.col(name) if name in rows.columns else pl.lit(None)).cast(kind).alias(name)
+        (pl.col(name) if name in given else pl.lit(None)).cast(kind).alias(name)
         for name, kind in schema.items()
     ).select(*schema)
 
 
-def conformed(table: str, rows: pl.LazyFrame) -> pl.LazyFrame:
-    """Rows that have the columns of `table`, with its types."""
-    return rows.cast(pl.Schema(SCHEMAS[table]))
-
-
 def blanked(posts: pl.DataFrame) -> pl.DataFrame:
     """Removed posts without their author and text. Their ids stay, so that they stay removed."""
-    standing = pl.col("removed").is_null()
     if posts["removed"].null_count() == posts.height:
         return posts
+    removed = pl.col("removed")
     return posts.with_columns(
-        pl.when(standing).then(pl.col("user", "title", "score", "accepted", "words"))
+        pl.when(removed.is_null()).then(pl.col("account", "title", "score", "accepted", "words")),
+        # The answers to an erased question stand, and need its tags.
+        pl.when(removed.fill_null(ERASED) == ERASED).then("tags"),
     )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from trustprop.base.errors import InputError, check_choice
+from trustprop.data.identity.marks import Erased
 
 
 @dataclass(frozen=True)
@@ -11,17 +12,16 @@ class Settings:
     topic_by: str | None = None
     documents: str = "post"
     min_posts: int = 0
-    exclude: tuple[str, ...] = ()
-    excluded_names: tuple[str, ...] = ()  # see `name_mark`
+    erased: Erased = field(default_factory=Erased)
     levels: Mapping[str, float] = field(default_factory=dict)
     unknown: str | None = None
     seed: int = 0
 
     def __post_init__(self) -> None:
         if self.topic_by is not None:
-            check_choice("--topic-by", self.topic_by, ("tag", "site"))
-        check_choice("--documents", self.documents, ("post", "person"))
+            check_choice("topic_by", self.topic_by, ("tag", "site"))
+        check_choice("documents", self.documents, ("post", "person"))
         if self.min_posts < 0:
-            raise InputError("--min-posts must be 0 or more.")
+            raise InputError("`min_posts=` must be 0 or more.")
         if not 0 <= self.seed < 2**31:
-            raise InputError(f"--seed must be between 0 and {2**31 - 1}.")
+            raise InputError(f"`seed=` must be between 0 and {2**31 - 1}.")

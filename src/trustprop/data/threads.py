@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from trustprop.base.arrays import Ints
-from trustprop.data.records import MAIL
+from trustprop.data.records import MAIL, QUESTION
 
 
 def threads(posts: pl.DataFrame) -> Ints:
@@ -22,7 +22,28 @@ def threads(posts: pl.DataFrame) -> Ints:
     return above
 
 
-def with_mail_parents(posts: pl.DataFrame, titles: pl.LazyFrame) -> pl.DataFrame:
+def with_parents(posts: pl.DataFrame, titles: pl.LazyFrame) -> pl.DataFrame:
+    """Posts of which every reply has a `parent`, so that `threads` is the one rule for all."""
+    return _with_mail_parents(_with_thread_parents(posts), titles)
+
+
+def _with_thread_parents(posts: pl.DataFrame) -> pl.DataFrame:
+    """Where the platform names the thread, the parent is its question; "" if that is missing."""
+    if not posts["thread"].count():
+        return posts
+    is_question = pl.col("kind").eq_missing(QUESTION)
+    questions = posts.filter(is_question).sort("seen", "record")
+    questions = questions.group_by("origin", "thread").agg(question=pl.last("id"))
+    found = posts.select("origin", "thread").join(
+        questions, ["origin", "thread"], "left", maintain_order="left"
+    )
+    parent = pl.when(pl.col("thread").is_null()).then("parent")
+    return posts.with_columns(
+        parent=parent.when(~is_question).then(found["question"].fill_null(""))
+    )
+
+
+def _with_mail_parents(posts: pl.DataFrame, titles: pl.LazyFrame) -> pl.DataFrame:
     """Give each mail reply a parent, since archives have gaps and mail programs lose references.
 
     That is the nearest of its `references` that we have. Failing that, it is the first message

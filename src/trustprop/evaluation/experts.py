@@ -14,8 +14,8 @@ from trustprop.evaluation.future import Cut, compared, verdict
 from trustprop.evaluation.metrics import ndcg
 from trustprop.evaluation.report import Report
 from trustprop.ranking.fading import days, fade
-from trustprop.ranking.methods import METHODS, Method
-from trustprop.ranking.network import Network, Query
+from trustprop.ranking.method import Method, Query
+from trustprop.ranking.network import Network
 from trustprop.ranking.ordering import best_first, significant
 from trustprop.text.corpus import Corpus
 from trustprop.text.guessing import guess_labels
@@ -45,16 +45,15 @@ def evaluate_experts(
     cut: Cut,
     topics: Sequence[int],
     query: Callable[[int], Query],
-    own_methods: Mapping[str, Method],
+    methods: Mapping[str, Method],
 ) -> Report:
     """`topics` are the past's. By default, the most answered that known people answer later."""
     trials = find_trials(dataset, cut, topics)
     queries = [query(trial.topic) for trial in trials]
-    methods = {**METHODS, **own_methods}
     scores: dict[str, list[Floats]] = {}
     with step("Running each method", len(methods)) as advance:
         for name, method in methods.items():
-            scores[name] = [method(cut.past, each) for each in queries]
+            scores[name] = list(method.fit(cut.past).score_all(queries))
             advance(1)
     counts = [baselines(cut.past, trial.topic) for trial in trials]
     scores |= {name: [each[name] for each in counts] for name in counts[0]}

@@ -3,14 +3,12 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-import numpy as np
 import polars as pl
 
-from trustprop.base.arrays import NOBODY, Floats
+from trustprop.base.arrays import Floats
 from trustprop.base.errors import InputError
-from trustprop.data.cleaning import clean
 from trustprop.data.dataset import Dataset
-from trustprop.data.past import UNDATED_VOTES, before, has_undated_votes
+from trustprop.data.past import UNDATED_VOTES, has_undated_votes
 from trustprop.evaluation.metrics import bootstrap
 from trustprop.ranking.network import Network
 
@@ -30,7 +28,7 @@ class Cut:
 def cut_time(dataset: Dataset, part: float) -> datetime:
     """The last midnight by which at most this part of the questions had been asked."""
     if not 0 < part < 1:
-        raise InputError("--cut must be between 0 and 1.")
+        raise InputError("`cut=` must be between 0 and 1.")
     asked = dataset.posts.filter(~pl.col("is_answer"))["created"].drop_nulls().sort()
     if asked.is_empty():
         raise InputError("This experiment needs questions with dates, and the data has none.")
@@ -38,16 +36,15 @@ def cut_time(dataset: Dataset, part: float) -> datetime:
 
 
 def cut_at(now: Network, time: datetime) -> Cut:
-    dataset, settings = now.dataset, now.settings
-    past = clean(before(dataset.records, time), settings)
-    if past.answers.is_empty():
+    past = now.before(time)
+    if past.dataset.answers.is_empty():
         raise InputError(
             f"Nobody had answered before {time:%Y-%m-%d}, so there is no past to learn from."
         )
-    number = np.r_[past.people.numbers(dataset.persons["person"]), NOBODY].astype(np.int32)
-    later = dataset.posts.with_row_index("post").filter(pl.col("created") >= time)
+    number = past.numbers_of(now)
+    later = now.dataset.posts.with_row_index("post").filter(pl.col("created") >= time)
     later = later.with_columns(author=number[later["author"]], asker=number[later["asker"]])
-    return Cut(time, Network(past, settings, now.half_life), later)
+    return Cut(time, past, later)
 
 
 def compared(

@@ -21,7 +21,7 @@ from trustprop.prediction.splits import fold, later_than, pair_draws, rating_dra
 
 FOLDS = 5
 SPLITS = ("random", "strangers", "time")
-WITHOUT_ATTRIBUTES = f"{DEFAULT_MODEL} without --people"
+WITHOUT_ATTRIBUTES = f"{DEFAULT_MODEL} without attributes"
 
 _CAPTIONS = {
     "errors": "Errors on hidden ratings, with their spread over folds. MAE and F1 are of the level",
@@ -52,16 +52,14 @@ def evaluate_ratings(
             stretches = np.array_split(in_time, min(FOLDS, len(asked)) if split == "time" else 1)
             for model in models:
                 seen = replace(visible, attributes=None) if model == WITHOUT_ATTRIBUTES else visible
-                predictor = MODELS[DEFAULT_MODEL if model == WITHOUT_ATTRIBUTES else model](
-                    seen, seed
-                )
-                found = predictor.predict(asked.rater, asked.ratee)
+                kind = MODELS[DEFAULT_MODEL if model == WITHOUT_ATTRIBUTES else model]
+                found = kind(seed).fit(seen).score(asked.rater, asked.ratee)
                 where = {"split": split, "model": model}
                 scores += [where | _metrics(found, asked.given, rows) for rows in stretches]
                 squared = (found.trust - asked.given) ** 2
                 groups += [
-                    where | {"kind": kind, "pairs": int(rows.sum()), "total": squared[rows].sum()}
-                    for kind, rows in kinds.items()
+                    where | {"kind": name, "pairs": int(rows.sum()), "total": squared[rows].sum()}
+                    for name, rows in kinds.items()
                 ]
                 advance(1)
     means = (
@@ -87,7 +85,7 @@ def evaluate_ratings(
 def _hidings(ratings: Ratings, split: str, folds: int, seed: int) -> Iterator[Flags]:
     if split == "time":
         if not ratings.is_dated:
-            raise InputError("--split time needs ratings with times.")
+            raise InputError("`split=time` needs ratings with times.")
         hidings = [later_than(ratings.day, 1 - 1 / FOLDS)]
     else:
         # Not the draws with which the default model hides ratings from itself.
@@ -104,7 +102,7 @@ def _kinds(visible: Ratings, asked: Ratings) -> dict[str, Flags]:
     always_one = Function(
         ones.scale, np.ones((ones.size, 4)), np.zeros((0, 0)), np.zeros(ones.size)
     )
-    _, steps = PathModel(ones, always_one).follow(asked.rater, asked.ratee)
+    _, steps = PathModel().following(ones, always_one).follow(asked.rater, asked.ratee)
     returned = visible.position(asked.ratee, asked.rater) >= 0
     return {
         "2 steps": steps == 2,
@@ -145,13 +143,13 @@ def _summary(errors: pl.DataFrame) -> list[str]:
     for (split,), rows in errors.group_by("split", maintain_order=True):
         mse = dict(rows.select("model", "mse").iter_rows())
         best = min(mse, key=lambda model: (mse[model], model != "mean"))
-        line = f"On the {split} split, use --model {best}: its MSE is {mse[best]:.4g}"
+        line = f"On the {split} split, use `model={best}`: its MSE is {mse[best]:.4g}"
         if mse.get("mean") and best != "mean":
             line += f", {1 - mse[best] / mse['mean']:.0%} under that of always guessing the mean"
         lines.append(line + ".")
         if mse.get(WITHOUT_ATTRIBUTES):
             change = mse[DEFAULT_MODEL] / mse[WITHOUT_ATTRIBUTES] - 1
             lines.append(
-                f"There, the attributes in --people change the default's MSE by {change:+.1%}."
+                f"There, the attributes in `people=` change the default's MSE by {change:+.1%}."
             )
     return lines

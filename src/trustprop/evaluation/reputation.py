@@ -1,7 +1,6 @@
 """The 2020 paper's experiment: does trust agree with the votes that people have received?"""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
@@ -13,8 +12,8 @@ from trustprop.base.errors import InputError, quoted
 from trustprop.base.progress import step
 from trustprop.evaluation.curves import curve, spearman
 from trustprop.evaluation.report import Report
-from trustprop.ranking.methods import METHODS, Method
-from trustprop.ranking.network import Network, Query
+from trustprop.ranking.method import Method, Query
+from trustprop.ranking.network import Network
 from trustprop.ranking.ordering import significant
 
 POWERS = (0.5, 1, 2, 3, 4, 6, 9, 12)
@@ -35,24 +34,24 @@ def evaluate_reputation(
     network: Network,
     queries: Sequence[Query],
     trustworthy: float,
-    own_methods: Mapping[str, Method],
+    methods: Mapping[str, Method],
 ) -> Report:
     """One query for each topic. Reputation is a person's summed post scores in the topic."""
     if not 0 < trustworthy < 1:
-        raise InputError("--trustworthy must be between 0 and 1.")
+        raise InputError("`trustworthy=` must be between 0 and 1.")
     if not network.dataset.posts["score"].abs().sum():
         raise InputError("This experiment needs posts with scores, and the data has none.")
     trials = [_Trial(network, query, trustworthy) for query in queries]
-    methods = {**METHODS, **own_methods}
+    methods = {name: method.fit(network) for name, method in methods.items()}
     results = []
     with step("Running each method", len(trials) * len(methods)) as advance:
         for trial in trials:
             for name, method in methods.items():
-                results.append(trial.judge(name, "trust", method(network, trial.query)))
+                results.append(trial.judge(name, "trust", method.score(trial.query)))
                 advance(1)
             results += [trial.judge(name, "baseline", scores) for name, scores in trial.baselines()]
     judged = pl.DataFrame(results, infer_schema_length=None)
-    sweep = _sweep(network, trials)
+    sweep = _sweep(network, methods, trials)
     tables = {
         "data": pl.DataFrame([trial.size() for trial in trials]),
         "overlap": pl.DataFrame(
@@ -131,15 +130,17 @@ class _Trial:
         return sums(self._posts["author"], values, self._network.size)
 
 
-def _sweep(network: Network, trials: Sequence[_Trial]) -> pl.DataFrame:
+def _sweep(
+    network: Network, methods: Mapping[str, Method], trials: Sequence[_Trial]
+) -> pl.DataFrame:
     settings = [("coverage_power", q) for q in POWERS] + [("damping", d) for d in DAMPINGS]
     rows = []
     with step("Sweeping", len(_SWEPT) * len(settings)) as advance:
         for name in _SWEPT:
             for parameter, value in settings:
-                change: dict[str, Any] = {parameter: value}
+                method = methods[name].using({parameter: value}).fit(network)
                 for trial in trials:
-                    scores = METHODS[name](network, replace(trial.query, **change))
+                    scores = method.score(trial.query)
                     where = {"method": name, "parameter": parameter, "value": float(value)}
                     rows.append({"topic": trial.name} | where | trial.correlations(scores))
                 advance(1)

@@ -1,6 +1,6 @@
 """Routing, judged by who really answered the later questions."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime
 from itertools import groupby
@@ -17,9 +17,10 @@ from trustprop.evaluation.future import Cut, compared, cut_at, cut_time, verdict
 from trustprop.evaluation.metrics import places
 from trustprop.evaluation.report import Report
 from trustprop.ranking.fading import ages, fade
-from trustprop.ranking.methods import METHODS
-from trustprop.ranking.network import Network, Query
-from trustprop.routing.questions import Questions, tag_rows
+from trustprop.ranking.method import Method, Query
+from trustprop.ranking.network import Network
+from trustprop.ranking.vouched.method import Vouched
+from trustprop.routing.questions import Questions, tag_names, tag_rows
 from trustprop.routing.router import fit_router, route_scores
 from trustprop.text.corpus import Corpus
 from trustprop.text.thread_index import tfidf
@@ -41,7 +42,9 @@ _CAPTIONS = {
 }
 
 
-def evaluate_routing(now: Network, part: float, query: Callable[[Network], Query]) -> Report:
+def evaluate_routing(
+    now: Network, part: float, query: Callable[[Network], Query], methods: Mapping[str, Method]
+) -> Report:
     """The later questions fall in five windows. Each is routed from the history before it."""
     dataset, seed = now.dataset, now.settings.seed
     starts = sorted({cut_time(dataset, part + (1 - part) * n / WINDOWS) for n in range(WINDOWS)})
@@ -54,7 +57,9 @@ def evaluate_routing(now: Network, part: float, query: Callable[[Network], Query
             if len(window.asked):
                 simple = dict(window.baselines())
                 baselines = list(simple)
-                for name, scores in (dict(window.methods(query(window.past))) | simple).items():
+                for name, scores in (
+                    dict(window.methods(methods, query(window.past))) | simple
+                ).items():
                     results.setdefault(name, []).extend(window.judge(scores))
             advance(1)
     if not results:
@@ -96,10 +101,7 @@ class Window:
         self.unanswered = asked.height - known.height
         self.asked = known.gather_every(1 + known.height // _MOST_QUESTIONS)
         self._words = dataset.recorded("words", self.asked["record"])
-        names = dataset.topics["topic"]
-        self._tags = pl.Series(
-            [names.gather(topics) for topics in self.asked["topics"]], dtype=pl.List(pl.String)
-        )
+        self._tags = tag_names(dataset, self.asked["topics"])
 
     def judge(self, scores: Iterable[tuple[int, Floats]]) -> list[tuple[float, float, float]]:
         """Reciprocal rank, P@1 and recall@10, from everyone's scores for each numbered question."""
@@ -120,11 +122,18 @@ class Window:
             self.asked["created"],
         )
 
-    def methods(self, query: Query) -> Iterator[tuple[str, Iterable[tuple[int, Floats]]]]:
-        setup = METHODS["vouched"].setup(self.past, query)
-        yield "route", enumerate(route_scores(setup, fit_router(self.past), self.questions()))
+    def methods(
+        self, methods: Mapping[str, Method], query: Query
+    ) -> Iterator[tuple[str, Iterable[tuple[int, Floats]]]]:
+        fitted = {name: method.fit(self.past) for name, method in methods.items()}
+        vouched = fitted["vouched"]
+        assert isinstance(vouched, Vouched)
+        yield (
+            "route",
+            enumerate(route_scores(vouched, query, fit_router(self.past), self.questions())),
+        )
         for name in _TOPIC_FREE_FORMS:
-            yield name, self._by_topic(name, query)
+            yield name, self._by_topic(fitted, name, query)
 
     def baselines(self) -> Iterator[tuple[str, Iterable[tuple[int, Floats]]]]:
         past, answers = self.past.dataset, self.past.dataset.answers
@@ -158,16 +167,18 @@ class Window:
         for name, weights in (("TF-IDF likeness", ones), ("TF-IDF likeness with decay", recent)):
             yield name, enumerate(likeness(asked, tfidf(counts, rarity), weights))
 
-    def _by_topic(self, name: str, query: Query) -> Iterator[tuple[int, Floats]]:
+    def _by_topic(
+        self, methods: Mapping[str, Method], name: str, query: Query
+    ) -> Iterator[tuple[int, Floats]]:
         """A paper's method on the question's busiest tag. With no tag, its topic-free form."""
         topics = (
-            self._busiest_tags() if METHODS[name].needs_topic else np.full(len(self.asked), NOBODY)
+            self._busiest_tags() if methods[name].needs_topic else np.full(len(self.asked), NOBODY)
         )
         for topic, rows in groupby(np.argsort(topics).tolist(), key=lambda row: int(topics[row])):
             if topic == NOBODY:
-                scores = METHODS[_TOPIC_FREE_FORMS[name]](self.past, query)
+                scores = methods[_TOPIC_FREE_FORMS[name]].score(query)
             else:
-                scores = METHODS[name](self.past, replace(query, topic=topic))
+                scores = methods[name].score(replace(query, topic=topic))
             yield from ((row, scores) for row in rows)
 
     def _busiest_tags(self) -> Ints:

@@ -10,9 +10,9 @@ from trustprop.base.arrays import Floats, Ints
 from trustprop.base.progress import step
 from trustprop.evaluation.curves import spearman
 from trustprop.evaluation.report import Report
-from trustprop.prediction.averages import Average
+from trustprop.prediction.averages import Mean, RateeMean
 from trustprop.prediction.learned.features.acquaintances import Acquaintances
-from trustprop.prediction.models import FUNCTIONS
+from trustprop.prediction.paper import functions
 from trustprop.prediction.paper.paths import PathModel
 from trustprop.prediction.paper.triads import listed_sums
 from trustprop.prediction.ratings import Ratings, at
@@ -135,12 +135,12 @@ def _errors(ratings: Ratings, sample: _Sample) -> Iterator[tuple[str, str, float
     def ends(rows: Ints) -> tuple[Ints, Ints]:
         return ratings.rater[rows[:, -1]], ratings.ratee[rows[:, -1]]
 
-    for name, model in (("mean", Average(ratings, None)), ("global", Average(ratings, "ratee"))):
+    for name, model in (("mean", Mean().fit(ratings)), ("global", RateeMean().fit(ratings))):
         for task, rows in tasks.items():
-            yield name, task, mse(model.predict(*ends(rows)).trust, rows)
+            yield name, task, mse(model.score(*ends(rows)).trust, rows)
     t12, t23, t13 = value[sample.training].T
     training = listed_sums(ratings.scale, ends(sample.training)[0], t12, t23, t13, with_cells=True)
-    for name, fit in FUNCTIONS.items():
+    for name, fit in functions.FUNCTIONS.items():
         function = fit(ratings, training)
         for task, rows in tasks.items():
             estimate = value[rows[:, 0]]
@@ -150,7 +150,10 @@ def _errors(ratings: Ratings, sample: _Sample) -> Iterator[tuple[str, str, float
         yield (
             name,
             "all triads",
-            mse(PathModel(ratings, function).predict(*ends(sample.test)).trust, sample.test),
+            mse(
+                PathModel().following(ratings, function).score(*ends(sample.test)).trust,
+                sample.test,
+            ),
         )
 
 

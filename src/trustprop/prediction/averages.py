@@ -1,18 +1,30 @@
 """The models that use no paths: `mean`, `global`, `rater` and `effects`."""
 
+from typing import ClassVar, Self
+
 import numpy as np
 
 from trustprop.base.arrays import Ints, sums
+from trustprop.base.parts import ModelCache
 from trustprop.prediction.effects import Effects
-from trustprop.prediction.model import Basis, Part, Prediction, normal_prediction, records_basis
+from trustprop.prediction.model import (
+    Basis,
+    Model,
+    Part,
+    Prediction,
+    normal_prediction,
+    records_basis,
+)
 from trustprop.prediction.ratings import Ratings
 
 
-class Average:
-    """The mean of the ratings that the `rater` gave, or that the `ratee` received, or of all."""
+class Mean(Model):
+    """The mean of all ratings. A subclass takes it apart for each rater, or for each ratee."""
 
-    def __init__(self, ratings: Ratings, of: str | None) -> None:
-        self._of, self._scale = of, ratings.scale
+    _of: ClassVar[str | None] = None
+
+    def fit(self, ratings: Ratings, cache: ModelCache | None = None) -> Self:
+        self._scale, of = ratings.scale, self._of
         known = ratings[ratings.known]
         surplus = known.given - self._scale.mean
         owners = self._owners(known.rater, known.ratee)
@@ -21,11 +33,12 @@ class Average:
         freedom = len(known) - max(int(np.count_nonzero(self._counts)), 1)
         residual = np.sum((surplus - self._offsets[owners]) ** 2)
         self._variance = residual / freedom if freedom else self._scale.spread**2
+        return self
 
     def _owners(self, rater: Ints, ratee: Ints) -> Ints:
         return {"rater": rater, "ratee": ratee, None: np.zeros_like(rater)}[self._of]
 
-    def predict(self, rater: Ints, ratee: Ints) -> Prediction:
+    def score(self, rater: Ints, ratee: Ints) -> Prediction:
         owners = self._owners(rater, ratee)
         counts = self._counts[owners]
         variance = np.where(
@@ -41,14 +54,23 @@ class Average:
         return [Part("mean", self._scale.mean), *([Part(self._of, offset)] if self._of else [])]
 
 
-class OwnRecords:
+class RaterMean(Mean):
+    _of = "rater"
+
+
+class RateeMean(Mean):
+    _of = "ratee"
+
+
+class OwnRecords(Model):
     """The mean, plus the rater's and the ratee's shrunken effects."""
 
-    def __init__(self, ratings: Ratings) -> None:
+    def fit(self, ratings: Ratings, cache: ModelCache | None = None) -> Self:
         self._scale = ratings.scale
         self.effects = Effects.of(ratings)
+        return self
 
-    def predict(self, rater: Ints, ratee: Ints) -> Prediction:
+    def score(self, rater: Ints, ratee: Ints) -> Prediction:
         effects = self.effects
         return normal_prediction(
             self._scale,

@@ -1,13 +1,16 @@
 """What every model of ratings offers."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Protocol
+from typing import Self
 
 import numpy as np
 
 from trustprop.base.arrays import Floats, Ints
+from trustprop.base.parts import ModelCache
 from trustprop.prediction.effects import Effects
+from trustprop.prediction.ratings import Ratings
 from trustprop.prediction.scale import Scale
 
 COVERAGE = 0.9
@@ -48,10 +51,21 @@ class Part:
     people: tuple[int, ...] = ()
 
 
-class Predictor(Protocol):
-    def predict(self, rater: Ints, ratee: Ints) -> Prediction:
-        """People are numbers, and NOBODY is someone never seen."""
+class Model(ABC):
+    """A model of ratings. People are numbers, and NOBODY is someone never seen."""
 
+    def __init__(self, seed: int = 0) -> None:
+        self.seed = seed
+
+    @abstractmethod
+    def fit(self, ratings: Ratings, cache: ModelCache | None = None) -> Self:
+        """Learn from the ratings. What is slow to learn goes through the `cache`, to be stored."""
+
+    @abstractmethod
+    def score(self, rater: Ints, ratee: Ints) -> Prediction:
+        """For each pair."""
+
+    @abstractmethod
     def explain(self, rater: int, ratee: int) -> list[Part]:
         """Parts that add up to the prediction before it is clipped to the scale."""
 

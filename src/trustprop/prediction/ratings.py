@@ -36,7 +36,7 @@ class Ratings:
         if not rows["rating"].count():
             raise InputError(
                 "This needs ratings, and the data has none between two people. For posts,"
-                " `rank --from` gives one person's view."
+                " `rank` with `from_=` gives one person's view."
             )
         attributes = Attributes.of(dataset)
         return cls(

@@ -1,41 +1,22 @@
-"""The trust graph: sparse, people × people, with an edge from whoever trusts."""
+"""Operations on a sparse graph of people, in which row p holds the edges from person p."""
 
 import numpy as np
-import polars as pl
 from scipy import sparse
 
-from trustprop.base.arrays import NOBODY, Flags, Floats
-from trustprop.ranking.fading import ages, fade
+from trustprop.base.arrays import Flags, Floats
 
 LARGE = 200_000
 """Edges above which a compiled kernel repays the time that it takes to load."""
 
 
-def answer_graph(
-    answers: pl.DataFrame, people: int, half_life: float | None = None
-) -> sparse.csr_array:
-    """From asker to answerer, by number of answers, with rows that sum to 1 (equation 15)."""
-    edges = answers.filter(pl.col("asker") != NOBODY, pl.col("asker") != pl.col("author"))
-    ends = (edges["asker"].to_numpy(), edges["author"].to_numpy())
-    return row_scaled(
-        sparse.csr_array((fade(ages(edges["created"]), half_life), ends), shape=(people, people))
-    )
-
-
-def rating_graph(
-    ratings: pl.DataFrame, people: int, half_life: float | None = None
-) -> sparse.csr_array:
-    """The positive ratings, divided by the largest if that is above 1."""
-    edges = ratings.filter(pl.col("rating") > 0)
-    weights = edges["rating"].to_numpy()
-    weights = weights / weights.max(initial=1) * fade(ages(edges["time"]), half_life)
-    ends = (edges["rater"].to_numpy(), edges["ratee"].to_numpy())
-    return sparse.csr_array((weights, ends), shape=(people, people))
-
-
 def along_rows(graph: sparse.csr_array, values: Floats) -> Floats:
     """For each edge, the value of the person it starts from."""
     return np.repeat(values, np.diff(graph.indptr))
+
+
+def edges_to(graph: sparse.csr_array, person: int) -> Floats:
+    """The weight of everyone's edge to this person."""
+    return graph[:, [person]].toarray()[:, 0]
 
 
 def reweighted(graph: sparse.csr_array, weights: Floats) -> sparse.csr_array:

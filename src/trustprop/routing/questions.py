@@ -8,8 +8,10 @@ import polars as pl
 from scipy import sparse
 
 from trustprop.base.arrays import Floats, Ints, flatten
+from trustprop.data.dataset import Dataset
 from trustprop.ranking.fading import days
 from trustprop.ranking.network import Network
+from trustprop.ranking.vouched.relevance import thread_index
 from trustprop.text.thread_index import unit_rows
 
 
@@ -34,7 +36,7 @@ class Questions:
             names, pl.int_range(len(names), eager=True), default=None
         )
         tagged = tag_rows(network, tags.list.eval(number.drop_nulls()))
-        return cls(network.index.vectors(words), tagged, asker, days(created))
+        return cls(thread_index(network).vectors(words), tagged, asker, days(created))
 
     def __len__(self) -> int:
         return len(self.asker)
@@ -50,3 +52,9 @@ def tag_rows(network: Network, topics: pl.Series) -> sparse.csr_array:
     return unit_rows(
         sparse.csr_array((np.ones(len(numbers)), numbers.astype(np.int32), starts), shape)
     )
+
+
+def tag_names(dataset: Dataset, topics: pl.Series) -> pl.Series:
+    """Lists of a dataset's topic numbers as lists of names."""
+    names = dataset.topics["topic"]
+    return pl.Series([names.gather(numbers) for numbers in topics], dtype=pl.List(pl.String))

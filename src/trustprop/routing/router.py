@@ -2,21 +2,32 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import ClassVar, Self
 
 import numpy as np
 import polars as pl
 
 from trustprop.base.arrays import Floats, sums
+from trustprop.base.notes import quiet
+from trustprop.base.parts import Saved
 from trustprop.base.progress import step
-from trustprop.ranking.fading import days
-from trustprop.ranking.network import Network, Setup
-from trustprop.ranking.vouched.ledger import capped, ledger
-from trustprop.routing.questions import Questions, tag_rows
+from trustprop.data.cleaning import clean
+from trustprop.data.past import since
+from trustprop.ranking.method import Query
+from trustprop.ranking.network import Network
+from trustprop.ranking.vouched.ledger import capped
+from trustprop.ranking.vouched.method import Vouched
+from trustprop.ranking.vouched.seeds import own_ledger
+from trustprop.routing.questions import Questions, tag_names
 from trustprop.routing.signals import WEIGHTS, Signals
 
-_PRIOR_STRENGTH = 100.0
-_WINDOWS = 6
-_WINDOW_PART = 0.05
+_PRIOR_STRENGTH = 100.0  # the starting weights count as about this many questions
+_MOST_WEIGHT = (
+    1.5  # weights stay in [0, 1.5], so that no signal flips its sign or outweighs the rest
+)
+_WINDOWS, _WINDOW_PART = 6, 0.05  # the last 30% of the questions are replayed
+# Each window rebuilds the past, and more than these would cost time and teach little.
+_MOST_POSTS = 40_000
 _QUESTIONS_A_WINDOW = 300
 _MOST_CANDIDATES = 1_000
 
@@ -25,18 +36,33 @@ _MOST_CANDIDATES = 1_000
 class RouterFit:
     """The weight of each signal."""
 
+    NAME: ClassVar[str] = "router"
+    VERSION: ClassVar[int] = 2
+
     weights: dict[str, float]
 
+    def save(self) -> Saved:
+        return Saved(values={"weights": self.weights})
 
-def route_scores(setup: Setup, fit: RouterFit, questions: Questions) -> Iterator[Floats]:
+    @classmethod
+    def load(cls, saved: Saved) -> Self:
+        return cls(saved.values["weights"])
+
+
+def route_scores(
+    method: Vouched, query: Query, fit: RouterFit, questions: Questions
+) -> Iterator[Floats]:
     """For each question, everyone's part of its score. The asker and a lone seed get 0."""
-    network = setup.network
-    book = network.ledger(setup.seeds, setup.query.damping)
+    network, seeds = method.network, method.seeds(query)
+    book = method.ledger(seeds)
     if not book.answers["paid"].sum():
         yield from [np.zeros(network.size)] * len(questions)
         return
-    signals, weights = Signals(network, book), np.array([fit.weights[name] for name in WEIGHTS])
-    is_viewer = (setup.seeds[signals.people] == 1) & (setup.query.seeds is not None)
+    signals, weights = (
+        Signals(network, book, method.half_life),
+        np.array([fit.weights[name] for name in WEIGHTS]),
+    )
+    is_viewer = (seeds[signals.people] == 1) & (query.seeds is not None)
     for some, found in signals(questions):
         offsets = np.where(is_viewer, -np.inf, _offsets(signals, some))
         for scores in capped(_chances(found, offsets, weights), signals.allowance):
@@ -49,8 +75,8 @@ def fit_router(network: Network) -> RouterFit:
     The weights maximise the likelihood, drawn towards WEIGHTS, so a small site keeps near to that.
     """
     prior = np.array(list(WEIGHTS.values()))
-    with step("Learning who answers what"):
-        lessons = list(_lessons(network, network.own_seeds))
+    with step("Learning who answers what"), quiet():
+        lessons = list(_lessons(_latest(network)))
         return RouterFit(dict(zip(WEIGHTS, _tuned(lessons, prior).tolist(), strict=True)))
 
 
@@ -63,10 +89,19 @@ class _Lesson:
     answered: Floats
 
 
-def _lessons(network: Network, seeds: Floats) -> Iterator[_Lesson]:
+def _latest(network: Network) -> Network:
+    """A large community without its older posts."""
+    times = network.dataset.posts["created"].drop_nulls()
+    if len(times) <= _MOST_POSTS:
+        return network
+    records = since(network.dataset.records, times.top_k(_MOST_POSTS).sort()[0])
+    return Network(clean(records, replace(network.settings, min_posts=0)), network.settings)
+
+
+def _lessons(network: Network) -> Iterator[_Lesson]:
     """Only paid answers teach, so fake accounts cannot train the router."""
     dataset = network.dataset
-    paid = network.ledger(seeds).answers.filter(pl.col("paid") > 0)
+    paid = own_ledger(network).answers.filter(pl.col("paid") > 0)
     questions = dataset.posts.filter(
         ~pl.col("is_answer"), pl.col("thread").is_in(paid["thread"].implode())
     )
@@ -76,27 +111,23 @@ def _lessons(network: Network, seeds: Floats) -> Iterator[_Lesson]:
         asked = questions.slice(-window * width, width).gather_every(
             1 + width // _QUESTIONS_A_WINDOW
         )
-        # Rows keep their places: what comes later merely loses its author.
-        is_past = (pl.col("created") < asked["created"][0]).fill_null(False)
-        hidden = dataset.posts.with_columns(
-            pl.when(is_past).then(pl.col("author", "asker")).otherwise(-1)
-        )
-        earlier = ledger(replace(dataset, posts=hidden), seeds)
-        if not earlier.answers["paid"].sum():
+        if not (paid["created"] < asked["created"][0]).any():
             continue
-        signals = Signals(network, earlier)
-        words = network.index.vectors(dataset.recorded("words", asked["record"]))
-        batch = Questions(
-            words,
-            tag_rows(network, asked["topics"]),
-            asked["asker"].to_numpy(),
-            days(asked["created"]),
+        past = network.before(asked["created"][0])
+        if past.dataset.answers.is_empty() or not own_ledger(past).answers["paid"].sum():
+            continue
+        signals, number = Signals(past, own_ledger(past)), past.numbers_of(network)
+        batch = Questions.of(
+            past,
+            dataset.recorded("words", asked["record"]),
+            tag_names(dataset, asked["topics"]),
+            number[asked["asker"]],
+            asked["created"],
         )
         kept = np.sort(np.argsort(-signals.activity, kind="stable")[:_MOST_CANDIDATES])
         columns = pl.DataFrame({"author": signals.people[kept]}).with_row_index("column")
-        hits = paid.join(asked.select("thread").with_row_index("row"), "thread").join(
-            columns, "author"
-        )
+        hits = paid.join(asked.select("thread").with_row_index("row"), "thread")
+        hits = hits.with_columns(author=number[hits["author"]]).join(columns, "author")
         answered = np.zeros((len(batch), len(kept)))
         np.maximum.at(answered, (hits["row"], hits["column"]), hits["paid"].to_numpy())
         answered /= np.maximum(answered.sum(axis=1, keepdims=True), 1)
@@ -121,8 +152,9 @@ def _tuned(lessons: list[_Lesson], prior: Floats) -> Floats:
             gradient = gradient + np.einsum("sqc,qc->s", lesson.signals, surplus)
         return float(value), gradient
 
-    # Bounds keep each signal's meaning, and its reach.
-    return minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=[(0, 1.5)] * len(prior)).x
+    return minimize(
+        loss, prior, jac=True, method="L-BFGS-B", bounds=[(0, _MOST_WEIGHT)] * len(prior)
+    ).x
 
 
 def _offsets(signals: Signals, questions: Questions) -> Floats:

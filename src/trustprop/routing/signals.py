@@ -10,6 +10,7 @@ from trustprop.base.arrays import NOBODY, Floats, Ints, sums
 from trustprop.ranking.fading import ages, days, fade
 from trustprop.ranking.network import Network
 from trustprop.ranking.vouched.ledger import Ledger
+from trustprop.ranking.vouched.relevance import thread_index
 from trustprop.routing.questions import Questions, tag_rows
 
 WEIGHTS = {
@@ -37,15 +38,15 @@ class Signals:
     Activity is in proportion to their paid answers, and unpaid ones move no signal.
     """
 
-    def __init__(self, network: Network, ledger: Ledger) -> None:
+    def __init__(self, network: Network, ledger: Ledger, half_life: float | None = None) -> None:
         """At least one of the ledger's answers is paid."""
         answers = ledger.answers.filter(pl.col("paid") > 0)
         self.people, self._person = np.unique(answers["author"].to_numpy(), return_inverse=True)
         self.allowance = ledger.allowance[self.people]
         paid = (answers["paid"] * answers["effort"]).to_numpy()
-        age = ages(answers["created"], None if network.half_life else answers["created"])
+        age = ages(answers["created"], None if half_life else answers["created"])
         history = float(age.max())
-        self._lasting = lasting = paid * fade(age, network.half_life or history / 4)
+        self._lasting = lasting = paid * fade(age, half_life or history / 4)
         self.activity, volume = self._total(lasting), self._total(paid)
         idle, tenure = np.full(len(self.people), np.inf), np.zeros(len(self.people))
         np.minimum.at(idle, self._person, age)
@@ -60,7 +61,7 @@ class Signals:
             "merit": np.log(self._total((answers["paid"] * answers["worth"]).to_numpy()) / volume),
         }
         self._threads, thread = np.unique(answers["thread"].to_numpy(), return_inverse=True)
-        self._index, self._in_thread = network.index, self._by(thread, len(self._threads))
+        self._index, self._in_thread = thread_index(network), self._by(thread, len(self._threads))
         tags = tag_rows(network, network.dataset.posts["topics"].gather(answers["post"]))
         self._in_tag = (tags.T @ self._by(np.arange(answers.height), answers.height)).tocsr()
         hour = np.nan_to_num(days(answers["created"]) % 1 * 24 - 1).astype(int) % 24

@@ -7,10 +7,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 import polars as pl
 
 from trustprop.data.records import SCHEMAS, Dropped, Records, conform
+from trustprop.text.words import to_words
 
-Tokeniser = Callable[[pl.Series], pl.Series]
-
-_JOBS_AT_ONCE = 2
+_JOBS_AT_ONCE = 2  # parsing one batch takes about half as long as tokenising it
 
 
 class Collector:
@@ -19,9 +18,8 @@ class Collector:
     Posts arrive with a `body`, and leave with `words`, so a dump's text is never whole in memory.
     """
 
-    def __init__(self, tokenise: Tokeniser) -> None:
+    def __init__(self) -> None:
         self.dropped = Dropped()
-        self._tokenise = tokenise
         self._pool = ThreadPoolExecutor(_JOBS_AT_ONCE)
         self._jobs: deque[tuple[Collector, Future[None]]] = deque()
         self._batches = {table: [pl.DataFrame(schema=schema)] for table, schema in SCHEMAS.items()}
@@ -29,7 +27,7 @@ class Collector:
     def meanwhile(self, job: Callable[["Collector"], None]) -> None:
         """Run a job that adds rows on another thread, so that parsing need not wait for it."""
         self._finish(leave=_JOBS_AT_ONCE)
-        own = Collector(self._tokenise)
+        own = Collector()
         self._jobs.append((own, self._pool.submit(job, own)))
 
     def _finish(self, leave: int = 0) -> None:
@@ -46,7 +44,7 @@ class Collector:
     def add_posts(self, rows: pl.DataFrame, text: pl.Expr | None = None) -> None:
         """Add rows of the posts table, with `body` in place of `words`; or with their `text`."""
         texts = rows.select(post_text() if text is None else text).to_series()
-        self.add("posts", rows.with_columns(words=self._tokenise(texts)))
+        self.add("posts", rows.with_columns(words=to_words(texts)))
 
     def records(self) -> Records:
         self._finish()
@@ -56,7 +54,7 @@ class Collector:
             # A column at a time, so that the table is never in memory twice.
             columns = pl.concat(self._batches.pop(table)).get_columns()
             tables[table] = pl.DataFrame([columns.pop(0).rechunk() for _ in SCHEMAS[table]]).lazy()
-        return Records(**tables, dropped=self.dropped)
+        return Records(tables, self.dropped)
 
 
 def post_text() -> pl.Expr:

@@ -23,7 +23,7 @@ def decode(name: str, data: bytes, encoding: str | None) -> str:
     if is_garbled:
         raise InputError(
             f"{name} is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}, nor any other"
-            " kind of file that trustprop reads. If it is text, give its --encoding."
+            " kind of file that trustprop reads. If it is text, give its `encoding=`."
         )
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 

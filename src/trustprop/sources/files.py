@@ -54,6 +54,11 @@ class File:
         """The name without folders or endings."""
         return re.split(r"[\\/]", self.name)[-1].partition(".")[0]
 
+    @property
+    def start(self) -> bytes:
+        """The first bytes as ASCII would spell them, without a byte order mark or blank space."""
+        return self.head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+
     def chunks(self) -> Iterator[bytes]:
         total, start = 0, self.raw.tell()
         with _damage_reported(self.name):

@@ -1,4 +1,4 @@
-"""Sources to records: paths and frames are put in groups, which are read and then merged."""
+"""Sources to records: paths and frames are put in groups, and each group is read."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -8,14 +8,13 @@ from typing import Any
 
 from trustprop.base.errors import InputError
 from trustprop.base.progress import step
-from trustprop.data.merging import merge
-from trustprop.data.records import Records
-from trustprop.sources.collector import Collector, Tokeniser
-from trustprop.sources.discourse.reader import Forum
+from trustprop.data.records import Records, height
 from trustprop.sources.files import open_path
 from trustprop.sources.grouping import groups
-from trustprop.sources.reading import KINDS, Reading
+from trustprop.sources.reading import Reading
+from trustprop.sources.source import Source
 from trustprop.sources.tables.parsing import table_from_bytes, table_from_frame
+from trustprop.sources.tables.reader import KINDS, Tables
 from trustprop.sources.tables.table import Hints, Table
 
 FRAME = "the frame"
@@ -31,11 +30,10 @@ class Group:
 
 
 def read_sources(
-    sources: Sequence[Any], hints: Hints, tokenise: Tokeniser, is_store: Callable[[Path], bool]
-) -> Records:
-    parts = read_groups(list(grouped(sources, is_store)), hints, tokenise)
-    with step("Merging the sources"):
-        return merge(parts)
+    sources: Sequence[Any], hints: Hints, is_store: Callable[[Path], bool]
+) -> list[Records]:
+    """Records for each group of files, still to be merged."""
+    return read_groups(list(grouped(sources, is_store)), hints)
 
 
 def grouped(sources: Sequence[Any], is_store: Callable[[Path], bool]) -> Iterator[Any]:
@@ -52,32 +50,32 @@ def grouped(sources: Sequence[Any], is_store: Callable[[Path], bool]) -> Iterato
                 yield Group(given, fresh, named.intersection(fresh))
 
 
-def read_groups(listed: Sequence[Any], hints: Hints, tokenise: Tokeniser) -> list[Records]:
-    """The records of each group or frame, followed by those of any forums in them."""
+def read_groups(listed: Sequence[Any], hints: Hints) -> list[Records]:
+    """The records of each group or frame, followed by those of the sources that span folders."""
     parts = []
-    forums: dict[Path, Forum] = {}
+    spanning: dict[Path, dict[type[Source], Source]] = {}
     for group in listed:
         if isinstance(group, Group):
             # A forum's files may be given one by one, or lie in many folders under one.
             home = group.given.parent if group.given.suffix.lower() == ".json" else group.given
-            reading = Reading(hints, tokenise, forums.setdefault(home, Forum(str(home))))
+            reading = Reading(home, hints, spanning.setdefault(home, {}))
             count = len(group.paths)
             with step(f"Reading {group.given.name}", count if count > 1 else None) as advance:
                 for path in group.paths:
                     reading.read_path(path, path in group.named)
                     advance(1)
         else:
-            reading = Reading(hints, tokenise, Forum(""))
+            reading = Reading(Path(), hints)
             with step(f"Reading {FRAME}"):
-                reading.add_table(table_from_frame(FRAME, group, KINDS[:2], hints), "")
+                reading.source(Tables).add(table_from_frame(FRAME, group, KINDS[:2], hints), "")
         with step("Gathering the rows"):
-            parts.append(reading.records())
-    apart = {n: c for forum in forums.values() if not forum for n, c in forum.categories.items()}
-    for forum in filter(None, forums.values()):
-        with step("Reading the forum's posts"):
-            forum.read(into := Collector(tokenise), apart)
-        parts.append(into.records())
-    return parts
+            records = reading.records()
+        parts.append(records)
+    for source in (source for some in spanning.values() for source in some.values()):
+        with step(f"Reading {source.given.name}"):
+            source.finish()
+            parts.append(source.into.records())
+    return [part for part in parts if part.dropped or any(map(height, part.tables.values()))]
 
 
 def read_table(source: Any, kind: str, hints: Hints) -> Table:

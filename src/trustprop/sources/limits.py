@@ -27,7 +27,7 @@ SHEET_CELLS = 20_000_000
 """Rows × columns of a worksheet, which is read as a full rectangle."""
 
 ATTRIBUTES = 200
-"""Columns in --people."""
+"""Columns in `people=`."""
 
 TAGS = 100
 """Tags on one post. Stack Exchange allows five."""

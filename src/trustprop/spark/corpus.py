@@ -3,8 +3,26 @@
 import numpy as np
 
 from trustprop.base.arrays import starts_of
+from trustprop.spark.cleaning import OnCluster
+from trustprop.spark.runtime.engine import Engine
 from trustprop.spark.runtime.workspace import Workspace
 from trustprop.text.corpus import Corpus
+
+
+def number_words(engine: Engine, cleaned: OnCluster) -> None:
+    """Each part numbers the words of its own posts."""
+    space = engine.space
+
+    def number(part: int) -> None:
+        own = cleaned.whole.part(part, cleaned.starts)
+        words = own.records.posts.select("words").collect().to_series()
+        rows = own.scan("posts").select("record").collect().to_series()
+        corpus = Corpus.of(words.gather(rows - own.first_record))
+        space.write("vocabulary", part, corpus.vocabulary.to_frame())
+        space.keep_array("lengths", part, corpus.lengths)
+        space.keep_array("own words", part, corpus.words)
+
+    engine.cluster.each("Counting words", cleaned.parts, number)
 
 
 def join_corpus(space: Workspace, parts: range) -> None:

@@ -1,23 +1,29 @@
 """Batches into parts in which copies meet, and which lie in the records' own order."""
 
 from dataclasses import dataclass
+from itertools import groupby
 
 import polars as pl
 
 from trustprop.base.arrays import Ints, starts_of
-from trustprop.data.merging import check_different_sites, merge
-from trustprop.data.records import Dropped, Records
-from trustprop.spark.reading.batches import READ_TABLES, Batch, no_rows, records_of
+from trustprop.data.identity.lookup import accounts_in_use
+from trustprop.data.merging import Plan, combined
+from trustprop.data.origins import renames_in
+from trustprop.data.records import LARGE_TABLES, Dropped, Records, conform, height
+from trustprop.spark.reading.batches import READ_TABLES, Batch, records_of
 from trustprop.spark.runtime.cluster import Tables
 from trustprop.spark.runtime.engine import Engine
 from trustprop.spark.runtime.parts import Ranges, pair_key, post_key, scattered
 from trustprop.spark.runtime.workspace import Workspace
+
+_DIVIDED = (*LARGE_TABLES, "accounts")
 
 
 @dataclass(frozen=True)
 class Merged:
     """`homes` tells a post's part by its id. Part p has the records from `starts[p]` on."""
 
+    plan: Plan
     homes: Ranges
     starts: Ints
     dropped: Dropped
@@ -26,65 +32,73 @@ class Merged:
     def parts(self) -> range:
         return range(len(self.starts) - 1)
 
-    def scan(self, space: Workspace, table: str) -> pl.LazyFrame:
-        return space.scan(f"merged {table}", self.parts)
+    def scan(self, space: Workspace) -> Records:
+        return records_of(**{name: space.scan(f"merged {name}", self.parts) for name in _DIVIDED})
 
     def outline(self, space: Workspace) -> Records:
-        """The users and links, with one bare post or rating for each person who has any."""
-        posters = self.scan(space, "posts").select("user").unique()
-        ratings = self.scan(space, "ratings")
-        rated = pl.concat([ratings.select("rater"), ratings.select(rater="ratee")]).unique()
-        return records_of(
-            users=self.scan(space, "users").sort("user"),
-            links=self.scan(space, "links").sort("origin"),
-            posts=pl.concat([no_rows("posts"), posters], how="diagonal"),
-            ratings=pl.concat(
-                [no_rows("ratings"), rated.with_columns(ratee="rater")], how="diagonal"
-            ),
-        )
+        """The small tables, with one bare post for each account that is in use."""
+        whole = self.scan(space)
+        posts = conform("posts", accounts_in_use(whole).to_frame())
+        return self.plan.finished(Records.of(accounts=whole.accounts, posts=posts))
 
 
 def merge_batches(engine: Engine, batches: list[Batch]) -> Merged:
+    """`batches` are in the order of their sources."""
     space, sizes = engine.space, engine.sizes
-    homes = Ranges.of((batch.post_keys for batch in batches), sizes.posts)
+    sources = [list(some) for _, some in groupby(batches, lambda batch: batch.source)]
+    numbered = [(number, batch) for number, some in enumerate(sources) for batch in some]
+    plan = engine.cluster.alone(
+        "Comparing the sources", lambda: Plan.of([_scanned(space, some) for some in sources])
+    )
+    homes = Ranges.of((_renamed(batch.post_keys, plan) for batch in batches), sizes.posts)
     pairs = Ranges.of((batch.pair_keys for batch in batches), sizes.rows)
-    others = sum(batch.rows.get(table, 0) for batch in batches for table in ("votes", "users"))
-    parts = max(len(homes), len(pairs), 1 + others // sizes.rows)
-    has_sites = len({origin for batch in batches for origin in batch.origins}) > 1
+    accounts = sum(batch.rows.get("accounts", 0) for batch in batches)
+    parts = max(len(homes), len(pairs), 1 + accounts // sizes.rows)
 
-    def send(batch: Batch) -> Tables:
-        posts, votes, users, ratings, links = (
-            batch.scan(space, table).with_columns(source=batch.source).collect()
-            for table in READ_TABLES
-        )
-        titles = posts.select("origin", "id", "created", "title").drop_nulls().filter(has_sites)
+    def send(item: tuple[int, Batch]) -> Tables:
+        source, batch = item
+        prepared = plan.prepared(source, _scanned(space, [batch])).tables
+        rows = {name: prepared[name].with_columns(source=source).collect() for name in _DIVIDED}
+        acts = rows["acts"]
+        on_posts = acts.filter(pl.col("post").is_not_null())
         return {
-            "posts": homes.addressed(posts, post_key()),
-            "votes": scattered(votes, "id", parts),
-            "users": scattered(users, "user", parts),
-            "ratings": pairs.addressed(ratings, pair_key()),
-            "links": scattered(links, "origin", parts),
-            # A thousand ids in a row stay together, so a copied site has many in one part.
-            "titles": scattered(titles, pl.col("id").str.head(-3), parts),
+            "posts": homes.addressed(rows["posts"], post_key()),
+            "votes": homes.addressed(rows["votes"], post_key("post")),
+            "accounts": scattered(rows["accounts"], "account", parts),
+            "acts": pl.concat(
+                [
+                    pairs.addressed(acts.filter(pl.col("post").is_null()), pair_key()),
+                    homes.addressed(on_posts, post_key("post")),
+                ]
+            ),
         }
 
     def receive(part: int, got: Tables) -> tuple[int, Dropped]:
-        check_different_sites(got["titles"].unique())
-        sources = pl.concat(got[table]["source"] for table in READ_TABLES).unique().sort()
-        merged = merge([_from_source(got, source) for source in sources] or [records_of()])
-        for table in READ_TABLES:
-            space.write(f"merged {table}", part, getattr(merged, table).collect())
-        return merged.posts.select(pl.len()).collect().item(), Dropped(merged.dropped)
+        present = pl.concat(got[name]["source"] for name in _DIVIDED).unique().sort()
+        merged = combined([_from_source(got, source) for source in present] or [records_of()])
+        for name in _DIVIDED:
+            space.write(f"merged {name}", part, merged.tables[name].collect())
+        return height(merged.posts), Dropped(merged.dropped)
 
     heights, dropped = zip(
-        *engine.cluster.regroup("Merging the sources", batches, send, parts, receive), strict=True
+        *engine.cluster.regroup("Merging the sources", numbered, send, parts, receive), strict=True
     )
     space.discard(*(f"read {table}" for table in READ_TABLES))
     counted = Dropped.sum([*dropped, *(batch.dropped for batch in batches)])
-    return Merged(homes, starts_of(pl.Series(heights).to_numpy()), counted)
+    return Merged(plan, homes, starts_of(pl.Series(heights).to_numpy()), counted)
+
+
+def _scanned(space: Workspace, batches: list[Batch]) -> Records:
+    return records_of(
+        **{name: pl.concat(batch.scan(space, name) for batch in batches) for name in READ_TABLES}
+    )
+
+
+def _renamed(keys: pl.Series, plan: Plan) -> pl.Series:
+    """Keys of posts, under their origins' final names."""
+    halves = keys.str.splitn("\0", 2).struct.unnest()
+    return halves[:, 0].replace(renames_in(plan.origins)) + "\0" + halves[:, 1]
 
 
 def _from_source(got: Tables, source: int) -> Records:
-    return records_of(
-        **{name: got[name].filter(source=source).drop("source") for name in READ_TABLES}
-    )
+    return records_of(**{name: got[name].filter(source=source).drop("source") for name in _DIVIDED})

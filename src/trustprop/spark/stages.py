@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from trustprop.base.errors import TrustpropError
+from trustprop.base.parts import Fitted
 from trustprop.data.records import Records
 from trustprop.data.settings import Settings
 from trustprop.sources.tables.table import Hints
-from trustprop.spark.cleaning import Cleaned, clean
-from trustprop.spark.corpus import open_corpus
+from trustprop.spark.cleaning import OnCluster, clean
+from trustprop.spark.corpus import number_words, open_corpus
 from trustprop.spark.merging import merge_batches
-from trustprop.spark.reading.batches import READ_TABLES, records_of
 from trustprop.spark.reading.tasks import read_sources
 from trustprop.spark.runtime import parts
 from trustprop.spark.runtime.cluster import Cluster
@@ -21,27 +21,27 @@ from trustprop.spark.runtime.engine import Engine
 from trustprop.spark.runtime.workspace import Workspace
 from trustprop.spark.topics import fitted_topics, sample_topics
 from trustprop.spark.triads import fitted_triads, walk_triads
+from trustprop.text.corpus import Corpus
 
 
 @dataclass(frozen=True)
-class Fitted:
+class Staged:
     """What the divided stages have left in the workspace, for the last task to gather."""
 
-    cleaned: Cleaned
+    cleaned: OnCluster
     chains: int
     stretches: int
 
-    def parts(self) -> dict[str, Any]:
-        """Parts of a store by their names, and the `corpus`."""
+    def gathered(self) -> tuple[Records, list[Fitted], Corpus]:
+        """The records, the parts that are ready, and the posts' words."""
         space, dataset = self.cleaned.space, self.cleaned.dataset()
-        found = {"dataset": dataset, "labels": space.fetch("labels"), "corpus": open_corpus(space)}
+        labels = space.fetch("labels")
+        ready: list[Fitted] = [dataset.cleaned, labels]
         if self.chains:
-            found["topic_model"] = fitted_topics(
-                self.cleaned, dataset, found["labels"], self.chains
-            )
+            ready.append(fitted_topics(self.cleaned, dataset, labels, self.chains))
         if self.stretches:
-            found["triads"] = fitted_triads(space, self.stretches)
-        return found
+            ready.append(fitted_triads(space, self.stretches))
+        return dataset.records, ready, open_corpus(space)
 
 
 def checked_engine(session: Any, folder: Path) -> Engine:
@@ -72,13 +72,16 @@ def run_stages(
     hints: Hints,
     check: Callable[[Records], None],
     settle: Callable[[Records], tuple[Records, Settings]],
-) -> Fitted:
+) -> Staged:
     """On the driver, `check` may count the records, and `settle` applies the user's options to
     an outline of them."""
-    merged = merge_batches(engine, read_sources(engine, sources, hints))
-    check(records_of(**{name: merged.scan(engine.space, name) for name in READ_TABLES}))
+    if not (batches := read_sources(engine, sources, hints)):
+        check(Records.of())
+    merged = merge_batches(engine, batches)
+    check(merged.scan(engine.space))
     cleaned = clean(engine, merged, *settle(merged.outline(engine.space)))
-    return Fitted(cleaned, sample_topics(engine, cleaned), walk_triads(engine, cleaned))
+    number_words(engine, cleaned)
+    return Staged(cleaned, sample_topics(engine, cleaned), walk_triads(engine, cleaned))
 
 
 def _versions() -> str:

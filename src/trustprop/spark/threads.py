@@ -5,6 +5,8 @@ parent's id as `wanted`, and goes to ask for it. The parent may want another in 
 has been asking too, each round doubles the reach. A dump takes one round.
 """
 
+from collections.abc import Callable
+
 import polars as pl
 
 from trustprop.data.threads import threads
@@ -18,28 +20,34 @@ _LINK = ("origin", "id", "wanted", "home")
 _IS_LOOSE = pl.col("wanted").is_not_null()
 
 
-def leave_linked(space: Workspace, part: int, posts: pl.DataFrame, homes: Ranges) -> int:
-    """Save a part's linked posts, and count the loose ones."""
+def addresser(engine: Engine, merged: Merged, name: str) -> Callable[[int], pl.DataFrame]:
+    """From a part's number to its posts in the table `name`, addressed to their threads' parts."""
+    space, homes = engine.space, merged.homes
+    counts = engine.cluster.each(
+        "Finding the questions",
+        merged.parts,
+        lambda part: _mark_loose(space, part, space.read(name, part), homes),
+    )
+    turn, loose, before = 0, sum(counts), sum(counts) + 1
+    while 0 < loose < before:  # where no post settles, only cycles are left
+        before, loose, turn = loose, _ask(engine, merged, turn), turn + 1
+
+    def homeward(part: int) -> pl.DataFrame:
+        settled = space.read("marked", part).filter(~_IS_LOOSE)
+        posts = pl.concat([settled, space.read(f"loose {turn}", part)])
+        return posts.drop("wanted").rename({"home": PART})
+
+    return homeward
+
+
+def _mark_loose(space: Workspace, part: int, posts: pl.DataFrame, homes: Ranges) -> int:
+    """Save a part's posts with what each wants, and count the loose ones."""
     posts = posts.with_columns(wanted=posts["parent"].gather(threads(posts)), home=pl.lit(part))
     is_elsewhere = homes.part(posts, post_key("wanted")) != part
     posts = posts.with_columns(wanted=pl.when(is_elsewhere).then("wanted"))
-    space.write("linked", part, posts)
+    space.write("marked", part, posts)
     space.write("loose 0", part, loose := posts.filter(_IS_LOOSE))
     return loose.height
-
-
-def find_questions(engine: Engine, merged: Merged, loose: int) -> str:
-    """The name under which the loose posts end up, each with its thread's part as `home`."""
-    turn, before = 0, loose + 1
-    while 0 < loose < before:  # where no post settles, only cycles are left
-        before, loose, turn = loose, _ask(engine, merged, turn), turn + 1
-    return f"loose {turn}"
-
-
-def homeward(space: Workspace, part: int, loose: str) -> pl.DataFrame:
-    """The posts that lie in a part, addressed to their threads' parts."""
-    posts = pl.concat([space.read("linked", part).filter(~_IS_LOOSE), space.read(loose, part)])
-    return posts.drop("wanted").rename({"home": PART})
 
 
 def _ask(engine: Engine, merged: Merged, turn: int) -> int:
@@ -53,7 +61,7 @@ def _ask(engine: Engine, merged: Merged, turn: int) -> int:
         }
 
     def answer(part: int, got: Tables) -> int:
-        own = space.scan("linked", [part]).select(_LINK).filter(~_IS_LOOSE).collect()
+        own = space.scan("marked", [part]).select(_LINK).filter(~_IS_LOOSE).collect()
         links = pl.concat([own, got["moved"].select(_LINK)])
         links = links.rename({"id": "wanted", "wanted": "next", "home": "there"})
         asked = got["asking"].join(links, ["origin", "wanted"], "left", maintain_order="left")

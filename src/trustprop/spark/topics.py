@@ -9,7 +9,7 @@ from scipy import sparse
 
 from trustprop.base.arrays import Flags, Ints
 from trustprop.data.dataset import Dataset
-from trustprop.spark.cleaning import Cleaned
+from trustprop.spark.cleaning import OnCluster
 from trustprop.spark.corpus import join_corpus, open_corpus
 from trustprop.spark.runtime.cluster import Tables
 from trustprop.spark.runtime.engine import Engine
@@ -40,7 +40,7 @@ class _Share:
     labels: sparse.csr_array
 
 
-def sample_topics(engine: Engine, cleaned: Cleaned) -> int:
+def sample_topics(engine: Engine, cleaned: OnCluster) -> int:
     """Leave the labels and the chains in the workspace, and count the chains."""
     size = engine.sizes.posts
     chains = engine.cluster.alone("Labelling the posts", lambda: _divide(cleaned, size))
@@ -51,7 +51,7 @@ def sample_topics(engine: Engine, cleaned: Cleaned) -> int:
     return chains
 
 
-def fitted_topics(cleaned: Cleaned, dataset: Dataset, labels: Labels, chains: int) -> TopicModel:
+def fitted_topics(cleaned: OnCluster, dataset: Dataset, labels: Labels, chains: int) -> TopicModel:
     space, documents = cleaned.space, Documents.of(dataset, labels, cleaned.settings)
     means = np.concatenate([space.mapped("mean counts", part) for part in range(chains)])
     cells = documents.labels
@@ -63,12 +63,12 @@ def fitted_topics(cleaned: Cleaned, dataset: Dataset, labels: Labels, chains: in
     return documents.model(fitted, open_corpus(space).vocabulary, len(dataset.people))
 
 
-def _ends(cleaned: Cleaned, chains: int) -> tuple[int, ...]:
+def _ends(cleaned: OnCluster, chains: int) -> tuple[int, ...]:
     """One chain runs exactly as the local engine's does."""
     return _MERGED_AFTER[cleaned.settings.documents] if chains > 1 else (SWEEPS,) * chains
 
 
-def _divide(cleaned: Cleaned, size: int) -> int:
+def _divide(cleaned: OnCluster, size: int) -> int:
     space, dataset = cleaned.space, cleaned.dataset()
     join_corpus(space, cleaned.parts)
     corpus = open_corpus(space)

@@ -4,12 +4,12 @@ from dataclasses import fields
 
 from trustprop.prediction.paper.triads import SavedSums, Walkable, added_up
 from trustprop.prediction.ratings import Ratings
-from trustprop.spark.cleaning import Cleaned
+from trustprop.spark.cleaning import OnCluster
 from trustprop.spark.runtime.engine import Engine
 from trustprop.spark.runtime.workspace import Workspace
 
 
-def walk_triads(engine: Engine, cleaned: Cleaned) -> int:
+def walk_triads(engine: Engine, cleaned: OnCluster) -> int:
     """Leave each stretch's sums in the workspace, and count the stretches."""
     space = engine.space
     ratings = space.scan("ratings", cleaned.parts)
@@ -17,7 +17,7 @@ def walk_triads(engine: Engine, cleaned: Cleaned) -> int:
         return 0
 
     def lay_out() -> list[tuple[int, int]]:
-        network = Walkable.of(Ratings.of(cleaned.dataset(with_posts=False)))
+        network = Walkable.of(Ratings.of(cleaned.dataset()))
         for name, values in vars(network).items():
             space.keep_array("network", name, values)
         return network.stretches()

@@ -10,7 +10,7 @@ from typing import Any
 from trustprop.base.errors import StoreError
 
 FORMAT = "trustprop-store"
-VERSION = 1
+VERSION = 2
 MANIFEST = "trustprop.json"
 LOCK = ".trustprop.lock"
 GENERATION = re.compile(r"tables-[0-9a-f]{16}")
@@ -34,7 +34,7 @@ def read_manifest(store: Path) -> dict[str, Any]:
         if not GENERATION.fullmatch(manifest["folder"]):
             raise ValueError("its tables are not inside it")
     except FileNotFoundError:
-        raise StoreError(f"{store} holds no finished store. Run `trustprop build` again.") from None
+        raise StoreError(f"{store} holds no finished store. Run `build` again.") from None
     except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
         raise damaged(store, f"{MANIFEST}: {error}") from None
     return manifest

@@ -2,19 +2,21 @@
 
 import threading
 import weakref
-from contextlib import ExitStack
-from functools import cached_property
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, TypeVar, get_type_hints
 
 import polars as pl
 
 from trustprop.base.errors import StoreError
+from trustprop.base.parts import Fitted, Saved
+from trustprop.data.dataset import Cleaned
+from trustprop.data.records import Records
+from trustprop.data.settings import Settings
+from trustprop.store.exclusions import erased_in
 from trustprop.store.manifest import checksum, damaged, read_manifest
 
-Part = TypeVar("Part")
-
-_ATTEMPTS = 20
+_ATTEMPTS = 20  # each fails only if a writer replaces the store at that very moment
 
 
 class Store:
@@ -25,7 +27,7 @@ class Store:
     """
 
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path = path.absolute()
         self._reading = threading.Lock()
         self._checked: dict[str, pl.LazyFrame] = {}
         open_files = ExitStack()
@@ -52,24 +54,37 @@ class Store:
         except StoreError:
             return False
 
-    def part(self, name: str, kind: type[Part], **given: Any) -> Part:
-        """The dataclass that was saved under `name`. `given` supplies fields that were not.
+    def contents(self) -> tuple[Records, Settings, list[str]]:
+        """The records, the settings, and the names of the sources."""
+        with self._damage_reported():
+            if self.manifest["version"] == 1:
+                from trustprop.store import format1
 
-        It is a subclass whose tables are properties, so that a query loads only what it needs.
-        """
-        hints = get_type_hints(kind)
-        tables = {
-            field: self._on_first_use(f"{name}.{field}.parquet", hint is pl.DataFrame)
-            for field, hint in hints.items()
-            if hint in (pl.LazyFrame, pl.DataFrame)
-        }
-        part: Any = object.__new__(type(kind.__name__, (kind,), tables))
-        try:
-            plain = self.manifest["parts"][name] | given
-            vars(part).update({field: plain[field] for field in hints.keys() - tables.keys()})
-        except (KeyError, TypeError) as error:
-            raise damaged(self.path, f"{name} lacks {error}") from None
-        return part
+                records, settings = format1.migrated(
+                    self.saved("records"), self.manifest["settings"]
+                )
+            else:
+                records = Records.load(self.saved(Records.NAME))
+                settings = Settings(**self.manifest["settings"], erased=erased_in(self.manifest))
+            return records, settings, list(self.manifest["sources"])
+
+    def find(self, kind: type[Fitted]) -> Saved | None:
+        """The part, unless it is absent or out of date."""
+        with self._damage_reported():
+            # Format 1 gave its parts no versions, and each was the first.
+            versions = self.manifest.get("versions") or dict.fromkeys(self.manifest["parts"], 1)
+            return self.saved(kind.NAME) if versions.get(kind.NAME) == kind.VERSION else None
+
+    def is_numbered_as(self, cleaned: Cleaned) -> bool:
+        """Whether the other parts, which were fitted on the store's own dataset, suit this one."""
+        ours = self.saved(Cleaned.NAME).tables
+        return all(
+            ours[name].collect().equals(cleaned.tables[name].collect())
+            for name in ("persons", "topics", "posts", "ratings")
+        )
+
+    def saved(self, part: str) -> Saved:
+        return Saved(_Tables(self, part), self.manifest["parts"][part])
 
     def scan(self, name: str) -> pl.LazyFrame:
         with self._reading:
@@ -80,8 +95,26 @@ class Store:
                 self._checked[name] = pl.scan_parquet(file)  # Polars keeps a handle of its own
             return self._checked[name]
 
-    def _on_first_use(self, name: str, is_eager: bool) -> cached_property[Any]:
-        def read(part: object) -> pl.LazyFrame | pl.DataFrame:
-            return self.scan(name).collect() if is_eager else self.scan(name)
+    @contextmanager
+    def _damage_reported(self) -> Iterator[None]:
+        try:
+            yield
+        except (KeyError, TypeError, AttributeError) as error:
+            raise damaged(self.path, repr(error)) from None
 
-        return cached_property(read)
+
+class _Tables(Mapping[str, pl.LazyFrame]):
+    """One part's tables, each checked when it is first looked up."""
+
+    def __init__(self, store: Store, part: str) -> None:
+        self._store, self._part = store, part
+
+    def __getitem__(self, table: str) -> pl.LazyFrame:
+        return self._store.scan(f"{self._part}.{table}.parquet")
+
+    def __iter__(self) -> Iterator[str]:
+        names = (name.split(".") for name in self._store.manifest["files"])
+        return (table for part, table, _ in names if part == self._part)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)

@@ -6,16 +6,17 @@ import secrets
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, fields, is_dataclass
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from trustprop.base.errors import StoreError
+from trustprop.base.parts import Fitted
 from trustprop.base.progress import step
 from trustprop.data.records import ROW_GROUP
 from trustprop.data.settings import Settings
+from trustprop.store.exclusions import EXCLUSIONS, as_document
 from trustprop.store.manifest import (
     FORMAT,
     GENERATION,
@@ -44,7 +45,9 @@ def check_target(path: Path) -> None:
             else:
                 return
         if path.exists() and (not path.is_dir() or any(path.iterdir())):
-            raise StoreError(f"{path} exists and is not a store. Give --out a new or empty folder.")
+            raise StoreError(
+                f"{path} exists and is not a store. Give `out=` a new or empty folder."
+            )
 
 
 @contextmanager
@@ -54,6 +57,8 @@ def locked(path: Path) -> Iterator[None]:
 
     check_target(path)
     with _failure_reported(path):
+        made = [folder for folder in (path, *path.parents) if not folder.exists()]
+        is_new = not is_store(path)
         path.mkdir(parents=True, exist_ok=True)
         try:
             lock = FileLock(path / LOCK, blocking=False).acquire()
@@ -62,7 +67,15 @@ def locked(path: Path) -> Iterator[None]:
                 f"Another process is writing {path}. Try again when it ends."
             ) from None
     with lock:
-        yield
+        try:
+            yield
+        finally:
+            if is_new and not (path / MANIFEST).exists():  # a failed first build leaves nothing
+                with suppress(OSError):
+                    (path / EXCLUSIONS).unlink(missing_ok=True)
+                    (path / LOCK).unlink()
+                    for folder in made:
+                        folder.rmdir()
 
 
 @contextmanager
@@ -78,21 +91,27 @@ def scratch_folder(path: Path) -> Iterator[Path]:
 
 
 def write_store(
-    path: Path, parts: Mapping[str, Any], sources: Sequence[str], settings: Settings
+    path: Path, parts: Sequence[Fitted], sources: Sequence[str], settings: Settings
 ) -> None:
-    """Save dataclasses, while `locked`."""
+    """Call it while the store is `locked`."""
     with step("Saving"), scratch_folder(path) as work:
         with _failure_reported(path):
             tables = write_tables(work / "tables", parts)
         publish(path, work / "tables", tables, sources, settings)
 
 
-def write_tables(folder: Path, parts: Mapping[str, Any]) -> dict[str, Any]:
-    """Make a folder with the frames as Parquet. The result is what the manifest says of it."""
+def write_tables(folder: Path, parts: Sequence[Fitted]) -> dict[str, Any]:
+    """Make a folder with the parts' tables as Parquet, and return what the manifest says of it."""
     folder.mkdir()
-    plain = {name: _write_part(folder, name, part) for name, part in parts.items()}
+    values = {}
+    for part in parts:
+        saved = part.save()
+        values[part.NAME] = dict(saved.values)
+        for name, rows in saved.tables.items():
+            rows.sink_parquet(folder / f"{part.NAME}.{name}.parquet", row_group_size=ROW_GROUP)
     _flush(*folder.iterdir())
-    return {"parts": plain, "files": dict(_checksums(folder))}
+    versions = {part.NAME: part.VERSION for part in parts}
+    return {"versions": versions, "parts": values, "files": dict(_checksums(folder))}
 
 
 def publish(
@@ -105,12 +124,15 @@ def publish(
         "version": VERSION,
         "folder": folder.name,
         "sources": sources,
-        "settings": asdict(settings),
+        "settings": {name: value for name, value in vars(settings).items() if name != "erased"},
+        **as_document(settings.erased),
         **tables,
     }
     with _failure_reported(path):
         (written / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
-        _flush(written / MANIFEST, written)
+        (written / EXCLUSIONS).write_text(json.dumps(as_document(settings.erased)) + "\n")
+        _flush(written / MANIFEST, written / EXCLUSIONS, written)
+        (written / EXCLUSIONS).replace(path / EXCLUSIONS)  # first, since too many marks are safe
         written.rename(folder)
         _flush(path)
         (folder / MANIFEST).replace(path / MANIFEST)
@@ -119,19 +141,6 @@ def publish(
 
 def _new_name() -> str:
     return f"tables-{secrets.token_hex(8)}"
-
-
-def _write_part(folder: Path, name: str, part: Any) -> dict[str, Any]:
-    plain = {}
-    for field in fields(part):
-        value = getattr(part, field.name)
-        if isinstance(value, pl.DataFrame | pl.LazyFrame):
-            value.lazy().sink_parquet(
-                folder / f"{name}.{field.name}.parquet", row_group_size=ROW_GROUP
-            )
-        elif not is_dataclass(value):  # another part, which is saved under its own name
-            plain[field.name] = value
-    return plain
 
 
 def _checksums(folder: Path) -> Iterator[tuple[str, str]]:

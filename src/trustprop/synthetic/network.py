@@ -18,7 +18,7 @@ _SECONDS = 6 * 365 * 86_400
 class GeneratedNetwork:
     """ratings: `rater`, `ratee`, `rating` and `time`. A rating is 2 to 6, or 1 for "I can't tell".
     planted: each `person`'s `generosity`, `discernment` and `trustworthiness`.
-    people: each `person`'s `country`, as a table for `--people`.
+    people: each `person`'s `country`, as a table for `people=`.
     """
 
     ratings: pl.DataFrame

@@ -1,6 +1,6 @@
 """Rings of fake accounts, planted in real or generated data."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import timedelta
 
 import numpy as np
@@ -8,9 +8,10 @@ import polars as pl
 
 from trustprop.base.arrays import Ints
 from trustprop.base.errors import InputError, check_choice
+from trustprop.data.acts import as_acts, ratings_in
 from trustprop.data.dataset import Dataset
 from trustprop.data.merging import merge
-from trustprop.data.records import SCHEMAS, Records, conform
+from trustprop.data.records import Records, conform
 
 SHAPES = ("closed", "star", "deleted")
 
@@ -71,10 +72,12 @@ def planted(dataset: Dataset, ring: Ring, posts: Ints) -> Records:
         asker, answerer = 1 + np.arange(count) % (ring.accounts - 1), np.zeros(count, int)
     questions = real[random.integers(real.height, size=count)].with_columns(
         id=pl.format("fake-q{}", pl.int_range(pl.len())),
-        user=None if ring.shape == "deleted" else members.gather(asker),
+        account=None if ring.shape == "deleted" else members.gather(asker),
         created=_late_times(records["created"], random.random(count)),
         score=0,
         accepted_answer=None,
+        thread=None,
+        address=None,
     )
     recent = dataset.answers.sort("created").tail(max(dataset.answers.height // 4, 1))
     busiest = (
@@ -82,7 +85,9 @@ def planted(dataset: Dataset, ring: Ring, posts: Ints) -> Records:
         .agg(pl.len(), pl.last("record"))
         .sort("len", "author", descending=True)
     )
-    helpers = records["user"].gather(np.resize(busiest["record"].head(ring.drawing), ring.drawing))
+    helpers = records["account"].gather(
+        np.resize(busiest["record"].head(ring.drawing), ring.drawing)
+    )
     targets = real.tail(ring.answering)
     outward = members.gather(np.arange(targets.height) % ring.accounts * (ring.shape == "closed"))
     fakes = pl.concat(
@@ -94,10 +99,7 @@ def planted(dataset: Dataset, ring: Ring, posts: Ints) -> Records:
             _answers(targets, outward, "out", False),
         )
     )
-    nothing = {name: pl.LazyFrame(schema=schema) for name, schema in SCHEMAS.items()}
-    added = Records(
-        **nothing | {"posts": fakes.lazy(), "votes": _votes(fakes, dataset.records)}, dropped={}
-    )
+    added = Records.of(posts=fakes, votes=_votes(fakes, dataset.records))
     return merge([dataset.records, added])
 
 
@@ -105,7 +107,8 @@ def _answers(questions: pl.DataFrame, users: pl.Series, kind: str, forged: bool)
     return questions.with_columns(
         id=pl.format(f"fake-{kind}{{}}", pl.int_range(pl.len())),
         parent="id",
-        user=users,
+        kind=None,
+        account=users,
         created=pl.col("created") + timedelta(minutes=10),
         title=None,
         tags=None,
@@ -131,7 +134,7 @@ def _late_times(times: pl.Series, draws: np.ndarray) -> pl.Series:
 
 def _with_ratings(dataset: Dataset, ring: Ring) -> Records:
     random, members = np.random.default_rng(ring.seed), ring.members
-    real = dataset.records.ratings.collect()
+    real = ratings_in(dataset.records.acts).collect()
     rater = np.arange(ring.questions) % ring.accounts
     ratee = random.integers(ring.accounts, size=ring.questions) * (ring.shape == "closed")
     busiest = real["ratee"].value_counts().sort("count", "ratee", descending=True)["ratee"]
@@ -144,6 +147,8 @@ def _with_ratings(dataset: Dataset, ring: Ring) -> Records:
             ),
         }
     ).with_columns(rating=real["rating"].max())
+    fakes = fakes.with_columns(time=None)
     if real["time"].count():
         fakes = fakes.with_columns(time=_late_times(real["time"], random.random(fakes.height)))
-    return replace(dataset.records, ratings=pl.concat([real, conform("ratings", fakes)]).lazy())
+    added = conform("acts", as_acts(fakes)).lazy()
+    return dataset.records.replace(acts=pl.concat([dataset.records.acts, added]))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import ClassVar, Self
 
 import numpy as np
 import polars as pl
@@ -9,6 +10,7 @@ from scipy import sparse
 
 from trustprop.base.arrays import Ints, flatten
 from trustprop.base.errors import InputError, not_found
+from trustprop.base.parts import Saved
 from trustprop.base.progress import step
 from trustprop.data.dataset import Dataset
 from trustprop.text.corpus import Corpus
@@ -23,9 +25,23 @@ class Labels:
     is_given: whether the topics are those of the user's own shares.
     """
 
+    NAME: ClassVar[str] = "labels"
+    VERSION: ClassVar[int] = 1
+
     topics: pl.DataFrame
     posts: pl.LazyFrame
     is_given: bool = False
+
+    def save(self) -> Saved:
+        return Saved(
+            {"topics": self.topics.lazy(), "posts": self.posts}, {"is_given": self.is_given}
+        )
+
+    @classmethod
+    def load(cls, saved: Saved) -> Self:
+        return cls(
+            saved.tables["topics"].collect(), saved.tables["posts"], saved.values["is_given"]
+        )
 
     def find(self, text: str) -> int:
         """The number of the topic with this name. A site may be given by its host."""
@@ -46,7 +62,7 @@ class Labels:
         if self.topics.is_empty():
             raise InputError(
                 "This data has no topics, since it has no posts with tags or words. Give your own"
-                " with --shares, or use `rank`, which needs none."
+                " with `shares=`, or use `rank`, which needs none."
             )
 
     def posts_of(self, topic: int) -> Ints:

@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import ClassVar, Self
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
 from trustprop.base.arrays import Floats, Ints, starts_of, sums
+from trustprop.base.parts import Saved
 from trustprop.base.progress import step
 from trustprop.data.dataset import Dataset
 from trustprop.text.corpus import Corpus
@@ -24,9 +26,25 @@ class ThreadIndex:
     cells: `thread`, `word` (a row of `words`), `weight`; in order of thread. Each has length 1.
     """
 
+    NAME: ClassVar[str] = "index"
+    VERSION: ClassVar[int] = 1
+
     words: pl.DataFrame
     cells: pl.DataFrame
     threads: int
+
+    def save(self) -> Saved:
+        return Saved(
+            {"words": self.words.lazy(), "cells": self.cells.lazy()}, {"threads": self.threads}
+        )
+
+    @classmethod
+    def load(cls, saved: Saved) -> Self:
+        return cls(
+            saved.tables["words"].collect(),
+            saved.tables["cells"].collect(),
+            saved.values["threads"],
+        )
 
     @cached_property
     def matrix(self) -> sparse.csr_array:

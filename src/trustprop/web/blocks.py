@@ -1,9 +1,13 @@
 """What a page is made of. The templates draw these, and escape all text."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
 import polars as pl
+
+import trustprop
 
 
 @dataclass(frozen=True)
@@ -43,3 +47,13 @@ class Page:
     sections: list[Section] = field(default_factory=list)
     is_waiting: bool = False
     notes: list[str] = field(default_factory=list)
+
+
+@contextmanager
+def keeping(form: Form) -> Iterator[None]:
+    """If the request was mistyped, the error page shows the form again."""
+    try:
+        yield
+    except trustprop.InputError as error:
+        vars(error)["form"] = form
+        raise

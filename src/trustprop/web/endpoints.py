@@ -27,8 +27,8 @@ Date = Annotated[str | None, _text("Use only what came before this date, as 2021
 
 
 async def _nothing_ignored(request: Request) -> None:
-    parameters = request.scope["route"].dependant.query_params
-    known = {parameter.alias for parameter in parameters} | {"token"}
+    parameters = request.app.openapi()["paths"][request.url.path]["get"].get("parameters", ())
+    known = {parameter["name"] for parameter in parameters} | {"token"}
     for name in request.query_params:
         if name not in known:
             raise HTTPException(
@@ -47,7 +47,7 @@ def api_routes(holder: Holder) -> APIRouter:
     def answer(job: Any, **options: Any) -> Response:
         given = {name: value for name, value in options.items() if value not in (None, "", [""])}
         with holder.slowly("as_of" in given):
-            result = job(holder.community, **given)
+            result = trustprop.run(job, holder.community, **given).value
         return Response(trustprop.to_json(result), media_type="application/json")
 
     @api.get("/info")

@@ -67,5 +67,7 @@ class Holder:
         reports = self._reports.setdefault(community, {})
         if task not in reports:
             options: dict[str, Any] = {"folds": 1} if task == "ratings" else {}
-            reports[task] = self._evaluator.submit(trustprop.evaluate, task, community, **options)
+            reports[task] = self._evaluator.submit(
+                lambda: trustprop.run(trustprop.evaluate, task, community, **options).value
+            )
         return reports[task]

@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 import jinja2
 import polars as pl
 
+import trustprop
 from trustprop.web.blocks import Section
 
 _NAME_COLUMNS = ("name", "leader")
@@ -84,4 +85,12 @@ def _target(column: str, row: dict[str, Any], topic: str | None) -> str | None:
     return link if link and link.startswith("https://") else None
 
 
+def labelled(message: str) -> str:
+    """The library's message, with its parameters called as the forms call them."""
+    return trustprop.worded(
+        message, lambda name: f"“{name.replace('_', ' ').strip().capitalize()}”"
+    )
+
+
+TEMPLATES.filters.update(labelled=labelled)
 TEMPLATES.globals.update(address=address, cells=cells, shown_columns=shown_columns)

@@ -7,9 +7,10 @@ import polars as pl
 
 import trustprop
 from trustprop import Community
-from trustprop.web import pages
 from trustprop.web.blocks import Page
-from trustprop.web.evaluation_page import report_sections, tasks_for
+from trustprop.web.pages.community import community_page
+from trustprop.web.pages.evaluation import report_sections, tasks_for
+from trustprop.web.pages.ranking import ranking_page
 from trustprop.web.rendering import TEMPLATES
 
 _TOPICS = 5
@@ -18,10 +19,10 @@ _LEAST_FOR_A_MEAN = 5
 
 def report_html(community: Community) -> str:
     """It shows no one person's rating of another, since the file is meant to be sent on."""
-    parts = [pages.community_page(community)]
+    parts = [community_page(community)]
     if trustprop.info(community)["topics"]:
         for topic in trustprop.topics(community, top=_TOPICS)["topic"]:
-            page = pages.ranking_page(community, topic)
+            page = ranking_page(community, topic)
             parts.append(replace(page, sections=page.sections[: 1 if community.scale else None]))
     if "experts" in tasks_for(community):
         try:

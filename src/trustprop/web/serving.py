@@ -1,9 +1,9 @@
 """Running the server."""
 
-import logging
 import re
 import secrets
 import socket
+from collections.abc import Callable
 from typing import Any
 
 import uvicorn
@@ -12,13 +12,16 @@ import trustprop
 from trustprop.web.app import create_app
 from trustprop.web.guard import LOOPBACK, MOST_QUERY_BYTES
 
-log = logging.getLogger("trustprop.web")
-
 _MOST_CONNECTIONS = 512
 
 
 def serve(
-    source: Any, host: str = "127.0.0.1", port: int = 8000, token: str | None = None, **options: Any
+    source: Any,
+    announce: Callable[[str], None],
+    host: str = "127.0.0.1",
+    port: int = 8000,
+    token: str | None = None,
+    **options: Any,
 ) -> None:
     """Serve until interrupted. Any address but loopback needs a token."""
     if host not in LOOPBACK and token is None:
@@ -36,22 +39,16 @@ def serve(
         )
     except (OSError, OverflowError) as error:
         raise trustprop.InputError(
-            f"Cannot listen on {host}, port {port}: {error}. Try another --port."
+            f"Cannot listen on {host}, port {port}: {error}. Try another `port=`."
         ) from None
     with listener:
         app = create_app(source, token, **options)
         shown = f"[{host}]" if ":" in host else host
-        log.setLevel(logging.INFO)
-        log.info(
-            "Open http://%s:%d/%s", shown, listener.getsockname()[1], "?token=TOKEN" * bool(token)
-        )
-        # Notes and requests would put people's names and the token in the log.
-        for handler in logging.getLogger("trustprop").handlers:
-            if handler.name == "terminal":
-                handler.addFilter(logging.Filter(log.name))
+        address = f"http://{shown}:{listener.getsockname()[1]}/"
+        announce(f"Open {address}?token=TOKEN" if token else f"Open {address}")
         config = uvicorn.Config(
             app,
-            log_level="warning",
+            log_level="warning",  # a log of requests would hold names and the token
             limit_concurrency=_MOST_CONNECTIONS,
             h11_max_incomplete_event_size=2 * MOST_QUERY_BYTES,
             timeout_graceful_shutdown=3,

@@ -1,27 +1,27 @@
 """A community that has been read, with its models fitted or loaded as they are needed."""
 
-import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
 from functools import cached_property
-from typing import Any
 
-import polars as pl
-
-from trustprop.base.errors import NotFoundError, quoted
-from trustprop.base.parts import Part
+from trustprop.base.errors import NotFoundError
+from trustprop.base.parts import Fitted, ModelCache, Saved
 from trustprop.data.cleaning import clean
-from trustprop.data.dataset import Dataset
-from trustprop.data.identity.erasure import name_mark
+from trustprop.data.dataset import Cleaned, Dataset
+from trustprop.data.identity.lookup import Lookup
 from trustprop.data.records import Records
 from trustprop.data.settings import Settings
-from trustprop.prediction.learned.model import LearnedFit, fit_learned, learned_predictor
-from trustprop.prediction.model import Predictor
-from trustprop.prediction.models import DEFAULT_MODEL, MODELS, path_model
-from trustprop.prediction.paper.triads import SavedSums, triad_sums
+from trustprop.prediction.learned.model import LearnedFit, fit_learned
+from trustprop.prediction.model import Model
+from trustprop.prediction.models import MODELS
+from trustprop.prediction.paper.triads import saved_sums
 from trustprop.prediction.ratings import Ratings
 from trustprop.ranking.network import Network
+from trustprop.ranking.vouched.relevance import thread_index
 from trustprop.routing.router import RouterFit, fit_router
 from trustprop.store.reading import Store
+from trustprop.text.corpus import Corpus
 
 
 class Community:
@@ -33,80 +33,58 @@ class Community:
         settings: Settings,
         sources: Sequence[str],
         store: Store | None = None,
-        fitted: Mapping[str, Any] | None = None,
+        ready: Sequence[Fitted] = (),
+        corpus: Corpus | None = None,
     ) -> None:
-        """Parts that are in the `store`, or were `fitted` elsewhere, are not fitted again."""
+        """Parts that are up to date in the `store`, or are `ready`, are not fitted again."""
         self.records = records
         self.settings = settings
         self.sources = list(sources)
-        self._store = store
-        self._fitted = fitted or {}
-        self.opened = store  # kept by a copy that was fitted again
-        self._fitting = {model: threading.Lock() for model in MODELS}
-        self._predictors: dict[str, Predictor] = {}
+        self.opened = self._store = store  # `opened` is kept by a copy that was fitted again
+        self.as_of: datetime | None = None  # where later rows were left out
+        self.cache = ModelCache(self._stored, ready)
+        self._corpus = corpus
 
     def __repr__(self) -> str:
         return f"<Community of {len(self.dataset.people):,} people from {', '.join(self.sources)}>"
 
     @cached_property
     def dataset(self) -> Dataset:
-        return self._shelf(
-            "dataset", Dataset, lambda: clean(self.records, self.settings), records=self.records
-        )
-
-    def scan(self, table: str) -> pl.LazyFrame:
-        """A table of the dataset. That of a store stays on disk."""
-        if self._store:
-            return self._store.scan(f"dataset.{table}.parquet")
-        return getattr(self.dataset, table).lazy()
+        cleaned = self.cache.get(Cleaned, lambda: clean(self.records, self.settings).cleaned)
+        return Dataset(self.records, cleaned)
 
     @cached_property
     def network(self) -> Network:
-        return Network(
-            self.dataset, self.settings, shelf=self._shelf, corpus=self._fitted.get("corpus")
-        )
+        return Network(self.dataset, self.settings, self.cache, self._corpus)
 
-    @cached_property
+    @property
     def router(self) -> RouterFit:
-        return self._shelf("router", RouterFit, lambda: fit_router(self.network))
+        return self.cache.get(RouterFit, lambda: fit_router(self.network))
 
     @cached_property
     def ratings(self) -> Ratings:
         return Ratings.of(self.dataset)
 
-    @cached_property
-    def learned(self) -> LearnedFit:
-        return self._shelf(
-            "learned", LearnedFit, lambda: fit_learned(self.ratings, self.settings.seed)
+    def model(self, name: str) -> Model:
+        return self.network.remembered(
+            ("model", name), lambda: MODELS[name](self.settings.seed).fit(self.ratings, self.cache)
         )
 
-    @cached_property
-    def triads(self) -> SavedSums:
-        return self._shelf("triads", SavedSums, lambda: SavedSums.of(triad_sums(self.ratings)))
-
-    def predictor(self, model: str) -> Predictor:
-        with self._fitting[model]:
-            if model not in self._predictors:
-                self._predictors[model] = self._fit_predictor(model)
-            return self._predictors[model]
-
-    def _fit_predictor(self, model: str) -> Predictor:
-        if model == DEFAULT_MODEL:
-            return learned_predictor(self.ratings, self.learned)
-        if model in ("lin", "lmer"):
-            return path_model(model, self.ratings, self.triads.as_arrays())
-        return MODELS[model](self.ratings, self.settings.seed)
-
     def find(self, person: str | int) -> int:
-        """The number of a person given by id or name."""
+        """The number of a person given by id or name. Someone erased is like anyone unknown."""
+        people = self.dataset.people
         try:
-            return self.dataset.people.find(text := str(person))
+            return people.find(str(person))
         except NotFoundError as error:
-            if text in self.settings.exclude or name_mark(text) in self.settings.excluded_names:
-                raise NotFoundError(f"{quoted(text)} is left out by --exclude.") from None
+            with suppress(NotFoundError):
+                return people.find(self.lookup.person(str(person)))
             if self.settings.min_posts > 1:
-                raise NotFoundError(f"{error} --min-posts may have left them out.") from None
+                raise NotFoundError(f"{error} `min_posts=` may have left them out.") from None
             raise
+
+    @cached_property
+    def lookup(self) -> Lookup:
+        return Lookup(self.records)
 
     def person(self, person: str | int) -> tuple[str, str]:
         """The id and name of a person given by either."""
@@ -127,22 +105,31 @@ class Community:
         """Whether it came from a store that has been written since."""
         return self.opened is not None and self.opened.is_replaced()
 
-    def parts(self) -> dict[str, Any]:
+    def parts(self) -> list[Fitted]:
         """Everything that a store holds, fitted."""
         network = self.network
-        parts = {
-            "records": self.records,
-            "dataset": self.dataset,
-            "labels": network.labels,
-            "topic_model": network.topic_model,
-        }
+        parts: list[Fitted] = [
+            self.records,
+            self.dataset.cleaned,
+            network.labels,
+            network.topic_model,
+        ]
         if self.dataset.answers.height:
-            parts |= {"index": network.index, "router": self.router}
+            parts += [thread_index(network), self.router]
         if self.scale:
-            parts |= {"learned": self.learned, "triads": self.triads}
+            learned = self.cache.get(
+                LearnedFit, lambda: fit_learned(self.ratings, self.settings.seed)
+            )
+            parts += [learned, saved_sums(self.ratings, self.cache)]
         return parts
 
-    def _shelf(self, name: str, kind: type[Part], fit: Callable[[], Part], **given: Any) -> Part:
-        if self._store and name in self._store.manifest["parts"]:
-            return self._store.part(name, kind, **given)
-        return self._fitted[name] if name in self._fitted else fit()
+    def _stored(self, kind: type[Fitted]) -> Saved | None:
+        if self._store and (kind is Cleaned or self._suits_store):
+            return self._store.find(kind)
+        return None
+
+    @cached_property
+    def _suits_store(self) -> bool:
+        """Where the dataset had to be cleaned again, its people may have other numbers now."""
+        assert self._store
+        return bool(self._store.find(Cleaned)) or self._store.is_numbered_as(self.dataset.cleaned)

@@ -61,7 +61,7 @@ def refuse_trust_options(options: Mapping[str, Any], job: str, but: Sequence[str
     for name in sorted(
         given(options, TrustOptions).keys() - DataOptions.__optional_keys__ - {*but}
     ):
-        raise InputError(f"--{name.strip('_').replace('_', '-')} has no part in {job}.")
+        raise InputError(f"`{name}=` has no part in {job}.")
 
 
 def data_options(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -76,12 +76,12 @@ def names(people: Person | Sequence[Person] | None) -> list[str]:
 
 def hints_from(options: Mapping[str, Any]) -> Hints:
     if order := options.get("date_order"):
-        check_choice("--date-order", order, ("dmy", "mdy"))
+        check_choice("date_order", order, ("dmy", "mdy"))
     if encoding := options.get("encoding"):
         try:
             "a".encode(encoding)
         except LookupError:
-            raise InputError(f"--encoding {quoted(encoding)} is unknown. Try cp1251.") from None
+            raise InputError(f"`encoding=` {quoted(encoding)} is unknown. Try cp1251.") from None
     columns = options.get("columns") or ()
     if isinstance(columns, Mapping):
         columns = [f"{ours}={theirs}" for ours, theirs in columns.items()]
@@ -102,7 +102,7 @@ def _check_columns(columns: Sequence[str]) -> None:
     pairs = [column.partition("=") for column in columns if "=" in column]
     if pairs and (len(pairs) < len(columns) or not all(theirs.strip() for _, _, theirs in pairs)):
         raise InputError(
-            "--columns takes pairs, as in rater=Who,ratee=Whom; or only our names, in order."
+            "`columns=` takes pairs, as in rater=Who,ratee=Whom; or only our names, in order."
         )
     known = {column for layout in LAYOUTS.values() for column in layout.columns}
     for ours, _, _ in pairs:
@@ -122,4 +122,11 @@ def _levels(levels: str | Mapping[str, float]) -> dict[str, float]:
             return numbers
     except ValueError:
         pass
-    raise InputError(f"--levels takes names and numbers, as in Low=1,High=2; not {quoted(levels)}.")
+    raise InputError(
+        f"`levels=` takes names and numbers, as in Low=1,High=2; not {quoted(levels)}."
+    )
+
+
+def check_top(top: int) -> None:
+    if top < 0:
+        raise InputError("`top=` must be 0, for everyone, or more.")

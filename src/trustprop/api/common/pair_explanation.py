@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from trustprop.api.common.community import Community
-from trustprop.base.progress import log
+from trustprop.base.notes import note
 from trustprop.prediction.model import Part
 
 SCHEMA = {
@@ -21,9 +21,9 @@ SCHEMA = {
 def explain_pair(
     community: Community, rater: int, ratee: int, model: str, top: int
 ) -> pl.DataFrame:
-    predictor = community.predictor(model)
-    parts = predictor.explain(rater, ratee)
-    trust = float(predictor.predict(np.array([rater]), np.array([ratee])).trust[0])
+    fitted = community.model(model)
+    parts = fitted.explain(rater, ratee)
+    trust = float(fitted.score(np.array([rater]), np.array([ratee])).trust[0])
     clipping = trust - sum(part.amount for part in parts)
     paths = sorted((part for part in parts if part.people), key=lambda part: -abs(part.amount))
     shown, rest = paths[: top or None], paths[top:] if top else []
@@ -35,7 +35,7 @@ def explain_pair(
         )
     if abs(clipping) > 1e-9 * community.ratings.scale.unit:
         rows.append(("clipping", clipping, None, None, "to the end of the scale"))
-    log.info("The amounts add up to the expected rating, %.4g.", trust)
+    note(f"The amounts add up to the expected rating, {trust:.4g}.")
     return pl.DataFrame(rows, SCHEMA, orient="row")
 
 
@@ -63,7 +63,7 @@ class _Words:
                     "how the rater rates, and the ratee is rated by, people like the other",
                 ),
                 "times": ("timing", "when the two were active"),
-                "attributes": ("attributes", "what --people says of the two"),
+                "attributes": ("attributes", "what `people=` says of the two"),
                 "no paths": ("paths", "they know nobody in common"),
             }[part.kind]
         who = (None, None) if person is None else self._people.row(person)

@@ -3,34 +3,28 @@
 import polars as pl
 
 from trustprop.api.common.pair_explanation import SCHEMA
-from trustprop.api.common.request import Asking
+from trustprop.api.common.request import Request
 from trustprop.base.arrays import NOBODY
-from trustprop.base.errors import InputError
-from trustprop.base.progress import log
+from trustprop.base.notes import note
 from trustprop.data.dataset import Dataset
-from trustprop.ranking.explanations import SCHEMA as SCHEMA_OF_PARTS
-from trustprop.ranking.methods import Method
+from trustprop.ranking.method import PARTS
 from trustprop.ranking.ordering import place_of
 
 
-def explain_score(
-    asking: Asking, method: Method, topic: int | None, person: int, top: int
-) -> pl.DataFrame:
-    if method.explain is None:
-        raise InputError("A method of your own cannot be explained.")
-    setup = asking.setup(method, topic)
-    scores = method.run(setup)
-    rows = method.explain(setup, person) if scores[person] else SCHEMA_OF_PARTS.to_frame()
+def explain_score(request: Request, topic: int | None, person: int, top: int) -> pl.DataFrame:
+    method, query = request.method, request.announced(topic)
+    scores = method.score(query)
+    rows = method.explain(query, person) if scores[person] else PARTS.to_frame()
     rows = rows.filter(pl.col("amount") != 0).sort(
         pl.col("amount").abs(), "record", "giver", descending=True
     )
     shown, others = rows.head(top or rows.height), rows.slice(top or rows.height)
-    dataset = asking.network.dataset
+    dataset = request.network.dataset
     described = pl.concat(
         [
             shown.select("part", "amount"),
-            asking.people.at(shown["giver"].to_numpy()),
-            _posts(dataset, shown, person, asking.network.answers_in(topic)),
+            request.people.at(shown["giver"].to_numpy()),
+            _posts(dataset, shown, person, request.network.answers_in(topic)),
         ],
         how="horizontal",
     )
@@ -42,20 +36,12 @@ def explain_score(
         }
         described = pl.concat([described, pl.DataFrame([row])], how="diagonal_relaxed")
     name = dataset.persons["name"][person]
-    if scores[person]:
+    if score := scores[person]:
         place = place_of(scores, person)
-        log.info(
-            "The amounts add up to %s's score of %.4g, which is in place %d.",
-            name,
-            scores[person],
-            place,
-        )
+        note(f"The amounts add up to {name}'s score of {score:.4g}, which is in place {place}.")
     else:
-        log.info(
-            "%s scores 0: no trust reaches them%s.",
-            name,
-            "" if topic is None else " through an answer in this topic",
-        )
+        how = "" if topic is None else " through an answer in this topic"
+        note(f"{name} scores 0: no trust reaches them{how}.")
     return described.select(*SCHEMA, "link")
 
 
@@ -82,10 +68,10 @@ def _posts(
     )
     rows = rows.with_columns(
         dataset.recorded("title", rows["thread"]),
-        *(dataset.recorded(name, rows["record"]) for name in ("origin", "id")),
-    ).join(dataset.records.links.collect(), "origin", "left", maintain_order="left")
+        *(dataset.recorded(name, rows["record"]) for name in ("origin", "id", "address")),
+    ).join(dataset.records.origins.collect(), "origin", "left", maintain_order="left")
     rating = pl.format("rated them {}", pl.col("rating").cast(pl.String).str.strip_suffix(".0"))
     return rows.select(
         detail=pl.coalesce("title", pl.format("post {}", "id"), rating),
-        link=pl.col("prefix") + pl.col("id"),
+        link=pl.col("prefix") + pl.coalesce("address", "id"),
     )

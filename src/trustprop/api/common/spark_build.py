@@ -12,18 +12,19 @@ from trustprop.api.load import (
     adjusted,
     check_found,
     check_raw,
+    excluding,
     first_settings,
     is_built,
     open_store,
     report_dropped,
     source_names,
-    still_excluding,
 )
 from trustprop.base.errors import InputError
 from trustprop.data.records import Records
 from trustprop.data.settings import Settings
 from trustprop.spark.runtime.session import session_for
-from trustprop.spark.stages import Fitted, checked_engine, run_stages
+from trustprop.spark.stages import Staged, checked_engine, run_stages
+from trustprop.store.exclusions import recorded_exclusions
 from trustprop.store.writing import locked, publish, scratch_folder, write_tables
 
 
@@ -31,16 +32,19 @@ def build_on_spark(
     sources: list[Any], path: Path, session: Any, master: str | None, options: Mapping[str, Any]
 ) -> Community:
     if "as_of" in options:
-        raise InputError("--engine spark takes no --as-of. Give it when you ask the store.")
+        raise InputError("`engine=spark` takes no `as_of=`. Give it when you ask the store.")
     if any(isinstance(source, str | Path) and str(source) == "-" for source in sources):
         raise InputError("Spark's executors cannot read standard input. Save it as a file.")
     if any(map(is_built, sources)):
-        raise InputError("--engine spark reads files and frames, not a store or a Community.")
+        raise InputError("`engine=spark` reads files and frames, not a store or a Community.")
     check_raw(sources)
     settings, names = first_settings(options), source_names(sources)
 
     def settle(outline: Records) -> tuple[Records, Settings]:
-        settled = still_excluding(adjusted(Community(outline, settings, names), options), path)
+        settled = adjusted(
+            excluding(Community(outline, settings, names), recorded_exclusions(path)), options
+        )
+        names[:] = settled.sources
         return settled.records, settled.settings
 
     with (
@@ -60,9 +64,9 @@ def build_on_spark(
     return community
 
 
-def _finish(fitted: Fitted, names: list[str]) -> tuple[Path, dict[str, Any]]:
+def _finish(fitted: Staged, names: list[str]) -> tuple[Path, dict[str, Any]]:
     """On an executor, into a folder of this attempt's own."""
-    parts, cleaned = fitted.parts(), fitted.cleaned
-    community = Community(parts["dataset"].records, cleaned.settings, names, fitted=parts)
+    (records, ready, corpus), cleaned = fitted.gathered(), fitted.cleaned
+    community = Community(records, cleaned.settings, names, ready=ready, corpus=corpus)
     folder = cleaned.space.folder / secrets.token_hex(8)
     return folder, write_tables(folder, community.parts())

@@ -1,42 +1,150 @@
-"""Which person stands behind an account or a name in the records."""
+"""Each account once, and the person behind it."""
 
-from collections.abc import Sequence
+from collections import Counter
+from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
+from scipy import sparse
 
-from trustprop.data.identity.people import People
-from trustprop.data.records import Records
-
-
-def person_of(rows: pl.DataFrame, records: Records) -> pl.Series:
-    """The person behind each `user` in `rows`. A user who is not listed is their own person."""
-    known = records.users.drop_nulls("person").collect()
-    return rows["user"].replace(known["user"], known["person"]).alias("person")
+from trustprop.data.identity.marks import name_marks
+from trustprop.data.records import SCHEMAS, TEXTS, Records
 
 
-def named(ids: pl.Series, records: Records) -> pl.DataFrame:
-    """The distinct `ids` in order, each with a name: their own, or else the id."""
-    names = records.users.group_by(person=pl.coalesce("person", "user")).agg(pl.col("name").min())
+def each_account_once(copies: pl.DataFrame) -> pl.DataFrame:
+    """The newest copy's names stand. The others are kept as marks, so that erasure finds them."""
+    copies = copies.sort("account", "seen", "source", "person", "handle", "name")
+    is_repeated = copies["account"].is_duplicated()
+    repeated = copies.filter(is_repeated)
+    former = (
+        repeated.filter(pl.col("name") != pl.col("name").drop_nulls().last().over("account"))
+        .unique(["account", "name"])
+        .select("account", "name")
+    )
+    former = former.select("account", name_marks=pl.Series(name_marks(former["name"]), dtype=TEXTS))
+    latest = (
+        pl.concat([repeated, former], how="diagonal")
+        .group_by("account")
+        .agg(
+            pl.col("person", "handle", "name", "seen", "lost_post").drop_nulls().last(),
+            pl.col("name_marks", "links").explode().drop_nulls().unique().sort(),
+        )
+    )
+    lists = pl.col("name_marks", "links")
+    once = pl.concat(
+        rows.select(*SCHEMAS["accounts"]) for rows in (copies.filter(~is_repeated), latest)
+    )
+    return once.with_columns(pl.when(lists.list.len() > 0).then(lists)).sort("account")
+
+
+def without_deleted_accounts(records: Records) -> Records:
+    """An account whose posts have all lost their author was deleted, so its names go for good."""
+    accounts = records.accounts.collect()
+    if not accounts["lost_post"].any():
+        return records
+    authors = records.posts.select("account").drop_nulls().unique().collect().to_series()
+    stays = ~pl.col("lost_post").fill_null(False) | pl.col("account").is_in(authors.implode())
+    personal = pl.exclude("account", "lost_post")
+    return records.replace(accounts=accounts.with_columns(pl.when(stays).then(personal)))
+
+
+@dataclass(frozen=True)
+class Identities:
+    """table: `account`, and the id and name of its `person`. Any other account is its own person.
+    merged: how many accounts joined another person, by reason.
+    """
+
+    table: pl.DataFrame
+    merged: Counter[str]
+
+
+def identities(records: Records) -> Identities:
+    accounts = records.accounts.select("account", "person", "handle", "name", "links").collect()
+    own = accounts.select("account", "name", person=_own_id())
+    stated = records.same_person.collect().select(
+        person=persons_of(pl.col("account"), own), alias=persons_of(pl.col("alias"), own)
+    )
+    joins = {
+        "one address written in several ways": _linked(accounts.with_columns(own=own["person"])),
+        "stated to be the same person": stated,
+    }
+    merged: Counter[str] = Counter()
+    moved = pl.DataFrame(schema={"account": pl.String, "person": pl.String})
+    for reason, pairs in joins.items():
+        if pairs.height:
+            joined = _joined(pairs.select(persons_of(pl.all(), moved)))
+            merged[reason] = joined.height
+            moved = pl.concat([moved.with_columns(persons_of(pl.col("person"), joined)), joined])
+    table = own.with_columns(own="person", person=persons_of(pl.col("person"), moved))
+    if moved.height:
+        # A table of ratings may know an alias by its former id, and the main account's name stands.
+        unlisted = moved.join(own, "account", "anti")
+        is_main = pl.col("own") == pl.col("person")
+        main_name = pl.col("name").filter(is_main).min().over("person")
+        table = table.with_columns(name=pl.coalesce(main_name, "name"))
+        table = pl.concat([table, unlisted], how="diagonal")
+    return Identities(table.select("account", "person", "name"), +merged)
+
+
+def persons_of(accounts: pl.Expr, table: pl.DataFrame) -> pl.Expr:
+    """By a table of `account` and `person`."""
+    differing = table.filter(pl.col("account") != pl.col("person"))
+    if differing.is_empty():
+        return accounts
+    return accounts.replace(differing["account"], differing["person"])
+
+
+def named(ids: pl.Series, table: pl.DataFrame) -> pl.DataFrame:
+    """The distinct `ids` in order, each with its name in `Identities.table`, or else the id."""
+    names = table.group_by("person").agg(pl.col("name").min())
     return (
         ids.drop_nulls()
         .unique()
         .to_frame("person")
-        .join(names.collect(), "person", "left")
+        .join(names, "person", "left")
         .with_columns(name=pl.coalesce("name", "person"))
         .sort("person")
     )
 
 
-def resolve(names: Sequence[str], records: Records) -> list[str]:
-    """The ids of the people given by id or name."""
-    if not names:
-        return []
-    ratings = records.ratings.select("rater", "ratee").collect()
-    ids = pl.concat([person_of(records.posts.select("user").collect(), records), *ratings])
-    listed = records.users.select(pl.coalesce("person", "user")).collect().to_series()
-    known = pl.concat([ids, listed]).unique()
-    exact = set(known.filter(known.is_in(names)))
-    people = People(named(ids, records))
-    return sorted(
-        exact | {people.table["person"][people.find(name)] for name in names if name not in exact}
+def _own_id() -> pl.Expr:
+    """The platform's id for the person; or else the shortest of "bruno", "forum:bruno" and
+    "forum:12" that no other account has."""
+    handle = pl.col("handle")
+    local = pl.col("account").str.extract(r"^(.*:)") + handle
+    return pl.coalesce(
+        "person",
+        pl.when(handle.is_unique()).then(handle),
+        pl.when(local.is_unique()).then(local),
+        "account",
     )
+
+
+def _linked(accounts: pl.DataFrame) -> pl.DataFrame:
+    """Pairs of `person` and `alias` that share a link.
+
+    An account with a `person` is sure of who it is, and never joins another. One without joins the
+    only sure account with its link, or else the others that are unsure.
+    """
+    holders = accounts.select("own", "links", is_sure=pl.col("person").is_not_null())
+    holders = holders.drop_nulls("links").explode("links").drop_nulls("links").unique()
+    own, is_sure = pl.col("own"), pl.col("is_sure")
+    only_sure = pl.when(is_sure.sum() == 1).then(own.filter(is_sure).first())
+    target = only_sure.otherwise(own.filter(~is_sure).min())
+    pairs = holders.with_columns(person=target.over("links")).filter(~is_sure)
+    return pairs.select("person", alias="own").filter(pl.col("person") != pl.col("alias"))
+
+
+def _joined(pairs: pl.DataFrame) -> pl.DataFrame:
+    """`account` and `person` for each id that chains of pairs tie to another. A group takes the
+    first of its ids that is nobody's alias."""
+    from scipy.sparse.csgraph import connected_components
+
+    pairs = pairs.filter(pl.col("person") != pl.col("alias"))
+    ids = pl.concat(pairs.get_columns()).unique().sort()
+    ends = [ids.search_sorted(column).to_numpy() for column in pairs.get_columns()]
+    graph = sparse.csr_array((np.ones(pairs.height), tuple(ends)), (len(ids), len(ids)))
+    groups = pl.DataFrame({"account": ids, "group": connected_components(graph, False)[1]})
+    account = pl.col("account")
+    first = account.sort_by(account.is_in(pairs["alias"].implode()), account).first()
+    return groups.select("account", person=first.over("group")).filter(account != pl.col("person"))

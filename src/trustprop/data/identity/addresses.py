@@ -24,3 +24,9 @@ def without_addresses(text: str) -> str:
 def stand_in(text: str) -> str:
     """An id that is the same for the same address or message id, wherever it is met."""
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+
+
+def address_keys(text: str) -> list[str]:
+    """The accounts and links under which an address that a user types may be recorded."""
+    address = first_address(text)
+    return [stand_in(address)] if address else []

@@ -1,45 +1,144 @@
-"""Erasing people from the records."""
+"""Erasing people from the records, by account and for good."""
 
-import hashlib
 from collections.abc import Sequence
-from dataclasses import replace
+from contextlib import suppress
 
 import polars as pl
 
-from trustprop.data.identity.accounts import person_of
-from trustprop.data.records import ERASED, MAIL, Dropped, Records, blanked
+from trustprop.base.errors import NotFoundError
+from trustprop.data.identity.addresses import address_keys
+from trustprop.data.identity.lookup import Lookup, accounts_in_use
+from trustprop.data.identity.marks import TOKEN, Erased, folded, mark, name_marks, typed_mark
+from trustprop.data.records import ERASED, MAIL, SCHEMAS, Dropped, Records, blanked, collected
+
+_IN_PLACE_OF_NAME = "[name]"
 
 
-def erase(records: Records, ids: Sequence[str]) -> Records:
-    """Records without these people's names, text and ratings. Others' answers to them stay."""
-    if not ids:
+def marked(records: Records, erased: Erased, unwanted: Sequence[str] = ()) -> Erased:
+    """`erased`, with the `unwanted` people, and with every account and name that the records now
+    tie to any of them."""
+    if not erased and not unwanted:
+        return erased
+    lookup, accounts = Lookup(records), records.accounts.collect()
+    persons = set(lookup.owners(_marked_accounts(records, erased)))
+    for text in unwanted:
+        keys = [text, *address_keys(text)]
+        if any(mark(key) in erased.ids for key in keys):
+            continue
+        if typed_mark(text) in erased.names:
+            with suppress(NotFoundError):  # erased already, unless someone else has the name now
+                persons.add(lookup.person(text))
+        else:
+            persons.add(lookup.person(text))
+    keys_of_theirs = lookup.accounts(sorted(persons))
+    theirs = accounts.filter(pl.col("account").is_in(keys_of_theirs.implode()))
+    ids = {*persons, *keys_of_theirs, *theirs["person"], *theirs["links"].explode()}
+    # In a table with no names, the id is all that others can have called them.
+    unnamed = set(keys_of_theirs) - set(theirs.drop_nulls("name")["account"])
+    spoken = [key for key in unnamed if ":" not in key and not key.isdigit()]
+    names = [
+        *name_marks([*theirs["name"], *theirs["handle"], *spoken]),
+        *theirs["name_marks"].to_list(),
+    ]
+    return erased | Erased(
+        frozenset(mark(text) for text in ids if text is not None),
+        frozenset(each for some in names for each in some or ()),
+    )
+
+
+def _marked_accounts(records: Records, erased: Erased) -> pl.Series:
+    """Those marked by their key, under any name of their origin; or by a person or a link."""
+    if not erased:
+        return pl.Series(dtype=pl.String)
+    accounts = records.accounts.collect()
+    keys = pl.concat([accounts["account"], accounts_in_use(records)]).unique().to_frame()
+    account = pl.col("account")
+    known_as = [
+        keys.with_columns(id=account),
+        accounts.select("account", id="person"),
+        accounts.select("account", id="links").explode("id"),
+    ]
+    renames = records.origins.select("origin", "formerly").explode("formerly").drop_nulls()
+    for origin, former in renames.collect().rows():
+        own = keys.filter(account.str.starts_with(f"{origin}:"))
+        known_as.append(own.with_columns(id=former + account.str.strip_prefix(origin)))
+    rows = pl.concat(known_as)
+    return rows.filter(pl.col("id").is_in(erased.among(rows["id"]).implode()))["account"]
+
+
+def erase(records: Records, erased: Erased) -> Records:
+    """Records without these people's accounts, text, acts and names. Answers to them stay.
+
+    `erased` comes from `marked`, so it holds every one of their accounts.
+    """
+    if not erased:
         return records
     dropped = Dropped(records.dropped)
-    posts = records.posts.collect()
-    theirs = person_of(posts, records).is_in(ids)
-    subjects = posts.filter(theirs, pl.col("origin") == MAIL, pl.col("references").is_null())[
-        "title"
-    ]
-    echoes = pl.col("references").is_not_null() & pl.col("title").is_in(subjects.implode())
-    posts = posts.with_columns(title=pl.when(~echoes).then("title"))
-    posts = posts.with_columns(removed=pl.when(theirs).then(pl.lit(ERASED)).otherwise("removed"))
-    ratings = dropped.keep(
-        records.ratings.collect(),
-        ~(pl.col("rater").is_in(ids) | pl.col("ratee").is_in(ids)),
-        "rating of or by an excluded person",
+
+    def is_theirs(rows: pl.DataFrame, *columns: str) -> pl.Expr:
+        ids = erased.among(pl.concat([rows[column] for column in columns])).implode()
+        return pl.any_horizontal(pl.col(columns).is_in(ids)).fill_null(False)
+
+    def others(table: str, *columns: str) -> pl.DataFrame:
+        rows = collected(records.tables[table])
+        return rows.filter(~is_theirs(rows, *columns))
+
+    posts, acts = collected(records.posts), collected(records.acts)
+    theirs = is_theirs(posts, "account")
+    # A reply by mail repeats the subject, which its first sender wrote.
+    subjects = posts.filter(theirs, pl.col("origin") == MAIL, pl.col("references").is_null())
+    echoes = pl.col("references").is_not_null() & pl.col("title").is_in(subjects["title"].implode())
+    posts = posts.with_columns(
+        title=pl.when(~echoes.fill_null(False)).then("title"),
+        removed=pl.when(theirs).then(pl.lit(ERASED)).otherwise("removed"),
     )
-    stays = ~pl.coalesce("person", "user").is_in(ids)
-    return replace(
-        records,
-        posts=blanked(posts).lazy(),
-        ratings=ratings.lazy(),
-        users=records.users.with_columns(name=pl.when(stays).then("name")),
-        shares=records.shares.filter(~pl.col("person").is_in(ids)),
-        attributes=records.attributes.filter(~pl.col("person").is_in(ids)),
-        dropped=dropped,
-    )
+    posts = blanked(posts)
+    return records.replace(
+        posts=posts.with_columns(
+            without_names(posts["title"], erased), _words_without_names(posts["words"], erased)
+        ),
+        acts=dropped.keep(
+            acts, ~is_theirs(acts, "giver", "taker"), "rating of or by an excluded person"
+        ),
+        accounts=others("accounts", "account"),
+        shares=others("shares", "person"),
+        attributes=others("attributes", "person"),
+        same_person=others("same_person", *SCHEMAS["same_person"]),
+    ).counting(dropped)
 
 
-def name_mark(name: str) -> str:
-    """What a store keeps of an erased name, so that the same --exclude works on it again."""
-    return hashlib.sha256(name.strip().lower().encode(errors="replace")).hexdigest()[:16]
+def without_names(texts: pl.Series, erased: Erased) -> pl.Series:
+    """Short texts, such as titles, with a placeholder for each erased name."""
+
+    def cleared(text: str) -> str:
+        tokens = list(TOKEN.finditer(text))
+        done = 0
+        pieces = []
+        for start, end in erased.names_in([folded(token[0]) for token in tokens]):
+            if tokens[start].start() >= done:
+                pieces += [text[done : tokens[start].start()], _IN_PLACE_OF_NAME]
+            done = max(done, tokens[end - 1].end())
+        return "".join([*pieces, text[done:]])
+
+    tokens = texts.str.normalize("NFKC").str.to_lowercase().str.extract_all(TOKEN.pattern)
+    rows = _suspects(tokens, erased)
+    return texts.clone().scatter(rows, [cleared(text) for text in texts.gather(rows)])
+
+
+def _words_without_names(posts: pl.Series, erased: Erased) -> pl.Series:
+    rows, cleared = _suspects(posts, erased), []
+    for words in posts.gather(rows).to_list():
+        while names := {n for start, end in erased.names_in(words) for n in range(start, end)}:
+            words = [word for place, word in enumerate(words) if place not in names]
+        cleared.append(words)
+    order = pl.int_range(len(posts), eager=True)
+    order = order.scatter(rows, pl.int_range(len(posts), len(posts) + len(rows), eager=True))
+    replacements = pl.Series(posts.name, cleared, pl.List(pl.String)).cast(posts.dtype)
+    return pl.concat([posts, replacements]).gather(order) if cleared else posts
+
+
+def _suspects(texts: pl.Series, erased: Erased) -> pl.Series:
+    """The rows of these lists of words that hold the first word of an erased name."""
+    vocabulary = texts.explode().drop_nulls().unique().cast(pl.String)
+    firsts = [word for word in vocabulary if erased.starts_name(word)]
+    return texts.list.eval(pl.element().is_in(firsts)).list.any().arg_true()

@@ -3,11 +3,13 @@
 import json
 import threading
 from dataclasses import dataclass
+from typing import ClassVar, Self
 
 import numpy as np
 import polars as pl
 
 from trustprop.base.arrays import Ints
+from trustprop.base.parts import ModelCache, Saved
 from trustprop.base.progress import step
 from trustprop.prediction.averages import OwnRecords
 from trustprop.prediction.learned.blend import Blend
@@ -15,7 +17,7 @@ from trustprop.prediction.learned.examples import hidden_examples
 from trustprop.prediction.learned.features.pairs import Features
 from trustprop.prediction.learned.grades import Grades
 from trustprop.prediction.learned.trees import Trees
-from trustprop.prediction.model import Part, Prediction, Predictor, path_parts
+from trustprop.prediction.model import Model, Part, Prediction, path_parts
 from trustprop.prediction.ratings import Ratings, at
 
 LEAST_TO_BLEND = 30
@@ -28,8 +30,18 @@ _KINDS = ("rater", "ratee", "match", "returned", "times", "attributes", "paths")
 class LearnedFit:
     """`learner` is trees, blend or none. `state` is one cell of JSON: all that it learnt."""
 
+    NAME: ClassVar[str] = "learned"
+    VERSION: ClassVar[int] = 1
+
     learner: str
     state: pl.DataFrame
+
+    def save(self) -> Saved:
+        return Saved({"state": self.state.lazy()}, {"learner": self.learner})
+
+    @classmethod
+    def load(cls, saved: Saved) -> Self:
+        return cls(saved.values["learner"], saved.tables["state"].collect())
 
 
 def fit_learned(ratings: Ratings, seed: int) -> LearnedFit:
@@ -45,12 +57,12 @@ def fit_learned(ratings: Ratings, seed: int) -> LearnedFit:
     return LearnedFit(name, pl.DataFrame({"json": [json.dumps(saved)]}))
 
 
-def learned_predictor(ratings: Ratings, fit: LearnedFit) -> Predictor:
-    return OwnRecords(ratings) if fit.learner == "none" else Learned(ratings, fit)
-
-
-class Learned:
-    def __init__(self, ratings: Ratings, fit: LearnedFit) -> None:
+class Learned(Model):
+    def fit(self, ratings: Ratings, cache: ModelCache | None = None) -> Self:
+        self.fitted = fit = (cache or ModelCache()).get(
+            LearnedFit, lambda: fit_learned(ratings, self.seed)
+        )
+        self._simpler = OwnRecords().fit(ratings) if fit.learner == "none" else None
         self._ratings = ratings
         self._grades = grades = Grades.of(ratings)
         saved = json.loads(fit.state.item())
@@ -61,8 +73,11 @@ class Learned:
             if fit.learner == "trees"
             else Blend(saved, ratings.scale)
         )
+        return self
 
-    def predict(self, rater: Ints, ratee: Ints) -> Prediction:
+    def score(self, rater: Ints, ratee: Ints) -> Prediction:
+        if self._simpler:
+            return self._simpler.score(rater, ratee)
         batches, features = [], self._features(rater, ratee)
         with step("Predicting", len(rater)) as advance:
             for start in range(0, len(rater), _PAIRS_AT_ONCE):
@@ -74,6 +89,8 @@ class Learned:
         )
 
     def explain(self, rater: int, ratee: int) -> list[Part]:
+        if self._simpler:
+            return self._simpler.explain(rater, ratee)
         a, b = np.array([rater]), np.array([ratee])
         features = self._features(a, b)
         found = features(a, b)

@@ -137,6 +137,6 @@ def _lightgbm() -> Any:
     except OSError as error:
         raise TrustpropError(
             f"LightGBM could not be loaded ({error}). It needs OpenMP: on macOS run `brew install"
-            " libomp`, on Debian `apt install libgomp1`. Or give --model lmer."
+            " libomp`, on Debian `apt install libgomp1`. Or give `model=lmer`."
         ) from None
     return lightgbm

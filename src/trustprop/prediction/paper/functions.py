@@ -62,6 +62,9 @@ def sp_avg(ratings: Ratings, sums: TriadSums) -> Function:
     )
 
 
+FUNCTIONS = {"lin": lin, "sp-avg": sp_avg, "lmer": lmer}
+
+
 def _linear(ratings: Ratings, sums: TriadSums, random_terms: int) -> Function:
     scale = ratings.scale
     standard = fit_mixed(sums.products, random_terms)

@@ -1,22 +1,25 @@
 """A propagation function applied along paths (Overgoor, Wulczyn and Potts 2012)."""
 
 from functools import cached_property
+from typing import ClassVar, Self
 
 import numpy as np
 
 from trustprop.base.arrays import Floats, Ints, starts_of
 from trustprop.base.compiled import thread_pool
+from trustprop.base.parts import ModelCache
 from trustprop.base.progress import step
 from trustprop.prediction.averages import OwnRecords
-from trustprop.prediction.model import Basis, Part, Prediction, normal_prediction, path_parts
-from trustprop.prediction.paper.functions import Function
+from trustprop.prediction.model import Basis, Model, Part, Prediction, normal_prediction, path_parts
+from trustprop.prediction.paper.functions import FUNCTIONS, Function
+from trustprop.prediction.paper.triads import saved_sums, triad_sums
 from trustprop.prediction.ratings import Ratings
 
 MOST_STEPS = 6
 _CHUNKS = 16
 
 
-class PathModel:
+class PathModel(Model):
     """Level by level from the rater, each person gets one estimate: the mean of the function over
     the paths that arrive, weighted by t12 and clipped to the scale. That estimate is the t12 of
     the next step, and one of 0 or below has no weight. A rating of the target is not a path.
@@ -24,21 +27,34 @@ class PathModel:
     Where no path has weight, or there was no triad to fit a `function`, `OwnRecords` answers.
     """
 
-    def __init__(self, ratings: Ratings, function: Function | None) -> None:
-        self._ratings = ratings
-        self.function = function
+    name: ClassVar[str]  # in FUNCTIONS
+    needs_cells: ClassVar[bool] = False
+
+    def fit(self, ratings: Ratings, cache: ModelCache | None = None) -> Self:
+        if self.needs_cells:
+            sums = triad_sums(ratings, with_cells=True)
+        else:
+            sums = saved_sums(ratings, cache or ModelCache()).as_arrays()
+        return self.following(
+            ratings, FUNCTIONS[self.name](ratings, sums) if len(sums.raters) else None
+        )
+
+    def following(self, ratings: Ratings, function: Function | None) -> Self:
+        """With a function that was fitted elsewhere."""
+        self._ratings, self.function = ratings, function
+        return self
 
     @cached_property
     def _fallback(self) -> OwnRecords:
-        return OwnRecords(self._ratings)
+        return OwnRecords().fit(self._ratings)
 
-    def predict(self, rater: Ints, ratee: Ints) -> Prediction:
+    def score(self, rater: Ints, ratee: Ints) -> Prediction:
         trust, steps = self.follow(rater, ratee)
         basis = np.where(steps == 2, Basis.TWO_STEP_PATHS, Basis.LONGER_PATHS)
         variance = self.function.variance[rater] if self.function else np.zeros(len(rater))
         found = normal_prediction(self._ratings.scale, trust, variance, basis)
         if (lost := steps == 0).any():
-            for name, values in vars(self._fallback.predict(rater[lost], ratee[lost])).items():
+            for name, values in vars(self._fallback.score(rater[lost], ratee[lost])).items():
                 getattr(found, name)[lost] = values
         return found
 
@@ -140,3 +156,16 @@ class PathModel:
             (distance, estimate),
         )
         return trust, steps, distance, estimate
+
+
+class Lin(PathModel):
+    name = "lin"
+
+
+class SpAvg(PathModel):
+    name = "sp-avg"
+    needs_cells = True
+
+
+class Lmer(PathModel):
+    name = "lmer"

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 import polars as pl
 
 from trustprop.base.arrays import Flags, Floats, Ints
 from trustprop.base.compiled import thread_pool
+from trustprop.base.parts import ModelCache, Saved
 from trustprop.base.progress import step
 from trustprop.prediction.ratings import Ratings
 from trustprop.prediction.scale import Scale
@@ -38,7 +39,17 @@ class TriadSums:
 class SavedSums:
     """sums: `rater`, and `s00` to `s44`, the upper triangle of their products."""
 
+    NAME: ClassVar[str] = "triads"
+    VERSION: ClassVar[int] = 1
+
     sums: pl.DataFrame
+
+    def save(self) -> Saved:
+        return Saved({"sums": self.sums.lazy()})
+
+    @classmethod
+    def load(cls, saved: Saved) -> Self:
+        return cls(saved.tables["sums"].collect())
 
     @classmethod
     def of(cls, sums: TriadSums) -> Self:
@@ -99,6 +110,10 @@ def triad_sums(ratings: Ratings, with_cells: bool = False) -> TriadSums:
             parts.append(part)
             advance(1)
     return added_up(parts)
+
+
+def saved_sums(ratings: Ratings, cache: ModelCache) -> SavedSums:
+    return cache.get(SavedSums, lambda: SavedSums.of(triad_sums(ratings)))
 
 
 def added_up(parts: Sequence[TriadSums]) -> TriadSums:

@@ -5,9 +5,11 @@ import numpy as np
 from trustprop.base.arrays import Floats, Ints
 from trustprop.base.compiled import kernel
 
-_EAGERNESS = 0.45  # under a half, so that every sweep moves residuals of both signs
-_STRIDE = 0.92  # a full step sets pairs who trust each other swinging
-_VISIT_COST = 4  # in edges
+# A sweep settles residuals above this part of the mean. Under a half, it takes some of each sign.
+_EAGERNESS = 0.45
+# The part of a residual that is settled. With all of it, two who trust each other oscillate.
+_STRIDE = 0.92
+_VISIT_COST = 4  # visiting a person takes as long as following this many edges
 
 
 @kernel
@@ -83,31 +85,6 @@ def _settle(
         error, total = _sums(residual, trust)
         if error <= tolerance * (1 - damping) * total:
             return trust, restarted
-
-
-@kernel
-def cover(starts: Ints, takers: Ints, weights: Floats, logs: Floats) -> Floats:
-    """The weights times their coverage, with rows scaled to 1. `logs` is power × log(share)."""
-    covered, powers = np.empty(len(weights)), np.exp(logs - logs.max())
-    for person in range(len(logs)):
-        edges = range(np.uint64(starts[person]), np.uint64(starts[person + 1]))
-        own, total = powers[person], 0.0
-        for edge in edges:
-            # The giver's share is common to the row, so it need not be divided out.
-            covered[edge] = weights[edge] * min(powers[np.uint32(takers[edge])], own)
-            total += covered[edge]
-        if total < 1e-200:  # a giver with no share, or powers that underflow
-            best, total = -np.inf, 0.0
-            for edge in edges:
-                best = max(best, min(logs[takers[edge]], logs[person]))
-            for edge in edges:
-                is_covered = logs[takers[edge]] >= logs[person]
-                fades = 0.0 if best == -np.inf else np.exp(logs[takers[edge]] - best)
-                covered[edge] = weights[edge] * (1.0 if is_covered else fades)
-                total += covered[edge]
-        for edge in edges:
-            covered[edge] *= 1 / total if total > 0 else 0.0
-    return covered
 
 
 @kernel

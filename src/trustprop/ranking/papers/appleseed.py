@@ -1,15 +1,20 @@
-"""Appleseed (Ziegler and Lausen 2005) and TS-Appleseed (Chen et al. 2020), on arrays."""
+"""Appleseed (Ziegler and Lausen 2005) and TS-Appleseed, equations 7, 8 and 14."""
+
+from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 from scipy import sparse
 
 from trustprop.base.arrays import Floats, Ints
 from trustprop.base.progress import step
-from trustprop.ranking.papers.coverage import coverage, covered
-from trustprop.ranking.papers.trustrank import TOLERANCE
+from trustprop.ranking.method import Query, check_damping, edge_parts
+from trustprop.ranking.papers.coverage import check_power, coverage, covered
+from trustprop.ranking.papers.graph_method import PASSED, GraphMethod
+from trustprop.ranking.papers.walk import TOLERANCE
 
-ENERGY = 200.0
-_SOURCES_AT_ONCE = 10
+ENERGY = 200.0  # injected at the source, as in the paper
+_SOURCES_AT_ONCE = 10  # each takes a column as long as the people, in several arrays
 
 
 def appleseed(
@@ -72,3 +77,33 @@ def _trips(
         if not 2 * ENERGY * arriving.sum(axis=0).max() > TOLERANCE * (1 - spreading):
             scale = ENERGY * (1 - spreading) / (1 - returned)
             return scale * received, scale * (first + received * passing)
+
+
+@dataclass(kw_only=True)
+class Appleseed(GraphMethod):
+    damping: float = 0.95  # the paper's spreading factor
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_damping(self.damping)
+
+    def spread(self, query: Query, seeds: Floats, sent_to: int | None = None) -> Floats:
+        return appleseed(self.graph, seeds, self.damping, sent_to=sent_to)
+
+    def explain(self, query: Query, person: int) -> pl.DataFrame:
+        return edge_parts(PASSED, self.spread(query, self.seeds(query), person))
+
+
+@dataclass(kw_only=True)
+class TSAppleseed(Appleseed):
+    needs_topic = True
+
+    coverage_power: float = 6  # the best in the paper's own experiment
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_power(self.coverage_power)
+
+    def spread(self, query: Query, seeds: Floats, sent_to: int | None = None) -> Floats:
+        shares = self.shares(query)
+        return appleseed(self.graph, seeds, self.damping, shares, self.coverage_power, sent_to)

@@ -1,55 +1,24 @@
-"""Where trust starts."""
+"""Candidate seeds by PageRank or inverse PageRank, which the paper has a person judge."""
 
-from collections.abc import Callable
-
-import numpy as np
-import polars as pl
-
-from trustprop.base.arrays import NOBODY, Floats
-from trustprop.base.errors import InputError, quoted
-from trustprop.ranking.network import Network, Query
+from trustprop.base.arrays import Floats
+from trustprop.ranking.method import Method
 from trustprop.ranking.ordering import best_first, equal_seeds
+from trustprop.ranking.papers.graph import trust_graph
+from trustprop.ranking.papers.walk import pagerank
 
 SEED_COUNT = 10
+_ROUNDING = 1e-12  # where all shares are equal, each is at least their mean
 
 
-def central_seeds(network: Network, query: Query) -> Floats:
-    """The best by PageRank, or by inverse PageRank, in equal parts.
-
-    On a topic, only those whose share of it is at least the mean over everyone.
-    """
-    inverse = query.seeds_by == "inverse-pagerank"
-    merit = network.inverse_pagerank if inverse else network.pagerank
-    if query.topic is not None:
-        shares = network.shares(query.topic)
-        merit = merit * ((shares > 0) & (shares >= shares.mean() * (1 - 1e-12)))
-    return equal_seeds(best_first(merit, query.seed_count or SEED_COUNT).tolist(), network.size)
-
-
-def weighted_seeds(
-    network: Network, pretrust: pl.DataFrame, topic: int | None, find: Callable[[str], int]
-) -> Floats | None:
-    """The seeds that a table of `person`, `topic` and `weight` gives for a topic, if any.
-
-    A topic's own rows count, or else those that name no topic. With no topic asked for, the
-    rows that name none count, or else all.
-    """
-    general = pretrust.filter(pl.col("topic").is_null())
-    if topic is None:
-        rows = general if general.height else pretrust
-    else:
-        names = pretrust["topic"].drop_nulls().unique()
-        spellings = [name for name in names if network.labels.find(name) == topic]
-        rows = pretrust.filter(pl.col("topic").is_in(spellings)) if spellings else general
-    if rows.is_empty():
-        return None
-    rows = rows.unique().sort("person", "weight")
-    numbers = network.dataset.people.numbers(rows["person"]).copy()
-    for row in np.flatnonzero(numbers == NOBODY):
-        numbers[row] = find(rows["person"][int(row)])
-    weights = rows["weight"].to_numpy()
-    if not weights.any():
-        where = "" if topic is None else f" for {quoted(network.labels.topics['topic'][topic])}"
-        raise InputError(f"Every weight in --pretrust{where} is 0, so trust starts nowhere.")
-    seeds = np.bincount(numbers, weights / weights.max(), network.size)
-    return seeds / seeds.sum()
+def central_seeds(method: Method, topic: int | None) -> Floats:
+    """The best, in equal parts. On a topic, only those whose share is at least the mean."""
+    network, is_inverse = method.network, method.seeds_by == "inverse-pagerank"
+    graph = trust_graph(network, method.half_life)
+    merit = network.remembered(
+        ("pagerank", is_inverse, method.half_life),
+        lambda: pagerank(graph.T.tocsr() if is_inverse else graph),
+    )
+    if topic is not None:
+        shares = network.shares(topic)
+        merit = merit * ((shares > 0) & (shares >= shares.mean() * (1 - _ROUNDING)))
+    return equal_seeds(best_first(merit, method.seed_count or SEED_COUNT).tolist(), network.size)

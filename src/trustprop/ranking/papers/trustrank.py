@@ -1,15 +1,19 @@
-"""TrustRank (Gyöngyi et al. 2004) and TS-TrustRank (Chen et al. 2020), on arrays."""
+"""TrustRank (Gyöngyi et al. 2004) and TS-TrustRank, equations 5, 6 and 10 to 13."""
 
-from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 from scipy import sparse
 
 from trustprop.base.arrays import Floats
-from trustprop.ranking.graph import LARGE, row_scaled
-from trustprop.ranking.papers.coverage import UniformRows, covered_and_scaled
-
-TOLERANCE = 1e-9
+from trustprop.base.errors import InputError, check_choice
+from trustprop.ranking.graph import edges_to, row_scaled
+from trustprop.ranking.method import Query, check_damping, edge_parts, lone_part
+from trustprop.ranking.papers.coverage import UniformRows, check_power, covered_and_scaled
+from trustprop.ranking.papers.graph import answer_graph
+from trustprop.ranking.papers.graph_method import PASSED, GraphMethod
+from trustprop.ranking.papers.walk import DAMPING, stationary
 
 
 def trustrank(
@@ -65,42 +69,63 @@ def share_weighted(seeds: Floats, shares: Floats) -> Floats:
     return weighted / weighted.sum() if weighted.any() else seeds
 
 
-def pagerank(graph: sparse.csr_array, damping: float = 0.85) -> Floats:
-    people = graph.shape[0]
-    return trustrank(graph, np.full(people, 1 / people), damping)
+@dataclass(kw_only=True)
+class TrustRank(GraphMethod):
+    damping: float = DAMPING
+    dead_ends: str = "seeds"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_damping(self.damping)
+        check_choice("dead_ends", self.dead_ends, ("seeds", "uniform"))
+
+    def transition(self, query: Query) -> sparse.csr_array:
+        return self.scaled_graph
+
+    def spread(self, query: Query, seeds: Floats) -> Floats:
+        return walk(self.transition(query), seeds, self.damping, self.dead_ends)
+
+    def explain(self, query: Query, person: int) -> pl.DataFrame:
+        """What others do not pass on restarts at the seeds, or is spread from dead ends."""
+        trust = self.score(query)
+        passed = self.damping * trust * edges_to(self.transition(query), person)
+        parts, origins = [edge_parts(PASSED, passed)], []
+        if self.seeds(query)[person]:
+            origins.append("chosen as a seed")
+        if self.dead_ends == "uniform":
+            origins.append("spread from dead ends")
+        if origins:
+            parts.append(lone_part(", or ".join(origins), max(trust[person] - passed.sum(), 0)))
+        return pl.concat(parts)
 
 
-def stationary(
-    transition: sparse.csr_array,
-    seeds: Floats,
-    damping: float,
-    fill: Callable[[Floats], Floats] | None = None,
-) -> Floats:
-    """Power iteration, to an L1 error of at most TOLERANCE. What a row leaves goes to the seeds.
+@dataclass(kw_only=True)
+class TSTrustRank(TrustRank):
+    needs_topic = True
 
-    Each step shrinks the error by `damping`, so the error is at most damping / (1 − damping)
-    times the last change. The paper's signed sum of changes is always 0 and bounds nothing.
-    """
-    if transition.nnz > LARGE and fill is None:
-        from trustprop.ranking.papers import _push
+    coverage_power: float = 9  # the best in the paper's own experiment
 
-        return _push.push(
-            transition.indptr, transition.indices, transition.data, seeds, float(damping), TOLERANCE
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_power(self.coverage_power)
+
+    def transition(self, query: Query) -> sparse.csr_array:
+        return covered_and_scaled(self.graph, self.shares(query), self.coverage_power)
+
+    def spread(self, query: Query, seeds: Floats) -> Floats:
+        return ts_trustrank(
+            self.graph, seeds, self.shares(query), self.damping, self.coverage_power, self.dead_ends
         )
-    inflow = transition.T.tocsr()
-    inflow.eliminate_zeros()
-    unspent = np.maximum(1 - transition.sum(axis=1), 0)
-    unspent[unspent < 1e-12] = 0
-    trust = seeds
-    while True:
-        passed = inflow @ trust
-        stranded = np.sum(trust * unspent)
-        if fill:
-            filled = fill(trust)
-            passed += filled
-            stranded = max(stranded - filled.sum(), 0)
-        updated = damping * passed + (1 - damping + damping * stranded) * seeds
-        change = np.abs(updated - trust).sum()
-        trust = updated
-        if not damping * change > TOLERANCE * (1 - damping):
-            return trust
+
+
+@dataclass(kw_only=True)
+class TopicTrustRank(TrustRank):
+    """The rival of section 5.5: TrustRank on the topic's own answers."""
+
+    needs_topic = True
+
+    def transition(self, query: Query) -> sparse.csr_array:
+        network = self.network
+        if query.topic is None or not len(network.labels.posts_of(query.topic)):
+            raise InputError("topic-trustrank needs posts in the topic, and this data has none.")
+        return answer_graph(network.answers_in(query.topic), network.size, self.half_life)

@@ -14,6 +14,7 @@ import polars as pl
 from scipy import sparse
 
 from trustprop.base.arrays import NOBODY, Floats, Ints, sums
+from trustprop.data.acts import strengths
 from trustprop.data.dataset import Dataset
 from trustprop.ranking.fading import HALF_LIVES_IN_HISTORY, ages, fade
 
@@ -32,7 +33,7 @@ _TOLERANCE = 1e-12
 
 @dataclass(frozen=True)
 class Ledger:
-    """acts: `giver`, `taker`, `amount`, and the `record` of the answer concerned, if any.
+    """acts: `kind`, `giver`, `taker`, `amount`, and the `record` of the answer concerned, if any.
     kept: what each person received and did not pass on.
     answers: the dataset's answers to others, with these added:
         `post`, the row; `effort`, which sums to 1 over a person's answers in a thread; `worth`;
@@ -47,20 +48,23 @@ class Ledger:
     allowance: Floats
 
 
-def ledger(dataset: Dataset, seeds: Floats, passed_on: float = PASSED_ON) -> Ledger:
+def ledger(dataset: Dataset, seeds: Floats, passed_on: float | None = None) -> Ledger:
+    passed_on = PASSED_ON if passed_on is None else passed_on
     size, seeds = len(seeds), seeds / (seeds.max(initial=0) or 1)
     posts = dataset.posts.drop("topics").with_row_index("post")
     answers = _valued(posts.filter("is_answer", pl.col("author") != pl.col("asker")))
     answers = answers.filter(pl.col("author") != NOBODY).with_columns(fresh=1.0)
 
     # Time is measured on the posts of those whom trust reaches, so others cannot move the clock.
-    reached = pl.Series(_reached(_acts(answers, dataset.ratings), seeds)).implode()
+    acts = dataset.acts.with_columns(strengths(dataset.acts)).filter(pl.col("strength") > 0)
+    reached = pl.Series(_reached(acts, seeds)).implode()
     clock = answers.filter(pl.col("author").is_in(reached) | pl.col("asker").is_in(reached))[
         "created"
     ]
     half_life = float(ages(clock, clock).max(initial=0)) / HALF_LIVES_IN_HISTORY
     answers = answers.with_columns(fresh=fade(ages(answers["created"], clock), half_life))
-    acts, kept = _spread(_acts(answers, dataset.ratings), seeds, passed_on)
+    acts = acts.with_columns(pl.col("strength") * fade(ages(acts["time"], clock), half_life))
+    acts, kept = _spread(acts, seeds, passed_on)
 
     # A seed's question is an act too: it can pay for the answers that it gets.
     threads = answers.filter(pl.col("asker") != NOBODY).unique(
@@ -95,25 +99,6 @@ def _valued(answers: pl.DataFrame) -> pl.DataFrame:
     return answers.with_columns(effort=effort, worth=effort * merit.sqrt() * (1 + lead / 2))
 
 
-def _acts(answers: pl.DataFrame, ratings: pl.DataFrame) -> pl.DataFrame:
-    between = answers.filter(pl.col("asker") != NOBODY).rename({"fresh": "strength"})
-    once = pl.struct("thread", "author").is_first_distinct()
-    return pl.concat(
-        [
-            between.filter(once).select("strength", "record", giver="author", taker="asker"),
-            between.filter("accepted")
-            .filter(once)
-            .select("strength", "record", giver="asker", taker="author"),
-            ratings.filter(pl.col("rating") > 0).select(
-                strength=pl.col("rating") / pl.col("rating").max(),
-                record=pl.lit(None, pl.UInt32),
-                giver="rater",
-                taker="ratee",
-            ),
-        ]
-    )
-
-
 def _reached(acts: pl.DataFrame, seeds: Floats) -> Ints:
     from scipy.sparse.csgraph import breadth_first_order
 
@@ -135,7 +120,7 @@ def _spread(acts: pl.DataFrame, seeds: Floats, passed_on: float) -> tuple[pl.Dat
         change = np.sum((updated - carried) * given)
         carried, is_settled = updated, change <= _TOLERANCE * np.sum(updated * given)
     kept = np.maximum(inflow @ carried - (carried - seeds) * given, 0)
-    return acts.select("giver", "taker", "record", amount=strength * carried[giver]), kept
+    return acts.select("kind", "giver", "taker", "record", amount=strength * carried[giver]), kept
 
 
 def _settled(answers: pl.DataFrame, seeds: Floats, funds: Floats) -> pl.DataFrame:

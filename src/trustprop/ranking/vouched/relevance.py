@@ -4,9 +4,12 @@ import numpy as np
 import polars as pl
 
 from trustprop.base.arrays import Flags, Floats, sums
+from trustprop.data.records import height
 from trustprop.ranking.fading import ages, fade
 from trustprop.ranking.network import Network
 from trustprop.ranking.vouched.ledger import Ledger, capped
+from trustprop.ranking.vouched.seeds import own_ledger
+from trustprop.text.thread_index import ThreadIndex, index_threads
 
 _BENT_FADES_SLOWER = 5
 _PRIOR_ANSWERS = 20
@@ -14,14 +17,27 @@ _WORDS_OVER_TAGS = 3
 _MOST_BENT = 2
 
 
-def credited(network: Network, ledger: Ledger, topic: int | None) -> pl.DataFrame:
+def thread_index(network: Network) -> ThreadIndex:
+    """A thread counts towards the IDF only as far as its answers are paid, so spam does not."""
+
+    def fit() -> ThreadIndex:
+        answers, threads = own_ledger(network).answers, height(network.dataset.records.posts)
+        credit = np.minimum(sums(answers["thread"], answers["paid"], threads), 1)
+        return index_threads(network.dataset, network.corpus(), credit)
+
+    return network.cache.get(ThreadIndex, fit)
+
+
+def credited(
+    network: Network, ledger: Ledger, topic: int | None, half_life: float | None
+) -> pl.DataFrame:
     """The ledger's paid answers, each with the `amount` that it adds to its author's score.
 
     Everything here is measured on paid answers alone, so unpaid ones move nothing.
     """
     answers = ledger.answers.filter(pl.col("paid") > 0)
     author, paid, fresh = (answers[name].to_numpy() for name in ("author", "paid", "fresh"))
-    recency = fade(ages(answers["created"]), network.half_life) if network.half_life else fresh
+    recency = fade(ages(answers["created"]), half_life) if half_life else fresh
     amount = paid * answers["worth"].to_numpy() * recency
     if topic is not None and network.labels.is_given:
         amount = amount * network.shares(topic)[author]
@@ -61,7 +77,7 @@ def _on_topic(
 def _likeness(network: Network, answers: pl.DataFrame, inside: Flags) -> Floats:
     """How far each answer's thread uses the topic's words, whatever its tags: 0 for an unrelated
     thread, 1 for a typical one of the topic, at most 2. So mistagged and related threads count."""
-    threads, thread = network.index.matrix, answers["thread"].to_numpy()
+    threads, thread = thread_index(network).matrix, answers["thread"].to_numpy()
     credit = np.minimum(sums(thread, answers["paid"], threads.shape[0]), 1)
     own = credit * (sums(thread, inside, len(credit)) > 0)
     own, credit = own / own.sum(), credit / credit.sum()

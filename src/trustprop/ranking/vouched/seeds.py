@@ -7,19 +7,31 @@ import numpy as np
 import polars as pl
 
 from trustprop.base.arrays import Flags, Floats, sums
-from trustprop.base.progress import log
+from trustprop.base.progress import step
 from trustprop.data.dataset import Dataset
 from trustprop.ranking.fading import Periods
-from trustprop.ranking.graph import answer_graph, largest_circle
+from trustprop.ranking.graph import largest_circle
+from trustprop.ranking.network import Network
 from trustprop.ranking.ordering import best_first, equal_seeds
-from trustprop.ranking.vouched.ledger import ledger
+from trustprop.ranking.papers.graph import answer_graph
+from trustprop.ranking.vouched.ledger import Ledger, ledger
 
 SEED_COUNT = 20
 NO_DATES = (
     "Without dates, a large ring of fake accounts cannot be told from the real community. Check"
-    " the seeds with `trustprop seeds`, or give --from."
+    " the seeds with `seeds`, or give `from_=`."
 )
 _HEIR_TENURE = timedelta(days=365)
+
+
+def own_seeds(network: Network) -> Floats:
+    """The default seeds among those who answer."""
+    return network.remembered("own seeds", lambda: steady_seeds(network.dataset))
+
+
+def own_ledger(network: Network) -> Ledger:
+    with step("Following trust through the answers"):
+        return network.remembered("ledger", lambda: ledger(network.dataset, own_seeds(network)))
 
 
 def steady_seeds(dataset: Dataset, count: int | None = None) -> Floats:
@@ -35,7 +47,6 @@ def steady_seeds(dataset: Dataset, count: int | None = None) -> Floats:
     if not helps.height:
         return np.zeros(size)
     if not periods.is_dated:
-        log.warning(NO_DATES)
         return equal_seeds(
             _best(answered, largest_circle(answer_graph(helps, size)), count)
             or _best(answered, answered > 0, count),

@@ -1,235 +1,170 @@
 """A Discourse forum's JSON: a file for each topic, page or post, and `site.json`."""
 
 import re
-from collections import Counter
-from dataclasses import dataclass, field
+from collections import defaultdict
+from pathlib import Path, PurePath
 from typing import Any
 
 import polars as pl
 
 from trustprop.base.errors import InputError
-from trustprop.base.progress import log
-from trustprop.sources import limits
+from trustprop.base.notes import listed, warn
+from trustprop.data.identity.addresses import without_addresses
+from trustprop.data.identity.marks import name_marks
+from trustprop.data.origins import FORUM
+from trustprop.data.privacy import UNPROVEN
+from trustprop.data.records import QUESTION, SCHEMAS, TEXTS
 from trustprop.sources.collector import Collector
+from trustprop.sources.decoding import decode
+from trustprop.sources.discourse.documents import Contents
+from trustprop.sources.files import File
+from trustprop.sources.source import Source
 from trustprop.sources.tables import dates
 from trustprop.sources.tables.table import LINE, Hints, Table
-from trustprop.sources.tables.typed_formats import whole
+from trustprop.sources.tables.typed_formats import json_documents
 
 _KEYS = (
-    rb'"(post_stream|cooked|latest_posts|topic_list'
-    rb'|category_list|categories|default_archetype|error_type)"\s*:'
+    rb'"(post_stream|cooked|latest_posts|topic_list|category_list|categories|default_archetype'
+    rb'|error_type|posts_count|actions_summary)"\s*:'
 )
-_LIKE = 2
+_RATE_LIMITED = rb"Slow down, |Too many requests|[^\0]{0,200}Error code: \w+_limit"
 _BATCH = 20_000
-_POSTS = {
+_POSTS: dict[str, Any] = {
+    **dict.fromkeys(("id", "parent", "user", "handle", "full_name", "body", "removed"), pl.String),
+    **dict.fromkeys(("created", "edited", "seen"), pl.String),
     "topic": pl.Int64,
     "number": pl.Int64,
-    "user": pl.String,
-    "person": pl.String,
-    "created": pl.String,
-    "edited": pl.String,
-    "body": pl.String,
     "score": pl.Float64,
     "accepted": pl.Boolean,
-    "removed": pl.String,
+}
+_TOPICS: dict[str, Any] = {
+    **dict.fromkeys(("title", "site", "closed", "seen"), pl.String),
+    "topic": pl.Int64,
+    "tags": TEXTS,
 }
 
 
-def is_discourse(head: bytes) -> bool:
-    return head.startswith((b"{", b"[")) and re.search(_KEYS, head) is not None
+class Discourse(Source):
+    """A post's fate depends on its topic, so all files are read before any post is added."""
 
+    spans_folders = True
 
-@dataclass
-class _Topic:
-    title: str | None = None
-    category: int | None = None
-    tags: list[str] = field(default_factory=list)
-    removed: str | None = None
-    solution: int | None = None
-    listed: set[int] = field(default_factory=set)
-    seen: set[int] = field(default_factory=set)
+    def __init__(self, given: Path, hints: Hints, into: Collector) -> None:
+        super().__init__(given, hints, into)
+        self._files: list[tuple[str, Contents]] = []
 
+    @staticmethod
+    def recognises(file: File) -> bool:
+        if re.match(_RATE_LIMITED, file.start):
+            return True
+        return file.start.startswith((b"{", b"[")) and re.search(_KEYS, file.start) is not None
 
-class Forum:
-    """Gathers one forum's files, since a post's fate depends on its topic and category."""
-
-    def __init__(self, name: str) -> None:
-        self.categories: dict[int, dict[str, Any]] = {}
-        self._name = name
-        self._topics: dict[int, _Topic] = {}
-        self._posts: list[tuple[Any, ...]] = []
-        self._hosts: set[str] = set()
-        self._failures = 0
-
-    def __bool__(self) -> bool:
-        return bool(self._posts)
-
-    def add(self, name: str, documents: list[Any]) -> None:
+    def read(self, file: File) -> None:
+        if not file.start.startswith((b"{", b"[")):
+            raise InputError(
+                f"{file.name} is a failed download: the forum's reply that it got too many"
+                " requests. Download it again, more slowly."
+            )
+        documents = json_documents(file.name, decode(file.name, file.read(), None))
+        contents = Contents()
         try:
-            for item in documents:
-                self._add(item)
+            for document in documents:
+                contents.add(document)
         except (AttributeError, KeyError, TypeError, ValueError, OverflowError) as error:
             raise InputError(
-                f"{name} is not laid out as Discourse's JSON is ({error!r:.80})."
+                f"{file.name} is not laid out as Discourse's JSON is ({error!r:.80})."
             ) from None
+        self._files.append((file.name, contents))
 
-    def _add(self, item: dict[str, Any]) -> None:
-        if "post_stream" in item:
-            stream = item["post_stream"]
-            number = _number(item["id"])
-            topic = self._topics.setdefault(number, _Topic())
-            _describe(topic, item, "")
-            topic.listed.update(map(int, stream.get("stream") or ()))
-            topic.solution = (item.get("accepted_answer") or {}).get("post_number", topic.solution)
-            for post in stream["posts"]:
-                self._add_post(post, number)
-        elif "cooked" in item or "latest_posts" in item:
-            for post in item.get("latest_posts", [item]):
-                number = _number(post["topic_id"])
-                _describe(self._topics.setdefault(number, _Topic()), post, "topic_")
-                self._add_post(post, number)
-        elif "error_type" in item:
-            self._failures += 1
-        else:
-            for category in item.get("category_list", item).get("categories", ()):
-                for number in category.get("subcategory_ids", ()):
-                    unnamed = {
-                        "name": str(number),
-                        "is_restricted": False,
-                        "parent": int(category["id"]),
-                    }
-                    self.categories.setdefault(int(number), unnamed)
-                for each in (category, *category.get("subcategory_list", ())):
-                    self.categories[int(each["id"])] = {"name": whole(each["name"])} | {
-                        "is_restricted": bool(each.get("read_restricted")),
-                        "parent": int(each.get("parent_category_id") or 0),
-                    }
-
-    def _add_post(self, post: dict[str, Any], topic: int) -> None:
-        self._topics[topic].seen.add(int(post["id"]))
-        if host := re.search(r"/user_avatar/([a-z0-9.-]+)/", post.get("avatar_template") or ""):
-            self._hosts.add(host[1])
-        removed = None
-        if post.get("post_type", 1) != 1:
-            removed = "whisper or notice"
-        elif post.get("deleted_at") or post.get("user_deleted"):
-            removed = "deleted post"
-        elif post.get("hidden"):
-            removed = "hidden post"
-        body = whole(post.get("cooked") or post.get("raw") or "")
-        if len(body) > limits.FIELD:
-            raise ValueError("a post is too long")
-        likes = sum(
-            act.get("count", 0) for act in post.get("actions_summary") or () if act["id"] == _LIKE
-        )
-        username, user = post.get("username"), post.get("user_id")
-        is_person = username and (user is None or user > 0)
-        self._posts.append(
-            (
-                topic,
-                _number(post["post_number"]),
-                whole(str(user or username)) if is_person else None,
-                whole(str(username)) if is_person else None,
-                whole(post["created_at"]),
-                whole(post.get("updated_at") or "") or None,
-                body,
-                float(likes or post.get("like_count") or 0),
-                bool(post.get("accepted_answer"))
-                or post["post_number"] == self._topics[topic].solution,
-                removed,
+    def finish(self) -> None:
+        for host, files in sorted(self._by_host().items()):
+            folder = without_addresses(self.given.absolute().name).replace(":", " ").lower()
+            origin = host or folder or "forum"
+            prefix = f"https://{host}/t/" if host else None
+            self.into.add(
+                "origins", pl.DataFrame([{"origin": origin, "platform": FORUM, "prefix": prefix}])
             )
-        )
+            rows = [row for contents in files for row in contents.categories]
+            categories = pl.DataFrame(rows, SCHEMAS["categories"])
+            self.into.add("categories", categories.with_columns(origin=pl.lit(origin)))
+            self._add_posts(origin, files)
 
-    def read(self, into: Collector, categories: dict[int, dict[str, Any]]) -> None:
-        """`categories` is from a `site.json` that was given apart from the forum's files."""
-        if len(self._hosts) > 1:
-            hosts = " and ".join(sorted(self._hosts))
-            raise InputError(
-                f"{self._name} holds the forums {hosts}. Give each as a source of its own."
-            )
-        host = min(self._hosts, default="forum")
-        posts = pl.DataFrame(self._posts, _POSTS, orient="row").with_row_index(LINE, 1)
-        table = Table(self._name, "posts", posts, {}, Hints(), into.dropped, "post")
-        posts = posts.with_columns(dates.times(table, name) for name in ("created", "edited"))
-        posts = posts.join(self._topic_table(self.categories or categories), "topic")
-        is_first = pl.col("number") == 1
+    def _by_host(self) -> dict[str, list[Contents]]:
+        """A file that names no host takes the one named in the nearest folder that has any."""
+        hosts_in: dict[PurePath, set[str]] = defaultdict(set)
+        for name, contents in self._files:
+            for place in (PurePath(name), *PurePath(name).parents):
+                hosts_in[place] |= contents.hosts
+        found: dict[str, list[Contents]] = defaultdict(list)
+        for name, contents in self._files:
+            nearest = (hosts_in[place] for place in (PurePath(name), *PurePath(name).parents))
+            hosts = next(filter(None, nearest), {""})
+            if len(hosts) > 1:
+                raise InputError(
+                    f"{name} may belong to {' or '.join(sorted(hosts))}. Give each forum's files"
+                    " as a source of their own."
+                )
+            found[min(hosts)].append(contents)
+        return found
+
+    def _add_posts(self, origin: str, files: list[Contents]) -> None:
+        posts = pl.DataFrame([row for contents in files for row in contents.posts], _POSTS)
+        table = Table(
+            str(self.given),
+            "posts",
+            posts.with_row_index(LINE, 1),
+            {},
+            Hints(),
+            self.into.dropped,
+            "post",
+        )
         posts = posts.with_columns(
-            origin=pl.lit(host),
-            id=pl.format("{}/{}", "topic", "number"),
-            parent=pl.when(~is_first).then(pl.format("{}/1", "topic")),
-            user=f"{host}:" + pl.col("user"),
+            dates.times(table, name) for name in ("created", "edited", "seen")
+        )
+        topics = _latest_topics(files)
+        is_first, closed = pl.col("number") == 1, pl.col("closed").replace("", None)
+        posts = posts.join(topics, "topic", maintain_order="left").with_columns(
+            origin=pl.lit(origin),
+            kind=pl.when(is_first).then(pl.lit(QUESTION)).otherwise(pl.lit("answer")),
+            thread="topic",
+            address=pl.format("{}/{}", "topic", "number"),
+            account=f"{origin}:" + pl.col("user"),
             title=pl.when(is_first).then("title"),
-            tags=pl.when(is_first & pl.col("closed").is_null()).then("tags"),
-            removed=pl.coalesce("closed", "removed"),
+            tags=pl.when(is_first).then("tags"),
+            removed=pl.coalesce(closed, "removed"),
         )
         for batch in posts.iter_slices(_BATCH):
-            into.add_posts(batch)
-        users = posts.filter(pl.col("removed").is_null()).select("user", "person", name="person")
-        into.add("users", users.drop_nulls().unique())
-        if self._hosts:
-            into.add("links", pl.DataFrame({"origin": [host], "prefix": [f"https://{host}/t/"]}))
-        self._report_missing(into)
+            self.into.add_posts(batch)
+        shown = posts.filter(pl.col("removed").fill_null(UNPROVEN) == UNPROVEN).drop_nulls(
+            "account"
+        )
+        accounts = shown.group_by("account", "handle", "full_name").agg(pl.max("seen"))
+        marks = pl.Series(name_marks(accounts["full_name"]), dtype=TEXTS)
+        self.into.add("accounts", accounts.with_columns(name="handle", name_marks=marks))
+        self._report_missing(files, posts, topics.filter(closed.is_null()))
 
-    def _topic_table(self, categories: dict[int, dict[str, Any]]) -> pl.DataFrame:
-        rows, namesakes = [], Counter(each["name"].lower() for each in categories.values())
-        for number, topic in self._topics.items():
-            closed, site = topic.removed, None if topic.category is None else str(topic.category)
-            if categories and topic.category is not None:
-                # A visitor's site.json leaves out the categories that a visitor may not read.
-                category = categories.get(topic.category, {"is_restricted": True})
-                if category["is_restricted"] or categories.get(category["parent"], {}).get(
-                    "is_restricted"
-                ):
-                    closed = closed or "post in a restricted or unlisted category"
-                else:
-                    site = category["name"]
-                    if namesakes[site.lower()] > 1 and category["parent"] in categories:
-                        site = f"{categories[category['parent']]['name']}/{site}"
-            rows.append((number, topic.title, site, topic.tags, closed))
-        schema: dict[str, Any] = {
-            "topic": pl.Int64,
-            "title": pl.String,
-            "site": pl.String,
-            "tags": pl.List(pl.String),
-            "closed": pl.String,
-        }
-        return pl.DataFrame(rows, schema, orient="row")
-
-    def _report_missing(self, into: Collector) -> None:
-        missing = {
-            n: len(t.listed - t.seen) for n, t in sorted(self._topics.items()) if not t.removed
-        }
-        if partial := [str(number) for number, count in missing.items() if count]:
-            log.warning(
-                "%s topics have pages missing (%s). A forum sends 20 posts a page:"
-                " save the other pages beside them.",
-                f"{len(partial):,}",
-                ", ".join(partial[:10]) + ", ..." * (len(partial) > 10),
+    def _report_missing(
+        self, files: list[Contents], posts: pl.DataFrame, topics: pl.DataFrame
+    ) -> None:
+        pairs = [pair for contents in files for pair in contents.listed]
+        missing = (
+            pl.DataFrame(pairs, {"topic": pl.Int64, "id": pl.String}, orient="row")
+            .unique()
+            .join(topics, "topic", "semi")
+            .join(posts, "id", "anti")
+        )
+        if partial := missing["topic"].unique().sort().cast(pl.String).to_list():
+            warn(
+                f"{len(partial):,} topics have pages missing ({listed(partial)}). A forum sends"
+                " 20 posts a page: save the other pages beside them."
             )
-        into.dropped.add("post on a page that is missing", sum(missing.values()))
-        into.dropped.add("file that holds the forum's error message", self._failures)
+        self.into.dropped.add("post on a page that is missing", missing.height)
+        failures = sum(contents.failures for contents in files)
+        self.into.dropped.add("file that holds the forum's error message", failures)
 
 
-def _describe(topic: _Topic, fields: dict[str, Any], prefix: str) -> None:
-    """Fill in a topic from its own JSON, or from a post's, where its fields have a `prefix`."""
-    topic.title = whole(fields.get(f"{prefix}title") or "") or topic.title
-    if fields.get("category_id") is not None:
-        topic.category = int(fields["category_id"])
-    names = [
-        tag["name"] if isinstance(tag, dict) else tag for tag in fields.get(f"{prefix}tags") or ()
-    ]
-    topic.tags = sorted({whole(name).lower() for name in names})[: limits.TAGS] or topic.tags
-    # Only a private message has no category.
-    if (
-        fields.get(f"{prefix}archetype") == "private_message"
-        or fields.get("category_id", 0) is None
-    ):
-        topic.removed = "private message"
-    elif fields.get(f"{prefix}visible") is False or fields.get(f"{prefix}deleted_at"):
-        topic.removed = topic.removed or "post in a hidden topic"
-
-
-def _number(value: Any) -> int:
-    if not 0 < int(value) < 2**63:
-        raise ValueError(f"the id {value}")
-    return int(value)
+def _latest_topics(files: list[Contents]) -> pl.DataFrame:
+    """Each topic as the newest file that tells describes it. Of two as new, the more closed."""
+    copies = pl.DataFrame([row for contents in files for row in contents.topics], _TOPICS)
+    copies = copies.sort("seen", "closed", "title", "site", pl.col("tags").list.join("|"))
+    return copies.group_by("topic").agg(pl.exclude("seen").drop_nulls().last())

@@ -22,6 +22,7 @@ from trustprop.sources.collector import Collector, post_text
 from trustprop.sources.decoding import leniently
 from trustprop.sources.files import File
 from trustprop.sources.mail.own_words import own_words
+from trustprop.sources.source import Source
 
 # Mailman does not escape a body's "From ", so a message starts only where a header follows.
 # The date in 2001 marks a patch from git.
@@ -37,13 +38,18 @@ _MOST_REFERENCES = 20
 _BATCH = 5_000
 _COLUMNS = {
     name: SCHEMAS["posts"][name]
-    for name in ("id", "references", "user", "created", "site", "title")
+    for name in ("id", "references", "account", "created", "site", "title")
 }
 _COLUMNS |= {"name": pl.String, "body": pl.String}
 
 
-def is_mailbox(head: bytes) -> bool:
-    return _START.match(head) is not None
+class Mail(Source):
+    @staticmethod
+    def recognises(file: File) -> bool:
+        return _START.match(file.start) is not None
+
+    def read(self, file: File) -> None:
+        read_mailbox(file, self.into)
 
 
 def read_mailbox(file: File, into: Collector) -> None:
@@ -74,7 +80,7 @@ def read_mailbox(file: File, into: Collector) -> None:
             ),
             own_text,
         )
-        into.add("users", batch.select("user", "name").drop_nulls().unique())
+        into.add("accounts", batch.select("account", "name").drop_nulls().unique())
 
 
 def _messages(file: File) -> Iterator[tuple[int, bytes]]:
@@ -121,7 +127,7 @@ def _row(message: Message, data: bytes) -> tuple[dict[str, Any], str | None]:
         "references": references[:1] + references[1:][-_MOST_REFERENCES:]
         if references or is_reply
         else None,
-        "user": user,
+        "account": user,
         "name": name,
         "created": _sent(message),
         "site": list_id[1] if list_id else None,

@@ -35,7 +35,7 @@ class Published:
 def listing(mirror: str, item: str, site: str) -> list[Published]:
     """The site's archive, or its archives of posts, users and votes."""
     if not re.fullmatch(r"[A-Za-z0-9][\w.-]*", item):
-        raise InputError(f"--item {quoted(item)} is no Internet Archive identifier.")
+        raise InputError(f"`item=` {quoted(item)} is no Internet Archive identifier.")
     try:
         with requests.Session() as session:
             retry = Retry(

@@ -4,6 +4,7 @@ import re
 
 import polars as pl
 
+from trustprop.data.origins import DUMP
 from trustprop.sources.collector import Collector
 from trustprop.sources.tables import dates, values
 from trustprop.sources.tables.posts import read_posts
@@ -26,10 +27,11 @@ def host_of(container: str) -> str:
 
 def read_dump_table(table: Table, into: Collector, host: str) -> None:
     site = host.removesuffix(".stackexchange.com")
+    is_host = site != host or re.fullmatch(_OWN_DOMAINS, host)
+    origin = {"origin": site, "platform": DUMP, "prefix": f"https://{host}/q/" if is_host else None}
+    into.add("origins", pl.DataFrame([origin]))
     if table.kind == "posts":
         read_posts(table, into, site)
-        if site != host or re.fullmatch(_OWN_DOMAINS, host):
-            into.add("links", pl.DataFrame({"origin": [site], "prefix": [f"https://{host}/q/"]}))
     elif table.kind == "users":
         _read_users(table, into, site)
     else:
@@ -38,8 +40,10 @@ def read_dump_table(table: Table, into: Collector, host: str) -> None:
 
 def _read_users(table: Table, into: Collector, site: str) -> None:
     accounts = values.numbers(table, "account_id", whole=True).cast(pl.Int64, strict=False)
-    users = pl.DataFrame({"user": f"{site}:" + table.required("id"), "name": table["display_name"]})
-    into.add("users", users.with_columns(person=pl.when(accounts > 0).then(accounts)))
+    users = pl.DataFrame(
+        {"account": f"{site}:" + table.required("id"), "name": table["display_name"]}
+    )
+    into.add("accounts", users.with_columns(person=pl.when(accounts > 0).then(accounts)))
 
 
 def _read_votes(table: Table, into: Collector, site: str) -> None:

@@ -41,7 +41,9 @@ def one_time(text: str | date, option: str) -> datetime:
     try:
         moment = parser.isoparse(str(text))
     except ValueError:
-        raise InputError(f"{option} takes a date such as 2021-03-04, not {quoted(text)}.") from None
+        raise InputError(
+            f"`{option}=` takes a date such as 2021-03-04, not {quoted(text)}."
+        ) from None
     offset = moment.utcoffset()
     return moment.replace(tzinfo=None) - offset if offset else moment.replace(tzinfo=None)
 
@@ -106,7 +108,7 @@ def _is_day_first(table: Table, column: str, days: pl.Series, distinct: list[str
         days.is_in(unclear),
         column,
         "{value} may have the day or the month first, and no other date tells."
-        " Give --date-order dmy or --date-order mdy.",
+        " Give `date_order=dmy` or `date_order=mdy`.",
     )
     return True
 

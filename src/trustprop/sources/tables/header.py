@@ -72,7 +72,7 @@ def regularity(rows: Sequence[Row]) -> tuple[float, int]:
 
 
 def assumed_header(name: str, rows: Sequence[Row], kinds: Sequence[str], hints: Hints) -> Header:
-    """The header of a table that has none that we know: from --columns, or the usual order."""
+    """The header of a table that has none that we know: from `columns=`, or the usual order."""
     _, common = regularity(rows)
     data = [
         index
@@ -95,7 +95,7 @@ def assumed_header(name: str, rows: Sequence[Row], kinds: Sequence[str], hints: 
     lacking = min((LAYOUTS[kind].lacking(rows[data[0]]) for kind in kinds[:2]), key=len)
     raise InputError(
         f"{name}: cannot tell from {found} which column is the {' or the '.join(lacking)}."
-        f" Rename them, or give --columns {','.join(f'{column}=HEADING' for column in lacking)}."
+        f" Rename them, or give `columns={','.join(f'{column}=HEADING' for column in lacking)}`."
     )
 
 

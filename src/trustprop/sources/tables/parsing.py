@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from trustprop.base.errors import InputError, quoted
-from trustprop.base.progress import log
+from trustprop.base.notes import note
 from trustprop.data.records import Dropped
 from trustprop.sources import limits
 from trustprop.sources.decoding import decode
@@ -62,7 +62,7 @@ def frame_header(
         wanted = "; or ".join(", ".join(LAYOUTS[kind].required) for kind in kinds[:2])
         raise InputError(
             f"{name} has the columns {quoted(', '.join(columns))}. Expected {wanted}."
-            " Rename them, or give --columns."
+            " Rename them, or give `columns=`."
         )
     return header, _positions(name, header, len(columns), hints)
 
@@ -102,9 +102,7 @@ def dialect_of(name: str, text: str, kinds: Sequence[str], hints: Hints) -> tupl
         separator = delimited.most_regular(samples, one_column and not has_amounts)
         header = assumed_header(name, samples[separator], kinds, hints)
     if not header.is_written and not hints.columns and len(header.positions) > 1:
-        log.info(
-            "%s has no header, so its columns are read as %s.", name, ", ".join(header.positions)
-        )
+        note(f"{name} has no header, so its columns are read as {', '.join(header.positions)}.")
     return header, separator
 
 
@@ -127,7 +125,7 @@ def _from_workbook(name: str, data: bytes, kinds: Sequence[str], hints: Hints) -
 
 
 def _written(rows: Sequence[Row], kinds: Sequence[str], hints: Hints) -> Header | None:
-    """The header that the file has, after the renamings in --columns."""
+    """The header that the file has, after the renamings in `columns=`."""
     pairs = [column.partition("=") for column in hints.columns]
     if pairs and not all(theirs for _, _, theirs in pairs):
         return None
@@ -158,13 +156,13 @@ def _positions(name: str, header: Header, count: int, hints: Hints) -> dict[str,
     expected = LAYOUTS[header.kind].expected
     if expected and expected not in positions and others and header.is_written:
         raise InputError(
-            f"{name}: is {quoted(next(iter(others)))} the {expected}? If so, give --columns"
-            f" {expected}=HEADING. If there is none, delete the other columns."
+            f"{name}: is {quoted(next(iter(others)))} the {expected}? If so, give"
+            f" `columns={expected}=HEADING`. If there is none, delete the other columns."
         )
     for ours, _, theirs in (column.partition("=") for column in hints.columns):
         if theirs and ours in LAYOUTS[header.kind].columns and ours not in positions:
             raise InputError(
-                f"{name} has no column headed {quoted(theirs)}, which --columns names."
+                f"{name} has no column headed {quoted(theirs)}, which `columns=` names."
             )
     return positions | others if LAYOUTS[header.kind].is_open else positions
 

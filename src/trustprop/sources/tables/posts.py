@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from trustprop.data.records import DELETED
 from trustprop.sources.collector import Collector
 from trustprop.sources.tables import dates, values
 from trustprop.sources.tables.table import Table
@@ -33,7 +34,7 @@ def read_posts(table: Table, into: Collector, site: str | None = None) -> None:
             "origin": _origins(sites.str.to_lowercase(), ids, parents),
             "id": ids,
             "parent": parents,
-            "user": users if site is None else f"{site}:" + users,
+            "account": users if site is None else f"{site}:" + users,
             "created": dates.times(table, "created"),
             "edited": dates.times(table, "edited"),
             "site": sites,
@@ -44,11 +45,15 @@ def read_posts(table: Table, into: Collector, site: str | None = None) -> None:
             "accepted": values.flags(table, "accepted"),
             "accepted_answer": _references(table, "accepted_answer"),
         }
-    ).with_columns(removed=pl.when(_is_deleted(table)).then(pl.lit("deleted post")))
+    ).with_columns(removed=pl.when(_is_deleted(table)).then(pl.lit(DELETED)))
+    # An empty cell takes an acceptance back. Only a missing column leaves it as it was.
+    for column, nothing in (("accepted", False), ("accepted_answer", "")):
+        if column in table.headings:
+            posts = posts.with_columns(pl.col(column).fill_null(nothing))
     for batch in posts.iter_slices(_BATCH):
         into.add_posts(batch)
     named = posts.with_columns(table["name"]).filter(pl.col("removed").is_null())
-    into.add("users", named.select("user", "name").drop_nulls().unique())
+    into.add("accounts", named.select("account", "name").drop_nulls().unique())
 
 
 def parents_of(table: Table) -> pl.Series:

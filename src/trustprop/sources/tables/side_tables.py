@@ -5,7 +5,7 @@ from typing import Any
 import polars as pl
 
 from trustprop.base.errors import InputError
-from trustprop.base.progress import log
+from trustprop.base.notes import note
 from trustprop.sources import limits
 from trustprop.sources.collector import post_text
 from trustprop.sources.groups import read_table
@@ -123,7 +123,7 @@ def _read(source: Any, kind: str, hints: Hints) -> Table:
 
 def _report(table: Table) -> Table:
     for reason, count in table.dropped.items():
-        log.info("Dropped from %s: %s (%s).", table.name, reason, f"{count:,}")
+        note(f"Dropped from {table.name}: {reason} ({count:,}).")
     return table
 
 

@@ -5,18 +5,21 @@ from typing import Self
 
 import polars as pl
 
-from trustprop.data.records import SCHEMAS, Dropped, Records
+from trustprop.data.records import MAIL, SCHEMAS, Dropped, Records
 from trustprop.spark.runtime.parts import Sizes, pair_key, post_key, sampled
 from trustprop.spark.runtime.workspace import Workspace
 
-READ_TABLES = ("posts", "votes", "users", "ratings", "links")
+READ_TABLES = ("origins", "categories", "accounts", "posts", "acts", "votes")
+
+# Mail is threaded by subject, and a forum by its topics. No part starts within either.
+_CAN_BE_CUT = (pl.col("origin") != MAIL) & pl.col("thread").is_null()
 
 
 @dataclass(frozen=True)
 class Batch:
     """name: its part in the workspace. source: its place among the sources.
     rows: the height of each table that has any.
-    origins, sites: up to two of each among its posts.
+    sites: up to two among its posts.
     """
 
     name: str
@@ -25,14 +28,13 @@ class Batch:
     dropped: Dropped
     post_keys: pl.Series
     pair_keys: pl.Series
-    origins: set[str]
     sites: set[str | None]
 
     @classmethod
     def saved(
         cls, space: Workspace, name: str, source: int, records: Records, sizes: Sizes
     ) -> Self:
-        tables = {table: getattr(records, table).collect() for table in READ_TABLES}
+        tables = {table: records.tables[table].collect() for table in READ_TABLES}
         heights = {table: rows.height for table, rows in tables.items() if rows.height}
         for table in heights:
             space.write(f"read {table}", name, tables[table])
@@ -42,9 +44,8 @@ class Batch:
             source,
             heights,
             Dropped(records.dropped),
-            sampled(posts, post_key(), sizes.posts),
-            sampled(tables["ratings"], pair_key(), sizes.rows),
-            set(posts["origin"].unique().head(2)),
+            sampled(posts.filter(_CAN_BE_CUT), post_key(), sizes.posts),
+            sampled(tables["acts"], pair_key(), sizes.rows),
             set(posts["site"].str.to_lowercase().unique().head(2)),
         )
 
@@ -60,4 +61,4 @@ def no_rows(table: str) -> pl.LazyFrame:
 
 def records_of(**tables: pl.DataFrame | pl.LazyFrame) -> Records:
     """Records with only these tables filled."""
-    return Records(**{name: tables.get(name, no_rows(name)).lazy() for name in SCHEMAS}, dropped={})
+    return Records.of(**{"posts": no_rows("posts"), **tables})

@@ -47,4 +47,4 @@ def with_origins(engine: Engine, batches: list[Batch]) -> list[Batch]:
 
 def _without_posts(batch: Batch) -> Batch:
     rows = {table: height for table, height in batch.rows.items() if table != "posts"}
-    return replace(batch, rows=rows, post_keys=batch.post_keys.clear(), origins=set())
+    return replace(batch, rows=rows, post_keys=batch.post_keys.clear())

@@ -13,11 +13,13 @@ import polars as pl
 from trustprop.sources import limits
 from trustprop.sources.decoding import decode, line_breaks
 from trustprop.sources.files import File, open_path
-from trustprop.sources.reading import KINDS, Reading, format_of
+from trustprop.sources.reading import Reading, source_of
 from trustprop.sources.stackexchange.dump_xml import ATTRIBUTES, ROW, DumpParser
+from trustprop.sources.stackexchange.reader import StackExchange
 from trustprop.sources.tables import typed_formats
 from trustprop.sources.tables.header import Header
 from trustprop.sources.tables.parsing import dialect_of, table_from_frame, table_from_text
+from trustprop.sources.tables.reader import KINDS, Tables
 from trustprop.sources.tables.table import Hints
 
 _OPENING = limits.MEGABYTE
@@ -28,7 +30,7 @@ _WORKBOOK_OR_JSON = rb'PK\x03\x04|\xd0\xcf|(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"'
 class WholeFile:
     path: Path
     is_named: bool
-    holds_forum: bool = False
+    spans_folders: bool = False
 
     def read(self, reading: Reading) -> None:
         reading.read_path(self.path, self.is_named)
@@ -47,7 +49,7 @@ class ParquetRows:
     def read(self, reading: Reading) -> None:
         rows = typed_formats.parquet(self.name, self.path, self.start, self.count)
         table = table_from_frame(self.name, rows, KINDS, reading.hints, self.first_row)
-        reading.add_table(table, self.path.parent.name)
+        reading.source(Tables).add(table, self.path.parent.name)
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,7 @@ class TextRows(_Bytes):
         name, hints = str(self.path), reading.hints
         text = decode(name, self.data(), hints.encoding)
         table = table_from_text(name, text, *_dialect(self.path, hints), hints, self.first_line)
-        reading.add_table(table, self.path.parent.name)
+        reading.source(Tables).add(table, self.path.parent.name)
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,9 @@ class XmlRows(_Bytes):
     closing: bytes
 
     def read(self, reading: Reading) -> None:
-        parser = reading.parser_for(str(self.path), self.path.parent.name, self.first_line)
+        parser = reading.source(StackExchange).parser_for(
+            str(self.path), self.path.parent.name, self.first_line
+        )
         parser.write(self.opening + self.data() + self.closing)
         parser.close()
 
@@ -90,19 +94,20 @@ Piece = WholeFile | ParquetRows | TextRows | XmlRows
 
 def cut(path: Path, is_named: bool, hints: Hints, size: int) -> list[Piece]:
     """Pieces of about `size` bytes. What is packed, or has no rows to cut between, stays whole."""
-    formats, pieces = set(), list[Piece]()
+    spans_folders, pieces = False, list[Piece]()
     for file in open_path(path):
-        formats.add(kind := format_of(file, path, is_named))
+        kind = source_of(file, path, is_named)
+        spans_folders |= bool(kind and kind.spans_folders)
         if file.stream is not file.raw:
             continue
         is_large_text = file.packed > size and b"\0" not in file.head  # so not UTF-16
-        if file.head.startswith(b"PAR1") and kind == "table":
+        if file.head.startswith(b"PAR1") and kind is Tables:
             pieces += cut_parquet(path, file.name, size)
-        elif is_large_text and kind == "xml":
+        elif is_large_text and kind is StackExchange:
             pieces += _cut_xml(path, file, size)
-        elif is_large_text and kind == "table" and not re.match(_WORKBOOK_OR_JSON, file.head):
+        elif is_large_text and kind is Tables and not re.match(_WORKBOOK_OR_JSON, file.head):
             pieces += _cut_text(path, file, hints, size)
-    return pieces or [WholeFile(path, is_named, "forum" in formats)]
+    return pieces or [WholeFile(path, is_named, spans_folders)]
 
 
 def cut_parquet(path: Path, name: str, size: int, rows_before: int = 0) -> list[ParquetRows]:

@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from trustprop.base.errors import InputError
-from trustprop.base.progress import log
-from trustprop.sources.discourse.reader import Forum
+from trustprop.base.notes import note
+from trustprop.data.records import Records
 from trustprop.sources.groups import FRAME, Group, grouped, read_groups
-from trustprop.sources.reading import KINDS, Reading
+from trustprop.sources.reading import Reading
 from trustprop.sources.tables.facts import Facts
 from trustprop.sources.tables.parsing import frame_header
+from trustprop.sources.tables.reader import KINDS
 from trustprop.sources.tables.table import Hints
 from trustprop.spark.reading.batches import Batch
 from trustprop.spark.reading.origins import with_origins
@@ -23,7 +24,6 @@ from trustprop.spark.runtime.cluster import Outcome
 from trustprop.spark.runtime.engine import Engine
 from trustprop.spark.runtime.session import is_spark_frame
 from trustprop.store.manifest import is_store
-from trustprop.text.words import to_words
 
 _UNTYPED = ("void", "array<void>")
 
@@ -50,13 +50,13 @@ def read_sources(engine: Engine, sources: Sequence[Any], hints: Hints) -> list[B
     ]
     listed = dict(enumerate(grouped(absolute, is_store)))
     pieces = _cut_files(engine, {n: g for n, g in listed.items() if isinstance(g, Group)}, hints)
-    forums = [n for n, some in pieces.items() if any(map(_holds_forum, some))]
+    forums = [n for n, some in pieces.items() if any(map(_spans_folders, some))]
     batches = _read_forums(engine, {n: listed[n] for n in forums}, len(listed), hints)
     for source, frame in listed.items():
         if is_spark_frame(frame):
             pieces[source] = _cut_frame(engine, source, _usable(frame, hints))
         elif not isinstance(frame, Group):  # it is in the driver's memory already
-            (records,) = read_groups([frame], hints, to_words)
+            records = next(iter(read_groups([frame], hints)), Records.of())
             batches.append(
                 Batch.saved(engine.space, f"frame {source}", source, records, engine.sizes)
             )
@@ -76,7 +76,7 @@ def _cut_files(engine: Engine, groups: dict[int, Group], hints: Hints) -> dict[i
     for (source, path, _), some in zip(files, found, strict=True):
         pieces[source] += some
         if isinstance(some[0], WholeFile) and path.stat().st_size > 4 * size:
-            log.info("One task reads all of %s. Plain XML, CSV or Parquet is divided.", path.name)
+            note(f"One task reads all of {path.name}. Plain XML, CSV or Parquet is divided.")
     return pieces
 
 
@@ -111,8 +111,8 @@ def _in_written_order(path: Path) -> tuple[int, str]:
     return len(path.name), path.name
 
 
-def _holds_forum(piece: Piece) -> bool:
-    return isinstance(piece, WholeFile) and piece.holds_forum
+def _spans_folders(piece: Piece) -> bool:
+    return isinstance(piece, WholeFile) and piece.spans_folders
 
 
 def _read_forums(engine: Engine, groups: dict[int, Group], after: int, hints: Hints) -> list[Batch]:
@@ -120,8 +120,8 @@ def _read_forums(engine: Engine, groups: dict[int, Group], after: int, hints: Hi
     space, sizes = engine.space, engine.sizes
 
     def read() -> list[Batch]:
-        parts = read_groups(list(groups.values()), hints, to_words)
-        sources = [*groups, *range(after, after + len(parts) - len(groups))]
+        parts = read_groups(list(groups.values()), hints)
+        sources = range(after, after + len(parts))
         return [
             Batch.saved(space, f"forum {source}", source, records, sizes)
             for source, records in zip(sources, parts, strict=True)
@@ -136,7 +136,7 @@ def _read_pieces(engine: Engine, tasks: list[_Task], hints: Hints) -> list[Batch
 
     def read(task: _Task) -> tuple[Facts, Batch | InputError]:
         facts = Facts(set(task.known))
-        reading = Reading(replace(hints, facts=facts), to_words, Forum(""))
+        reading = Reading(task.piece.path, replace(hints, facts=facts))
         try:
             task.piece.read(reading)
             records = reading.records()

@@ -16,7 +16,8 @@ from typing import Any, TypeVar
 import polars as pl
 
 from trustprop.base.errors import TrustpropError
-from trustprop.base.progress import log, step
+from trustprop.base.notes import Note, listening, tell
+from trustprop.base.progress import step
 from trustprop.spark.runtime.failures import cause_of
 
 Item = TypeVar("Item")
@@ -33,16 +34,16 @@ _PACKETS = "part long, item long, name string, rows binary"
 
 @dataclass(frozen=True)
 class Outcome:
-    """What a task returned, or the user's error that it met; and its notes, with their levels."""
+    """What a task returned, or the user's error that it met; and its notes."""
 
     value: Any
-    notes: list[tuple[int, str]]
+    notes: list[Note]
 
 
 class Cluster:
     def __init__(self, session: Any) -> None:
         self._session = session
-        self._noted: set[str] = set()
+        self._noted: set[Note] = set()
 
     def alone(self, title: str, job: Callable[[], Value]) -> Value:
         """One task, for what cannot be divided."""
@@ -91,10 +92,10 @@ class Cluster:
         return list(map(self.accept, self._collect(title, job)))
 
     def accept(self, outcome: Outcome) -> Any:
-        for level, note in outcome.notes:
+        for note in outcome.notes:
             if note not in self._noted:
                 self._noted.add(note)
-                log.log(level, "%s", note)
+                tell(note)
         if isinstance(outcome.value, TrustpropError):
             raise outcome.value
         return outcome.value
@@ -137,20 +138,12 @@ def _numbers(batches: Iterable[Any]) -> Iterator[int]:
 def _outcome(number: int, job: Callable[[], Any]) -> Any:
     import pyarrow
 
-    notes: list[tuple[int, str]] = []
-
-    def hold(record: logging.LogRecord) -> bool:
-        notes.append((record.levelno, record.getMessage()))
-        return False
-
-    log.setLevel(logging.INFO)
-    log.addFilter(hold)
+    notes: list[Note] = []
     try:
-        value = job()
+        with listening(notes.append):
+            value = job()
     except TrustpropError as error:  # trying again would not help
         value = error
-    finally:
-        log.removeFilter(hold)
     return pyarrow.table({"number": [number], "outcome": [pickle.dumps(Outcome(value, notes))]})
 
 

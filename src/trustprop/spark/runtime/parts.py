@@ -6,7 +6,6 @@ from typing import Self
 
 import polars as pl
 
-from trustprop.data.records import MAIL
 from trustprop.spark.runtime.cluster import PART
 
 _SAMPLED_A_PART = 100
@@ -25,15 +24,14 @@ SIZES = Sizes()
 
 
 def post_key(id_column: str = "id") -> pl.Expr:
-    """Sorts as the records do. All mail has one key, since it is threaded by subject too."""
+    """Sorts as the records do."""
     name = pl.col(id_column)
     place = pl.concat_str(name.str.len_bytes().cast(pl.String).str.zfill(9), name)
-    is_mail = pl.col("origin") == MAIL
-    return pl.concat_str("origin", pl.when(~is_mail).then(place).fill_null(""), separator="\0")
+    return pl.concat_str("origin", place, separator="\0")
 
 
 def pair_key() -> pl.Expr:
-    return pl.concat_str("rater", "ratee", separator="\0")
+    return pl.concat_str("giver", "taker", separator="\0")
 
 
 def sampled(rows: pl.DataFrame, key: pl.Expr, size: int) -> pl.Series:

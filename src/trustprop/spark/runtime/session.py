@@ -35,7 +35,7 @@ def session_for(sources: Sequence[Any], given: Any, master: str | None) -> Itera
     """The `given` session, a frame's or the running one, as it is. Or else one of our own."""
     if not (find_spec("pyspark") and find_spec("pyarrow")):
         raise TrustpropError(
-            "--engine spark needs the `spark` extra. Run: pip install 'pyspark[sql]>=4'"
+            "`engine=spark` needs the `spark` extra. Run: pip install 'pyspark[sql]>=4'"
         )
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "PySpark does not .* pandas")  # we use none
@@ -44,7 +44,7 @@ def session_for(sources: Sequence[Any], given: Any, master: str | None) -> Itera
             if not hasattr(session, "range"):
                 raise InputError(f"`spark` takes a SparkSession, not {type(session).__name__}.")
             if master and master != session.conf.get("spark.master", None):
-                raise InputError("A Spark session is running already, so leave out --master.")
+                raise InputError("A Spark session is running already, so leave out `master=`.")
             yield session
             return
         settings, is_launched = _settings(master), not (_is_submitted() or _gateway())
@@ -73,7 +73,7 @@ def _gateway() -> Any:
 
 def _settings(master: str | None) -> dict[str, Any]:
     if master and not re.fullmatch(_MASTER, master):
-        raise InputError(f"--master takes spark://HOST:PORT or local[N], not {quoted(master)}.")
+        raise InputError(f"`master=` takes spark://HOST:PORT or local[N], not {quoted(master)}.")
     if _is_submitted():
         return {"spark.master": master} if master else {}
     master = master or "local[*]"

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 import polars as pl
@@ -10,7 +10,9 @@ from scipy import sparse
 
 from trustprop.base.arrays import NOBODY, Flags, Floats, Ints
 from trustprop.base.errors import InputError
-from trustprop.base.progress import log, step
+from trustprop.base.notes import warn
+from trustprop.base.parts import Saved
+from trustprop.base.progress import step
 from trustprop.data.dataset import Dataset
 from trustprop.data.settings import Settings
 from trustprop.text.corpus import Corpus
@@ -26,8 +28,18 @@ class TopicModel:
     shares: `topic`, `person` (a number), `share`. A share that is absent is exactly 0.
     """
 
+    NAME: ClassVar[str] = "topic_model"
+    VERSION: ClassVar[int] = 1
+
     words: pl.LazyFrame
     shares: pl.LazyFrame
+
+    def save(self) -> Saved:
+        return Saved({"words": self.words, "shares": self.shares})
+
+    @classmethod
+    def load(cls, saved: Saved) -> Self:
+        return cls(saved.tables["words"], saved.tables["shares"])
 
     def shares_of(self, topic: int, people: int) -> Floats:
         """Everyone's share of one topic."""
@@ -112,8 +124,8 @@ def _from_given_shares(dataset: Dataset, labels: Labels) -> TopicModel:
     given = given.with_columns(person=dataset.people.numbers(given["person"]))
     if strangers := (given["person"] == NOBODY).sum():
         if strangers == given.height:
-            raise InputError("Nobody in --shares is in the data. Its `person` column takes ids.")
-        log.warning("Left out %s rows of --shares whose person is not in the data.", strangers)
+            raise InputError("Nobody in `shares=` is in the data. Its `person` column takes ids.")
+        warn(f"Left out {strangers} rows of `shares=` whose person is not in the data.")
     numbers = labels.topics.with_columns(number=pl.int_range(pl.len(), dtype=pl.Int32))
     shares = given.filter(pl.col("person") != NOBODY, pl.col("share") > 0).join(numbers, "topic")
     return TopicModel(

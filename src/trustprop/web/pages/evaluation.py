@@ -3,11 +3,14 @@
 from concurrent.futures import Future, wait
 
 import polars as pl
+from fastapi import APIRouter, HTTPException
+from starlette.responses import Response
 
 import trustprop
 from trustprop import Community, Report
 from trustprop.web import figures
 from trustprop.web.blocks import Field, Form, Page, Section
+from trustprop.web.visit import Entry, Visiting
 
 _TITLE = "Which method works here?"
 
@@ -22,6 +25,18 @@ def tasks_for(community: Community) -> list[str]:
         "reputation": has_topics,
     }
     return [task for task, does in applies.items() if does]
+
+
+routes = APIRouter()
+ENTRY = Entry(routes, "/evaluation", "Which method?", tasks_for)
+
+
+@routes.get("/evaluation")
+def show(visit: Visiting, task: str = "") -> Response:
+    tasks = tasks_for(visit.community)
+    if (task := task or next(iter(tasks), "")) not in tasks:
+        raise HTTPException(404, "That experiment does not apply to this data.")
+    return visit.show(lambda _: evaluation_page(tasks, task, visit.holder.report(task)))
 
 
 def evaluation_page(tasks: list[str], task: str, report: Future[Report]) -> Page:

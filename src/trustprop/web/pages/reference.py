@@ -3,8 +3,19 @@
 from typing import Any
 
 import polars as pl
+from fastapi import APIRouter
+from starlette.responses import Response
 
 from trustprop.web.blocks import Page, Section
+from trustprop.web.visit import Entry, Visiting
+
+routes = APIRouter()
+ENTRY = Entry(routes, "/docs", "API")
+
+
+@routes.get("/docs")
+def show(visit: Visiting) -> Response:
+    return visit.show(lambda _: reference_page(visit.request.app.openapi()))
 
 
 def reference_page(description: dict[str, Any]) -> Page:

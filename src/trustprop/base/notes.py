@@ -1,0 +1,64 @@
+"""What a job has to say beside its result: dropped rows, warnings, and the seeds that it chose."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+_NAMES_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class Note:
+    text: str
+    is_warning: bool = False
+
+
+@dataclass(frozen=True)
+class SeedsNote(Note):
+    """`seeds` are (person, name, weight), heaviest first. `topic` is None if they serve for all."""
+
+    topic: str | None = None
+    seeds: tuple[tuple[str, str, float], ...] = ()
+
+
+def _log(note: Note) -> None:
+    level = logging.WARNING if note.is_warning else logging.INFO
+    logging.getLogger("trustprop").log(level, "%s", note.text)
+
+
+_listener: ContextVar[Callable[[Note], None]] = ContextVar("listener", default=_log)
+
+
+def tell(note: Note) -> None:
+    """To whoever is `listening`, or else to the `trustprop` logger."""
+    _listener.get()(note)
+
+
+def note(text: str) -> None:
+    tell(Note(text))
+
+
+def warn(text: str) -> None:
+    tell(Note(text, is_warning=True))
+
+
+def listed(names: list[str]) -> str:
+    """The first few of a list that may be long."""
+    shown, others = ", ".join(names[:_NAMES_SHOWN]), len(names) - _NAMES_SHOWN
+    return f"{shown} and {others:,} more" if others > 0 else shown
+
+
+@contextmanager
+def listening(listener: Callable[[Note], None]) -> Iterator[None]:
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
+
+
+def quiet() -> AbstractContextManager[None]:
+    """Without notes, for work that repeats what the user has been told once."""
+    return listening(lambda note: None)

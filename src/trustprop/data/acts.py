@@ -1,0 +1,81 @@
+"""The ways in which one person vouches for another."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+import polars as pl
+
+from trustprop.base.arrays import NOBODY
+
+
+@dataclass(frozen=True)
+class ActKind:
+    """weight: how far such an act vouches, where the best possible rating is 1.
+    sentence: what the giver did, for an explanation of the taker's score.
+    """
+
+    weight: float
+    sentence: str
+
+
+RATING, REPLY, ACCEPTANCE = "rating", "reply", "acceptance"
+
+KINDS = {
+    RATING: ActKind(1, "rated them well"),
+    REPLY: ActKind(1, "answered their question"),
+    ACCEPTANCE: ActKind(1, "accepted their answer"),
+}
+
+SCHEMA = pl.Schema(
+    {
+        "kind": pl.String,
+        "giver": pl.Int32,
+        "taker": pl.Int32,
+        "value": pl.Float64,
+        "time": datetime,
+        "record": pl.UInt32,  # the post concerned, as a row of the records
+    }
+)
+
+
+def acts_in(answers: pl.DataFrame) -> pl.DataFrame:
+    """The acts that a dataset's answers show, each once for a thread and an answerer.
+
+    They are not recorded, since a newer copy of a post can take an acceptance back.
+    """
+    between = answers.filter(pl.col("asker") != NOBODY, pl.col("asker") != pl.col("author"))
+    return pl.concat(
+        rows.filter(pl.struct("thread", "author").is_first_distinct())
+        .select(
+            kind=pl.lit(kind), giver=giver, taker=taker, value=None, time="created", record="record"
+        )
+        .cast(SCHEMA)
+        for kind, rows, giver, taker in (
+            (REPLY, between, "author", "asker"),
+            (ACCEPTANCE, between.filter("accepted"), "asker", "author"),
+        )
+    )
+
+
+def as_acts(ratings: pl.DataFrame) -> pl.DataFrame:
+    """From a table of `rater`, `ratee`, `rating` and `time`."""
+    return ratings.select(
+        kind=pl.lit(RATING), giver="rater", taker="ratee", value="rating", time="time"
+    )
+
+
+def ratings_in(acts: pl.LazyFrame) -> pl.LazyFrame:
+    """The reverse of `as_acts`."""
+    ratings = acts.filter(kind=RATING)
+    return ratings.select(rater="giver", ratee="taker", rating="value", time="time")
+
+
+def strengths(acts: pl.DataFrame) -> pl.Series:
+    """Each act's weight, times its value over the largest of its kind where it has one."""
+    weight = pl.col("kind").replace_strict(
+        {name: float(kind.weight) for name, kind in KINDS.items()}, return_dtype=pl.Float64
+    )
+    value = pl.col("value")
+    part = pl.when(value > 0).then(value / value.max().over("kind"))
+    is_plain = value.is_null() & (pl.col("kind") != RATING)
+    return acts.select(strength=weight * part.otherwise(is_plain.cast(pl.Float64))).to_series()

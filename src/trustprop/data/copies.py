@@ -1,0 +1,98 @@
+"""Which of a post's copies stands."""
+
+import polars as pl
+
+from trustprop.base.errors import InputError, quoted
+from trustprop.data.records import DELETED, ERASED, MAIL, Dropped, blanked
+
+_KEY = ["origin", "id"]
+_OPTIONAL = ("created", "site", "title", "tags", "score", "accepted", "accepted_answer", "words")
+
+
+def each_post_once(posts: pl.DataFrame, dropped: Dropped) -> tuple[pl.DataFrame, pl.Series]:
+    """Posts in a fixed order, whatever order they came in; and the accounts that lost a post."""
+    if posts.select(_is_after_previous().all()).item():  # as in one dump, which spares a copy
+        return blanked(posts.drop("source")), pl.Series(dtype=pl.String)
+    is_repeated = posts.select(pl.struct(_KEY).is_duplicated()).to_series()
+    copies = posts.filter(is_repeated)
+    _check_same_post(copies)
+    copies = _oldest_first(copies)
+    removed, account = pl.col("removed"), pl.col("account")
+    # On a named site, a post that has lost its author is that of a deleted account.
+    is_ownerless = removed.is_null() & account.is_null() & ~pl.col("origin").is_in(["", MAIL])
+    is_ownerless = is_ownerless.any().over(_KEY)
+    latest = _filled(copies).with_columns(
+        account=pl.when(~is_ownerless).then(account),
+        removed=pl.coalesce(_if_ever(DELETED), removed, _if_ever(ERASED)),
+    )
+    latest = latest.filter(pl.struct(_KEY).is_last_distinct())
+    dropped.add("repeated post", copies.height - latest.height)
+    chosen = pl.concat([posts.filter(~is_repeated), latest]).drop("source")
+    order = chosen.select(pl.arg_sort_by("origin", pl.col("id").str.len_bytes(), "id")).to_series()
+    return blanked(chosen[order]), copies.filter(is_ownerless)["account"].drop_nulls().unique()
+
+
+def _is_after_previous() -> pl.Expr:
+    """Shorter ids first: for numbers, that is the order in which a dump lists them."""
+    origin, name, length = pl.col("origin"), pl.col("id"), pl.col("id").str.len_bytes()
+    later = (length > length.shift()) | ((length == length.shift()) & (name > name.shift()))
+    return (origin > origin.shift()) | ((origin == origin.shift()) & later)
+
+
+def _oldest_first(copies: pl.DataFrame) -> pl.DataFrame:
+    """By a post's own time of editing, then by its file's time, then by the order of the sources.
+
+    Within one source a removed copy wins, and then the content decides, so row order does not.
+    """
+    content = pl.struct(
+        "score", "accepted", "created", "parent", "account", "title", "site", "accepted_answer"
+    )
+    # A copy that names no time of editing is as new as its file, and so must its rivals be.
+    edited = pl.when(pl.col("edited").is_not_null().all().over(_KEY)).then("edited")
+    texts = (pl.col("tags").list.join("|"), _text())
+    return copies.sort(*_KEY, edited, "seen", "source", "removed", content, *texts)
+
+
+def _text() -> pl.Expr:
+    return pl.col("words").cast(pl.List(pl.String)).list.join(" ")
+
+
+def _if_ever(reason: str) -> pl.Expr:
+    return pl.when((pl.col("removed") == reason).any().over(_KEY)).then(pl.lit(reason))
+
+
+def _filled(copies: pl.DataFrame) -> pl.DataFrame:
+    """A later copy from a file with fewer columns keeps what the earlier one said in the others."""
+    rows = copies.select(_KEY).with_row_index()
+    said = pl.when("is_said").then("index").forward_fill().over(_KEY).fill_null(pl.col("index"))
+    for name in _OPTIONAL:
+        is_said = copies[name].is_not_null()
+        if name == "words":  # a platform that names its threads always sends the text
+            is_said = (copies[name].list.len() > 0) | copies["thread"].is_not_null()
+        copies = copies.with_columns(
+            copies[name].gather(rows.with_columns(is_said=is_said).select(said).to_series())
+        )
+    return copies
+
+
+def _check_same_post(copies: pl.DataFrame) -> None:
+    """An edit keeps its author or its date. In a table, whose authors have no origin in their ids,
+    most repeated rows also keep their author or their text."""
+    in_table = ~pl.col("account").str.starts_with(pl.col("origin") + ":")
+    posts = (
+        copies.filter(pl.col("origin") != MAIL)
+        .with_columns(words=_text(), in_table=in_table)
+        .group_by(_KEY)
+        .agg(pl.col("account", "created", "words").drop_nulls().n_unique(), pl.any("in_table"))
+    )
+    is_rewritten = (pl.col("account") > 1) & (pl.col("words") > 1) & pl.col("in_table")
+    clashes = posts.filter(
+        (pl.col("account") > 1) & (pl.col("created") != 1)
+        | is_rewritten & (is_rewritten.mean().over("origin") >= 0.5)
+    )
+    if clashes.height:
+        raise InputError(
+            f"Posts by different people share the id {quoted(clashes['id'].min())}, so they seem"
+            " to come from different communities. Give each table a `site` column, and each dump"
+            " or forum a folder with a name of its own."
+        )

@@ -1,0 +1,58 @@
+"""From what a user types, such as a name or an address, to people and their accounts."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from trustprop.base.errors import NotFoundError
+from trustprop.data.identity.accounts import identities, named, persons_of
+from trustprop.data.identity.addresses import address_keys
+from trustprop.data.identity.marks import typed_mark
+from trustprop.data.identity.people import People
+from trustprop.data.records import Records
+
+
+def accounts_in_use(records: Records) -> pl.Series:
+    """Every account that has a post or takes part in an act."""
+    columns = [
+        records.posts.select("account"),
+        records.acts.select(account="giver"),
+        records.acts.select(account="taker"),
+    ]
+    return pl.concat(columns).drop_nulls().unique().collect().to_series()
+
+
+class Lookup:
+    """Everyone in the records, whether or not cleaning keeps them."""
+
+    def __init__(self, records: Records) -> None:
+        self._accounts = records.accounts.collect()
+        table = identities(records).table
+        used = accounts_in_use(records).to_frame()
+        used = used.with_columns(person=persons_of(pl.col("account"), table))
+        self._owners = pl.concat([table.drop("name"), used]).unique()
+        self._people = People(named(used["person"], table))
+
+    def person(self, text: str) -> str:
+        """The id of the one meant by an id, a name, an account, an address or a former name."""
+        if (self._owners["person"] == text).any():
+            return text
+        try:
+            return self._people.table["person"][self._people.find(text)]
+        except NotFoundError:
+            keys = [text, *address_keys(text)]
+            matches = self._accounts.filter(
+                pl.col("account").is_in(keys)
+                | pl.col("links").list.eval(pl.element().is_in(keys)).list.any()
+                | pl.col("name_marks").list.contains(typed_mark(text))
+            )
+            if len(found := self.owners(matches["account"])) == 1:
+                return found[0]
+            raise
+
+    def owners(self, accounts: pl.Series) -> list[str]:
+        rows = self._owners.filter(pl.col("account").is_in(accounts.implode()))
+        return rows["person"].unique().sort().to_list()
+
+    def accounts(self, persons: Sequence[str]) -> pl.Series:
+        return self._owners.filter(pl.col("person").is_in(persons))["account"].sort()

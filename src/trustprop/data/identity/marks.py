@@ -1,0 +1,80 @@
+"""What a store keeps of names and ids that it must recognise but not show: their hashes."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from trustprop.text.words import to_words
+
+TOKEN = re.compile(r"[^\W_]+")
+"""A run of letters and digits. Unlike a post's words, these include initials and stop words."""
+
+_GOES_ON = "+"
+
+
+@dataclass(frozen=True)
+class Erased:
+    """Marks of the `ids` of erased people's accounts, and of their `names`."""
+
+    ids: frozenset[str] = frozenset()
+    names: frozenset[str] = frozenset()
+
+    def __or__(self, other: "Erased") -> "Erased":
+        return Erased(self.ids | other.ids, self.names | other.names)
+
+    def __bool__(self) -> bool:
+        return bool(self.ids)
+
+    def among(self, ids: pl.Series) -> pl.Series:
+        """Those of the distinct `ids` that are marked."""
+        distinct = ids.drop_nulls().unique()
+        return distinct.filter(
+            pl.Series([mark(text) in self.ids for text in distinct], dtype=pl.Boolean)
+        )
+
+    def starts_name(self, word: str) -> bool:
+        return (found := mark(word)) in self.names or found + _GOES_ON in self.names
+
+    def names_in(self, words: Sequence[str]) -> Iterator[tuple[int, int]]:
+        """The start and end of each run of these words that is an erased name."""
+        for start in range(len(words)):
+            for end in range(start + 1, len(words) + 1):
+                found = mark(" ".join(words[start:end]))
+                if found in self.names:
+                    yield start, end
+                if found + _GOES_ON not in self.names:
+                    break
+
+
+def mark(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+
+
+def folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).lower()
+
+
+def typed_mark(name: str) -> str:
+    """By which a whole name is known again when a user types it."""
+    return mark(name.strip().lower())
+
+
+def name_marks(names: Iterable[str | None]) -> list[list[str]]:
+    """For each name, the marks by which `Erased.names_in` finds it in a title or a post's words.
+
+    The first words of a longer name are marked too, so that a search can stop early.
+    """
+    texts = pl.Series(list(names), dtype=pl.String).fill_null("")
+    marked = []
+    for name, words in zip(texts, to_words(texts).to_list(), strict=True):
+        marks = {typed_mark(name)} if name else set()
+        for run in (words, TOKEN.findall(folded(name))):
+            marks |= {mark(" ".join(run[:end])) + _GOES_ON for end in range(1, len(run))}
+            if len(whole := " ".join(run)) > 1:  # a lone initial names nobody
+                marks.add(mark(whole))
+        marked.append(sorted(marks))
+    return marked

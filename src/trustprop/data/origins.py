@@ -1,0 +1,138 @@
+"""Telling when files under different names belong to one site or forum.
+
+A dump's tables do not name their site, and a forum's files may not name its host. Then the origin
+is called after a folder, and only the posts themselves can show that two origins are one.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import polars as pl
+
+from trustprop.base.errors import quoted
+from trustprop.base.notes import note
+from trustprop.data.records import SCHEMAS, Records, height
+
+FORUM, DUMP = "discourse", "stackexchange"
+
+_COPIED = 100  # this many equal first posts show that a site has moved to another host
+_ID_GAP = 100  # between two parts of a dump, for the posts that were deleted there
+
+
+@dataclass
+class _Origin:
+    origin: str
+    platform: str
+    prefix: str | None
+    formerly: set[str]
+    posts: pl.LazyFrame
+
+
+def distinct_origins(origins: pl.DataFrame, posts: pl.LazyFrame) -> pl.DataFrame:
+    """The table of origins, from rows in the order given. Each lists its other names `formerly`.
+
+    A host's name stands, or else the first given.
+    """
+    rows = origins.group_by("origin", maintain_order=True).agg(
+        pl.col("platform", "prefix").drop_nulls().last(), pl.col("formerly").explode().drop_nulls()
+    )
+    waiting = [
+        _Origin(name, platform, prefix, set(formerly), posts.filter(origin=name))
+        for name, platform, prefix, formerly in rows.rows()
+    ]
+    if len(waiting) > 1:
+        waiting.sort(key=lambda each: (not height(each.posts), each.prefix is None))
+    kept: list[_Origin] = []
+    firsts = _first_posts(posts) if len(waiting) > 1 else {}
+    while waiting:
+        one = waiting.pop(0)
+        rivals = [other for other in kept if other.platform == one.platform]
+        if home := _home(one, rivals, firsts):
+            if one.origin not in home.formerly and one.platform == DUMP:
+                note(f"{quoted(one.origin)} is read as a part of the site {quoted(home.origin)}.")
+            home.formerly |= {one.origin, *one.formerly} - {home.origin}
+            home.posts = pl.concat([home.posts, one.posts])
+            # With these posts, it may now be seen to hold an origin that was kept apart.
+            waiting[:0] = [o for o in rivals[rivals.index(home) + 1 :] if o.prefix is None]
+            kept = [other for other in kept if all(other is not each for each in waiting)]
+        else:
+            kept.append(one)
+    found = [(o.origin, o.platform, o.prefix, sorted(o.formerly)) for o in kept]
+    return pl.DataFrame(found, SCHEMAS["origins"], orient="row").sort("origin")
+
+
+def renames_in(origins: pl.DataFrame) -> dict[str, str]:
+    pairs = origins.select("formerly", "origin").explode("formerly").drop_nulls()
+    return {old: new for old, new in pairs.rows() if old not in origins["origin"]}
+
+
+def renamed(records: Records, names: Mapping[str, str]) -> Records:
+    """The records with these origins under their new names, in accounts too."""
+    if not names:
+        return records
+
+    def account(*columns: str) -> pl.Expr:
+        home = pl.col(columns).str.extract(r"^(.*):")
+        return (home.replace(names) + pl.col(columns).str.extract(r"(:[^:]*)$")).fill_null(
+            pl.col(columns)
+        )
+
+    origin = pl.col("origin").replace(names)
+    site = pl.when(pl.col("site") == pl.col("origin")).then(origin).otherwise("site").alias("site")
+    return records.replace(
+        posts=records.posts.with_columns(origin, site, account("account")),
+        acts=records.acts.with_columns(origin, account("giver", "taker")),
+        votes=records.votes.with_columns(origin),
+        categories=records.categories.with_columns(origin),
+        accounts=records.accounts.with_columns(account("account")),
+        same_person=records.same_person.with_columns(account("account", "alias")),
+    )
+
+
+def _first_posts(posts: pl.LazyFrame) -> dict[str, set[tuple[object, ...]]]:
+    first = pl.struct("id", "created").bottom_k_by(["created", "id"], 2 * _COPIED)
+    rows = posts.drop_nulls("created").group_by("origin").agg(first).collect()
+    return {origin: {tuple(post.values()) for post in some} for origin, some in rows.rows()}
+
+
+def _home(
+    one: _Origin, rivals: list[_Origin], firsts: Mapping[str, set[tuple[object, ...]]]
+) -> _Origin | None:
+    own = firsts.get(one.origin, set())
+    if one.prefix:
+        return next((r for r in rivals if len(own & firsts.get(r.origin, set())) >= _COPIED), None)
+    fits = [(rival, _fit(one.posts, rival.posts)) for rival in rivals]
+    if proven := [rival for rival, fit in fits if fit]:
+        return proven[0]
+    # A lone table of users, or a forum's files that name no host, can only be the one other's.
+    possible = [rival for rival, fit in fits if fit is None]
+    is_vague = one.platform == FORUM or not height(one.posts)
+    return possible[0] if is_vague and len(possible) == 1 else None
+
+
+def _fit(one: pl.LazyFrame, other: pl.LazyFrame) -> bool | None:
+    """True if the posts show that they are of one site, False if they cannot be, or else None."""
+    user = pl.col("account").str.extract(r":([^:]*)$")
+    ours, theirs = (rows.select("id", "parent", "created", user).collect() for rows in (one, other))
+    both = ours.join(theirs, "id")
+    if both.height:
+        # Accounts are merged now and then, but a post keeps the time at which it was written.
+        other_authors = (both["account"] != both["account_right"]).sum()
+        is_redated = (both["created"] != both["created_right"]).any()
+        return not is_redated and 2 * other_authors <= both.height
+    return True if _continues(ours, theirs) or _continues(theirs, ours) else None
+
+
+def _continues(later: pl.DataFrame, earlier: pl.DataFrame) -> bool:
+    """Whether `later` answers the questions of `earlier`, or takes up its ids where they end."""
+    orphans = later.join(later, left_on="parent", right_on="id", how="anti")
+    questions = earlier.filter(pl.col("parent").is_null())
+    adopted = orphans.join(questions, left_on="parent", right_on="id")
+    if adopted.height:
+        return not (adopted["created"] < adopted["created_right"]).all()
+    edge = pl.col("id").cast(pl.Int64, strict=False), pl.col("created")
+    start, end = later.select(e.min() for e in edge), earlier.select(e.max() for e in edge)
+    follows = (start["id"] - end["id"]).is_between(1, _ID_GAP) & (
+        start["created"] >= end["created"]
+    )
+    return follows.any()

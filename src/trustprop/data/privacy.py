@@ -1,0 +1,82 @@
+"""A post is kept only when something shows that it is public."""
+
+import polars as pl
+
+from trustprop.base.errors import InputError, quoted
+from trustprop.base.notes import listed, warn
+from trustprop.data.records import Records, blanked, collected, height
+
+UNPROVEN = "unproven"
+"""What a reader gives as `removed` where the file does not show that a visitor could read it."""
+
+RESTRICTED = "post in a restricted or unlisted category"
+
+_DEEPEST = 5  # categories within categories; Discourse allows three
+
+
+def each_category_once(copies: pl.DataFrame) -> pl.DataFrame:
+    """The last source that says anything of a category stands. Within one, restricted wins."""
+    ordered = copies.sort("origin", "site", "source", "is_restricted", "name", "parent")
+    return ordered.group_by("origin", "site", maintain_order=True).agg(
+        pl.col("name", "parent", "is_restricted").drop_nulls().last()
+    )
+
+
+def check_provable(posts: pl.LazyFrame, categories: pl.DataFrame) -> None:
+    """Stop where nothing at all tells the public posts from the private ones."""
+    unproven = posts.filter(removed=UNPROVEN).group_by("origin", "site").len().collect()
+    for (origin,), sites in unproven.sort("origin", "site").group_by("origin", maintain_order=True):
+        if lone := sites.filter(pl.col("site").is_null())["len"].sum():
+            raise InputError(
+                f"{lone:,} posts of {quoted(origin)} name no category, and nothing shows that a"
+                " visitor fetched them, so they may be private messages. Add their topics' files"
+                " (/t/ID.json) and the forum's /site.json, or fetch them without logging in."
+            )
+        known = _access(categories).filter(origin=origin).drop_nulls("is_restricted")
+        if known.is_empty():
+            raise InputError(
+                f"Nothing shows that a visitor fetched the posts of {quoted(origin)}, so some may"
+                " be in restricted categories. Add the forum's /site.json, or its"
+                " /categories.json?include_subcategories=true, which tell which those are."
+            )
+        if (unknown := sites.join(known, "site", "anti")).height:
+            warn(
+                f"Left out {unknown['len'].sum():,} posts, since no file says whether their"
+                f" categories ({listed(unknown['site'].to_list())}) are restricted. To include"
+                " them, give them again with /categories.json?include_subcategories=true."
+            )
+
+
+def only_public(records: Records, categories: pl.DataFrame) -> Records:
+    """Blank the posts that are in a restricted category, or are unproven and in an unknown one.
+
+    An account with no other post goes too.
+    """
+    if not height(records.posts.filter(pl.col("thread").is_not_null())):
+        return records
+    posts = collected(records.posts)
+    is_restricted = posts.select("origin", "site").join(
+        _access(categories), ["origin", "site"], "left", maintain_order="left"
+    )["is_restricted"]
+    is_unproven = posts["removed"].eq_missing(UNPROVEN)
+    is_private = is_restricted.fill_null(is_unproven) & (is_unproven | posts["removed"].is_null())
+    removed = pl.when(is_private).then(pl.lit(RESTRICTED)).when(~is_unproven).then("removed")
+    public = blanked(posts.with_columns(removed=removed))
+    unseen = posts.filter(is_private).join(public, "account", "anti")["account"]
+    accounts = records.accounts.filter(~pl.col("account").is_in(unseen.implode()))
+    return records.replace(posts=public, accounts=accounts)
+
+
+def _access(categories: pl.DataFrame) -> pl.DataFrame:
+    """`origin`, `site`, and whether it or any category above it `is_restricted`, if known."""
+    own = categories.select("origin", "site", "parent", "is_restricted")
+    above = own.rename({"site": "parent", "parent": "next", "is_restricted": "above"})
+    for _ in range(_DEEPEST):
+        own = own.join(above, ["origin", "parent"], "left").select(
+            "origin",
+            "site",
+            parent="next",
+            is_restricted=pl.col("is_restricted")
+            | (pl.col("parent").is_not_null() & pl.col("above")),
+        )
+    return own.drop("parent")

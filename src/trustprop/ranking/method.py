@@ -1,0 +1,118 @@
+"""What every ranking method offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import polars as pl
+
+from trustprop.base.arrays import NOBODY, Floats
+from trustprop.base.compiled import thread_pool
+from trustprop.base.errors import InputError, check_choice
+from trustprop.ranking.network import Network
+
+PARTS = pl.Schema({"part": pl.String, "giver": pl.Int32, "record": pl.UInt32, "amount": pl.Float64})
+"""An explanation: what happened, who did it, in which post, and what that adds to the score."""
+
+MOST_DAMPING = 0.999  # nearer to 1, a ranking takes tens of thousands of steps
+
+
+@dataclass(frozen=True)
+class Query:
+    """`seeds` has a weight for each person and sums to 1. None leaves the choice to the method."""
+
+    topic: int | None = None
+    seeds: Floats | None = None
+
+
+@dataclass(kw_only=True)
+class Method(ABC):
+    """A way to score everyone. Its fields are its options, under the names that users give.
+
+    seeds_by, seed_count: how to choose seeds where the query has none.
+    half_life: the days in which evidence fades by half.
+    """
+
+    needs_topic: ClassVar[bool] = False
+    is_thread_safe: ClassVar[bool] = True
+
+    seeds_by: str | None = None
+    seed_count: int | None = None
+    half_life: float | None = None
+    network: Network = field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        if self.seeds_by is not None:
+            check_choice("seeds_by", self.seeds_by, ("pagerank", "inverse-pagerank"))
+        if self.seed_count is not None and self.seed_count < 1:
+            raise InputError("`seed_count=` must be 1 or more.")
+        if self.half_life is not None and not self.half_life > 0:
+            raise InputError("`half_life=` must be above 0 days.")
+
+    @classmethod
+    def options(cls) -> set[str]:
+        return {each.name for each in fields(cls) if each.init}
+
+    def using(self, options: Mapping[str, Any]) -> Self:
+        """The same method with those of these options that it has."""
+        return replace(self, **{name: options[name] for name in options.keys() & self.options()})
+
+    def fit(self, network: Network) -> Self:
+        """A copy that answers for this network. Work that all queries share belongs here."""
+        fitted = replace(self)
+        fitted.network = network
+        return fitted
+
+    @property
+    def seeds_by_topic(self) -> bool:
+        """Whether each topic gets seeds of its own."""
+        return True
+
+    def seeds(self, query: Query) -> Floats:
+        return self.choose_seeds(query.topic) if query.seeds is None else query.seeds
+
+    @abstractmethod
+    def choose_seeds(self, topic: int | None) -> Floats:
+        """A weight for each person. They sum to 1, or to 0 if nobody will do."""
+
+    @abstractmethod
+    def score(self, query: Query) -> Floats:
+        """A score for each person."""
+
+    def explain(self, query: Query, person: int) -> pl.DataFrame:
+        """PARTS whose amounts add up to the person's score."""
+        raise InputError("This method cannot be explained.")
+
+    def score_all(self, queries: Sequence[Query]) -> Iterator[Floats]:
+        """Side by side, once the first has worked out what they share."""
+        yield from map(self.score, queries[:1])
+        if len(queries) > 1 and self.is_thread_safe:
+            with thread_pool() as pool:
+                yield from pool.map(self.score, queries[1:])
+        else:
+            yield from map(self.score, queries[1:])
+
+
+def check_damping(damping: float | None) -> None:
+    if damping is not None and not 0 <= damping <= MOST_DAMPING:
+        raise InputError(
+            f"`damping=` must be from 0 to {MOST_DAMPING}, not {damping}. At 1, trust never"
+            f" settles."
+        )
+
+
+def parts_from(rows: pl.DataFrame, **columns: pl.Expr | str | None) -> pl.DataFrame:
+    return rows.with_columns(**columns).select(PARTS.names()).cast(PARTS)
+
+
+def lone_part(part: str, amount: float) -> pl.DataFrame:
+    return pl.DataFrame([(part, NOBODY, None, amount)], PARTS, orient="row")
+
+
+def edge_parts(part: str, amounts: Floats) -> pl.DataFrame:
+    """From what each person passes to the one explained."""
+    givers = np.flatnonzero(amounts)
+    rows = pl.DataFrame({"giver": givers, "amount": amounts[givers]})
+    return parts_from(rows, part=pl.lit(part), record=None)

@@ -1,0 +1,177 @@
+"""What one of a forum's JSON documents says: of posts, of their topics, or of categories."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from trustprop.data.privacy import UNPROVEN
+from trustprop.data.records import DELETED
+from trustprop.sources import limits
+from trustprop.sources.tables.typed_formats import whole
+
+Fields = dict[str, Any]
+
+PRIVATE = "private message"
+
+_LIKE = 2  # in `actions_summary`
+_ORDINARY = (1, 2)  # values of `post_type`; 2 is only shown in the staff's colour
+_EVERYONE = "everyone"
+_SIGNS_OF_LOGIN = ("yours", "can_edit", "can_delete", "can_recover", "can_wiki", "can_create_post")
+
+
+@dataclass
+class Contents:
+    """posts, topics: a row for each copy. A topic is `closed` by a reason for removal, or else "".
+    listed: each topic's id with the ids of all its posts, also those on other pages.
+    """
+
+    posts: list[Fields] = field(default_factory=list)
+    topics: list[Fields] = field(default_factory=list)
+    categories: list[Fields] = field(default_factory=list)
+    listed: list[tuple[int, str]] = field(default_factory=list)
+    hosts: set[str] = field(default_factory=set)
+    failures: int = 0
+
+    def add(self, document: Fields) -> None:
+        if "post_stream" in document:
+            self._add_topic(document, document["post_stream"]["posts"])
+            stream = document["post_stream"].get("stream") or ()
+            self.listed += [(_number(document["id"]), str(_number(post))) for post in stream]
+        elif "cooked" in document or "latest_posts" in document:
+            self._add_lone_posts(document.get("latest_posts", [document]))
+        elif "error_type" in document:
+            self.failures += 1
+        else:
+            self.categories += _categories(document.get("category_list", document))
+            self._add_export(document)
+
+    def _add_topic(self, topic: Fields, posts: list[Fields]) -> None:
+        is_public = _by_visitor(posts, topic.get("details") or {})
+        solution = (topic.get("accepted_answer") or {}).get("post_number")
+        rows = [self._post(post, _number(topic["id"]), is_public) for post in posts]
+        ids = {row["number"]: row["id"] for row in rows}
+        seen = _latest(rows, topic.get("last_posted_at"))
+        for row, post in zip(rows, posts, strict=True):
+            row["parent"] = ids.get(post.get("reply_to_post_number"))
+            row["accepted"] |= row["number"] == solution
+            self.posts.append(row | {"seen": seen})
+        self.topics.append(_topic(topic, "") | {"topic": _number(topic["id"]), "seen": seen})
+
+    def _add_lone_posts(self, posts: list[Fields]) -> None:
+        is_public = _by_visitor(posts, {})
+        rows = [self._post(post, _number(post["topic_id"]), is_public) for post in posts]
+        seen = _latest(rows, None)
+        for row, post in zip(rows, posts, strict=True):
+            self.posts.append(row | {"seen": seen})
+            self.topics.append(_topic(post, "topic_") | {"topic": row["topic"], "seen": seen})
+
+    def _add_export(self, export: Fields) -> None:
+        """Discourse's own export of topics, whose posts name their authors by id alone."""
+        users = {user["id"]: user for user in export.get("users") or ()}
+        for topic in export.get("topics") or ():
+            authors = [users.get(post.get("user_id"), {}) for post in topic["posts"]]
+            posts = [
+                {"username": author.get("username"), "name": author.get("name")} | post
+                for post, author in zip(topic["posts"], authors, strict=True)
+            ]
+            self._add_topic(topic, posts)
+
+    def _post(self, post: Fields, topic: int, is_public: bool) -> Fields:
+        if host := re.search(r"/user_avatar/([a-z0-9.-]+)/", post.get("avatar_template") or ""):
+            self.hosts.add(host[1])
+        body = whole(post.get("cooked") or post.get("raw") or "")
+        if len(body) > limits.FIELD:
+            raise ValueError("a post is too long")
+        actions = post.get("actions_summary") or ()
+        likes = sum(action.get("count", 0) for action in actions if action["id"] == _LIKE)
+        username, user = post.get("username"), post.get("user_id")
+        is_person = username and (user is None or user > 0)
+        return {
+            "id": str(_number(post["id"])),
+            "topic": topic,
+            "number": _number(post["post_number"]),
+            "user": whole(str(user or username)) if is_person else None,
+            "handle": whole(str(username)) if is_person else None,
+            "full_name": whole(str(post.get("name") or "")),
+            "created": whole(post["created_at"]),
+            "edited": whole(post.get("updated_at") or "") or None,
+            "body": body,
+            "score": float(likes or post.get("like_count") or 0),
+            "accepted": bool(post.get("accepted_answer")),
+            "removed": _removal(post) or (None if is_public else UNPROVEN),
+        }
+
+
+def _by_visitor(posts: list[Fields], details: Fields) -> bool:
+    """Whether the forum sent these to someone who could do nothing with them."""
+    actions = [action for post in posts for action in post.get("actions_summary") or ()]
+    return (
+        all(post.get("can_edit") is False and post.get("yours") is False for post in posts)
+        and not any(action.get("can_act") or action.get("acted") for action in actions)
+        and not any(each.get(sign) for each in (*posts, details) for sign in _SIGNS_OF_LOGIN)
+    )
+
+
+def _removal(post: Fields) -> str | None:
+    if post.get("post_type", 1) not in _ORDINARY:
+        return "whisper or notice"
+    if post.get("deleted_at") or post.get("user_deleted"):
+        return DELETED
+    return "hidden post" if post.get("hidden") else None
+
+
+def _latest(posts: list[Fields], other: str | None) -> str | None:
+    """Discourse writes all times in UTC and in one way, so they sort as text."""
+    times = [post[name] for post in posts for name in ("created", "edited")]
+    return max(filter(None, [*times, other]), default=None)
+
+
+def _topic(fields: Fields, prefix: str) -> Fields:
+    """From a topic's own JSON, or from a post's, where its fields have a `prefix`."""
+    tags, category = fields.get(f"{prefix}tags"), fields.get("category_id")
+    if tags is not None:
+        names = {whole(tag["name"] if isinstance(tag, dict) else tag).lower() for tag in tags}
+        tags = sorted(names)[: limits.TAGS]
+    is_visible = fields.get(f"{prefix}visible")
+    closed = "" if is_visible or not prefix else None  # a lone post may not tell
+    # Only a private message has no category.
+    if (
+        fields.get(f"{prefix}archetype") == "private_message"
+        or fields.get("category_id", 0) is None
+    ):
+        closed = PRIVATE
+    elif is_visible is False or fields.get(f"{prefix}deleted_at"):
+        closed = "post in a hidden topic"
+    return {
+        "title": whole(fields.get(f"{prefix}title") or "") or None,
+        "site": None if category is None else str(int(category)),
+        "tags": tags,
+        "closed": closed,
+    }
+
+
+def _categories(listing: Fields, key: str = "categories") -> Iterator[Fields]:
+    for category in listing.get(key) or ():
+        site, parent = str(int(category["id"])), category.get("parent_category_id")
+        groups = category.get("permissions_params")  # in an export; empty where nobody is kept out
+        yield {
+            "site": site,
+            "name": whole(category["name"]),
+            "parent": str(int(parent)) if parent else None,
+            "is_restricted": bool(
+                category.get("read_restricted") or (groups and _EVERYONE not in groups)
+            ),
+        }
+        # Only its own entry tells whether a subcategory is restricted.
+        yield from (
+            {"site": str(int(n)), "parent": site} for n in category.get("subcategory_ids") or ()
+        )
+        for below in _categories(category, "subcategory_list"):
+            yield below | {"parent": below["parent"] or site}
+
+
+def _number(value: Any) -> int:
+    if not 0 < int(value) < 2**63:
+        raise ValueError(f"the id {value}")
+    return int(value)

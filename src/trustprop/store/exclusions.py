@@ -1,0 +1,49 @@
+"""The marks of erased people. They are kept twice, so that damage does not bring anyone back."""
+
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from trustprop.base.errors import StoreError
+from trustprop.data.identity.marks import Erased
+from trustprop.store.manifest import GENERATION, MANIFEST
+
+EXCLUSIONS = "excluded.json"
+
+
+def erased_in(document: Mapping[str, Any]) -> Erased:
+    """From the manifest or from the copy beside it."""
+    return Erased(frozenset(document["erased"]["ids"]), frozenset(document["erased"]["names"]))
+
+
+def as_document(erased: Erased) -> dict[str, Any]:
+    return {"erased": {"ids": sorted(erased.ids), "names": sorted(erased.names)}}
+
+
+def recorded_exclusions(path: Path) -> Erased:
+    """Whom the store at `path` has erased, even if it is damaged; nobody, if there is none."""
+    for name, read in ((MANIFEST, _in_manifest), (EXCLUSIONS, lambda _, text: erased_in(text))):
+        with suppress(OSError, ValueError, KeyError, TypeError, RecursionError, StoreError):
+            return read(path, json.loads((path / name).read_bytes()))
+    names = [each.name for each in path.iterdir()] if path.is_dir() else []
+    if any(name in (MANIFEST, EXCLUSIONS) or _holds_tables(path / name) for name in names):
+        raise StoreError(
+            f"The store {path} is too damaged to tell whom it excluded, and building it again"
+            " would bring them back. Build in a new folder, and give `exclude=` for each of them."
+        )
+    return Erased()
+
+
+def _in_manifest(path: Path, manifest: Mapping[str, Any]) -> Erased:
+    if manifest["version"] > 1:
+        return erased_in(manifest)
+    from trustprop.store import format1
+
+    return format1.exclusions(path, manifest)
+
+
+def _holds_tables(folder: Path) -> bool:
+    """A first build that broke off leaves its tables a level deeper, or none."""
+    return bool(GENERATION.fullmatch(folder.name)) and any(folder.glob("records.*.parquet"))

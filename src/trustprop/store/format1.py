@@ -1,0 +1,108 @@
+"""Stores of format 1, as format 2 would have them. Opening one changes nothing on disk."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from trustprop.base.parts import Saved
+from trustprop.data.acts import as_acts
+from trustprop.data.identity.erasure import erase, marked
+from trustprop.data.identity.marks import Erased, mark, name_marks
+from trustprop.data.origins import DUMP, FORUM
+from trustprop.data.records import MAIL, QUESTION, Records, conform
+from trustprop.data.settings import Settings
+
+_PLACE = r"^(\d+)/\d+$"  # a forum post's id was its topic and its number there
+
+
+def migrated(saved: Saved, settings: Mapping[str, Any]) -> tuple[Records, Settings]:
+    tables = saved.tables
+    posts = tables["posts"].rename({"user": "account"})
+    origins = _origins(posts, tables["links"])
+    forums = origins.filter(platform=FORUM)["origin"].implode()
+    in_forum = pl.col("origin").is_in(forums)
+    kind = pl.when(pl.col("parent").is_null()).then(pl.lit(QUESTION)).otherwise(pl.lit("answer"))
+    posts = posts.with_columns(
+        kind=pl.when(in_forum).then(kind),
+        thread=pl.when(in_forum).then(pl.col("id").str.extract(_PLACE)),
+        address=pl.when(in_forum).then("id"),
+        parent=pl.when(~in_forum).then("parent"),
+        # So that any file with the post counts as at least as new.
+        seen=pl.when(in_forum).then(pl.max_horizontal("created", "edited")),
+    )
+    # A forum's `person` was the username.
+    on_forum = pl.col("user").str.extract(r"^(.*):").is_in(forums).fill_null(False)
+    accounts = tables["users"].select(
+        "name",
+        account="user",
+        person=pl.when(~on_forum).then("person"),
+        handle=pl.when(on_forum).then("person"),
+    )
+    records = Records.of(
+        origins=conform("origins", origins),
+        accounts=conform("accounts", accounts),
+        posts=conform("posts", posts),
+        acts=conform("acts", as_acts(tables["ratings"].collect())),
+        **{name: tables[name] for name in ("votes", "shares", "attributes")},
+    ).counting(saved.values["dropped"])
+    erased = marked(records, _erased(tables["users"], settings))
+    plain = {name: value for name, value in settings.items() if not name.startswith("exclude")}
+    return erase(records, erased), Settings(**plain, erased=erased)
+
+
+def exclusions(path: Path, manifest: Mapping[str, Any]) -> Erased:
+    """For a store that may be damaged. Without its users, a forum's usernames are all it has."""
+    try:
+        users = pl.read_parquet(path / manifest["folder"] / "records.users.parquet", glob=False)
+    except (OSError, pl.exceptions.PolarsError):
+        if manifest["settings"]["exclude"]:
+            raise ValueError("the excluded people's accounts are lost") from None
+        return Erased()
+    return _erased(users.lazy(), manifest["settings"])
+
+
+def with_stable_ids(records: Records, newer: Sequence[Records]) -> Records:
+    """Forum posts that are still known by their place take the id of a newer copy.
+
+    That copy was written at the same instant, and has the same place, or if moved the same author.
+    """
+    is_by_place = (pl.col("id") == pl.col("address")).fill_null(False)
+    if records.posts.filter(is_by_place).head(1).collect().is_empty():
+        return records
+    user = pl.col("account").str.extract(r":([^:]*)$").alias("user")
+    placed = pl.concat(each.posts.drop("words") for each in newer).drop_nulls("address")
+    copies = placed.select("created", "address", user, stable="id").collect()
+    posts = records.posts.with_columns(user).collect()
+    for key in ("address", "user"):
+        distinct = (
+            copies.select("created", key, "stable").unique().unique(["created", key], keep="none")
+        )
+        stable = posts.join(distinct, ["created", key], "left", maintain_order="left")["stable"]
+        posts = posts.with_columns(id=pl.when(is_by_place).then(stable).fill_null(pl.col("id")))
+    return records.replace(posts=posts.drop("user"))
+
+
+def _origins(posts: pl.LazyFrame, links: pl.LazyFrame) -> pl.DataFrame:
+    """Only dumps and forums put their origin before their accounts' ids."""
+    is_prefixed = pl.col("account").str.starts_with(pl.col("origin") + ":").any()
+    is_forum = pl.col("id").str.contains(_PLACE).all()
+    origins = posts.filter(pl.col("origin") != MAIL).group_by("origin")
+    found = origins.agg(is_prefixed=is_prefixed, is_forum=is_forum).filter("is_prefixed")
+    platform = pl.when("is_forum").then(pl.lit(FORUM)).otherwise(pl.lit(DUMP))
+    return (
+        found.select("origin", platform=platform)
+        .join(links, "origin", "left")
+        .sort("origin")
+        .collect()
+    )
+
+
+def _erased(users: pl.LazyFrame, settings: Mapping[str, Any]) -> Erased:
+    """Format 1 listed the excluded by their printed ids, and kept their accounts without names."""
+    ids = list(settings["exclude"])
+    theirs = users.filter(pl.col("person").is_in(ids)).select("user").collect().to_series()
+    spoken = name_marks(text for text in ids if ":" not in text and not text.isdigit())
+    names = {*settings["excluded_names"], *(each for marks in spoken for each in marks)}
+    return Erased(frozenset(map(mark, [*ids, *theirs])), frozenset(names))
