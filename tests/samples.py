@@ -86,3 +86,13 @@ def contents(community):
     words = dataset.recorded("words", dataset.posts["record"]).to_list()
     posts = dataset.posts.drop("record", "thread").to_dicts()
     return dataset.persons.rows(), dataset.topics.rows(), posts, words, dataset.ratings.rows()
+
+
+def all_text(store):
+    """Everything readable in a store's files, in lower case."""
+    texts = [
+        str(pl.read_parquet(path).rows()) if path.suffix == ".parquet" else path.read_text()
+        for path in store.rglob("*")
+        if path.is_file()
+    ]
+    return " ".join(texts).lower()

@@ -137,3 +137,18 @@ def test_a_damaged_store_says_so_and_can_be_rebuilt(store, pattern, damage):
         trustprop.experts(store)
     trustprop.build(store.with_name("posts.csv"), store)
     assert trustprop.info(store)["answers"] == 4
+
+
+@pytest.mark.parametrize("part", ["dataset", "labels", "topic_model", "index", "router"])
+def test_a_part_that_is_out_of_date_is_fitted_again(store, part):
+    def answers():
+        jobs = (trustprop.experts(store), trustprop.shares(store), trustprop.route(store, "chain"))
+        return [rows.rows() for rows in jobs]
+
+    expected, manifest = answers(), json.loads((store / MANIFEST).read_text())
+    manifest["versions"][part] -= 1
+    if part != "dataset":  # the others are checked against the dataset's numbering
+        manifest["parts"][part] = {}
+        manifest["files"] = {n: s for n, s in manifest["files"].items() if not n.startswith(part)}
+    (store / MANIFEST).write_text(json.dumps(manifest))
+    assert answers() == expected

@@ -29,7 +29,10 @@ def each_post_once(posts: pl.DataFrame, dropped: Dropped) -> tuple[pl.DataFrame,
     dropped.add("repeated post", copies.height - latest.height)
     chosen = pl.concat([posts.filter(~is_repeated), latest]).drop("source")
     order = chosen.select(pl.arg_sort_by("origin", pl.col("id").str.len_bytes(), "id")).to_series()
-    return blanked(chosen[order]), copies.filter(is_ownerless)["account"].drop_nulls().unique()
+    # `erase` comes next, and learns from a fresh copy of an erased post what else to remove.
+    return blanked(chosen[order], but=ERASED), copies.filter(is_ownerless)[
+        "account"
+    ].drop_nulls().unique()
 
 
 def _is_after_previous() -> pl.Expr:

@@ -189,13 +189,15 @@ def conform(table: str, rows: Rows) -> Rows:
     ).select(*schema)
 
 
-def blanked(posts: pl.DataFrame) -> pl.DataFrame:
+def blanked(posts: pl.DataFrame, but: str = "") -> pl.DataFrame:
     """Removed posts without their author and text. Their ids stay, so that they stay removed."""
     if posts["removed"].null_count() == posts.height:
         return posts
     removed = pl.col("removed")
     return posts.with_columns(
-        pl.when(removed.is_null()).then(pl.col("account", "title", "score", "accepted", "words")),
+        pl.when(removed.fill_null(but) == but).then(
+            pl.col("account", "title", "score", "accepted", "words")
+        ),
         # The answers to an erased question stand, and need its tags.
         pl.when(removed.fill_null(ERASED) == ERASED).then("tags"),
     )

@@ -6,6 +6,7 @@ from itertools import groupby
 import polars as pl
 
 from trustprop.base.arrays import Ints, starts_of
+from trustprop.data.identity.erasure import STARTS_MAIL_THREAD
 from trustprop.data.identity.lookup import accounts_in_use
 from trustprop.data.merging import Plan, combined
 from trustprop.data.origins import renames_in
@@ -36,9 +37,11 @@ class Merged:
         return records_of(**{name: space.scan(f"merged {name}", self.parts) for name in _DIVIDED})
 
     def outline(self, space: Workspace) -> Records:
-        """The small tables, with one bare post for each account that is in use."""
+        """The small tables, with a bare post for each account in use and for each mail subject."""
         whole = self.scan(space)
         posts = conform("posts", accounts_in_use(whole).to_frame())
+        subjects = whole.posts.filter(STARTS_MAIL_THREAD).select("origin", "account", "title")
+        posts = pl.concat([posts, conform("posts", subjects.collect())])
         return self.plan.finished(Records.of(accounts=whole.accounts, posts=posts))
 
 

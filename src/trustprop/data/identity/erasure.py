@@ -13,6 +13,11 @@ from trustprop.data.records import ERASED, MAIL, SCHEMAS, Dropped, Records, blan
 
 _IN_PLACE_OF_NAME = "[name]"
 
+# A reply by mail repeats the subject that its thread's first sender wrote, so that is marked too.
+_SUBJECT = "subject:" + pl.col("title").str.to_lowercase()
+_IS_REPLY_BY_MAIL = (pl.col("origin") == MAIL) & pl.col("references").is_not_null()
+STARTS_MAIL_THREAD = (pl.col("origin") == MAIL) & pl.col("references").is_null()
+
 
 def marked(records: Records, erased: Erased, unwanted: Sequence[str] = ()) -> Erased:
     """`erased`, with the `unwanted` people, and with every account and name that the records now
@@ -33,6 +38,10 @@ def marked(records: Records, erased: Erased, unwanted: Sequence[str] = ()) -> Er
     keys_of_theirs = lookup.accounts(sorted(persons))
     theirs = accounts.filter(pl.col("account").is_in(keys_of_theirs.implode()))
     ids = {*persons, *keys_of_theirs, *theirs["person"], *theirs["links"].explode()}
+    is_theirs = pl.col("account").is_in(keys_of_theirs.implode()) | (pl.col("removed") == ERASED)
+    ids.update(
+        records.posts.filter(STARTS_MAIL_THREAD, is_theirs).select(_SUBJECT).collect().to_series()
+    )
     # In a table with no names, the id is all that others can have called them.
     unnamed = set(keys_of_theirs) - set(theirs.drop_nulls("name")["account"])
     spoken = [key for key in unnamed if ":" not in key and not key.isdigit()]
@@ -84,15 +93,10 @@ def erase(records: Records, erased: Erased) -> Records:
         return rows.filter(~is_theirs(rows, *columns))
 
     posts, acts = collected(records.posts), collected(records.acts)
-    theirs = is_theirs(posts, "account")
-    # A reply by mail repeats the subject, which its first sender wrote.
-    subjects = posts.filter(theirs, pl.col("origin") == MAIL, pl.col("references").is_null())
-    echoes = pl.col("references").is_not_null() & pl.col("title").is_in(subjects["title"].implode())
-    posts = posts.with_columns(
-        title=pl.when(~echoes.fill_null(False)).then("title"),
-        removed=pl.when(theirs).then(pl.lit(ERASED)).otherwise("removed"),
-    )
-    posts = blanked(posts)
+    replies = posts.filter(_IS_REPLY_BY_MAIL).select(_SUBJECT).to_series()
+    echoes = _IS_REPLY_BY_MAIL & _SUBJECT.is_in(erased.among(replies).implode()).fill_null(False)
+    removed = pl.when(is_theirs(posts, "account")).then(pl.lit(ERASED)).otherwise("removed")
+    posts = blanked(posts.with_columns(title=pl.when(~echoes).then("title"), removed=removed))
     return records.replace(
         posts=posts.with_columns(
             without_names(posts["title"], erased), _words_without_names(posts["words"], erased)

@@ -1,0 +1,37 @@
+import re
+from pathlib import Path
+
+import pytest
+
+import trustprop
+
+
+def test_seeds_and_notes_come_as_data_and_not_in_the_log(community, caplog):
+    caplog.set_level("INFO", "trustprop")
+    result = trustprop.run(
+        trustprop.experts, community, ["bread", "cycling"], method="ts-trustrank"
+    )
+    assert not caplog.text
+    assert result.value.equals(
+        trustprop.experts(community, ["bread", "cycling"], method="ts-trustrank")
+    )
+    seeds = trustprop.seeds(community, ["bread", "cycling"], method="ts-trustrank")
+    assert result.seeds.equals(seeds.select(result.seeds.columns))
+    assert [note.text for note in result.notes] == caplog.messages
+
+
+def test_each_front_words_a_parameter_in_its_own_way(run, write):
+    path = write("r.csv", "from,to,value\na,b,1\n")
+    with pytest.raises(trustprop.InputError, match="`as_of=` takes a date"):
+        trustprop.rank(path, as_of="soon")
+    assert "--as-of takes a date" in run("rank", path, "--as-of", "soon", code=2).stderr
+
+
+def test_the_library_names_no_flag():
+    files = [
+        path
+        for path in Path(trustprop.__file__).parent.glob("*/**/*.py")
+        if not {"cli", "web"} & set(path.parts)
+    ]
+    assert len(files) > 100
+    assert [p.name for p in files if re.search(r"[\s\"`]--[a-z]{2}", p.read_text("utf-8"))] == []
