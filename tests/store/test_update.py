@@ -69,3 +69,46 @@ def test_a_bad_update_changes_nothing(write, tmp_path):
     assert tables(tmp_path / "store") == before
     with pytest.raises(trustprop.StoreError, match="not a store"):
         trustprop.update(tmp_path / "posts.csv", tmp_path / "store")
+
+
+@pytest.mark.parametrize("as_dump", [True, False])
+def test_an_older_export_rolls_nothing_back(write, tmp_path, as_dump):
+    def export(name, rows):
+        if as_dump:
+            return write(f"{name}/bikes/Posts.xml", xml("posts", rows))
+        return pl.from_dicts(rows, infer_schema_length=None)
+
+    old = export("old", [question(1, 10, AcceptedAnswerId=2), answer(2, 1, 20), answer(3, 1, 30)])
+    newer = [question(1, 10, AcceptedAnswerId=3), answer(2, 1, 20), answer(3, 1, 30, Score=9)]
+    trustprop.build(export("new", [*newer, question(4, 30, day=20)]), tmp_path / "store")
+    answers = trustprop.update(tmp_path / "store", old).dataset.answers
+    assert answers.select("score", "accepted").rows() == [(1, False), (9, True)]
+
+
+def test_a_table_of_corrections_stands_and_keeps_what_it_does_not_say(write, tmp_path):
+    trustprop.build(write("posts.csv", POSTS), store := tmp_path / "store")
+
+    def corrected(text):
+        answers = trustprop.update(store, write("fix.csv", text)).dataset.answers
+        return answers.select("score", "accepted").row(2)
+
+    assert corrected("id,parent,author,created,score\n5,4,omar,2022-05-17 13:15,40\n") == (40, True)
+    assert corrected("id,parent,author,accepted\n5,4,omar,\n") == (40, False)
+
+
+@pytest.mark.parametrize("later", [[answer(6, 4, 10, 9)], [question(7, 20, day=9)]])
+@pytest.mark.parametrize("first", ["bikes", "bikes.stackexchange.com"])
+def test_a_later_part_in_another_folder_joins_its_site(write, tmp_path, first, later):
+    trustprop.build(write(f"{first}/Posts.xml", xml("posts", DUMP)), tmp_path / "store")
+    updated = trustprop.update(tmp_path / "store", write("june/Posts.xml", xml("posts", later)))
+    whole = trustprop.load(write("whole/bikes/Posts.xml", xml("posts", DUMP + later)))
+    assert contents(updated) == contents(whole)
+
+
+def test_other_peoples_posts_under_the_same_ids_are_never_repeats(write):
+    cars = [question(1, 40, day=11), answer(2, 1, 50, 12)]
+    dumps = [write(f"{n}/Posts.xml", xml("posts", rows)) for n, rows in (("a", DUMP), ("b", cars))]
+    assert (trustprop.info(dumps)["people"], trustprop.info(dumps)["dropped"]) == (5, {})
+    other = POSTS.replace("omar", "uma").replace("ines", "ida").replace("the", "thy")
+    with pytest.raises(trustprop.InputError, match="different communities"):
+        trustprop.load([write("a.csv", POSTS), write("b.csv", other)])

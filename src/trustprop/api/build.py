@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from trustprop.api.common import options as types
+from trustprop.api.common.adjusting import excluding
 from trustprop.api.common.community import Community
 from trustprop.api.load import (
     Source,
     as_list,
-    excluding,
     load,
 )
 from trustprop.base.errors import InputError, StoreError, check_choice

@@ -40,7 +40,7 @@ def experts(
             rows = _best(request, scores, top, number)
             rankings.append(_with_topic(rows, request.name(number)))
             advance(1)
-    return pl.concat(rankings)
+    return request.network.with_hints(pl.concat(rankings))
 
 
 def rank(

@@ -1,35 +1,26 @@
 """From paths, frames or a store to a community."""
 
 import os
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Unpack
 
-import polars as pl
-
+from trustprop.api.common.adjusting import adjusted, with_fit_options
 from trustprop.api.common.community import Community
-from trustprop.api.common.options import DataOptions, given, hints_from, names
+from trustprop.api.common.options import DataOptions, given, hints_from
 from trustprop.base.errors import InputError
-from trustprop.base.notes import note, warn
+from trustprop.base.notes import note
 from trustprop.base.progress import step
 from trustprop.data.identity.addresses import without_addresses
-from trustprop.data.identity.erasure import erase, marked, without_names
-from trustprop.data.identity.marks import Erased
 from trustprop.data.merging import merge
-from trustprop.data.past import UNDATED_VOTES, before, has_undated_votes
 from trustprop.data.records import Records, spilled
 from trustprop.data.settings import Settings
 from trustprop.sources.groups import read_sources
-from trustprop.sources.tables.dates import one_time
-from trustprop.sources.tables.side_tables import read_attributes, read_names, read_shares
 from trustprop.store.manifest import is_store
 from trustprop.store.reading import Store
 
 Source = Any
 """A path or frame, a list of them, a store's path, or a `Community`."""
-
-_FIT_OPTIONS = ("topic_by", "documents", "min_posts", "seed")
 
 
 def load(source: Source, **options: Unpack[DataOptions]) -> Community:
@@ -44,14 +35,14 @@ def load(source: Source, **options: Unpack[DataOptions]) -> Community:
     records = spilled(merged(read_raw(sources, chosen)))
     check_found(records, sources)
     community = adjusted(Community(records, settings, source_names(sources)), chosen)
-    report_dropped(community)
+    report_reading(community)
     return community
 
 
 def first_settings(options: Mapping[str, Any]) -> Settings:
     """All but who is excluded, which only the records can tell."""
     hints = hints_from(options)
-    return _fit_settings(Settings(levels=hints.levels, unknown=hints.unknown), options)
+    return with_fit_options(Settings(levels=hints.levels, unknown=hints.unknown), options)
 
 
 def as_list(source: Source) -> list[Any]:
@@ -91,7 +82,7 @@ def check_raw(sources: list[Any]) -> None:
 
 
 def check_found(records: Records, sources: list[Any]) -> None:
-    if _is_empty(records):
+    if records.is_empty():
         raise nothing_found(sources)
 
 
@@ -106,26 +97,18 @@ def open_store(path: Path) -> Community:
     return Community(*store.contents(), store)
 
 
-def excluding(community: Community, erased: Erased, unwanted: Sequence[str] = ()) -> Community:
-    """Without those `erased` before, under whatever name they come back, nor the `unwanted`."""
-    records, settings = community.records, community.settings
-    if not (erased := erased | settings.erased) and not unwanted:
-        return community
-    with step("Leaving people out"):
-        erased = marked(records, erased, unwanted)
-        sources = without_names(pl.Series(community.sources, dtype=pl.String), erased)
-        return Community(
-            erase(records, erased), replace(settings, erased=erased), sources.to_list()
+def report_reading(community: Community) -> None:
+    """And what else the user should know of a fresh read."""
+    topics = community.dataset.topics["topic"]
+    if 2 * topics.str.contains(r"^\d+$").sum() > len(topics):
+        note(
+            "The topics are numbers, since no file names them. Add the forum's site.json, or give"
+            " `topic_names=` with a table of topic and name. `topics` shows each one's words."
         )
-
-
-def report_dropped(community: Community) -> None:
+    if merged := community.dataset.cleaned.merged:
+        note(f"Merged accounts: {'; '.join(f'{why} ({n:,})' for why, n in merged.items())}.")
     if dropped := community.dataset.dropped:
         note(f"Dropped rows: {'; '.join((f'{why} ({n:,})' for why, n in dropped.items()))}.")
-
-
-def _is_empty(records: Records) -> bool:
-    return not any(rows.select(pl.len()).collect().item() for rows in (records.posts, records.acts))
 
 
 def is_built(source: Any) -> bool:
@@ -134,48 +117,3 @@ def is_built(source: Any) -> bool:
 
 def _is_store(source: Any) -> bool:
     return isinstance(source, str | os.PathLike) and is_store(Path(source).expanduser())
-
-
-def _fit_settings(settings: Settings, options: Mapping[str, Any]) -> Settings:
-    return replace(settings, **{name: options[name] for name in _FIT_OPTIONS if name in options})
-
-
-def adjusted(community: Community, options: Mapping[str, Any]) -> Community:
-    """The community under these options: itself, if they change nothing."""
-    hints = hints_from(options)
-    for name in ("levels", "unknown"):
-        if name in options and getattr(hints, name) != getattr(community.settings, name):
-            raise InputError(
-                f"This store was read with another `{name}=`. To change it, build it again from"
-                f" {', '.join(community.sources)}."
-            )
-    records, settings = community.records, _fit_settings(community.settings, options)
-    for option, table, read in (
-        ("shares", "shares", read_shares),
-        ("people", "attributes", read_attributes),
-    ):
-        if option in options:
-            rows = read(options[option], hints)
-            rows = rows.filter(
-                ~pl.col("person").is_in(settings.erased.among(rows["person"]).implode())
-            )
-            if not rows.equals(records.tables[table].collect()):
-                records = records.replace(**{table: rows})
-    unwanted, sources = names(options.get("exclude", ())), community.sources
-    if "exclude_file" in options:
-        unwanted += read_names(options["exclude_file"], hints)
-    if unwanted and marked(records, settings.erased, unwanted) != settings.erased:
-        fewer = excluding(Community(records, settings, sources), settings.erased, unwanted)
-        records, settings, sources = fewer.records, fewer.settings, fewer.sources
-    cut = community.as_of
-    if "as_of" in options:
-        records = before(records, cut := one_time(options["as_of"], "as_of"))
-        if _is_empty(records):
-            raise InputError(f"Nothing in the data is from before {cut}.")
-        if has_undated_votes(records):
-            warn(UNDATED_VOTES)
-    if records is community.records and settings == community.settings:
-        return community
-    refitted = Community(records, settings, sources)
-    refitted.opened, refitted.as_of = community.opened, cut
-    return refitted

@@ -52,7 +52,7 @@ def overview(source: Source, *, top: int = 30, **options: Unpack[TrustOptions]) 
     schema = pl.Schema(
         {"topic": str, "posts": int, "person": str, "name": str, "top_two": float, "warning": str}
     )
-    return pl.DataFrame(rows, schema, orient="row")
+    return network.with_hints(pl.DataFrame(rows, schema, orient="row"))
 
 
 def profile(

@@ -28,7 +28,7 @@ def predict(
     model: str | None = None,
     **options: Unpack[DataOptions],
 ) -> pl.DataFrame:
-    """How much one person would trust another, for one pair or for a table of `pairs` of ids.
+    """How much one person would trust another, for one pair or for a table of `pairs`.
 
     A row for each pair, in order: `rater`, `ratee`, the expected rating `trust`, its 90% interval
     `low` to `high`, the likeliest `level`, and its `basis`. On a signed scale, `distrust` is the
@@ -45,6 +45,7 @@ def predict(
     if asked is None:
         ids = community.dataset.persons["person"].gather(list(pair_numbers(community, from_, to)))
         asked = pl.DataFrame({"rater": ids[:1], "ratee": ids[1:]})
+    asked = asked.with_columns(community.ids(column) for column in asked)
     if asked.is_empty():
         raise InputError("`pairs=` lists no pair.")
     if same := asked.filter(pl.col("rater") == pl.col("ratee")).height:

@@ -94,12 +94,7 @@ def route(
 
 def _askers(community: Community, asked: pl.DataFrame) -> Ints:
     """By id, or else by name; under a dump's heading, by the user id on the site."""
-    people, persons = community.dataset.people, community.dataset.persons
-    by_name = persons.unique("name", keep="none")
-    ids = [
-        asked["author"],
-        asked["author"].replace_strict(by_name["name"], by_name["person"], default=None),
-    ]
+    people, ids = community.dataset.people, [community.ids(asked["author"])]
     sites = community.records.posts.select(pl.col("origin").unique()).collect().to_series()
     if asked["is_local"].any() and (sites != "").any():
         users = identities(community.records).table

@@ -28,7 +28,7 @@ def topics(
     listed = network.topic_model.words.group_by(number="topic").agg(
         words=pl.col("word").head(words).str.join(" ")
     )
-    return (
+    return network.with_hints(
         model.topics.with_columns(number=pl.int_range(pl.len(), dtype=pl.Int32))
         .join(listed.collect(), "number", "left", maintain_order="left")
         .select("topic", pl.col("posts").cast(pl.Int64), pl.col("words").fill_null(""))

@@ -5,17 +5,16 @@ from typing import Unpack
 
 from trustprop.api.build import WOULD_CUT
 from trustprop.api.common import options as types
+from trustprop.api.common.adjusting import adjusted, excluding
 from trustprop.api.common.community import Community
 from trustprop.api.load import (
     Source,
-    adjusted,
     as_list,
-    excluding,
     merged,
     nothing_found,
     open_store,
     read_raw,
-    report_dropped,
+    report_reading,
     source_names,
 )
 from trustprop.base.errors import InputError, StoreError
@@ -48,6 +47,6 @@ def update(
         names = list(dict.fromkeys(old.sources + source_names(sources)))
         community = excluding(Community(records, old.settings, names), old.settings.erased)
         community = adjusted(community, chosen)
-        report_dropped(community)
+        report_reading(community)
         write_store(path, community.parts(), community.sources, community.settings)
     return community

@@ -31,6 +31,7 @@ def weigh(
     """
     given = read_opinions(opinions, hints_from(options))
     request = Request(source, options, method, on_topic=topic is not None)
+    given = given.with_columns(request.community.ids(given["person"]))
     number = None if topic is None else request.network.labels.find(topic)
     trust = np.maximum(request.scores(number), 0)
 
@@ -45,7 +46,7 @@ def weigh(
         ),
         (
             np.count_nonzero(holder == NOBODY),
-            "have no weight, because their holder's id is not in the data",
+            "have no weight, because their holder is not in the data",
         ),
     ):
         if many:

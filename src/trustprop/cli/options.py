@@ -68,6 +68,8 @@ DATA = {
     "exclude_file": option(Path, "FILE", "People to leave out, one to a line."),
     "shares": option(Path, "FILE", "Your own topic shares: a table of person, topic, share."),
     "people": option(Path, "FILE", "Attributes for predict: a table of person and any columns."),
+    "same_person": option(Path, "FILE", "Accounts that are one person: a table of person, alias."),
+    "topic_names": option(Path, "FILE", "Names for numbered topics: a table of topic, name."),
     "levels": option(str, "NAME=X,...", "Numbers for named ratings."),
     "unknown": option(str, "VALUE", 'The rating that means "I can\'t tell".'),
     "seed": option(int, "N", "The random seed. Default 0."),

@@ -14,8 +14,9 @@ from trustprop.data.dataset import TABLES, Cleaned, Dataset
 from trustprop.data.identity.accounts import identities, persons_of
 from trustprop.data.identity.people import People
 from trustprop.data.layout import InMemory, Layout, Part
-from trustprop.data.records import ERASED, Dropped, Records, collected
+from trustprop.data.records import ERASED, Dropped, Records, collected, height
 from trustprop.data.settings import Settings
+from trustprop.data.stray_dates import STRAY, Span
 from trustprop.data.threads import threads, with_parents
 
 _LEAST_TAGGED = 0.2
@@ -27,8 +28,10 @@ def clean(records: Records, settings: Settings) -> Dataset:
 
 def run_cleaning(layout: Layout, settings: Settings, dropped: Dropped) -> Cleaned:
     """`dropped` has the rows that reading and merging left out."""
-    merged = layout.once("Linking accounts", _identify)
-    taggings, lost_acts = zip(*layout.each("Linking people and posts", _link), strict=True)
+    merged, span = layout.once("Linking accounts", _identify)
+    taggings, lost_acts = zip(
+        *layout.each("Linking people and posts", partial(_link, span)), strict=True
+    )
     thread = partial(_thread, sum(taggings, Tagging()).is_by_tag(settings))
     found = layout.each("Joining answers to askers", thread, ("linked", "thread"))
     heights, labelled, lost_posts = zip(*found, strict=True)
@@ -72,15 +75,22 @@ class Tagging:
         return self.tagged > _LEAST_TAGGED * self.questions or len(self.sites) < 2
 
 
-def _identify(whole: Part) -> Counter[str]:
+def _identify(whole: Part) -> tuple[Counter[str], Span]:
     found = identities(whole.records)
     whole["identities"] = found.table
-    return found.merged
+    return found.merged, Span.of(whole.records)
 
 
-def _link(part: Part) -> tuple[Tagging, Dropped]:
+def _link(span: Span, part: Part) -> tuple[Tagging, Dropped]:
     """Put people in place of accounts, and give each reply a parent."""
     records, people, dropped = part.records, part["identities"], Dropped()
+    if span != Span():
+        strays = (
+            records.posts.filter(span.is_stray("created")),
+            records.acts.filter(span.is_stray("time")),
+        )
+        dropped.add(STRAY, sum(map(height, strays)))
+        records = span.without_strays(records)
     posts = collected(records.posts.drop("words", "title", "address", "edited"))
     posts = posts.with_row_index("record", part.first_record).with_columns(
         author=persons_of(pl.col("account"), people), site=_site_names(posts, records)

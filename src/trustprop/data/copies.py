@@ -14,9 +14,9 @@ def each_post_once(posts: pl.DataFrame, dropped: Dropped) -> tuple[pl.DataFrame,
     if posts.select(_is_after_previous().all()).item():  # as in one dump, which spares a copy
         return blanked(posts.drop("source")), pl.Series(dtype=pl.String)
     is_repeated = posts.select(pl.struct(_KEY).is_duplicated()).to_series()
-    copies = posts.filter(is_repeated)
+    copies = posts.filter(is_repeated).with_columns(is_behind=_is_behind(posts).filter(is_repeated))
     _check_same_post(copies)
-    copies = _oldest_first(copies)
+    copies = _oldest_first(copies).drop("is_behind")
     removed, account = pl.col("removed"), pl.col("account")
     # On a named site, a post that has lost its author is that of a deleted account.
     is_ownerless = removed.is_null() & account.is_null() & ~pl.col("origin").is_in(["", MAIL])
@@ -42,6 +42,16 @@ def _is_after_previous() -> pl.Expr:
     return (origin > origin.shift()) | ((origin == origin.shift()) & later)
 
 
+def _is_behind(posts: pl.DataFrame) -> pl.Series:
+    """Whether a post's thread has been seen again since this copy of it."""
+    threads = posts.select("origin", "thread", "seen")
+    if not threads["thread"].count():
+        return threads["thread"].is_not_null()
+    return threads.select(
+        pl.col("seen") < pl.col("seen").max().over("origin", "thread")
+    ).to_series()
+
+
 def _oldest_first(copies: pl.DataFrame) -> pl.DataFrame:
     """By a post's own time of editing, then by its file's time, then by the order of the sources.
 
@@ -50,10 +60,14 @@ def _oldest_first(copies: pl.DataFrame) -> pl.DataFrame:
     content = pl.struct(
         "score", "accepted", "created", "parent", "account", "title", "site", "accepted_answer"
     )
-    # A copy that names no time of editing is as new as its file, and so must its rivals be.
-    edited = pl.when(pl.col("edited").is_not_null().all().over(_KEY)).then("edited")
+    # Times of editing can be compared only if all copies have one, and agree on the post's date.
+    edited = pl.when(
+        (pl.col("edited").is_not_null().all() & (pl.col("created").n_unique() == 1)).over(_KEY)
+    ).then("edited")
+    # Moving a post may change none of its times, but the thread that it left goes on without it.
+    stayed = pl.when(pl.col("thread").n_unique().over(_KEY) > 1).then(~pl.col("is_behind"))
     texts = (pl.col("tags").list.join("|"), _text())
-    return copies.sort(*_KEY, edited, "seen", "source", "removed", content, *texts)
+    return copies.sort(*_KEY, edited, stayed, "seen", "source", "removed", content, *texts)
 
 
 def _text() -> pl.Expr:
@@ -88,11 +102,10 @@ def _check_same_post(copies: pl.DataFrame) -> None:
         .group_by(_KEY)
         .agg(pl.col("account", "created", "words").drop_nulls().n_unique(), pl.any("in_table"))
     )
-    is_rewritten = (pl.col("account") > 1) & (pl.col("words") > 1) & pl.col("in_table")
-    clashes = posts.filter(
-        (pl.col("account") > 1) & (pl.col("created") != 1)
-        | is_rewritten & (is_rewritten.mean().over("origin") >= 0.5)
-    )
+    has_two_authors = pl.col("account") > 1
+    mostly_do = has_two_authors.mean().over("origin") >= 0.5
+    is_rewritten = (pl.col("words") > 1) & pl.col("in_table") & mostly_do
+    clashes = posts.filter(has_two_authors & ((pl.col("created") != 1) | is_rewritten))
     if clashes.height:
         raise InputError(
             f"Posts by different people share the id {quoted(clashes['id'].min())}, so they seem"

@@ -14,7 +14,12 @@ import polars as pl
 from trustprop.data.copies import each_post_once
 from trustprop.data.identity.accounts import each_account_once, without_deleted_accounts
 from trustprop.data.origins import distinct_origins, renamed, renames_in
-from trustprop.data.privacy import check_provable, each_category_once, only_public
+from trustprop.data.privacy import (
+    check_provable,
+    each_category_once,
+    only_public,
+    with_whole_threads_closed,
+)
 from trustprop.data.records import SCHEMAS, TIME, Dropped, Records, collected, height
 
 _CLOCKS_DIFFER = timedelta(days=2)
@@ -57,7 +62,10 @@ class Plan:
 
         posts = records.posts.with_columns(seen(pl.col("origin")))
         home = pl.col("account").str.extract(r"^(.*):").fill_null("")
-        return records.replace(posts=posts, accounts=records.accounts.with_columns(seen(home)))
+        return records.replace(
+            posts=posts,
+            accounts=records.accounts.with_columns(seen(home)),
+        )
 
     def finished(self, records: Records) -> Records:
         accounts = each_account_once(collected(records.accounts).with_row_index("source"))
@@ -77,7 +85,7 @@ def combined(sources: Sequence[Records]) -> Records:
     accounts = _stacked(sources, "accounts").sort("source", "person", "handle", "name")
     lost = bereft.to_frame("account").with_columns(lost_post=True)
     return Records.of(
-        posts=posts,
+        posts=with_whole_threads_closed(posts),
         votes=votes,
         accounts=pl.concat([accounts.drop("source"), lost], how="diagonal"),
         acts=_corrected(_stacked(sources, "acts"), dropped),

@@ -6,6 +6,7 @@ import polars as pl
 
 from trustprop.base.errors import InputError
 from trustprop.data.records import QUESTION, Dropped, Records, collected
+from trustprop.data.stray_dates import Span
 
 UNDATED_VOTES = (
     "Some scores and acceptances have no dates, as where there is no Votes.xml. They are final, so"
@@ -18,7 +19,7 @@ def before(records: Records, cut: datetime) -> Records:
 
     A vote is dated to its day, so it counts only once that day is over.
     """
-    dropped = Dropped(records.dropped)
+    dropped, records = Dropped(records.dropped), Span.of(records).without_strays(records)
     posts, acts = collected(records.posts), collected(records.acts)
     if not posts["created"].count() + acts["time"].count():
         raise InputError("This needs dates, and the data has none.")

@@ -4,12 +4,14 @@ import polars as pl
 
 from trustprop.base.errors import InputError, quoted
 from trustprop.base.notes import listed, warn
-from trustprop.data.records import Records, blanked, collected, height
+from trustprop.data.records import ERASED, Records, blanked, collected, height
 
 UNPROVEN = "unproven"
 """What a reader gives as `removed` where the file does not show that a visitor could read it."""
 
 RESTRICTED = "post in a restricted or unlisted category"
+PRIVATE = "private message"
+UNLISTED = "post in a hidden topic"
 
 _DEEPEST = 5  # categories within categories; Discourse allows three
 
@@ -65,6 +67,23 @@ def only_public(records: Records, categories: pl.DataFrame) -> Records:
     unseen = posts.filter(is_private).join(public, "account", "anti")["account"]
     accounts = records.accounts.filter(~pl.col("account").is_in(unseen.implode()))
     return records.replace(posts=public, accounts=accounts)
+
+
+def with_whole_threads_closed(posts: pl.DataFrame) -> pl.DataFrame:
+    """Once any page shows that a thread is not public, its older pages are blanked too."""
+    closed = posts.filter(pl.col("removed").is_in([RESTRICTED, PRIVATE, UNLISTED]))
+    if closed.is_empty():
+        return posts
+    latest = (
+        closed.sort("seen", "removed")
+        .group_by("origin", "thread")
+        .agg(since=pl.last("seen"), why=pl.last("removed"))
+    )
+    found = posts.select("origin", "thread", "seen").join(
+        latest, ["origin", "thread"], "left", maintain_order="left"
+    )
+    why = found.select(pl.when(pl.col("seen") < pl.col("since")).then("why")).to_series()
+    return blanked(posts.with_columns(pl.col("removed").fill_null(why)), but=ERASED)
 
 
 def _access(categories: pl.DataFrame) -> pl.DataFrame:

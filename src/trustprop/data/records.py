@@ -147,6 +147,9 @@ class Records:
         """The same tables, with these counts in place of their own."""
         return Records(self.tables, dropped)
 
+    def is_empty(self) -> bool:
+        return not (height(self.posts) or height(self.acts))
+
     def save(self) -> Saved:
         return Saved(self.tables, {"dropped": dict(self.dropped)})
 

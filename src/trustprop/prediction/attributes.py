@@ -30,7 +30,7 @@ class Attributes:
         listed = rows["person"].unique().sort()
         newcomers = listed.filter(dataset.people.numbers(listed) == NOBODY)
         if len(newcomers) == len(listed):
-            raise InputError("Nobody in `people=` is in the data. Its `person` column takes ids.")
+            raise InputError("Nobody in `people=` is in the data.")
         others = pl.DataFrame({"person": newcomers, "name": newcomers})
         people = People(pl.concat([dataset.persons, others]))
         groups = rows.sort("attribute").partition_by("attribute", maintain_order=True)

@@ -17,6 +17,7 @@ from trustprop.data.dataset import Dataset
 from trustprop.data.past import before
 from trustprop.data.settings import Settings
 from trustprop.text.corpus import Corpus
+from trustprop.text.hints import TopicHints, fit_hints
 from trustprop.text.labels import Labels, fit_labels
 from trustprop.text.lda.shares import TopicModel, fit_topics
 
@@ -46,7 +47,7 @@ class Network:
         have today's labels, so that a topic means the same at every date.
         """
         past = clean(before(self.dataset.records, time), self.settings)
-        ready = [self._labels_of(past, time)] if keeps_topics else []
+        ready = [self._labels_of(past)] if keeps_topics else []
         return Network(past, self.settings, ModelCache(ready=ready))
 
     def numbers_of(self, other: "Network") -> Ints:
@@ -54,11 +55,13 @@ class Network:
         numbers = self.dataset.people.numbers(other.dataset.persons["person"])
         return np.r_[numbers, NOBODY].astype(np.int32)
 
-    def _labels_of(self, past: Dataset, time: datetime) -> Labels:
-        is_past = self.dataset.records.posts.select(pl.col("created") < time).collect().to_series()
-        rows = pl.DataFrame({"record": is_past.arg_true().gather(past.posts["record"])})
-        now = self.dataset.posts.select("record").with_row_index("post")
-        rows = rows.with_row_index("then").join(now, "record").cast(pl.Int32)
+    def _labels_of(self, past: Dataset) -> Labels:
+        def keys(dataset: Dataset, row: str) -> pl.DataFrame:
+            records = dataset.posts["record"]
+            columns = [dataset.recorded(name, records) for name in ("origin", "id")]
+            return pl.DataFrame(columns).with_row_index(row).cast({row: pl.Int32})
+
+        rows = keys(past, "then").join(keys(self.dataset, "post"), ["origin", "id"])
         posts = self.labels.posts.join(rows.lazy(), "post").select("topic", post="then")
         return Labels(
             self.labels.topics, posts.sort("topic", "post").collect().lazy(), self.labels.is_given
@@ -81,6 +84,16 @@ class Network:
         return self.cache.get(
             TopicModel, lambda: fit_topics(self.dataset, self.corpus, self.labels, self.settings)
         )
+
+    @cached_property
+    def hints(self) -> TopicHints:
+        return self.cache.get(TopicHints, lambda: fit_hints(self.dataset, self.labels))
+
+    def with_hints(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Rows that have a `topic`, with a column of `distinctive` words if any is a number."""
+        if not rows["topic"].str.contains(r"^\d+$").any():
+            return rows
+        return rows.join(self.hints.rows, "topic", "left", maintain_order="left")
 
     def remembered(self, key: Hashable, work_out: Callable[[], Value]) -> Value:
         """For what a method derives from the network alone, so that the next request has it."""

@@ -5,6 +5,9 @@ from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
 
+import polars as pl
+
+from trustprop.base.arrays import NOBODY
 from trustprop.base.errors import NotFoundError
 from trustprop.base.parts import Fitted, ModelCache, Saved
 from trustprop.data.cleaning import clean
@@ -82,6 +85,11 @@ class Community:
                 raise NotFoundError(f"{error} `min_posts=` may have left them out.") from None
             raise
 
+    def ids(self, texts: pl.Series) -> pl.Series:
+        """A table's column of people, who are given as `find` takes them, as ids."""
+        is_id = self.dataset.people.numbers(texts) != NOBODY
+        return texts if is_id.all() else self.lookup.persons(texts)
+
     @cached_property
     def lookup(self) -> Lookup:
         return Lookup(self.records)
@@ -113,6 +121,7 @@ class Community:
             self.dataset.cleaned,
             network.labels,
             network.topic_model,
+            network.hints,
         ]
         if self.dataset.answers.height:
             parts += [thread_index(network), self.router]

@@ -27,6 +27,8 @@ class DataOptions(TypedDict, total=False):
     exclude_file: TableSource
     shares: TableSource
     people: TableSource
+    same_person: TableSource
+    topic_names: TableSource
     levels: str | Mapping[str, float] | None
     unknown: str | float | None
     seed: int | None

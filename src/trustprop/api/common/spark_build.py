@@ -6,17 +6,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from trustprop.api.common.adjusting import adjusted, excluding
 from trustprop.api.common.community import Community
 from trustprop.api.common.options import hints_from
 from trustprop.api.load import (
-    adjusted,
     check_found,
     check_raw,
-    excluding,
     first_settings,
     is_built,
     open_store,
-    report_dropped,
+    report_reading,
     source_names,
 )
 from trustprop.base.errors import InputError
@@ -60,7 +59,7 @@ def build_on_spark(
             "Fitting the default models", lambda: _finish(fitted, names)
         )
         publish(path, folder, tables, names, fitted.cleaned.settings)
-    report_dropped(community := open_store(path))
+    report_reading(community := open_store(path))
     return community
 
 

@@ -27,10 +27,7 @@ def marked(records: Records, erased: Erased, unwanted: Sequence[str] = ()) -> Er
     lookup, accounts = Lookup(records), records.accounts.collect()
     persons = set(lookup.owners(_marked_accounts(records, erased)))
     for text in unwanted:
-        keys = [text, *address_keys(text)]
-        if any(mark(key) in erased.ids for key in keys):
-            continue
-        if typed_mark(text) in erased.names:
+        if is_erased(text, erased):
             with suppress(NotFoundError):  # erased already, unless someone else has the name now
                 persons.add(lookup.person(text))
         else:
@@ -53,6 +50,14 @@ def marked(records: Records, erased: Erased, unwanted: Sequence[str] = ()) -> Er
         frozenset(mark(text) for text in ids if text is not None),
         frozenset(each for some in names for each in some or ()),
     )
+
+
+def is_erased(text: str, erased: Erased) -> bool:
+    """Whether this is an id, an address or a name of someone erased."""
+    if not erased:
+        return False
+    keys = [text, *address_keys(text)]
+    return typed_mark(text) in erased.names or any(mark(key) in erased.ids for key in keys)
 
 
 def _marked_accounts(records: Records, erased: Erased) -> pl.Series:

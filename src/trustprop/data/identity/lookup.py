@@ -1,6 +1,7 @@
 """From what a user types, such as a name or an address, to people and their accounts."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import polars as pl
 
@@ -33,22 +34,39 @@ class Lookup:
         self._owners = pl.concat([table.drop("name"), used]).unique()
         self._people = People(named(used["person"], table))
 
-    def person(self, text: str) -> str:
+    def person(self, text: str, suggests: bool = True) -> str:
         """The id of the one meant by an id, a name, an account, an address or a former name."""
         if (self._owners["person"] == text).any():
             return text
         try:
-            return self._people.table["person"][self._people.find(text)]
+            return self._people.table["person"][self._people.find(text, suggests)]
         except NotFoundError:
             keys = [text, *address_keys(text)]
             matches = self._accounts.filter(
                 pl.col("account").is_in(keys)
                 | pl.col("links").list.eval(pl.element().is_in(keys)).list.any()
+                | (pl.col("name").str.to_lowercase() == text.strip().lower())
                 | pl.col("name_marks").list.contains(typed_mark(text))
             )
-            if len(found := self.owners(matches["account"])) == 1:
+            if len(found := self.owners(pl.Series([text, *matches["account"]]))) == 1:
                 return found[0]
             raise
+
+    def persons(self, texts: pl.Series) -> pl.Series:
+        """`person` for a column of a table. What means nobody stays as it is."""
+        unknown = texts.filter(~texts.is_in(self._owners["person"].implode())).drop_nulls().unique()
+        # Looking each one up is slow, so that is done only where something may be found.
+        spelt = unknown.str.strip_chars().str.strip_prefix("'").str.to_lowercase()
+        known = pl.concat([self._accounts["name"], *self._owners]).str.to_lowercase()
+        could_be = spelt.is_in(known.implode()) | unknown.str.contains("@| ")
+        names = self._people.table.unique("name", keep="none")
+        found = dict(
+            names.filter(pl.col("name").is_in(unknown.implode())).select("name", "person").rows()
+        )
+        for text in set(unknown.filter(could_be)) - found.keys():
+            with suppress(NotFoundError):
+                found[text] = self.person(text, suggests=False)
+        return texts.replace(found) if found else texts
 
     def owners(self, accounts: pl.Series) -> list[str]:
         rows = self._owners.filter(pl.col("account").is_in(accounts.implode()))

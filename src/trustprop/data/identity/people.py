@@ -6,7 +6,7 @@ from trustprop.base.arrays import NOBODY, Ints
 from trustprop.base.errors import InputError, not_found, quoted
 from trustprop.data.identity.addresses import first_address, stand_in
 
-_MOST_SUGGESTED = 20_000
+_MOST_SUGGESTED = 20_000  # names to compare with a misspelt one, which takes a second
 
 
 class People:
@@ -29,7 +29,7 @@ class People:
         rows = pl.Series(numbers, dtype=pl.Int64).replace(NOBODY, None)
         return self.table.select(pl.all().gather(rows))
 
-    def find(self, text: str) -> int:
+    def find(self, text: str, suggests: bool = True) -> int:
         """The number of the person with this id, or of the only one with this name."""
         person, name = pl.col("person"), pl.col("name")
         text = text.strip()
@@ -49,6 +49,8 @@ class People:
                     f"{found.height} people are called {quoted(text)}. Use an id: {ids}."
                 )
         known = pl.concat([self.table["name"], self.table["person"]])
+        if not suggests:
+            known = known.clear()
         if len(known) > _MOST_SUGGESTED:
             alike = known.str.to_lowercase().str.starts_with(text[:2].lower())
             known = known.filter(alike).head(_MOST_SUGGESTED)

@@ -5,14 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from trustprop.data.privacy import UNPROVEN
+from trustprop.data.privacy import PRIVATE, UNLISTED, UNPROVEN
 from trustprop.data.records import DELETED
 from trustprop.sources import limits
 from trustprop.sources.tables.typed_formats import whole
 
 Fields = dict[str, Any]
-
-PRIVATE = "private message"
 
 _LIKE = 2  # in `actions_summary`
 _ORDINARY = (1, 2)  # values of `post_type`; 2 is only shown in the staff's colour
@@ -35,7 +33,8 @@ class Contents:
 
     def add(self, document: Fields) -> None:
         if "post_stream" in document:
-            self._add_topic(document, document["post_stream"]["posts"])
+            posts = document["post_stream"]["posts"]
+            self._add_topic(document, posts, _by_visitor(posts, document.get("details") or {}))
             stream = document["post_stream"].get("stream") or ()
             self.listed += [(_number(document["id"]), str(_number(post))) for post in stream]
         elif "cooked" in document or "latest_posts" in document:
@@ -46,12 +45,11 @@ class Contents:
             self.categories += _categories(document.get("category_list", document))
             self._add_export(document)
 
-    def _add_topic(self, topic: Fields, posts: list[Fields]) -> None:
-        is_public = _by_visitor(posts, topic.get("details") or {})
+    def _add_topic(self, topic: Fields, posts: list[Fields], is_public: bool) -> None:
         solution = (topic.get("accepted_answer") or {}).get("post_number")
         rows = [self._post(post, _number(topic["id"]), is_public) for post in posts]
         ids = {row["number"]: row["id"] for row in rows}
-        seen = _latest(rows, topic.get("last_posted_at"))
+        seen = _latest(rows, *map(topic.get, ("created_at", "last_posted_at", "bumped_at")))
         for row, post in zip(rows, posts, strict=True):
             row["parent"] = ids.get(post.get("reply_to_post_number"))
             row["accepted"] |= row["number"] == solution
@@ -59,9 +57,10 @@ class Contents:
         self.topics.append(_topic(topic, "") | {"topic": _number(topic["id"]), "seen": seen})
 
     def _add_lone_posts(self, posts: list[Fields]) -> None:
-        is_public = _by_visitor(posts, {})
+        # A lone post may be a private message, so it must say outright that it is not the reader's.
+        is_public = _by_visitor(posts, {}) and all("can_edit" in post for post in posts)
         rows = [self._post(post, _number(post["topic_id"]), is_public) for post in posts]
-        seen = _latest(rows, None)
+        seen = _latest(rows)
         for row, post in zip(rows, posts, strict=True):
             self.posts.append(row | {"seen": seen})
             self.topics.append(_topic(post, "topic_") | {"topic": row["topic"], "seen": seen})
@@ -75,7 +74,7 @@ class Contents:
                 {"username": author.get("username"), "name": author.get("name")} | post
                 for post, author in zip(topic["posts"], authors, strict=True)
             ]
-            self._add_topic(topic, posts)
+            self._add_topic(topic, posts, is_public=False)
 
     def _post(self, post: Fields, topic: int, is_public: bool) -> Fields:
         if host := re.search(r"/user_avatar/([a-z0-9.-]+)/", post.get("avatar_template") or ""):
@@ -106,10 +105,8 @@ class Contents:
 def _by_visitor(posts: list[Fields], details: Fields) -> bool:
     """Whether the forum sent these to someone who could do nothing with them."""
     actions = [action for post in posts for action in post.get("actions_summary") or ()]
-    return (
-        all(post.get("can_edit") is False and post.get("yours") is False for post in posts)
-        and not any(action.get("can_act") or action.get("acted") for action in actions)
-        and not any(each.get(sign) for each in (*posts, details) for sign in _SIGNS_OF_LOGIN)
+    return not any(action.get("can_act") or action.get("acted") for action in actions) and not any(
+        each.get(sign) for each in (*posts, details) for sign in _SIGNS_OF_LOGIN
     )
 
 
@@ -121,10 +118,10 @@ def _removal(post: Fields) -> str | None:
     return "hidden post" if post.get("hidden") else None
 
 
-def _latest(posts: list[Fields], other: str | None) -> str | None:
+def _latest(posts: list[Fields], *others: str | None) -> str | None:
     """Discourse writes all times in UTC and in one way, so they sort as text."""
     times = [post[name] for post in posts for name in ("created", "edited")]
-    return max(filter(None, [*times, other]), default=None)
+    return max(filter(None, [*times, *others]), default=None)
 
 
 def _topic(fields: Fields, prefix: str) -> Fields:
@@ -142,7 +139,7 @@ def _topic(fields: Fields, prefix: str) -> Fields:
     ):
         closed = PRIVATE
     elif is_visible is False or fields.get(f"{prefix}deleted_at"):
-        closed = "post in a hidden topic"
+        closed = UNLISTED
     return {
         "title": whole(fields.get(f"{prefix}title") or "") or None,
         "site": None if category is None else str(int(category)),

@@ -25,7 +25,7 @@ from trustprop.sources.tables.typed_formats import json_documents
 
 _KEYS = (
     rb'"(post_stream|cooked|latest_posts|topic_list|category_list|categories|default_archetype'
-    rb'|error_type|posts_count|actions_summary)"\s*:'
+    rb'|error_type|archetype|actions_summary)"\s*:'
 )
 _RATE_LIMITED = rb"Slow down, |Too many requests|[^\0]{0,200}Error code: \w+_limit"
 _BATCH = 20_000

@@ -108,6 +108,19 @@ LAYOUTS = {
         required=("person", "item", "value"),
         bare=("person", "item", "value"),
     ),
+    "same_person": Layout(
+        {"person": _PERSON, "alias": "sameas other duplicate account"},
+        required=("person", "alias"),
+        bare=("person", "alias"),
+    ),
+    "topic_names": Layout(
+        {
+            "topic": "topicid categoryid id category number tag",
+            "name": "topicname categoryname title",
+        },
+        required=("topic", "name"),
+        bare=("topic", "name"),
+    ),
     "questions": Layout(_POST, required=("id",)),
     "names": Layout({"person": _PERSON}, required=("person",), bare=("person",)),
 }

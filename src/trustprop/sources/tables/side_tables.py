@@ -117,6 +117,21 @@ def read_names(source: Any, hints: Hints) -> list[str]:
     return _read(source, "names", hints).required("person").to_list()
 
 
+def read_same_person(source: Any, hints: Hints) -> pl.DataFrame:
+    """`person`, `alias`."""
+    table = _read(source, "same_person", hints)
+    return pl.DataFrame([table.required("person"), table.required("alias")])
+
+
+def read_topic_names(source: Any, hints: Hints) -> pl.DataFrame:
+    """`topic`, `name`; in lower case, as all topics are."""
+    table = _read(source, "topic_names", hints)
+    rows = pl.DataFrame([table.required(column).str.to_lowercase() for column in ("topic", "name")])
+    first = rows.select(pl.col("name").first().over("topic")).to_series()
+    table.refuse(rows["name"] != first, "topic", "the topic {value} has another name above.")
+    return rows.unique()
+
+
 def _read(source: Any, kind: str, hints: Hints) -> Table:
     return _report(read_table(source, kind, hints))
 

@@ -124,7 +124,7 @@ def _from_given_shares(dataset: Dataset, labels: Labels) -> TopicModel:
     given = given.with_columns(person=dataset.people.numbers(given["person"]))
     if strangers := (given["person"] == NOBODY).sum():
         if strangers == given.height:
-            raise InputError("Nobody in `shares=` is in the data. Its `person` column takes ids.")
+            raise InputError("Nobody in `shares=` is in the data.")
         warn(f"Left out {strangers} rows of `shares=` whose person is not in the data.")
     numbers = labels.topics.with_columns(number=pl.int_range(pl.len(), dtype=pl.Int32))
     shares = given.filter(pl.col("person") != NOBODY, pl.col("share") > 0).join(numbers, "topic")

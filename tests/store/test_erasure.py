@@ -1,0 +1,109 @@
+import pytest
+from forums import post, save, topic
+from samples import DUMP, POSTS, all_text, answer, question, xml
+
+import trustprop
+from trustprop.store.exclusions import EXCLUSIONS
+from trustprop.store.manifest import MANIFEST
+
+USERS = [{"Id": 20, "DisplayName": "Omar Quill", "AccountId": 77123}]
+
+
+def people(store):
+    return trustprop.load(store).dataset.persons["person"].to_list()
+
+
+def test_no_name_is_left_in_others_words_titles_or_the_manifest(tmp_path):
+    threads = [
+        topic(
+            1, [post(1, 1, "bruno", name="Will O'Quill"), post(1, 2, "ada", "@Bruno: a quill pen")]
+        ),
+        topic(
+            2, [post(2, 1, "ada", "Thanks, Will O'Quill")], title="Is WILL O'QUILL here? (bruno)"
+        ),
+    ]
+    trustprop.build(save(tmp_path / "bruno", threads), store := tmp_path / "s", exclude="bruno")
+    later = topic(3, [post(3, 1, "cleo", "bruno said so")], title="Where is Bruno?")
+    community = trustprop.update(store, save(tmp_path / "later", [later]))
+    posts = community.records.posts.drop_nulls("words").select("title", "words").collect()
+    assert posts["title"].drop_nulls().to_list() == ["Is [name] here? ([name])", "Where is [name]?"]
+    assert posts["words"][0].to_list() == ["pen"]
+    assert not any(text in all_text(store) for text in ("bruno", "quill", ":12"))
+
+
+def test_a_full_name_goes_and_its_words_alone_stay(write, tmp_path):
+    write("bikes/Users.xml", xml("users", USERS))
+    rows = [
+        *DUMP,
+        answer(6, 4, 10, Body="Omar Quill is right"),
+        answer(7, 4, 10, Body="quill stem"),
+    ]
+    trustprop.build(
+        write("bikes/Posts.xml", xml("posts", rows)), tmp_path / "s", exclude="omar quill"
+    )
+    assert "'quill', 'stem'" in all_text(tmp_path / "s")
+    assert not any(text in all_text(tmp_path / "s") for text in ("omar", "77123", "bikes:20"))
+
+
+def test_they_stay_out_when_the_users_come_later_and_on_another_site(write, tmp_path):
+    trustprop.build(
+        write("bikes/Posts.xml", xml("posts", DUMP)), store := tmp_path / "s", exclude="bikes:20"
+    )
+    write("newer/bikes/Users.xml", xml("users", USERS))
+    trustprop.update(store, write("newer/bikes/Posts.xml", xml("posts", [*DUMP, answer(6, 4, 20)])))
+    write("cars.stackexchange.com/Users.xml", xml("users", [USERS[0] | {"Id": 5}]))
+    trustprop.update(
+        store, write("cars.stackexchange.com/Posts.xml", xml("posts", [question(1, 5, day=9)]))
+    )
+    assert people(store) == ["bikes:10", "bikes:30"]
+    assert "omar" not in all_text(store)
+
+
+def test_a_new_member_may_take_up_an_erased_username(tmp_path):
+    old = [topic(1, [post(1, 1, "ada"), post(1, 2, "bruno")])]
+    trustprop.build(save(tmp_path / "old", old), tmp_path / "s", exclude="bruno")
+    new = [topic(2, [post(2, 1, "bruno", user_id=99), post(2, 2, "bee", user_id=12)])]
+    trustprop.update(tmp_path / "s", save(tmp_path / "new", new))
+    assert people(tmp_path / "s") == ["ada", "bruno"]
+
+
+@pytest.mark.parametrize("damaged", [[MANIFEST], [EXCLUSIONS], ["*/*.parquet"]])
+def test_a_damaged_store_is_built_again_without_them(write, tmp_path, damaged):
+    trustprop.build(posts := write("posts.csv", POSTS), store := tmp_path / "s", exclude="omar")
+    for path in store.glob(*damaged):
+        path.write_text("{")
+    trustprop.build(posts, store)
+    assert "omar" not in all_text(store)
+
+
+@pytest.mark.parametrize("damage", ["unlink", "write_text"])
+def test_a_store_that_cannot_tell_whom_it_erased_is_not_built_again(write, tmp_path, damage):
+    trustprop.build(posts := write("posts.csv", POSTS), store := tmp_path / "s", exclude="omar")
+    for name in (MANIFEST, EXCLUSIONS):
+        (store / name).unlink() if damage == "unlink" else (store / name).write_text("{")
+    with pytest.raises(trustprop.StoreError, match="whom it excluded"):
+        trustprop.build(posts, store)
+
+
+def test_no_message_tells_an_erased_person_from_a_stranger(write, tmp_path, run):
+    trustprop.build(write("posts.csv", POSTS), store := tmp_path / "s", exclude="omar")
+
+    def said(who):
+        opinions = write("o.csv", f"person,item,value\n{who},film,1\nines,film,2\n")
+        results = [
+            run("rank", store, "--from", who, code=2),
+            run("explain", store, "--to", who, code=2),
+            run("weigh", store, "--opinions", opinions),
+        ]
+        return [result.output.replace(who, "") for result in results]
+
+    assert said("omar") == said("ulla")
+
+
+def test_a_deleted_account_loses_its_name_for_good(write, tmp_path):
+    users = write("old/bikes/Users.xml", xml("users", USERS))
+    trustprop.build(write("old/bikes/Posts.xml", xml("posts", DUMP)), store := tmp_path / "s")
+    gone = [answer(2, 1, None), answer(5, 4, None, 4)]
+    for source in (write("new/bikes/Posts.xml", xml("posts", gone)), users):
+        trustprop.update(store, source)
+        assert "omar" not in all_text(store)
