@@ -37,7 +37,7 @@ def test_peers_votes_are_weighted_by_agreement(network):
         shared = [k for rater, k in value if rater == a and (peer, k) in value]
         agreement = sum(0.36 if grade[a, k] == grade[peer, k] else -0.44 for k in shared)
         votes[grade[peer, b]] += np.exp(np.clip(agreement, -3, 4))
-    peers = Peers(ratings, grades.numbers(ratings.value), len(grades), ratings.value, False)
+    peers = Peers(ratings, grades.numbers(ratings.value), len(grades), ratings.value)
     found = peers(np.array([a]), np.array([b]))
     parts = [found[f"match_peer_raters_{len(grades) + g}"].item() for g in range(len(grades))]
     assert parts == pytest.approx(votes / votes.sum())

@@ -1,4 +1,7 @@
-"""Saved trees, followed in NumPy. For a few pairs that ends before LightGBM would have loaded."""
+"""Saved LightGBM trees, evaluated in NumPy, so that a few predictions need not import LightGBM.
+
+That import takes over a second where scikit-learn and pandas are installed, since it loads them.
+"""
 
 import re
 
@@ -6,7 +9,8 @@ import numpy as np
 
 from trustprop.base.arrays import Floats, Ints, starts_of
 
-# LightGBM's flags in a split's `decision_type`. Above them stands what counts as missing.
+# In a split's `decision_type`, bit 1 sends missing values left, and bits 2 and 3 hold the kind of
+# value that counts as missing.
 _MISSING_GO_LEFT = 2
 _NAN_IS_MISSING = 2
 
@@ -17,7 +21,7 @@ def can_follow(text: str) -> bool:
 
 
 class TreeText:
-    """The trees in LightGBM's text format, end to end. A child below 0 is a leaf, counted by ~."""
+    """The trees in LightGBM's text format, concatenated. A negative child c is leaf number ~c."""
 
     def __init__(self, text: str) -> None:
         def joined(key: str, kind: type) -> np.ndarray:

@@ -1,12 +1,14 @@
-"""The kernel that polls a person's peers. It is compiled where it is used."""
+"""The kernel that polls a person's peers."""
 
 import numpy as np
 
 from trustprop.base.arrays import Floats, Ints
+from trustprop.base.compiled import kernel
 
 _MOST_LINKS = 200  # of any one person's; past that, an even sample
 
 
+@kernel
 def poll(
     outward: tuple[Ints, Ints, Ints, Floats],
     inward: tuple[Ints, Ints, Ints, Floats],

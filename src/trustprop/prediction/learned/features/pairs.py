@@ -62,7 +62,7 @@ class Features:
         self._giving = Habits(given, ratee, grade, overall)
         self._getting = Habits(received, rater, grade, overall)
         self._paths = PathFeatures(self.acquaintances, value, self._surprise, grade, len(grades))
-        self._peers = Peers(ratings, grade, len(grades), self._surprise, around is not None)
+        self._peers = Peers(ratings, grade, len(grades), self._surprise)
         self._times = (
             None
             if last_day is None

@@ -3,8 +3,6 @@
 import numpy as np
 
 from trustprop.base.arrays import Floats, Ints
-from trustprop.base.compiled import kernel
-from trustprop.prediction.learned.features import _peers
 from trustprop.prediction.learned.features.profiles import Columns, numbered, ratio
 from trustprop.prediction.ratings import Ratings
 
@@ -14,11 +12,9 @@ _PRIOR_WEIGHTS = np.array([0.01, 1])
 class Peers:
     """A rater's peers rated the same people. A ratee's peers were rated by the same people."""
 
-    def __init__(
-        self, ratings: Ratings, grade: Ints, grades: int, surprise: Floats, is_lone: bool
-    ) -> None:
+    def __init__(self, ratings: Ratings, grade: Ints, grades: int, surprise: Floats) -> None:
         received, grade = ratings.received, grade.astype(np.int8)
-        self._size, self._grades, self._is_lone = ratings.size, grades, is_lone
+        self._size, self._grades = ratings.size, grades
         self._given = (ratings.starts, ratings.ratee.astype(np.int32), grade, surprise)
         self._received = (
             received.indptr.astype(np.int64),
@@ -28,8 +24,8 @@ class Peers:
         )
 
     def __call__(self, a: Ints, b: Ints) -> Columns:
-        # One pair is polled in plain Python before Numba would have loaded.
-        poll = _peers.poll if self._is_lone else kernel(_peers.poll)
+        from trustprop.prediction.learned.features import _peers
+
         a, b = a.astype(np.int64) % self._size, b.astype(np.int64) % self._size
         columns: Columns = {}
         for name, outward, inward, owners, targets in (
@@ -38,7 +34,7 @@ class Peers:
         ):
             order = np.argsort(owners, kind="stable")
             votes = np.zeros((len(a), 2, self._grades + 1))
-            poll(outward, inward, owners[order], targets[order], votes)
+            _peers.poll(outward, inward, owners[order], targets[order], votes)
             votes[order] = votes.copy()
             weight = votes[:, :, :-1].sum(axis=2)
             parts = ratio(votes[:, :, :-1], weight[:, :, None]).reshape(len(a), -1)
