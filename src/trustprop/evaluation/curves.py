@@ -8,7 +8,10 @@ from trustprop.base.arrays import Flags, Floats
 
 
 def spearman(one: Floats, other: Floats) -> tuple[float | None, float | None]:
-    """ρ with ties at their mean rank, and its two-sided p. None where a side is constant."""
+    """ρ with ties at their mean rank (Chen et al. 2020, equation 16), and its two-sided p.
+
+    None where a side is constant, or there are under three pairs, which leave p undefined.
+    """
     from scipy.stats import spearmanr
 
     if len(one) < 3 or np.ptp(one) == 0 or np.ptp(other) == 0:
@@ -36,11 +39,17 @@ class Curve:
 
 
 def curve(scores: Floats, positive: Flags) -> Curve | None:
-    """None unless there are both positives and negatives."""
+    """None unless there are both positives and negatives.
+
+    Recall and the false positive rate are the empirical distribution functions of the two classes'
+    negated scores. scikit-learn is not used because, once installed, it slows LightGBM's import.
+    """
+    from scipy.stats import ecdf
+
     if positive.all() or not positive.any():
         return None
-    order = np.argsort(-scores, kind="stable")
-    ends = np.flatnonzero(np.r_[np.diff(scores[order]) != 0, True])
-    hits = np.cumsum(positive[order])[ends]
-    misses = ends + 1 - hits
-    return Curve(hits / (ends + 1), hits / hits[-1], misses / misses[-1])
+    thresholds = np.unique(-scores)
+    recall = ecdf(-scores[positive]).cdf.evaluate(thresholds)
+    false_positive_rate = ecdf(-scores[~positive]).cdf.evaluate(thresholds)
+    hits, false_alarms = recall * positive.sum(), false_positive_rate * (~positive).sum()
+    return Curve(hits / (hits + false_alarms), recall, false_positive_rate)
