@@ -1,5 +1,7 @@
 """Odd but valid data gives a right result or a clear error: never NaN or a traceback."""
 
+from functools import partial
+
 import polars as pl
 import pytest
 
@@ -21,6 +23,12 @@ ODD = {
     "a hub": HEADER
     + "0,,a,2021-01-01,oak,acorn,1\n"
     + "".join(f"{n},0,p{n},2021-01-02,,bark,{n}\n" for n in range(1, 60)),
+    "a past and a future": HEADER
+    + "".join(
+        f"q{n},,{'abcdefg'[n % 7]},{1950 + n}-01-01,oak,acorn,1\n"
+        f"r{n},q{n},{'abcdefg'[(n + 2) % 7]},{1950 + n}-01-02,,bark,{n % 5}\n"
+        for n in range(70)
+    ),
     "self-ratings": "a,a,1",
     "only distrust": "a,b,-1\nb,c,-2",
     "only zeros": "a,b,0,2021-01-01\nb,a,0,2021-02-01",
@@ -29,42 +37,84 @@ ODD = {
 }
 
 
+# A job must succeed if the input has all that the job needs, and must refuse otherwise.
+#   a, b      that person is in the data        future    answers before and after a cut in time
+#   ratings   one between two people            folds     enough ratings to hide some
+HAS = {
+    "one question": "a topics dates",
+    "one person": "a topics dates answers",
+    "no answers": "a b topics dates",
+    "nobody": "topics dates",
+    "ownerless questions": "a topics dates answers",
+    "only orphans": "",
+    "no words": "a b topics dates answers",
+    "no words or tags": "a b answers",
+    "one instant": "a b topics dates answers",
+    "some undated": "a b topics dates answers",
+    "a hub": "a topics dates answers",
+    "a past and a future": "a b topics dates answers future",
+    "self-ratings": "",
+    "only distrust": "a b ratings folds",
+    "only zeros": "a b dates ratings folds",
+    "one rating": "a b dates ratings",
+    "tiny ratings": "a b ratings folds triads",
+}
+WITHOUT_TOPICS = ("vouched", "trustrank", "appleseed")
+
+
 def jobs(path, store):
-    yield lambda: trustprop.build(path, store).dataset.persons
-    for job in (trustprop.topics, trustprop.shares, trustprop.seeds, trustprop.fit):
-        yield lambda job=job: job(path)
+    """Each job with what it needs. "a" also stands for anyone: no input has others without a."""
+    yield "", partial(built, path, store)
+    yield "topics", partial(trustprop.topics, path)
+    yield "topics", partial(trustprop.shares, path)
+    yield "a", partial(trustprop.seeds, path)
+    yield "triads", partial(trustprop.fit, path)
     for method in METHODS:
-        for options in (
-            {},
-            {"from_": "a", "damping": 0},
-            {"from_": "b", "dead_ends": "uniform", "half_life": 1e-9},
+        dead_ends = {"dead_ends": "uniform"} if method.endswith("trustrank") else {}
+        for needs, view in (
+            ("a", {}),
+            ("a", {"from_": "a", "damping": 0}),
+            ("b", {"from_": "b", **dead_ends}),
+            ("b dates", {"from_": "b", "half_life": 1e-9, **dead_ends}),
         ):
-            options = options | {"method": method}
-            yield lambda o=options: trustprop.experts(store, top=0, **o)
-            yield lambda o=options: trustprop.rank(store, **o)
-            yield lambda o=options: trustprop.explain(store, "b", "oak", **o)
-    yield lambda: trustprop.explain(store, "a")
-    yield lambda: trustprop.history(store, "a", points=2)
-    yield lambda: trustprop.history(store, "b", "oak", points=2)
-    yield lambda: trustprop.route(store, "acorn", asker="b")
-    yield lambda: trustprop.route(store, "the", tags="elm", top=0)
-    yield lambda: trustprop.predict(store, "b", "a")
-    yield lambda: trustprop.weigh(
-        store, pl.DataFrame({"person": ["b"], "item": ["x"], "value": [1]})
-    )
-    for task in ("reputation", "experts", "routing", "ratings"):
-        yield lambda task=task: trustprop.evaluate(task, store)
+            options = view | {"method": method}
+            yield f"{needs} topics", partial(trustprop.experts, store, top=0, **options)
+            yield f"{needs} b topics", partial(trustprop.explain, store, "b", "oak", **options)
+            if method in WITHOUT_TOPICS:
+                yield needs, partial(trustprop.rank, store, **options)
+    yield "a", partial(trustprop.explain, store, "a")
+    yield "a dates", partial(trustprop.history, store, "a", points=2)
+    yield "b dates topics", partial(trustprop.history, store, "b", "oak", points=2)
+    yield "b answers", partial(trustprop.route, store, "acorn", asker="b")
+    yield "a answers", partial(trustprop.route, store, "the", tags="elm", top=0)
+    yield "ratings", partial(trustprop.predict, store, "b", "a")
+    votes = pl.DataFrame({"person": ["b"], "item": ["x"], "value": [1]})
+    yield "a", partial(trustprop.weigh, store, votes)
+    yield "a topics", partial(trustprop.evaluate, "reputation", store)
+    yield "future", partial(trustprop.evaluate, "experts", store)
+    yield "future", partial(trustprop.evaluate, "routing", store)
+    yield "folds", partial(trustprop.evaluate, "ratings", store)
+
+
+def built(path, store):
+    return trustprop.build(path, store).dataset.persons
+
+
+def outcome(job):
+    try:
+        result = job()
+    except trustprop.InputError as error:
+        return "refuses" if str(error).endswith((".", "?")) else "refuses without a sentence"
+    rows = result.rows() if isinstance(result, trustprop.Report) else result
+    is_finite = all(column.is_finite().all() for column in rows if column.dtype.is_float())
+    return "succeeds" if is_finite else "gives NaN or infinity"
 
 
 @pytest.mark.parametrize("name", ODD)
 def test_every_job(write, tmp_path, name):
-    outcomes = []
-    for job in jobs(write("data.csv", ODD[name]), tmp_path / "store"):
-        try:
-            result = job()
-        except trustprop.InputError as error:
-            outcomes.append(str(error).endswith((".", "?")))
-        else:
-            rows = result.rows() if isinstance(result, trustprop.Report) else result
-            outcomes.append(all(c.is_finite().all() for c in rows if c.dtype.is_float()))
-    assert all(outcomes)
+    wrong = []
+    for needs, job in jobs(write("data.csv", ODD[name]), tmp_path / "store"):
+        expected = "succeeds" if set(needs.split()) <= set(HAS[name].split()) else "refuses"
+        if (found := outcome(job)) != expected:
+            wrong.append(f"{job.func.__name__} {job.args} {job.keywords} {found}")
+    assert not wrong, "\n".join(wrong)
