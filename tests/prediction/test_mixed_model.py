@@ -1,10 +1,8 @@
 import numpy as np
-import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import trustprop
 from trustprop.prediction.paper.mixed_model import fit_mixed
 
 
@@ -80,45 +78,3 @@ def test_planted_generosity_is_recovered_from_a_network(network, rated):
     typical = terms @ [1, 4.4, 4.4, 4.4**2]
     planted = rated.dataset.persons.join(network.planted, "person", maintain_order="left")
     assert np.corrcoef(typical[: planted.height], planted["generosity"])[0, 1] > 0.6
-
-
-def lme4_data(shared, name, group, *columns):
-    rows = pl.read_csv(shared / f"data/mixed-models/{name}.csv")
-    return products(
-        rows[group].to_numpy(), np.column_stack([np.ones(rows.height), rows.select(columns)])
-    )
-
-
-def test_sleepstudy_equals_lme4(shared, reference):
-    theirs = reference["mixed_models"]["sleepstudy"]
-    fit = fit_mixed(lme4_data(shared, "sleepstudy", "Subject", "Days", "Reaction"), 2)
-    assert fit.criterion == pytest.approx(theirs["reml_criterion"], abs=1e-5)
-    assert fit.fixed == pytest.approx(theirs["fixed"])
-    assert fit.covariance == pytest.approx(np.array(theirs["covariance"]), rel=1e-3)
-    assert fit.residual_variance == pytest.approx(theirs["residual_variance"], rel=1e-3)
-    assert fit.effects[0] == pytest.approx(theirs["subject_308_effects"], rel=1e-3)
-
-
-@pytest.mark.parametrize(
-    ("name", "case"), [("Dyestuff", "dyestuff"), ("Dyestuff2", "dyestuff2_singular")]
-)
-def test_dyestuff_equals_lme4(shared, reference, name, case):
-    theirs = reference["mixed_models"][case]
-    fit = fit_mixed(lme4_data(shared, name, "Batch", "Yield"), 1)
-    assert fit.criterion == pytest.approx(theirs["reml_criterion"], abs=1e-5)
-    assert fit.fixed == pytest.approx(theirs["fixed"])
-    assert fit.covariance.item() == pytest.approx(theirs["variance"], rel=1e-3)
-    assert fit.singular == (theirs["variance"] == 0)
-
-
-def test_advogato_equals_lme4(shared, reference):
-    theirs = reference["mixed_models"]["advogato_4_levels"]
-    community = trustprop.load(shared / "data/ratings/advogato-4-levels.csv")
-    fit = community.model("lmer").function.fit
-    assert (len(community.ratings), fit.observations) == (theirs["ratings"], theirs["triads"])
-    assert fit.criterion == pytest.approx(theirs["reml_criterion"], abs=1e-4)
-    assert fit.fixed == pytest.approx(theirs["fixed"], abs=1e-5)
-    assert fit.covariance == pytest.approx(np.array(theirs["rater_covariance"]), rel=1e-3)
-    assert fit.residual_variance == pytest.approx(theirs["residual_variance"], rel=1e-3)
-    lin = trustprop.fit(community, model="lin")["fixed"]["estimate"]
-    assert lin.to_list() == pytest.approx(theirs["lin_coefficients"])

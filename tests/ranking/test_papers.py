@@ -113,41 +113,106 @@ def test_scaling_the_shares_changes_nothing_even_at_a_huge_power(case, dead_ends
     assert one == pytest.approx(other, abs=1e-8)
 
 
-@pytest.mark.parametrize("dead_ends", ["seeds", "uniform"])
-def test_reference_trustrank(reference, dead_ends):
-    case = reference["trustrank"]
-    options = {"from_": case["seeds"], "dead_ends": dead_ends, "method": "trustrank", "top": 0}
-    found = trustprop.rank(ratings(case["edges"]), **options)
-    assert scores(found) == pytest.approx(case[f"dead_ends_{dead_ends}"], abs=1e-8)
+def assert_scores(ranking, people, expected):
+    assert scores(ranking) == pytest.approx(dict(zip(people, expected, strict=True)), abs=1e-8)
 
 
-def test_reference_pretrust(reference):
-    case = reference["pretrust"]
-    pretrust = pl.DataFrame(list(case["pretrust"].items()), ["person", "weight"], orient="row")
-    found = trustprop.rank(
-        ratings(case["edges"]), pretrust=pretrust, damping=0.5, method="trustrank"
-    )
-    assert scores(found) == pytest.approx(case["scores"], abs=1e-8)
+@pytest.mark.parametrize(
+    ("dead_ends", "expected"),
+    [
+        (
+            "seeds",
+            [0.0, 0.259462243, 0.177479978, 0.218875716, 0.186044358, 0.079068852, 0.079068852],
+        ),
+        (
+            "uniform",
+            [
+                0.010325356,
+                0.257243569,
+                0.191931365,
+                0.194653873,
+                0.175781148,
+                0.085032344,
+                0.085032344,
+            ],
+        ),
+    ],
+)
+def test_reference_trustrank(dead_ends, expected):
+    """From a dense solve at a damping of 0.85. The first case also equals networkx 3.6.1."""
+    edges = [(*pair, 1) for pair in ["12", "23", "24", "32", "45", "56", "57", "63"]]
+    options = {"from_": ["2", "4"], "dead_ends": dead_ends, "method": "trustrank", "top": 0}
+    assert_scores(trustprop.rank(ratings(edges), **options), "1234567", expected)
 
 
-def test_reference_appleseed(reference):
-    for case in reference["appleseed"]["cases"]:
-        options = {"from_": "a", "damping": 0.85, "method": "appleseed", "top": 0}
-        found = trustprop.rank(ratings(case["edges"]), **options)
-        assert scores(found) == pytest.approx(case["scores"], abs=1e-8)
+def test_reference_pretrust():
+    """From a dense solve, which equals go-eigentrust's documented result for an alpha of 0.5."""
+    edges = [("ek", "sd", 100), ("vm", "sd", 100), ("ek", "vm", 75)]
+    pretrust = pl.DataFrame({"person": ["ek", "vm"], "weight": [50, 100]})
+    found = trustprop.rank(ratings(edges), pretrust=pretrust, damping=0.5, method="trustrank")
+    assert_scores(found, ["ek", "sd", "vm"], [0.217054264, 0.302325581, 0.480620155])
 
 
-def test_reference_topic_sensitive(reference):
-    case = reference["topic_sensitive"]
+@pytest.mark.parametrize(
+    ("edges", "people", "expected"),
+    [
+        (
+            [("a", "b", 0.8), ("a", "c", 0.8), ("b", "d", 0.8), ("x", "y", 0.8)],
+            "abcdxy",
+            [0.0, 84.112149533, 84.112149533, 31.775700935, 0.0, 0.0],
+        ),
+        (
+            [("a", "b", 0.8), ("b", "c", 0.8), ("b", "d", 0.4)],
+            "abcd",
+            [0.0, 136.645962733, 42.236024845, 21.118012422],
+        ),
+        (
+            [("a", "b", 0.8), ("a", "c", 0.8), ("b", "d", 0.8), ("b", "e", 0.8), ("c", "d", 0.8)],
+            "abcde",
+            [0.0, 68.945197407, 68.945197407, 44.077784325, 18.03182086],
+        ),
+        ([("a", "b", 0.8)], "ab", [0.0, 200.0]),
+    ],
+)
+def test_reference_appleseed(edges, people, expected):
+    """From a dense solve with an energy of 200. The first three equal appleseed-metric 1.0.1."""
+    found = trustprop.rank(ratings(edges), from_="a", damping=0.85, method="appleseed", top=0)
+    assert_scores(found, people, expected)
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        (
+            {"method": "ts-trustrank", "from_": ["a", "c"], "dead_ends": "seeds"},
+            [0.142904647, 0.051830689, 0.310788791, 0.271168495, 0.0, 0.223307379, 0.0],
+        ),
+        (
+            {"method": "ts-trustrank", "from_": ["a", "c"], "dead_ends": "uniform"},
+            [0.128513636, 0.047751109, 0.25250221, 0.238909924, 0.0, 0.264532776, 0.067790345],
+        ),
+        (
+            {"method": "ts-appleseed", "from_": "a"},
+            [0.0, 3.979917985, 4.651866211, 1.585116621, 0.0, 0.527051277, 0.0],
+        ),
+    ],
+)
+def test_reference_topic_sensitive(options, expected):
+    """From dense solves at the defaults: damping 0.85 and power 9; for Appleseed, 0.95 and 6."""
+    edges = [
+        ("a", "b", 0.6),
+        ("a", "c", 0.3),
+        ("a", "d", 0.1),
+        ("b", "c", 0.5),
+        ("b", "e", 0.5),
+        ("c", "a", 0.2),
+        ("c", "d", 0.8),
+        ("d", "b", 0.3),
+        ("d", "f", 0.7),
+        ("g", "a", 1),
+    ]
     shares = pl.DataFrame(
-        {"person": list(case["shares"]), "topic": "t", "share": list(case["shares"].values())}
+        {"person": list("abcdefg"), "topic": "t", "share": [0.5, 0.45, 0.8, 0.6, 0.0, 0.7, 0.9]}
     )
-    community = trustprop.load(ratings(case["edges"]), shares=shares)
-    for dead_ends in ("seeds", "uniform"):
-        options = {"method": "ts-trustrank", "from_": ["a", "c"], "dead_ends": dead_ends}
-        found = trustprop.experts(community, "t", top=0, **options)
-        assert scores(found) == pytest.approx(
-            case["ts_trustrank"][f"dead_ends_{dead_ends}"], abs=1e-8
-        )
-    found = trustprop.experts(community, "t", top=0, method="ts-appleseed", from_="a")
-    assert scores(found) == pytest.approx(case["ts_appleseed"]["scores"], abs=1e-8)
+    community = trustprop.load(ratings(edges), shares=shares)
+    assert_scores(trustprop.experts(community, "t", top=0, **options), "abcdefg", expected)
