@@ -1,4 +1,4 @@
-import json
+import os
 from pathlib import Path
 
 import pytest
@@ -18,18 +18,31 @@ settings.register_profile(
 settings.load_profile("quick")
 
 
+def failed_if_skipped(report):
+    """`.ci/run` forbids skips where it has the real data, so that no check is lost unnoticed."""
+    if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("TRUSTPROP_NO_SKIPS"):
+        _, _, reason = report.longrepr
+        report.outcome, report.longrepr = "failed", f"TRUSTPROP_NO_SKIPS is set. {reason}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport():
+    return failed_if_skipped((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return failed_if_skipped((yield))
+
+
 @pytest.fixture(scope="session")
 def shared():
-    """Real data and outside references, which belong to their publishers."""
+    """Real data, which belongs to its publishers."""
     folder = Path(__file__).parents[2] / "shared"
     if not (folder / "data").is_dir():
         pytest.skip("needs the real data in a folder named shared beside the project")
     return folder
-
-
-@pytest.fixture(scope="session")
-def reference(shared):
-    return json.loads((shared / "reference/values.json").read_text())
 
 
 @pytest.fixture(scope="session")
