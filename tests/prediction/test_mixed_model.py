@@ -57,7 +57,7 @@ def test_the_fit_is_a_minimum_of_the_dense_criterion(seed, size):
     left = fit.covariance - between @ np.linalg.solve(
         z @ between + fit.residual_variance * np.eye(len(z)), between.T
     )
-    assert fit.intercept_doubt[0] == pytest.approx(left[0, 0], abs=1e-9)
+    assert fit.intercept_variance[0] == pytest.approx(left[0, 0], abs=1e-9)
     assert fit.converged
     for nudge in np.eye(3) + 0.01 * np.random.default_rng(seed).normal(size=(5, 3, 3)):
         nearby = nudge @ fit.covariance @ nudge.T + 1e-4 * np.eye(3)

@@ -64,6 +64,12 @@ def test_a_very_busy_rater_is_spread_over_the_stretches():
     assert max(triads) < 500
 
 
+def one_step(function, rater, t12, t23):
+    if function.table.size:
+        return function.table[tuple(function.scale.level_numbers([t12, t23]))]
+    return sum(function.terms[rater] * [1, t12, t23, t12 * t23])
+
+
 def slow_prediction(value, function, a, b):
     level = {k: t for (rater, k), t in value.items() if rater == a and k != b}
     seen = {a, *level}
@@ -71,7 +77,7 @@ def slow_prediction(value, function, a, b):
         arriving = defaultdict(list)
         for (rater, k), t23 in value.items():
             if level.get(rater, 0) > 0 and k not in seen:
-                arriving[k].append((level[rater], function(a, level[rater], t23)))
+                arriving[k].append((level[rater], one_step(function, a, level[rater], t23)))
         level = {
             k: function.scale.clip(sum(w * t for w, t in paths) / sum(w for w, _ in paths))
             for k, paths in arriving.items()

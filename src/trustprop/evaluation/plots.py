@@ -9,6 +9,8 @@ import polars as pl
 from trustprop.base.errors import InputError
 from trustprop.evaluation.report import Report
 
+_DPI = 130  # sharp on a screen, in a small file
+_PANEL_WIDTH, _LEGEND_WIDTH, _HEIGHT = 4, 2, 3.8  # inches, for panels that are about square
 _CLASSIFICATION = {
     "pr": ("recall", "precision"),
     "roc": ("false_positive_rate", "recall"),
@@ -29,7 +31,7 @@ def draw(report: Report, folder: Path) -> list[Path]:
         paths = []
         for name, figure in _figures(report):
             paths.append(folder / f"{name}.png")
-            figure.savefig(paths[-1], dpi=130)
+            figure.savefig(paths[-1], dpi=_DPI)
     except OSError as error:
         raise InputError(f"Cannot write plots to {folder}: {error.strerror}.") from None
     return paths
@@ -51,12 +53,15 @@ def _panels(points: pl.DataFrame, panel: str, line: str, x: str, y: str) -> Any:
     from matplotlib.figure import Figure
 
     groups = points.partition_by(panel, maintain_order=True)
-    figure = Figure(figsize=(4 * len(groups) + 2, 3.8), layout="constrained")
+    figure = Figure(
+        figsize=(_PANEL_WIDTH * len(groups) + _LEGEND_WIDTH, _HEIGHT), layout="constrained"
+    )
     axes = figure.subplots(1, len(groups), sharey=True, squeeze=False)[0]
     colours = {name: f"C{n}" for n, name in enumerate(points[line].unique(maintain_order=True))}
     drawn = {}
     for plot, group in zip(axes, groups, strict=True):
         for (name,), rows in group.group_by(line, maintain_order=True):
+            # A ROC curve starts at the origin, and a PR curve at a recall of 0.
             if x == "false_positive_rate":
                 rows = pl.concat([rows.head(1).with_columns(pl.col(x, y) * 0), rows])
             elif x == "recall":

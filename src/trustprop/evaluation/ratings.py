@@ -14,12 +14,13 @@ from trustprop.evaluation.curves import curve
 from trustprop.evaluation.report import Report
 from trustprop.prediction.model import Prediction
 from trustprop.prediction.models import DEFAULT_MODEL, MODELS
-from trustprop.prediction.paper.functions import Function
+from trustprop.prediction.paper.functions import TERMS, Function
 from trustprop.prediction.paper.paths import PathModel
 from trustprop.prediction.ratings import Ratings
 from trustprop.prediction.splits import fold, later_than, pair_draws, rating_draws
 
-FOLDS = 5
+FOLDS = 5  # as in the 2012 paper
+_SEED_OFFSET = 2**31  # keeps the folds independent of those that the default model trains on
 SPLITS = ("random", "strangers", "time")
 WITHOUT_ATTRIBUTES = f"{DEFAULT_MODEL} without attributes"
 
@@ -47,7 +48,7 @@ def evaluate_ratings(
         for split, hidden in trials:
             visible, asked = ratings[~hidden], ratings[hidden & ratings.known]
             kinds = _kinds(visible, asked)
-            # The future is hidden once, and its spread is over five stretches of it.
+            # The time split has one fold, so its spread is taken over consecutive periods.
             in_time = np.argsort(asked.day, kind="stable")
             stretches = np.array_split(in_time, min(FOLDS, len(asked)) if split == "time" else 1)
             for model in models:
@@ -88,19 +89,18 @@ def _hidings(ratings: Ratings, split: str, folds: int, seed: int) -> Iterator[Fl
             raise InputError("`split=time` needs ratings with times.")
         hidings = [later_than(ratings.day, 1 - 1 / FOLDS)]
     else:
-        # Not the draws with which the default model hides ratings from itself.
         draws = (rating_draws if split == "random" else pair_draws)(
-            ratings.rater, ratings.ratee, seed + 2**31
+            ratings.rater, ratings.ratee, seed + _SEED_OFFSET
         )
         hidings = [fold(draws, number, FOLDS) for number in range(folds)]
     return (h for h in hidings if (h & ratings.known).any() and (~h & ratings.known).any())
 
 
 def _kinds(visible: Ratings, asked: Ratings) -> dict[str, Flags]:
-    """Paths count here whatever their ratings, so that the kinds are the same for every model."""
+    """Group the asked pairs. Path lengths ignore the ratings' values, so suit every model."""
     ones = replace(visible, given=np.ones(len(visible)))
     always_one = Function(
-        ones.scale, np.ones((ones.size, 4)), np.zeros((0, 0)), np.zeros(ones.size)
+        ones.scale, np.ones((ones.size, len(TERMS))), np.zeros((0, 0)), np.zeros(ones.size)
     )
     _, steps = PathModel().following(ones, always_one).follow(asked.rater, asked.ratee)
     returned = visible.position(asked.ratee, asked.rater) >= 0

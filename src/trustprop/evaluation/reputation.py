@@ -16,10 +16,11 @@ from trustprop.ranking.method import Method, Query
 from trustprop.ranking.network import Network
 from trustprop.ranking.ordering import significant
 
+# The values swept. They include the defaults of both methods.
 POWERS = (0.5, 1, 2, 3, 4, 6, 9, 12)
 DAMPINGS = (0.5, 0.65, 0.75, 0.85, 0.95, 0.99)
 _SWEPT = ("ts-trustrank", "ts-appleseed")
-_CURVE_POINTS = 500
+_CURVE_POINTS = 500  # kept for plotting, about one a pixel; areas use every point
 
 _CAPTIONS = {
     "data": "The topics (the paper's table 1)",
@@ -71,7 +72,7 @@ def evaluate_reputation(
 
 
 class _Trial:
-    """One topic's truth, and the judging of scores against it."""
+    """One topic's ground truth, which is each person's reputation, and metrics against it."""
 
     def __init__(self, network: Network, query: Query, trustworthy: float) -> None:
         assert query.topic is not None

@@ -9,6 +9,7 @@ import polars as pl
 from trustprop.base.arrays import Floats, Ints
 from trustprop.base.progress import step
 from trustprop.evaluation.curves import spearman
+from trustprop.evaluation.ratings import FOLDS
 from trustprop.evaluation.report import Report
 from trustprop.prediction.averages import Mean, RateeMean
 from trustprop.prediction.learned.features.acquaintances import Acquaintances
@@ -17,8 +18,9 @@ from trustprop.prediction.paper.paths import PathModel
 from trustprop.prediction.paper.triads import listed_sums
 from trustprop.prediction.ratings import Ratings, at
 
-TRAINING = 300_000
-TEST = 5_000
+TRAINING, TEST = 300_000, 5_000  # triads in each fold, as in the paper
+_LEAST_TRIADS = 2 * FOLDS  # so that each fold tests on two
+_TETRAD_DRAWS = 10 * TEST  # many draws have no path of three steps
 
 _CAPTIONS = {
     "two_steps": "MSE on single triads, and over all of a pair's triads (the paper's table 2)",
@@ -76,17 +78,17 @@ def evaluate_as_the_paper(ratings: Ratings, folds: int, seed: int) -> Report:
 
 
 def _samples(ratings: Ratings, folds: int, random: np.random.Generator) -> Iterator[_Sample]:
-    """Each fold's test triads are its own, and are not among its training triads."""
+    """The folds' test sets are disjoint, and no fold trains on its own test triads."""
     acquaintances = Acquaintances(ratings)
     counts = np.zeros(len(ratings), np.int64)
     for common in acquaintances.common(ratings.rater, ratings.ratee):
         found = common.pair[(common.a_k >= 0) & (common.k_b >= 0)]
         counts[common.pairs] = np.bincount(found, minlength=len(counts[common.pairs]))
     ends = np.cumsum(counts * ratings.known)
-    if ends[-1] < 10:
+    if ends[-1] < _LEAST_TRIADS:
         return
-    test = min(TEST, ends[-1] // 5)
-    drawn = random.choice(ends[-1], min(ends[-1], TRAINING + 5 * test), replace=False)
+    test = min(TEST, ends[-1] // FOLDS)
+    drawn = random.choice(ends[-1], min(ends[-1], TRAINING + FOLDS * test), replace=False)
     direct = np.searchsorted(ends, drawn, side="right")
     distinct, pair = np.unique(direct, return_inverse=True)
     paths = _two_step_paths(acquaintances, ratings.rater[distinct], ratings.ratee[distinct])
@@ -112,7 +114,7 @@ def _tetrads(ratings: Ratings, acquaintances: Acquaintances, random: np.random.G
     """Draw pairs of ratings by one person, 1→2 and 1→4, and list the paths from 2 to 4."""
     given = np.diff(ratings.starts)[ratings.rater]
     weights = given * ratings.known
-    direct = random.choice(len(ratings), 10 * TEST, p=weights / weights.sum())
+    direct = random.choice(len(ratings), _TETRAD_DRAWS, p=weights / weights.sum())
     first = ratings.starts[ratings.rater[direct]] + random.integers(given[direct])
     pair, second, third = _two_step_paths(
         acquaintances, ratings.ratee[first], ratings.ratee[direct]

@@ -19,7 +19,7 @@ from trustprop.prediction.ratings import Ratings
 
 
 class Mean(Model):
-    """The mean of all ratings. A subclass takes it apart for each rater, or for each ratee."""
+    """The mean of all ratings. Subclasses take a separate mean for each rater or ratee."""
 
     _of: ClassVar[str | None] = None
 

@@ -9,8 +9,8 @@ from scipy import sparse
 from trustprop.base.arrays import Floats, Ints, starts_of, sums
 from trustprop.prediction.ratings import Ratings
 
-_ROUNDS = 8
-_PRIOR_RATINGS = 3
+_ROUNDS = 8  # of alternating least squares; a fixed number keeps the cost linear
+_PRIOR_RATINGS = 3  # the ridge penalty, so that one rating gives a quarter of its effect
 
 
 @dataclass(frozen=True)
@@ -48,8 +48,8 @@ class Effects:
         return self.mean + self.generosity[rater] + self.reputation[ratee]
 
     def variance(self, rater: Ints, ratee: Ints) -> Floats:
-        """Of a new rating about its expectation. The effects' own uncertainty adds to it."""
-        doubt = 1 / (self.given[rater] + _PRIOR_RATINGS) + 1 / (
+        """The variance of a new rating: the residual's, plus that of the two estimated effects."""
+        uncertainty = 1 / (self.given[rater] + _PRIOR_RATINGS) + 1 / (
             self.received[ratee] + _PRIOR_RATINGS
         )
-        return self.residual_variance * (1 + doubt)
+        return self.residual_variance * (1 + uncertainty)

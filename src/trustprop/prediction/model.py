@@ -14,7 +14,8 @@ from trustprop.prediction.ratings import Ratings
 from trustprop.prediction.scale import Scale
 
 COVERAGE = 0.9
-NORMAL_QUANTILE = 1.6448536269514722
+NORMAL_QUANTILE = 1.6448536269514722  # COVERAGE of a normal lies within so many deviations
+_LEAST_SPREAD = 1e-100  # avoids 0 / 0 where all ratings are equal
 
 
 class Basis(IntEnum):
@@ -77,7 +78,12 @@ def normal_prediction(scale: Scale, expected: Floats, variance: Floats, basis: I
     margin = NORMAL_QUANTILE * spread
     low, high = scale.clip(trust - margin), scale.clip(trust + margin)
     return Prediction(
-        trust, low, high, scale.nearest(trust), ndtr(-trust / np.maximum(spread, 1e-100)), basis
+        trust,
+        low,
+        high,
+        scale.nearest(trust),
+        ndtr(-trust / np.maximum(spread, _LEAST_SPREAD)),
+        basis,
     )
 
 
@@ -89,7 +95,10 @@ def records_basis(effects: Effects, rater: Ints, ratee: Ints) -> Ints:
 def path_parts(
     paths: list[tuple[int, ...]], weights: Floats, estimates: Floats, total: float
 ) -> list[Part]:
-    """Divide `total` among paths by weight, with more to those whose own estimate is higher."""
+    """Divide `total` among paths by weight, with more to those whose own estimate is higher.
+
+    A path's amount is its share of the weight × (its estimate − the weighted mean + `total`).
+    """
     weights = weights / weights.sum()
     amounts = weights * (estimates - weights @ estimates + total)
     return [Part("path", float(amount), path) for amount, path in zip(amounts, paths, strict=True)]

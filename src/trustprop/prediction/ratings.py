@@ -13,6 +13,8 @@ from trustprop.data.dataset import Dataset
 from trustprop.prediction.attributes import Attributes
 from trustprop.prediction.scale import Scale
 
+_MICROSECONDS_A_DAY = 86_400e6
+
 
 @dataclass(frozen=True)
 class Ratings:
@@ -43,7 +45,7 @@ class Ratings:
             rows["rater"].to_numpy(),
             rows["ratee"].to_numpy(),
             rows["rating"].to_numpy(),
-            rows["time"].dt.epoch("us").to_numpy() / 86_400e6,
+            rows["time"].dt.epoch("us").to_numpy() / _MICROSECONDS_A_DAY,
             len(attributes.people if attributes else dataset.people) + 1,
             attributes,
         )
@@ -61,18 +63,18 @@ class Ratings:
         )
 
     def near(self, people: Ints) -> Self:
-        """The ratings of and by these people and everyone they know; and never none."""
+        """The ratings given or received by these people or by anyone whom they know."""
         is_near = np.zeros(self.size, bool)
         is_near[people] = True
         touching = is_near[self.rater] | is_near[self.ratee]
         is_near[self.rater[touching]] = is_near[self.ratee[touching]] = True
         wanted = is_near[self.rater] | is_near[self.ratee]
-        wanted[0] = True
+        wanted[0] = True  # keep one rating even for strangers, since lookups need a row
         return self[wanted]
 
     @cached_property
     def known(self) -> Flags:
-        """Only these are ever targets."""
+        """Which ratings are not an "I can't tell". Only these are trained on or evaluated."""
         return ~np.isnan(self.given)
 
     @cached_property
@@ -86,6 +88,7 @@ class Ratings:
 
     @cached_property
     def is_dated(self) -> bool:
+        """Whether most ratings have a time, and the times differ."""
         days = self.day[~np.isnan(self.day)]
         return 2 * len(days) > len(self) and bool(days.min() < days.max())
 

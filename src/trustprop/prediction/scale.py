@@ -7,8 +7,8 @@ import numpy as np
 
 from trustprop.base.arrays import Floats, Ints
 
-MOST_LEVELS = 41
-_BINS = 10
+MOST_LEVELS = 41  # enough for −10 to 10 in halves
+_BINS = 10  # deciles, so that the table of `sp-avg` has 100 cells
 
 
 @dataclass(frozen=True)

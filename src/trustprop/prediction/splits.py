@@ -11,7 +11,7 @@ def rating_draws(rater: Ints, ratee: Ints, seed: int) -> Floats:
     mixed += np.random.default_rng(seed).integers(2**64, dtype=np.uint64)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):  # SplitMix64
         mixed = (mixed ^ (mixed >> np.uint64(shift))) * np.uint64(factor)
-    return (mixed >> np.uint64(11)) / 2.0**53
+    return (mixed >> np.uint64(11)) / 2.0**53  # the top 53 bits, which a float holds exactly
 
 
 def pair_draws(rater: Ints, ratee: Ints, seed: int) -> Floats:
@@ -24,5 +24,5 @@ def fold(draws: Floats, number: int, folds: int) -> Flags:
 
 
 def later_than(day: Floats, part: float) -> Flags:
-    """What comes after the time by which `part` of the dated rows had come."""
+    """Which rows are later than the `part` quantile of the known days."""
     return day > np.nanquantile(day, part)

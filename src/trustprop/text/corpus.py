@@ -9,7 +9,7 @@ from scipy import sparse
 
 from trustprop.base.arrays import Flags, Ints, runs, starts_of
 
-_SLICE = 100_000
+_SLICE = 100_000  # posts converted at once, to bound the memory
 
 
 @dataclass(frozen=True)

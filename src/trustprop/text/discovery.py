@@ -7,11 +7,12 @@ from trustprop.base.arrays import Ints
 from trustprop.text.corpus import Corpus
 from trustprop.text.lda.sampler import Sample, sample
 
-_MOST_TOPICS = 40
-_MOST_WORDS = 600_000
-_SWEEPS = 300
-_LEAST_PART = 0.3
-_NAME_WORDS = 3
+_MOST_TOPICS = 40  # every token weighs every topic, so this bounds the time of a sweep
+_ROOT_THREADS_A_TOPIC = 4  # there are √threads / 4 topics: 25 for 10,000 threads
+_MOST_WORDS = 600_000  # tokens in the sample of threads, to bound the time
+_SWEEPS = 300  # more than with labels, since the topics start from nothing
+_LEAST_PART = 0.3  # of a thread's words, so that it has at most three labels
+_NAME_WORDS = 3  # short enough to type as a topic's name
 
 
 def discover(corpus: Corpus, threads: Ints, seed: int) -> tuple[list[str], sparse.csr_array]:
@@ -27,7 +28,9 @@ def discover(corpus: Corpus, threads: Ints, seed: int) -> tuple[list[str], spars
     ) & (lengths > 0)
     if not is_sampled.any():
         return [], sparse.csr_array((len(threads), 0))
-    count = int(np.clip(round(np.count_nonzero(lengths) ** 0.5 / 4), 1, _MOST_TOPICS))
+    count = int(
+        np.clip(round(np.count_nonzero(lengths) ** 0.5 / _ROOT_THREADS_A_TOPIC), 1, _MOST_TOPICS)
+    )
     document = np.where(is_sampled, np.cumsum(is_sampled), 0)[thread]  # 0 is an empty document
     any_label = sparse.csr_array(np.ones((is_sampled.sum() + 1, count)))
     fitted = sample(corpus.only(document > 0), document, any_label, seed, _SWEEPS)
@@ -39,7 +42,7 @@ def discover(corpus: Corpus, threads: Ints, seed: int) -> tuple[list[str], spars
 
 
 def _names(fitted: Sample, topics: Ints, corpus: Corpus) -> list[str]:
-    """Each topic's likeliest words, less those that are as likely in the others."""
+    """Name each topic by the words that add most to its KL divergence from the whole corpus."""
     overall = np.bincount(corpus.words, minlength=len(corpus.vocabulary)) / len(corpus.words)
     names: list[str] = []
     for words, chances in zip(

@@ -6,17 +6,20 @@ from scipy import sparse
 from trustprop.base.arrays import Ints
 from trustprop.text.corpus import Corpus
 
-MOST_LABELS = 3
-_EXAMPLES = 500
-_CELLS = 4_000_000
-_THREADS_AT_ONCE = 50_000
-_SMOOTHING = 0.5
+MOST_LABELS = 3  # about as many tags as people give a question
+_CLOSE = 0.9  # of the best label's score, which a further label must reach
+_EXAMPLES = 500  # posts sampled for each label, to bound the memory
+_CELLS, _THREADS_AT_ONCE = (
+    4_000_000,
+    50_000,
+)  # bound a batch's threads × labels scores, and its words
+_SMOOTHING = 0.5  # the corpus's weight in each label's word distribution (Jelinek–Mercer)
 
 
 def guess_labels(corpus: Corpus, threads: Ints, labels: sparse.csr_array) -> sparse.csr_array:
     """`labels` (posts × topics), with those added that best explain each unlabelled thread.
 
-    Any label may be taken. Its words are those of its own posts, mixed evenly with everyone's.
+    This is naive Bayes with a uniform prior, trained on the labelled posts.
     A thread takes the label under which its words are likeliest, and up to two that come close.
     A thread with no word in common with a labelled post stays unlabelled.
     """
@@ -38,11 +41,11 @@ def guess_labels(corpus: Corpus, threads: Ints, labels: sparse.csr_array) -> spa
 
 
 def _evidence(corpus: Corpus, labels: sparse.csr_array) -> sparse.csr_array:
-    """Each word's log-likelihood under each label, over that of a label that never uses it."""
+    """Words × labels: the log-likelihood ratio against a label that never uses the word."""
     by_topic = labels.T.tocsr()
     sizes = np.diff(by_topic.indptr)
     place = np.arange(by_topic.nnz) - np.repeat(by_topic.indptr[:-1], sizes)
-    # An even sample of each label's posts tells its words, and bounds the memory.
+    # Keep an evenly spaced sample of each label's posts.
     by_topic.data = 1.0 * (place % np.repeat(1 + sizes // _EXAMPLES, sizes) == 0)
     by_topic.eliminate_zeros()
     examples = np.unique(by_topic.indices)
@@ -57,5 +60,5 @@ def _evidence(corpus: Corpus, labels: sparse.csr_array) -> sparse.csr_array:
 def _best(scores: np.ndarray) -> sparse.csr_array:
     best = np.argsort(-scores, axis=1, kind="stable")[:, :MOST_LABELS]
     values = np.take_along_axis(scores, best, axis=1)
-    rows, places = np.nonzero((values > 0) & (values >= 0.9 * values[:, :1]))
+    rows, places = np.nonzero((values > 0) & (values >= _CLOSE * values[:, :1]))
     return sparse.csr_array((np.ones(len(rows)), (rows, best[rows, places])), shape=scores.shape)

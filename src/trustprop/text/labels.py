@@ -94,7 +94,7 @@ def fit_labels(dataset: Dataset, read_corpus: Callable[[], Corpus], seed: int) -
     topics = pl.DataFrame({"topic": names, "posts": labels.sum(axis=0).astype(int)}).with_row_index(
         "column"
     )
-    if given.height:  # posts belong to the user's topics that have a label's name
+    if given.height:  # a topic of the user's own takes the posts of the tag with the same name
         topics = given.join(topics, "topic", "left").with_columns(pl.col("posts").fill_null(0))
     order = ["posts", *(["holders"] if given.height else [])]
     topics = topics.sort(*order, "topic", descending=[True] * len(order) + [False])

@@ -22,7 +22,7 @@ _LONGEST = 90  # bytes; what is longer is a hash or an encoded file
 
 def without_markup(texts: pl.Series) -> pl.Series:
     plain = texts.fill_null("").str.replace_all(_BLOCKS, " ").str.replace_all(_TAG, " ")
-    for pattern in _NOT_WORDS:  # apart, each is found by a quick search for its rarest character
+    for pattern in _NOT_WORDS:  # separate patterns are faster than one alternation
         plain = plain.str.replace_all(pattern, " ")
     escaped = plain.str.contains(_ENTITY).arg_true()
     if len(escaped):

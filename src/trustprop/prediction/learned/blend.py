@@ -6,17 +6,13 @@ from typing import Any, Self
 import numpy as np
 
 from trustprop.base.arrays import Floats
+from trustprop.prediction.learned.calibration import quantile_by_basis
 from trustprop.prediction.learned.examples import Examples
 from trustprop.prediction.learned.features.pairs import Found
-from trustprop.prediction.model import (
-    COVERAGE,
-    NORMAL_QUANTILE,
-    Basis,
-    Prediction,
-    normal_prediction,
-)
+from trustprop.prediction.model import COVERAGE, NORMAL_QUANTILE, Prediction, normal_prediction
 from trustprop.prediction.scale import Scale
 
+# The weights before any data: the `effects` model, plus some of the rating in return.
 _PRIOR = {
     "rater_gave_effect": 1.0,
     "ratee_got_effect": 1.0,
@@ -28,12 +24,14 @@ _PRIOR = {
     "paths_both_rate_accord": 0.0,
     "paths_both_rated_accord": 0.0,
 }
-_PRIOR_STRENGTH = 25
-_LEAST_TO_CALIBRATE = 100
+_PRIOR_STRENGTH = 25  # the ridge penalty: the prior counts as about so many examples
+_LEAST_TO_CALIBRATE = 100  # errors of one basis, so that ten lie outside the interval
+_GRID_POINTS = 81  # at which the likeliest rating is saved: twice as fine as the finest scale
+_BANDWIDTH = 0.25  # in standard deviations: how near two expected ratings are to count as alike
 
 
 class Blend:
-    """Ridge regression towards the people's own records, with intervals from its hidden errors."""
+    """Ridge regression towards `_PRIOR`, with intervals from its errors on hidden ratings."""
 
     def __init__(self, saved: dict[str, Any], scale: Scale) -> None:
         self.saved, self._scale = saved, scale
@@ -50,17 +48,7 @@ class Blend:
         )
         expected = scale.clip(scale.mean + scale.unit * (columns * weights).sum(axis=1))
         errors = np.abs(expected - examples.rating)
-        groups = [errors[examples.basis == basis] for basis in Basis]
-        margins = [
-            float(
-                np.quantile(
-                    group if len(group) >= _LEAST_TO_CALIBRATE else errors,
-                    COVERAGE,
-                    method="higher",
-                )
-            )
-            for group in groups
-        ]
+        margins = quantile_by_basis(errors, examples.basis, COVERAGE, "higher", _LEAST_TO_CALIBRATE)
         return cls(
             {
                 "weights": dict(zip(_PRIOR, weights.tolist(), strict=True)),
@@ -88,12 +76,12 @@ class Blend:
 
 
 def _grid(scale: Scale) -> Floats:
-    return np.linspace(scale.low, scale.high, 81)
+    return np.linspace(scale.low, scale.high, _GRID_POINTS)
 
 
 def _likeliest(expected: Floats, rating: Floats, scale: Scale) -> list[float]:
-    """For each point of the grid, the commonest rating where about that much was expected."""
+    """For each point of the grid, the kernel-weighted mode of the ratings expected near it."""
     distances = np.abs(_grid(scale)[:, None] - expected)
-    closeness = np.exp(-distances / (0.25 * scale.unit))
+    closeness = np.exp(-distances / (_BANDWIDTH * scale.unit))
     is_level = scale.level_numbers(rating)[:, None] == np.arange(len(scale.levels))
     return scale.levels[np.einsum("gn,nl->gl", closeness, is_level).argmax(axis=1)].tolist()

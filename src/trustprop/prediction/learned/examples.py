@@ -12,12 +12,14 @@ from trustprop.prediction.learned.grades import Grades
 from trustprop.prediction.ratings import Ratings
 from trustprop.prediction.splits import later_than, pair_draws, rating_draws
 
-MOST_RATINGS = 10_000_000
+MOST_RATINGS = 10_000_000  # above this, training samples people, to bound time and memory
 
-_FOLDS = 10
-_MOST_EXAMPLES = 100_000  # for each way of hiding
-_LEAST_EXAMPLES = 1_000
-_CUTS = (0.33, 0.41, 0.51, 0.64, 0.8)
+_FOLDS = 10  # hide a tenth at most, so that features look like those of the whole network
+_MOST_EXAMPLES = 100_000  # for each way of hiding; bounds the time to train
+_LEAST_EXAMPLES = 1_000  # pairs within a sample, below which the trees would have too few
+_HELD_OUT = 0.1  # of the pairs, for early stopping and for calibrating the intervals
+_HORIZON = 1.25  # a cut in time asks for the ratings that come until the network is so much larger
+_CUTS = (0.33, 0.41, 0.51, 0.64, 0.8)  # quantiles of time, _HORIZON apart so that none is missed
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,8 @@ def hidden_examples(whole: Ratings, grades: Grades, seed: int) -> Examples:
             bases.append(found.basis)
             advance(1)
     row = np.concatenate(rows)
-    held = pair_draws(ratings.rater[row], ratings.ratee[row], seed + 2) < 0.1
+    # `_hidings` draws with seed and seed + 1, and these draws must be independent of those.
+    held = pair_draws(ratings.rater[row], ratings.ratee[row], seed + 2) < _HELD_OUT
     return Examples(
         found.names, np.vstack(matrices), ratings.given[row], np.concatenate(bases), held
     )
@@ -53,12 +56,13 @@ def hidden_examples(whole: Ratings, grades: Grades, seed: int) -> Examples:
 def _sampled(ratings: Ratings, seed: int) -> tuple[Ratings, Flags]:
     """The ratings to learn from, and those of them that may be asked for.
 
-    In a huge network, they are all that a sample of the people gave or got. Only pairs within the
-    sample are asked for, since their records and their common acquaintances are whole; unless
-    there are hardly any.
+    In a huge network, sample people and keep every rating that they gave or received. Only pairs
+    of two sampled people become examples, since only their records and common acquaintances are
+    complete. If there are too few such pairs, every kept rating may be one.
     """
     if len(ratings) <= MOST_RATINGS:
         return ratings, np.ones(len(ratings), bool)
+    # A rating is kept with probability 1 − (1 − part)².
     part = 1 - np.sqrt(1 - MOST_RATINGS / len(ratings))
     is_chosen = np.random.default_rng(seed).random(ratings.size) < part
     some = ratings[is_chosen[ratings.rater] | is_chosen[ratings.ratee]]
@@ -82,7 +86,7 @@ def _hidings(ratings: Ratings, askable: Flags, seed: int) -> Iterator[tuple[Flag
             ways.append((hidden, hidden))
     for cut in _CUTS if ratings.is_dated else ():
         future = later_than(ratings.day, cut)
-        soon = future & ~later_than(ratings.day, min(1.25 * cut, 1))
+        soon = future & ~later_than(ratings.day, min(_HORIZON * cut, 1))
         ways.append((future, soon & (single < _MOST_EXAMPLES / count)))
     for hidden, asked in ways:
         asked = asked & askable & ratings.known

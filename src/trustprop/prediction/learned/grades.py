@@ -8,15 +8,16 @@ import numpy as np
 from trustprop.base.arrays import Floats, Ints, sums
 from trustprop.prediction.ratings import Ratings
 
-MOST_GRADES = 6
-_MOST_VALUES = 200
+MOST_GRADES = 6  # each grade costs a tree in every round of boosting
+_MOST_VALUES = 200  # bounds the pairs × values table of chances
+_WIDEST_TAIL = 0.499  # just under a half, so that the median is inside despite rounding
 
 
 @dataclass(frozen=True)
 class Grades:
     """values: the distinct ratings, or evenly spaced quantiles where there are very many.
     grade: each value's grade.
-    within: each value's part of its grade.
+    within: each value's share of the ratings in its grade.
     """
 
     values: Floats
@@ -25,7 +26,7 @@ class Grades:
 
     @classmethod
     def of(cls, ratings: Ratings) -> Self:
-        """Merge the rarest and closest neighbours first, and never trust with distrust."""
+        """Merge adjacent values, the rarest and closest first, but never across 0."""
         given = ratings.given[ratings.known]
         values, counts = np.unique(given, return_counts=True)
         if len(values) > _MOST_VALUES:
@@ -58,12 +59,12 @@ class Grades:
         return chances[:, self.means < 0].sum(axis=1)
 
     def extremity(self, chances: Floats, ratings: Floats) -> Floats:
-        """The chance of a rating at least as far out as each of these, on its own side."""
+        """Each rating's smaller tail probability. `chances` is pairs × grades."""
         return self._tails(chances)[np.arange(len(ratings)), self._nearest(ratings)]
 
     def interval(self, chances: Floats, least: Floats) -> tuple[Floats, Floats]:
         """The lowest and highest rating whose `extremity` is at least `least`, or the median."""
-        inside = self._tails(chances) >= np.minimum(least, 0.499)[:, None]
+        inside = self._tails(chances) >= np.minimum(least, _WIDEST_TAIL)[:, None]
         return self.values[inside.argmax(axis=1)], self.values[::-1][inside[:, ::-1].argmax(axis=1)]
 
     def _nearest(self, ratings: Floats) -> Ints:

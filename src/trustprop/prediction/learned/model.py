@@ -20,9 +20,9 @@ from trustprop.prediction.learned.trees import Trees
 from trustprop.prediction.model import Model, Part, Prediction, path_parts
 from trustprop.prediction.ratings import Ratings, at
 
-LEAST_TO_BLEND = 30
-LEAST_FOR_TREES = 1_000
-_PAIRS_AT_ONCE = 200_000
+LEAST_TO_BLEND = 30  # known ratings; fewer cannot calibrate an interval
+LEAST_FOR_TREES = 1_000  # known ratings; fewer fill too few leaves
+_PAIRS_AT_ONCE = 200_000  # bounds the memory of the feature matrix
 _KINDS = ("rater", "ratee", "match", "returned", "times", "attributes", "paths")
 
 
@@ -104,7 +104,11 @@ class Learned(Model):
         return [Part("mean", start), *parts, *paths]
 
     def _features(self, a: Ints, b: Ints) -> Features:
-        """A first, lone pair needs only its own neighbourhood. The features are the same."""
+        """Everyone's features, built once and kept.
+
+        If the first request is for one pair, as from the command line, only that pair's
+        neighbourhood is built. The values are the same.
+        """
         is_lone, self._is_used = len(a) == 1 and not self._is_used, True
         if is_lone:
             return Features(self._ratings, self._ratings, self._grades, np.r_[a, b])
@@ -114,7 +118,7 @@ class Learned(Model):
 
     def _paths(self, features: Features, a: Ints, b: Ints, total: float) -> list[Part]:
         """The paths' amount, divided among common acquaintances. The model sees only their means,
-        so a path is weighted by its rarity and valued at its weaker link."""
+        so a path takes its acquaintance's weight and the value of its weaker link."""
         acquaintances, value = features.acquaintances, features.ratings.value
         (common,) = acquaintances.common(a, b)
         if not len(common.person):
@@ -122,6 +126,6 @@ class Learned(Model):
         near = np.where(common.a_k >= 0, at(value, common.a_k), at(value, common.k_a))
         far = np.where(common.k_b >= 0, at(value, common.k_b), at(value, common.b_k))
         estimates = np.minimum(near, far)
-        weights = 1 / np.sqrt(acquaintances.counts[common.person])
+        weights = acquaintances.weights(common.person)
         paths: list[tuple[int, ...]] = [(int(a[0]), int(k), int(b[0])) for k in common.person]
         return path_parts(paths, weights, estimates, total)

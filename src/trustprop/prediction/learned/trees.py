@@ -8,13 +8,15 @@ import numpy as np
 from trustprop.base.arrays import Floats, Ints
 from trustprop.base.errors import TrustpropError
 from trustprop.base.progress import step
+from trustprop.prediction.learned.calibration import quantile_by_basis
 from trustprop.prediction.learned.examples import Examples
 from trustprop.prediction.learned.features.pairs import Found
 from trustprop.prediction.learned.grades import Grades
 from trustprop.prediction.learned.tree_text import TreeText, can_follow
-from trustprop.prediction.model import COVERAGE, Basis, Prediction
+from trustprop.prediction.model import COVERAGE, Prediction
 from trustprop.prediction.scale import Scale
 
+# Strongly regularised, since ratings are noisy and many features say nearly the same.
 _SETTINGS = {
     "num_leaves": 63,
     "min_data_in_leaf": 60,
@@ -26,10 +28,12 @@ _SETTINGS = {
     "force_col_wise": True,  # each histogram is summed by one thread, in one order
     "verbose": -1,
 }
-_MOST_ROUNDS = 400
-_FEW_PAIRS = 100
-_LEAST_TO_CALIBRATE = 50
-_ATTRIBUTION_STEPS = 200
+_RATING_RATE, _GRADE_RATE = 0.07, 0.1  # learning rates; a round for grades costs a tree for each
+_MOST_ROUNDS = 400  # bounds the time to train, and the size of a store
+_PATIENCE = 20  # rounds without a gain on the held-out pairs, before stopping early
+_FEW_PAIRS = 100  # below this, `TreeText` is quicker than importing LightGBM
+_LEAST_TO_CALIBRATE = 50  # held-out ratings of one basis, so that five lie outside the interval
+_ATTRIBUTION_STEPS = 200  # Gauss–Legendre nodes, enough for an explanation to add up
 
 
 class Trees:
@@ -46,28 +50,24 @@ class Trees:
 
     @classmethod
     def fit(cls, examples: Examples, scale: Scale, grades: Grades, seed: int) -> Self:
-        classes = {"objective": "multiclass", "num_class": len(grades), "learning_rate": 0.1}
+        classes = {
+            "objective": "multiclass",
+            "num_class": len(grades),
+            "learning_rate": _GRADE_RATE,
+        }
         with step("Learning to predict ratings"):
             saved: dict[str, Any] = {
                 "rating": _train(
-                    examples, scale.standard(examples.rating), {"learning_rate": 0.07}, seed
+                    examples, scale.standard(examples.rating), {"learning_rate": _RATING_RATE}, seed
                 ),
                 "grade": _train(examples, grades.numbers(examples.rating), classes, seed),
             }
         trees = cls(saved, scale, grades)
         chances = _softmax(trees._scores("grade", examples.features[examples.held]))
         extremity = grades.extremity(chances, examples.rating[examples.held])
-        groups = [extremity[examples.basis[examples.held] == basis] for basis in Basis]
-        saved["tails"] = [
-            float(
-                np.quantile(
-                    group if len(group) >= _LEAST_TO_CALIBRATE else extremity,
-                    1 - COVERAGE,
-                    method="lower",
-                )
-            )
-            for group in groups
-        ]
+        saved["tails"] = quantile_by_basis(
+            extremity, examples.basis[examples.held], 1 - COVERAGE, "lower", _LEAST_TO_CALIBRATE
+        )
         return trees
 
     def predict(self, found: Found) -> Prediction:
@@ -83,8 +83,8 @@ class Trees:
     def contributions(self, found: Found) -> tuple[float, Floats]:
         """For one pair, a starting value and what each column adds to it.
 
-        These are Shapley values. Those of the grades are in log-odds, so they are carried to the
-        expected rating by its gradient along the straight way from the start to the prediction.
+        These are Shapley values. Those of the grades are in log-odds, and are converted to the
+        ratings' scale by integrated gradients, from the starting log-odds to the predicted ones.
         """
         direct = (
             self._scale.unit * self._booster("rating").predict(found.matrix, pred_contrib=True)[0]
@@ -103,7 +103,7 @@ class Trees:
         is_few = len(matrix) < _FEW_PAIRS
         if is_few and (text := self._text(name)):
             return text(matrix)
-        threads = 1 if is_few else 0  # a server's threads must not each start more
+        threads = 1 if is_few else 0  # 0 is all cores, too many for each web request
         scores = self._booster(name).predict(matrix, raw_score=True, num_threads=threads)
         return scores.reshape(len(matrix), -1)
 
@@ -114,7 +114,7 @@ def _softmax(odds: Floats) -> Floats:
 
 
 def _train(examples: Examples, target: Floats | Ints, settings: dict[str, Any], seed: int) -> str:
-    """Add trees for as long as the held-out pairs gain."""
+    """Boost with early stopping on the held-out pairs, and return the model as text."""
     lightgbm, held = _lightgbm(), examples.held
     settings = _SETTINGS | settings | {"seed": seed}
     kinds = [number for number, name in enumerate(examples.names) if "_kind_" in name]
@@ -126,7 +126,7 @@ def _train(examples: Examples, target: Floats | Ints, settings: dict[str, Any], 
         training,
         _MOST_ROUNDS,
         [training.create_valid(examples.features[held], target[held])],
-        callbacks=[lightgbm.early_stopping(20, verbose=False)],
+        callbacks=[lightgbm.early_stopping(_PATIENCE, verbose=False)],
     )
     return booster.model_to_string()
 

@@ -1,8 +1,8 @@
 """Kernels that carry a rater's estimates along paths, level by level.
 
-The first levels are worked out whole. Where that would cost more, the later ones are worked out
-only for the `ball`: the people near enough to a target to matter. So a walk need not visit all
-whom a busy person rated. Either way, sums run in order of person, and give the same digits.
+This is a bidirectional breadth-first search. Levels grow forwards from the rater while that is the
+cheaper side. Otherwise a `ball` grows backwards from the targets, and later levels are computed
+only inside it. Either way, sums run in order of person, and so give the same digits.
 """
 
 import numpy as np
@@ -19,7 +19,7 @@ Function = tuple[Floats, Floats, Floats, float, float]
 Found = tuple[Ints, Floats]
 """Each person's distance from the rater, 0 if they are not reached, and their estimate."""
 
-_SEARCH_IF_BUSIER = 16
+_SEARCH_IF_BUSIER = 16  # a binary search costs about as much as scanning so many ratings
 _BALL_COST = 3  # of a rating that widens the ball, in ratings followed forwards
 
 
@@ -30,6 +30,21 @@ def _one_step(t12: float, t23: float, function: Function) -> float:
     if len(table):
         return table[np.searchsorted(borders, t12), np.searchsorted(borders, t23)]
     return terms[0] + terms[1] * t12 + terms[2] * t23 + terms[3] * t12 * t23
+
+
+@kernel
+def _of_rater(functions: Function, rater: int) -> Function:
+    terms, table, borders, low, high = functions
+    return terms[rater], table, borders, low, high
+
+
+@kernel
+def each_step(rater: Ints, t12: Floats, t23: Floats, functions: Function) -> Floats:
+    """t13 for each rater, t12 and t23. The terms of `functions` have a row for each person."""
+    t13 = np.empty(len(rater))
+    for path in range(len(rater)):
+        t13[path] = _one_step(t12[path], t23[path], _of_rater(functions, rater[path]))
+    return t13
 
 
 @kernel
@@ -79,7 +94,7 @@ def _next_level(
 def _next_level_among(
     people: Ints, level: Ints, inward: Links, function: Function, found: Found, into: Ints
 ) -> int:
-    """The same, for some people only."""
+    """As `_next_level`, but only among `people`, by looking at the ratings that they received."""
     (distance, estimate), count = found, 0
     for person in people:
         if distance[person] == 0:
@@ -145,7 +160,7 @@ def propagate(
             if distance[rated] == 0:
                 queue[end], distance[rated], estimate[rated] = rated, 1, value[edge]
                 end += 1
-        function = (functions[0][rater], functions[1], functions[2], functions[3], functions[4])
+        function = _of_rater(functions, rater)
         pairs, whole_begin, whole_end = (
             range(target_starts[walk], target_starts[walk + 1]),
             begin,

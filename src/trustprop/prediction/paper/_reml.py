@@ -1,11 +1,11 @@
-"""The kernel of the REML criterion. Arrays have the groups last, so that loops run side by side."""
+"""The kernel of the REML criterion. Arrays have the groups last, so that loops use SIMD."""
 
 import numpy as np
 
 from trustprop.base.arrays import Floats
 from trustprop.base.compiled import kernel
 
-BLOCK = 256
+BLOCK = 256  # groups solved together, few enough for their work arrays to stay in the CPU's cache
 
 
 @kernel
@@ -62,6 +62,7 @@ def solve_groups(rows: Floats, factor: Floats, solved: Floats, lanes: Floats) ->
                         _add_product(system[other, j], -1.0, system[other, pivot], system[pivot, j])
                     for j in range(columns):
                         _add_product(right[other, j], -1.0, system[other, pivot], right[pivot, j])
+        # Multiplying in pairs halves the number of logarithms.
         log_determinant += np.log(determinant[::2] * determinant[1::2]).sum()
         for a in range(random):
             for i in range(columns):

@@ -8,14 +8,14 @@ import numpy as np
 from trustprop.base.arrays import Flags, Floats, Ints
 from trustprop.base.compiled import kernel
 
-_SEARCH_IF_BUSIER = 16
+_SEARCH_IF_BUSIER = 16  # a binary search costs about as much as scanning so many ratings
 
 
 @kernel
 def _closing(starts: Ints, ratee: Ints, first: int, second: int, marks: Ints, found: Ints) -> int:
     """List in `found` the ratings by `second` of people whom `first` rated, and count them.
 
-    `marks` is not 0 for those people. A much busier `second` is searched and not walked.
+    `marks` is not 0 for those people. If `second` gave far more ratings, use binary search.
     """
     count = 0
     begin, end = starts[second], starts[second + 1]

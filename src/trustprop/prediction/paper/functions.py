@@ -1,4 +1,7 @@
-"""The 2012 paper's propagation functions, from t12 and t23 to t13: `lin`, `sp-avg` and `lmer`."""
+"""The 2012 paper's propagation functions, from t12 and t23 to t13: `lin`, `sp-avg` and `lmer`.
+
+The paper fits them to a sample of 300,000 triads. Here they take the sums over any set of triads.
+"""
 
 from dataclasses import dataclass, replace
 
@@ -30,10 +33,14 @@ class Function:
     fit: MixedFit | None = None
 
     def __call__(self, rater: Ints, t12: Floats, t23: Floats) -> Floats:
-        if self.table.size:
-            return self.table[self.scale.level_numbers(t12), self.scale.level_numbers(t23)]
-        own = self.terms[rater].T
-        return own[0] + own[1] * t12 + own[2] * t23 + own[3] * t12 * t23
+        """t13 for each t12 and t23, before clipping. `rater` is one person, or one for each."""
+        from trustprop.prediction.paper import _levels
+
+        return _levels.each_step(np.full(len(t12), rater, np.int64), t12, t23, self.for_kernels)
+
+    @property
+    def for_kernels(self) -> tuple[Floats, Floats, Floats, float, float]:
+        return self.terms, self.table, self.scale.borders, self.scale.low, self.scale.high
 
 
 def lin(ratings: Ratings, sums: TriadSums) -> Function:
@@ -72,14 +79,14 @@ def _linear(ratings: Ratings, sums: TriadSums, random_terms: int) -> Function:
     terms = np.tile(fit.fixed, (ratings.size, 1))
     terms[sums.raters, :random_terms] += fit.effects
     # In standard units the first effect is the rater's offset on a typical path.
-    doubt = np.full(ratings.size, standard.covariance[0, 0] if random_terms else 0.0)
-    doubt[sums.raters] = standard.intercept_doubt
+    uncertainty = np.full(ratings.size, standard.covariance[0, 0] if random_terms else 0.0)
+    uncertainty[sums.raters] = standard.intercept_variance
     noise = standard.residual_variance if standard.observations > len(standard.used) else 1
-    return Function(scale, terms, np.zeros((0, 0)), (noise + doubt) * scale.spread**2, fit)
+    return Function(scale, terms, np.zeros((0, 0)), (noise + uncertainty) * scale.spread**2, fit)
 
 
 def _on_scale(fit: MixedFit, scale: Scale) -> MixedFit:
-    """A fit in standard units, as it would be had the ratings been used as they are."""
+    """Convert a fit in standard units to the ratings' own scale, criterion included."""
     unit, random = scale.unit, fit.effects.shape[1]
     one_rating = np.array([[1, -scale.mean / unit], [0, 1 / unit]])
     change = np.kron(one_rating, one_rating)
@@ -95,6 +102,6 @@ def _on_scale(fit: MixedFit, scale: Scale) -> MixedFit:
         covariance=to_random @ fit.covariance @ to_random.T,
         residual_variance=fit.residual_variance * unit**2,
         effects=fit.effects @ to_random.T,
-        intercept_doubt=fit.intercept_doubt * unit**2,
+        intercept_variance=fit.intercept_variance * unit**2,
         criterion=None if fit.criterion is None else float(fit.criterion + shift),
     )

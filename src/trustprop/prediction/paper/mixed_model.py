@@ -11,9 +11,14 @@ import numpy as np
 
 from trustprop.base.arrays import Floats
 
-_COLLINEAR = 1e-10
-_SINGULAR = 1e-4
-_LARGEST_FACTOR = 1e3
+_COLLINEAR = 1e-10  # a term with less of its mean square left unexplained is rounding error
+_SINGULAR = 1e-4  # an entry of Λ below this counts as 0; the tolerance of lme4's isSingular
+_LARGEST_FACTOR = 1e3  # bounds Λ, which grows without end where the groups explain everything
+_LEAST_RESIDUAL = 1e-300  # keeps the logarithm of a perfect fit finite
+_START_INTERCEPT, _START_SLOPE = 0.7, 0.3  # Λ's first diagonal; not 0, where the gradient vanishes
+# Stop on the gradient: the criterion is so flat near its minimum that its value would stop early.
+_SEARCH = {"ftol": 1e-15, "gtol": 2e-7, "maxiter": 500}
+_CONVERGED = 1e-4  # the largest gradient, per group, that still counts as a minimum
 
 
 @dataclass(frozen=True)
@@ -22,8 +27,8 @@ class MixedFit:
 
     fixed, fixed_covariance: β and the covariance of its estimate.
     covariance: Σ.
-    effects: each group's likeliest b; groups × random terms.
-    intercept_doubt: for each group, the variance that is left in its first effect.
+    effects: each group's conditional mode of b; groups × random terms.
+    intercept_variance: for each group, the conditional variance of its first effect.
     criterion: −2 × the restricted log-likelihood; None where the fit leaves no residual.
     """
 
@@ -33,7 +38,7 @@ class MixedFit:
     covariance: Floats
     residual_variance: float
     effects: Floats
-    intercept_doubt: Floats
+    intercept_variance: Floats
     observations: int
     criterion: float | None
     iterations: int
@@ -69,11 +74,11 @@ def fit_mixed(products: Floats, random_terms: int) -> MixedFit:
         criterion = (
             point.log_determinant - 2 * log_scale + freedom * (1 + np.log(2 * np.pi * variance))
         )
-    # What is left of the effects' covariance is Λ(I + ΛᵀZᵀZΛ)⁻¹Λᵀ, which is ΛΛᵀ less ΛTΛΛᵀ.
+    # The effects' conditional covariance is Λ(I + ΛᵀZᵀZΛ)⁻¹Λᵀ = ΛΛᵀ − ΛTΛΛᵀ, with T of `_reml`.
     first = spread[:1].sum(axis=0)
     towards = np.zeros(fixed_count + 1)
     towards[:random] = factor @ first
-    doubt = np.maximum(first @ first - profile.solved(towards) @ first, 0)
+    conditional = np.maximum(first @ first - profile.solved(towards) @ first, 0)
     return MixedFit(
         used=used,
         fixed=to_fixed @ point.fixed - basis[:terms, -1],
@@ -81,7 +86,7 @@ def fit_mixed(products: Floats, random_terms: int) -> MixedFit:
         covariance=variance * spread @ spread.T,
         residual_variance=variance,
         effects=profile.solved(np.append(-point.fixed, 1)) @ spread.T,
-        intercept_doubt=variance * doubt,
+        intercept_variance=variance * conditional,
         observations=count,
         criterion=None if criterion is None else float(criterion),
         iterations=iterations,
@@ -128,7 +133,7 @@ class _Profile:
 
         self._kernels, self._total, self._freedom = _reml, total, count - len(total) + 1
         self.groups, *shape = rows.shape
-        # An empty group adds nothing, so such fill the last block.
+        # Pad the last block with empty groups, which add nothing to any sum.
         blocks = np.zeros((self.groups // _reml.BLOCK + 1, _reml.BLOCK, *shape))
         blocks.reshape(len(blocks) * _reml.BLOCK, *shape)[: self.groups] = rows
         self._rows = np.ascontiguousarray(np.moveaxis(blocks, 1, -1))
@@ -141,7 +146,7 @@ class _Profile:
         weighted = self._total - explained - np.triu(explained, 1).T  # [X y]ᵀV⁻¹[X y]
         inverse = np.linalg.inv(weighted[:-1, :-1])
         fixed = inverse @ weighted[:-1, -1]
-        residual = max(weighted[-1, -1] - fixed @ weighted[:-1, -1], 1e-300)
+        residual = max(weighted[-1, -1] - fixed @ weighted[:-1, -1], _LEAST_RESIDUAL)
         return _Point(log_determinant - np.linalg.slogdet(inverse)[1], residual, fixed, inverse)
 
     def deviance(self, factor: Floats) -> tuple[float, Floats]:
@@ -180,12 +185,12 @@ def _search(profile: _Profile, random: int) -> tuple[Floats, int, bool]:
 
     result = minimize(
         objective,
-        np.diag([0.7] + [0.3] * (random - 1))[lower],
+        np.diag([_START_INTERCEPT] + [_START_SLOPE] * (random - 1))[lower],
         jac=True,
         method="L-BFGS-B",
         bounds=[(-_LARGEST_FACTOR, _LARGEST_FACTOR)] * len(lower[0]),
-        options={"ftol": 1e-15, "gtol": 2e-7, "maxiter": 500},
+        options=_SEARCH,
     )
     entries = np.where(np.abs(result.x) < _SINGULAR, 0, result.x)
-    converged = np.abs(result.jac).max() < 1e-4 and np.abs(entries).max() < _LARGEST_FACTOR
+    converged = np.abs(result.jac).max() < _CONVERGED and np.abs(entries).max() < _LARGEST_FACTOR
     return as_factor(entries), int(result.nit), bool(converged)

@@ -15,8 +15,8 @@ from trustprop.prediction.paper.functions import FUNCTIONS, Function
 from trustprop.prediction.paper.triads import saved_sums, triad_sums
 from trustprop.prediction.ratings import Ratings
 
-MOST_STEPS = 6
-_CHUNKS = 16
+MOST_STEPS = 6  # bounds the search; few pairs in a social network are further apart
+_CHUNKS = 16  # of the pairs, to share among threads
 
 
 class PathModel(Model):
@@ -40,7 +40,7 @@ class PathModel(Model):
         )
 
     def following(self, ratings: Ratings, function: Function | None) -> Self:
-        """With a function that was fitted elsewhere."""
+        """Use a `function` that is already fitted, in place of `fit`."""
         self._ratings, self.function = ratings, function
         return self
 
@@ -74,7 +74,8 @@ class PathModel(Model):
             )
 
         with step("Following paths", 3 * _CHUNKS) as advance, thread_pool() as pool:
-            # A long path must not pass through its own target, so such pairs walk alone.
+            # A path must not pass through its own target. Where the rater has rated the target,
+            # one of over two steps could, so each such pair gets a search that avoids it.
             for wanted, avoided, most in (
                 (~has_rated, nobody, MOST_STEPS),
                 (has_rated, nobody, 2),
@@ -134,7 +135,7 @@ class PathModel(Model):
         from trustprop.prediction.paper import _levels
 
         assert self.function
-        ratings, scale = self._ratings, self._ratings.scale
+        ratings = self._ratings
         first = np.flatnonzero(np.r_[True, (np.diff(rater) != 0) | (np.diff(avoided) != 0)])
         target_starts = starts_of(np.diff(first, append=len(rater)))
         walks = (
@@ -148,7 +149,7 @@ class PathModel(Model):
         _levels.propagate(
             (ratings.starts, ratings.ratee, ratings.value),
             self._inward,
-            (self.function.terms, self.function.table, scale.borders, scale.low, scale.high),
+            self.function.for_kernels,
             walks,
             most,
             trust,

@@ -16,9 +16,10 @@ from trustprop.base.progress import step
 from trustprop.prediction.ratings import Ratings
 from trustprop.prediction.scale import Scale
 
-_STRETCHES, _IN_RATINGS = 32, 4_000_000
-_SAMPLED_EACH = 1_000
-_VISIT_COST, _SEARCH_COST = 20, 16  # in ratings walked past
+# Work is cut by the data alone, so that sums run in the same order on any number of threads.
+_STRETCHES, _IN_RATINGS = 32, 4_000_000  # so many stretches for every so many ratings
+_SAMPLED_EACH = 1_000  # ratings sampled for each stretch, to estimate its work
+_VISIT_COST, _SEARCH_COST = 20, 16  # of taking up one t12 and of one binary search, in scan steps
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ class Walkable:
         return cls(ratings.starts, ratings.ratee, scale.standard(value), ratings.known, level)
 
     def stretches(self) -> list[tuple[int, int]]:
-        """Runs of ratings that take about equal work as t12. A busy rater's fall in several."""
+        """Ranges of t12 ratings that take about equal work. A busy rater may span several."""
         count = _STRETCHES * (1 + len(self.ratee) // _IN_RATINGS)
         sampled = np.arange(0, len(self.ratee), 1 + len(self.ratee) // (_SAMPLED_EACH * count))
         given = np.diff(self.starts)

@@ -18,6 +18,7 @@ from trustprop.base.compiled import kernel
 
 @kernel
 def _next(random: np.uint64) -> np.uint64:
+    """One step of a linear congruential generator, with the constants of Knuth's MMIX."""
     return random * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
 
 
@@ -53,6 +54,7 @@ def deal(
         record = record_of_post[post]
         for token in range(starts[post], starts[post + 1]):
             random = _next(random)
+            # The generator's low bits are poor, so use the high ones.
             slot = record + 1 + 2 * int((random >> np.uint64(33)) % np.uint64(state[record]))
             place = cursors[words[token], lane_of_post[post]]
             cursors[words[token], lane_of_post[post]] += 1
@@ -80,6 +82,7 @@ def sweep(
 ) -> None:
     """Sample one lane's tokens of these words by equation 1.
 
+    The document's denominator is the same for every topic, so it is left out.
     Lane l of word w is `bounds[w, l]` to `bounds[w, l + 1]`.
     """
     other_starts, other_topics, other_counts = elsewhere

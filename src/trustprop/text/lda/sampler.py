@@ -19,10 +19,14 @@ from trustprop.base.compiled import thread_pool
 from trustprop.base.progress import step
 from trustprop.text.corpus import Corpus
 
-ALPHA = 0.1
-BETA = 0.01
-SWEEPS = 100
-TOP_WORDS = 30
+# The symmetric Dirichlet priors of equation 1. Both are small, so the distributions are sparse.
+ALPHA = 0.1  # of a document's topics
+BETA = 0.01  # of a topic's words
+SWEEPS = 100  # the first half is burn-in; a token has few labels to choose from, so it mixes fast
+TOP_WORDS = 30  # kept for each topic, in place of the whole topics × words table
+# A lane is a block of documents that one thread samples. More lanes mean staler totals, and more
+# waiting between turns, so they are used only from so many sampled tokens on.
+_TOKENS_FOR_TWO_LANES, _TOKENS_FOR_FOUR_LANES = 20_000, 200_000_000
 
 
 @dataclass(frozen=True)
@@ -82,7 +86,7 @@ class Chain:
         lengths = np.bincount(document_of_post, corpus.lengths, len(label_counts))
         sampled = lengths * (label_counts > 1)
         self.has_choices = bool(sampled.any())
-        self._lanes = lanes = 1 if sampled.sum() < 20_000 else 2 if sampled.sum() < 2e8 else 4
+        self._lanes = lanes = _lane_count(sampled.sum())
         lane_of_document = np.where(label_counts > 1, even_parts(sampled, lanes), lanes)
         lane_of_post = lane_of_document[document_of_post]
         sizes = np.zeros((len(corpus.vocabulary), lanes + 1), np.int64)
@@ -114,7 +118,7 @@ class Chain:
         )
 
     def run(self, sweeps: range, whole: int) -> None:
-        """These sweeps out of the `whole` number, whose last half counts towards the means."""
+        """Run these `sweeps` of a `whole` run. Those after its first half enter `mean_counts`."""
         with step("Finding topics", len(sweeps)) as advance, thread_pool() as pool:
             for number in sweeps:
                 self.sweep(pool)
@@ -125,7 +129,7 @@ class Chain:
 
     @contextmanager
     def among(self, everyones: sparse.csr_array) -> Iterator[None]:
-        """Meanwhile, go by the sum of all chains' `word_counts`, of which this one's are part."""
+        """Inside this block, sample against `everyones`: the sum of all chains' `word_counts`."""
         alone = self._elsewhere
         self._elsewhere = everyones - self.word_counts()
         totals = self._elsewhere.sum(axis=0).astype(np.int32)
@@ -183,6 +187,7 @@ class Chain:
         return np.repeat(np.arange(len(sizes)), sizes), self._topics
 
     def top_words(self) -> tuple[Ints, Floats]:
+        """The likeliest words, and φ of equation 3 at the last sweep; topics × TOP_WORDS."""
         from trustprop.text.lda import _gibbs
 
         words = np.zeros((len(self._totals), TOP_WORDS), np.int32)
@@ -196,6 +201,12 @@ class Chain:
 
     def _seed(self) -> np.uint64:
         return self._random.integers(2**64, dtype=np.uint64)
+
+
+def _lane_count(tokens: float) -> int:
+    if tokens < _TOKENS_FOR_TWO_LANES:
+        return 1
+    return 2 if tokens < _TOKENS_FOR_FOUR_LANES else 4
 
 
 def even_parts(sizes: Ints | Floats, parts: int) -> Ints:

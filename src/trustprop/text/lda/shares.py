@@ -98,7 +98,11 @@ def fit_topics(
 
 
 def _shares(counts: sparse.csr_array, owners: Ints, people: int) -> pl.DataFrame:
-    """Equation 4, over a person's own labels: (words in the topic + α) / the sum of the same."""
+    """θ of equation 4: (a person's words in the topic + α) / the sum of that over topics.
+
+    `counts` is documents × topics. The paper sums over all topics; here the sum is over the
+    person's own labels, so that their share of any other topic is exactly 0.
+    """
     cells = counts.tocoo()
     owned = owners[cells.row] >= 0
     where = (owners[cells.row[owned]], cells.col[owned])

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from trustprop.base.arrays import Ints, runs
+from trustprop.base.arrays import Floats, Ints, runs
 from trustprop.prediction.ratings import Ratings
 
-_LOOKUPS_AT_ONCE = 2_000_000
-_FORWARD = 1 << 32
+_LOOKUPS_AT_ONCE = 2_000_000  # bounds the memory of a batch
+_FORWARD = 1 << 32  # a cell's upper 32 bits are for the rating given, the lower for that received
 
 
 @dataclass(frozen=True)
@@ -44,8 +44,12 @@ class Acquaintances:
         self.counts = np.diff(both.indptr)
         self._keys = np.repeat(np.arange(size) * size, self.counts) + both.indices
 
+    def weights(self, people: Ints) -> Floats:
+        """1 / √degree, because sharing an acquaintance who knows everyone says little."""
+        return 1 / np.sqrt(self.counts[people])
+
     def common(self, a: Ints, b: Ints) -> Iterator[Common]:
-        """In batches. The one who knows fewer is walked, so a very busy person costs no more."""
+        """In batches. Each pair costs only as much as the smaller of its two degrees."""
         a, b = a.astype(np.int64) % self._size, b.astype(np.int64) % self._size
         a_walks = self.counts[a] <= self.counts[b]
         walked, searched = np.where(a_walks, a, b), np.where(a_walks, b, a)

@@ -5,15 +5,18 @@ import numpy as np
 from trustprop.base.arrays import Floats, Ints, sums
 from trustprop.prediction.learned.features.profiles import Side
 
+_PRIOR_VOTES = 0.1  # an owner with no record is expected to grade as others do
+_PRIOR_RATINGS = 0.5  # a person with no record has the overall distribution of grades
+
 
 class Habits:
-    """For each owner on a `side`, the grades in their ratings against those in the `other`'s.
+    """A confusion matrix for each owner: the `other` person's usual grade × the grade here.
 
     With raters as owners: which grade does a give to someone whom others mostly grade 2?
     """
 
     def __init__(self, side: Side, other: Ints, grade: Ints, overall: Floats) -> None:
-        """`overall` is each grade's part of all ratings."""
+        """`overall` is each grade's share of all ratings."""
         owner, size, other = side.owner, side.size, other.astype(np.intp)
         self._overall, grades = overall, len(overall)
         self._records = np.bincount(other * grades + grade, minlength=size * grades).reshape(
@@ -36,9 +39,9 @@ class Habits:
         standing = self._standing(records, records.sum(axis=1, keepdims=True), self._overall)
         votes = np.einsum("ps,psg->pg", standing, self._table[owner])
         weight = votes.sum(axis=1)
-        return (votes + 0.1 * np.sqrt(standing)) / (weight[:, None] + 0.1), weight
+        return (votes + _PRIOR_VOTES * np.sqrt(standing)) / (weight[:, None] + _PRIOR_VOTES), weight
 
     @staticmethod
     def _standing(count: Ints, total: Ints, overall: Floats) -> Floats:
-        """Squared, so that a person's commonest grade speaks loudest."""
-        return ((count + 0.5 * overall) / (total + 0.5)) ** 2
+        """A grade's smoothed share of a record, squared so that the commonest grade dominates."""
+        return ((count + _PRIOR_RATINGS * overall) / (total + _PRIOR_RATINGS)) ** 2

@@ -1,7 +1,7 @@
 """What the known ratings say about a pair (a, b), as columns for a learned model.
 
 A column's name starts with the part of an explanation that it belongs to. Ratings are in the
-standard units of the whole network's scale.
+standard units of the whole network's scale. A rating's `surprise` is its residual under `Effects`.
 """
 
 from dataclasses import dataclass, replace
@@ -20,6 +20,8 @@ from trustprop.prediction.learned.grades import Grades
 from trustprop.prediction.model import Basis
 from trustprop.prediction.ratings import Ratings, at
 
+_MOST_EXPONENT = 3  # in standard deviations, so that one reputation cannot take all the weight
+
 
 @dataclass(frozen=True)
 class Found:
@@ -36,7 +38,7 @@ class Features:
     def __init__(
         self, visible: Ratings, whole: Ratings, grades: Grades, around: Ints | None = None
     ) -> None:
-        """Given people to be `around`, it answers only for those, and is made far sooner."""
+        """With `around`, build only what pairs of those people need, which is much faster."""
         effects, last_day = Effects.of(visible), None
         overall = np.bincount(grades.numbers(visible.value), minlength=len(grades)) / len(visible)
         visible = replace(visible, given=visible.value)
@@ -103,7 +105,7 @@ class Features:
             ("got", received, self._reputation, rater, self._generosity),
         ):
             fame, reputation = np.log1p(received.count)[other], self._reputation[other]
-            standing = fame * np.exp(np.minimum(reputation, 3))
+            standing = fame * np.exp(np.minimum(reputation, _MOST_EXPONENT))
             profile = {
                 "effect": effect,
                 "count": side.count.astype(float),
@@ -114,7 +116,7 @@ class Features:
                 "company": side.mean(reputation),
                 "company_generosity": side.mean(self._generosity[other]),
                 "company_fame": side.mean(fame),
-                "by_standing": side.mean(value - theirs[other], standing, 1),
+                "by_standing": side.mean(value - theirs[other], standing, prior=1),
                 "returned": side.mean(is_returned * 1.0),
                 "when_returned": side.mean(value, is_returned * 1.0),
                 "when_not_returned": side.mean(value, ~is_returned * 1.0),

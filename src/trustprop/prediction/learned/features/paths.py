@@ -8,12 +8,15 @@ from trustprop.base.arrays import Floats, Ints, sums
 from trustprop.prediction.learned.features.acquaintances import Acquaintances, Common
 from trustprop.prediction.learned.features.profiles import Columns, Side, numbered, ratio
 
+_PRIOR_WEIGHT = 0.2  # shrinks a mean residual towards 0, as one acquaintance of degree 25 would
+_EXPONENTS = (-5, 3)  # in standard deviations, so that one extreme rating cannot take all weight
+
 
 @dataclass(frozen=True)
 class PathFeatures:
     """Means over the two-step paths in each of their four directions.
 
-    `surprise` is what is left of each rating's `value` after the two people's own records.
+    `surprise` is each rating's residual under `Effects`. It and `value` are in standard units.
     """
 
     acquaintances: Acquaintances
@@ -31,11 +34,10 @@ class PathFeatures:
     def _batch(self, common: Common) -> Columns:
         value, surprise = self.value, self.surprise
         size = common.pairs.stop - common.pairs.start
-        # Knowing someone who knows everyone says little.
-        rarity = 1 / np.sqrt(self.acquaintances.counts[common.person])
+        weights = self.acquaintances.weights(common.person)
         columns = {
-            "paths_common": sums(common.pair, np.ones(len(rarity)), size),
-            "paths_closeness": sums(common.pair, rarity, size),
+            "paths_common": sums(common.pair, np.ones(len(weights)), size),
+            "paths_closeness": sums(common.pair, weights, size),
         }
         for way, near, far in (
             ("onward", common.a_k, common.k_b),
@@ -44,7 +46,7 @@ class PathFeatures:
             ("backward", common.k_a, common.b_k),
         ):
             exists = np.flatnonzero((near >= 0) & (far >= 0))
-            side, weight = Side(common.pair[exists], size), rarity[exists]
+            side, weight = Side(common.pair[exists], size), weights[exists]
             first, second = value[near[exists]], value[far[exists]]
             first_surprise, second_surprise = surprise[near[exists]], surprise[far[exists]]
             found = {
@@ -53,10 +55,10 @@ class PathFeatures:
                 "second": side.mean(second),
                 "product": side.mean(first * second, weight),
                 "gap": side.mean(np.abs(first - second), weight),
-                "first_surprise": side.mean(first_surprise, weight, 0.2),
-                "second_surprise": side.mean(second_surprise, weight, 0.2),
-                "accord": side.mean(first_surprise * second_surprise, weight, 0.2),
-                "trusted": side.mean(second, weight * np.exp(np.clip(first, -5, 3))),
+                "first_surprise": side.mean(first_surprise, weight, _PRIOR_WEIGHT),
+                "second_surprise": side.mean(second_surprise, weight, _PRIOR_WEIGHT),
+                "accord": side.mean(first_surprise * second_surprise, weight, _PRIOR_WEIGHT),
+                "trusted": side.mean(second, weight * np.exp(np.clip(first, *_EXPONENTS))),
                 "weakest": side.highest(np.minimum(first, second)),
             }
             columns |= {f"paths_{way}_{name}": values for name, values in found.items()}

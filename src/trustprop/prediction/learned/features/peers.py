@@ -6,6 +6,8 @@ from trustprop.base.arrays import Floats, Ints
 from trustprop.prediction.learned.features.profiles import Columns, numbered, ratio
 from trustprop.prediction.ratings import Ratings
 
+# These shrink the peers' mean residual towards 0. Weights by overlap are far smaller than those by
+# agreement, where a peer with nothing in common has 1.
 _PRIOR_WEIGHTS = np.array([0.01, 1])
 
 

@@ -10,7 +10,7 @@ Columns = dict[str, Floats]
 class Side:
     """Ratings grouped by `owner`. All values are in standard units.
 
-    Given `only` some people, it counts everyone's ratings and looks at theirs alone.
+    With `only`, the statistics are valid for those people alone. `count` always covers everyone.
     """
 
     def __init__(self, owner: Ints, size: int, only: Ints | None = None) -> None:
@@ -45,7 +45,7 @@ class Ordered:
     """Each person's `values` in order of their `keys`."""
 
     def __init__(self, owner: Ints, starts: Ints, keys: Floats, values: Floats) -> None:
-        # One entry that is nobody's comes last, so that there is always a row to look at.
+        # A sentinel entry comes last, so that the arrays are never empty.
         keys, values = np.r_[keys, 0], np.r_[values, 0]
         places = _places(np.r_[owner, len(starts)], keys)
         order = np.argsort(places, kind="stable")
@@ -70,6 +70,7 @@ class Ordered:
 
 def _places(owner: Ints, keys: Floats) -> Ints:
     """Whole numbers that sort by owner and then by key, so one sorted array serves everyone."""
+    # A float's bits sort as the float does, once sign and magnitude become a signed integer.
     bits = keys.astype(np.float32).view(np.int32).astype(np.int64)
     return (owner.astype(np.int64) << 32) + np.where(bits < 0, -(bits & 0x7FFFFFFF), bits)
 

@@ -18,7 +18,7 @@ class TimeFeatures:
 
     def __call__(self, a: Ints, b: Ints, returned: Ints) -> Columns:
         newest, oldest, back = self._newest, self._oldest, at(self._age, returned)
-        # Ratings are mostly returned at once. Failing that, the later to arrive dates the pair.
+        # Estimate when the two met: at the rating in return, or else when the newer one joined.
         meeting = np.nan_to_num(np.where(np.isnan(back), np.fmin(oldest[a], oldest[b]), back))
         columns = {
             "times_returned": back,
@@ -32,6 +32,7 @@ class TimeFeatures:
             columns[f"times_{role}_stayed"] = meeting - newest[people]
             columns[f"times_{role}_had_been"] = oldest[people] - meeting
             for name, timeline in self._timelines.items():
+                # An age of −1 is below every key, so the values above it are the latest two.
                 _, latest, idle = timeline.around(people, np.full(len(a), -1.0))
                 columns[f"{role}_{name}_latest"] = latest
                 columns[f"times_{role}_{name}_idle"] = idle
