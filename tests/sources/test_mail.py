@@ -1,3 +1,4 @@
+import base64
 import gzip
 
 import polars as pl
@@ -151,3 +152,20 @@ def test_every_message_is_kept_or_counted_in_any_order(write, references, random
     )
     assert contents(one) == contents(other)
     assert one.dataset.posts.height + sum(one.dataset.dropped.values()) == len(messages)
+
+
+@pytest.mark.parametrize(
+    ("name", "written", "declared"),
+    [
+        ("Jiří Dvořák", "iso-8859-2", "iso-8859-2"),
+        ("Иван Петров", "koi8-r", "koi8-r"),
+        ("山田太郎", "iso-2022-jp", "iso-2022-jp"),
+        ("Björn Müller", "utf-8", "us-ascii"),
+        ("Björn Müller", "cp1252", "utf-8"),
+        ("Björn Müller", "cp1252", "unknown-8bit"),
+    ],
+)
+def test_a_declared_encoding_is_used_unless_it_cannot_be_right(write, name, written, declared):
+    encoded = base64.b64encode(name.encode(written)).decode()
+    mail = message(1, f"=?{declared}?b?{encoded}?= <ada@example.org>", "Noise")
+    assert trustprop.load(write("a", mail)).dataset.persons["name"].to_list() == [name]

@@ -232,3 +232,12 @@ def test_any_ratings_come_back_as_written(write, pairs, separator, encoding):
     )
     path = write("a", rows.write_csv(separator=separator).encode(encoding))
     assert ratings_in(trustprop.load(path).records.acts).drop("time").collect().equals(rows)
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("Иван", "utf-8"), ("¯\\_(ツ)_/¯", "utf-8"), ("björn", "cp1252")]
+)
+def test_one_unusual_name_in_a_short_file_is_read_as_written(write, name, encoding):
+    text = f"rater,ratee,rating\n{name},ada,1\nada,bob,2\n"
+    people = trustprop.load(write("a", text.encode(encoding))).dataset.persons["person"]
+    assert set(people) == {name, "ada", "bob"}

@@ -1,17 +1,20 @@
-"""Bytes to text."""
+"""Bytes to text.
+
+UnicodeDammit tries encodings in the order given, starting with a declared one. A statistical
+detector ranks them by how the text looks, and reads a short "Jiří" or "Иван" as Windows-1252.
+"""
 
 import re
 
 from trustprop.base.errors import InputError
 
-# A statistical detector takes "björn" for Czech, and even valid UTF-8 for something else.
 _IN_ORDER = ["utf-8", "cp1252"]
 # What a binary file, a Cyrillic or Greek code page, or a mix of two encodings turns into.
 _GARBLED = re.compile("\0|[À-ÿ]{4}|Ã[¡-¿]")
 
 
 def decode(name: str, data: bytes, encoding: str | None) -> str:
-    """Text with Unix line ends. A byte order mark tells UTF-16."""
+    """Text with Unix line ends. UTF-16 is recognised by its byte order mark."""
     from bs4.dammit import UnicodeDammit
 
     decoded = UnicodeDammit(data or b"\n", [encoding] if encoding else [], user_encodings=_IN_ORDER)
@@ -29,12 +32,12 @@ def decode(name: str, data: bytes, encoding: str | None) -> str:
 
 
 def line_breaks(data: bytes) -> int:
-    """As `decode` and an XML parser count them."""
+    """The number of line ends. As in `decode` and in XML, LF, CR and CRLF each count once."""
     return data.count(b"\n") + data.count(b"\r") - data.count(b"\r\n")
 
 
 def leniently(data: bytes, declared: str | None) -> str:
-    """A piece of a mail message, whose declared encoding may be absent or wrong."""
+    """The text of a mail header or body, whose declared encoding may be absent or wrong."""
     from bs4.dammit import UnicodeDammit
 
     decoded = UnicodeDammit(data or b" ", [declared] if declared else [], user_encodings=_IN_ORDER)
