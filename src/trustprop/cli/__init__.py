@@ -4,11 +4,13 @@ import gc
 
 from trustprop.cli.commands import app
 
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
 
 def main() -> None:
-    # Loading NumPy, Polars and Numba makes many objects and no garbage. Python would search them
-    # again and again, and once more at exit, for a fifth of a short command's time.
-    gc.set_threshold(100_000)
+    # Loading NumPy, Polars and Numba makes many objects and no garbage. Scanning them for
+    # garbage, repeatedly and once more at exit, would take a fifth of a short command's time.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         app(prog_name="trustprop")
     finally:

@@ -8,6 +8,8 @@ import polars as pl
 import trustprop
 from trustprop.cli.terminal import note, plain, with_flags
 
+_WIDEST_COLUMN = 80  # characters; one long cell must not pad every other row
+
 
 def show(result: Any, layout: str) -> None:
     if isinstance(result, trustprop.Report):
@@ -58,7 +60,7 @@ def _show_table(rows: pl.DataFrame) -> None:
     for column in rows:
         cells = [column.name, *_cells(column)]
         widths = [cell_len(cell) for cell in cells]
-        width = min(max(widths), 80)
+        width = min(max(widths), _WIDEST_COLUMN)
         pads = [" " * (width - used) for used in widths]
         on_right = column.dtype.is_numeric()
         padded = [
@@ -79,6 +81,7 @@ def _cells(column: pl.Series) -> list[str]:
         decimals = 4 if (largest or 0) < 10 else 2
 
         def spell(value: float) -> str:
+            # A value that would round to zero is written with an exponent.
             tiny = 0 < abs(value) < 5 * 10 ** -(decimals + 1)
             return f"{value:.0e}" if tiny else f"{value:.{decimals}f}"
 

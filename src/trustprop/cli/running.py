@@ -22,6 +22,9 @@ app = typer.Typer(
 
 Job = Callable[..., Any]
 
+# Exit statuses. The last two follow the conventions for a usage error and for SIGINT.
+_FAILED, _BAD_INPUT, _INTERRUPTED = 1, 2, 130
+
 
 def command(*groups: Mapping[str, Any], is_endless: bool = False) -> Callable[[Job], Job]:
     """Register a job as a command that prints what it returns.
@@ -65,15 +68,15 @@ def _run(job: Job, arguments: dict[str, Any], is_endless: bool) -> None:
             sys.stdout.flush()
     except trustprop.TrustpropError as error:
         note(f"Error: {error}")
-        raise typer.Exit(2) from None
+        raise typer.Exit(_BAD_INPUT) from None
     except MemoryError:
         note("Error: this machine has too little memory for the job.")
-        raise typer.Exit(1) from None
+        raise typer.Exit(_FAILED) from None
     except KeyboardInterrupt:
         note("Stopped. Nothing is left half written.")
-        raise typer.Exit(130) from None
+        raise typer.Exit(_INTERRUPTED) from None
     except BrokenPipeError:  # as under `| head`; Python would complain when it flushes at exit
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
         note(f"Error: {error}")
-        raise typer.Exit(2) from None
+        raise typer.Exit(_BAD_INPUT) from None

@@ -11,15 +11,15 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 import trustprop
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_QUIET_SECONDS = 1.5
-_LOG_SECONDS = 10
+_QUIET_SECONDS = 1.5  # a step that ends sooner is not worth a line in a log
+_LOG_SECONDS = 10  # between lines about one step: a sign of life that does not flood the log
 _WHOLE = "Working"
 
 Watcher = Callable[[str, int | None], AbstractContextManager[Callable[[int], None]]]
 
 
 def plain(text: str) -> str:
-    """Text with the characters that would steer a terminal spelt out."""
+    """Text with control characters escaped, so that it cannot steer a terminal."""
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
@@ -34,7 +34,7 @@ def note(message: object) -> None:
 
 @contextmanager
 def progress_shown(is_endless: bool) -> Iterator[None]:
-    """A job that ends is a step itself, so the time between its steps shows too."""
+    """Show progress. Unless the job is endless, one overall step covers the gaps between steps."""
     with (
         _bars() if sys.stderr.isatty() else _lines() as watcher,
         trustprop.watch_progress(watcher),

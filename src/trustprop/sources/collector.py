@@ -15,7 +15,7 @@ _JOBS_AT_ONCE = 2  # parsing one batch takes about half as long as tokenising it
 class Collector:
     """Gathers one source's rows in batches.
 
-    Posts arrive with a `body`, and leave with `words`, so a dump's text is never whole in memory.
+    Each batch of posts is tokenised when it is added, so a dump's full text is never in memory.
     """
 
     def __init__(self) -> None:
@@ -42,7 +42,7 @@ class Collector:
         self._batches[table].append(conform(table, rows))
 
     def add_posts(self, rows: pl.DataFrame, text: pl.Expr | None = None) -> None:
-        """Add rows of the posts table, with `body` in place of `words`; or with their `text`."""
+        """Add rows of the posts table, tokenising `text`: by default their title and `body`."""
         texts = rows.select(post_text() if text is None else text).to_series()
         self.add("posts", rows.with_columns(words=to_words(texts)))
 
@@ -58,6 +58,6 @@ class Collector:
 
 
 def post_text() -> pl.Expr:
-    """A title is plain text, in which <T> is no tag. A body may be HTML."""
+    """Title and body as HTML. A title is plain text, so its <T> must not be taken for a tag."""
     title = pl.col("title").str.replace_all("[<>]", " ")
     return pl.concat_str(title, "body", separator="\n", ignore_nulls=True)

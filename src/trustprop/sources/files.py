@@ -1,6 +1,6 @@
 """Folders, archives and compressed files, opened down to the plain files inside them.
 
-Nothing is ever unpacked to disk, so no member's name can lead anywhere.
+Nothing is ever unpacked to disk, so a member named ../x cannot overwrite a file.
 """
 
 import bz2
@@ -22,7 +22,7 @@ from typing import IO, Any
 from trustprop.base.errors import InputError
 from trustprop.sources import limits
 
-_HEAD = 8192
+_HEAD = 8192  # bytes; enough to recognise every format
 _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh91AY": bz2.open,
@@ -56,7 +56,7 @@ class File:
 
     @property
     def start(self) -> bytes:
-        """The first bytes as ASCII would spell them, without a byte order mark or blank space."""
+        """`head` without a byte order mark, leading blanks or the zero bytes of UTF-16."""
         return self.head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
 
     def chunks(self) -> Iterator[bytes]:

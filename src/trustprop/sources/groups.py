@@ -22,7 +22,10 @@ FRAME = "the frame"
 
 @dataclass(frozen=True)
 class Group:
-    """Files that belong together, found at or under the path `given`. Some were `named` too."""
+    """Files that belong together, found at or under the path `given`.
+
+    `named` holds those that the user listed by name, which are never skipped.
+    """
 
     given: Path
     paths: list[Path]

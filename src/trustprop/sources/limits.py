@@ -20,8 +20,10 @@ EXPANSION = 200
 """Times that an archive may grow when unpacked, past `FREE_EXPANSION`. Dumps grow 5 to 15 times."""
 
 FREE_EXPANSION = 64 * MEGABYTE
+"""Bytes to which any archive may unpack, since a small one can compress unusually well."""
 
 COLUMNS = 2_000
+"""Columns in a table. Real exports have a few dozen."""
 
 SHEET_CELLS = 20_000_000
 """Rows × columns of a worksheet, which is read as a full rectangle."""

@@ -1,4 +1,4 @@
-"""The table of sources, and one group of files on its way to records."""
+"""The table of sources, and the reading of one group of files into records."""
 
 import re
 from pathlib import Path
@@ -32,7 +32,7 @@ _NOT_DATA = r"\.(md|pdf|png|jpe?g|gif|svg|html?|py|ipynb|r|sh|docx?|torrent|sqli
 
 
 def source_of(file: File, path: Path, is_named: bool) -> type[Source] | None:
-    """What reads a file at or inside `path`, if it is data. One that the user named always is."""
+    """The source that reads this file, or None to skip it. One given by name is never skipped."""
     is_found = not (is_named and file.name in (str(path), "standard input"))
     if is_found and not file.head.startswith(b"7z"):
         if _is_unused_table(file):
@@ -49,7 +49,10 @@ def _is_unused_table(file: File) -> bool:
 
 
 class Reading:
-    """`spanning` has the sources that span folders, for all groups under the path `given`."""
+    """Hands each file of one group to its source.
+
+    `spanning` holds the sources that span folders, which all groups under `given` share.
+    """
 
     def __init__(
         self, given: Path, hints: Hints, spanning: dict[type[Source], Source] | None = None

@@ -24,7 +24,7 @@ class Source(ABC):
     @staticmethod
     @abstractmethod
     def recognises(file: File) -> bool:
-        """By the file's first bytes."""
+        """Whether this source reads the file, judged by its first bytes."""
 
     @abstractmethod
     def read(self, file: File) -> None:

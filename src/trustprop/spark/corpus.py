@@ -26,7 +26,7 @@ def number_words(engine: Engine, cleaned: OnCluster) -> None:
 
 
 def join_corpus(space: Workspace, parts: range) -> None:
-    """Each part numbered its own words. They are numbered anew, one part in memory at a time."""
+    """Renumber each part's words by one shared vocabulary, with one part in memory at a time."""
     vocabulary = space.scan("vocabulary", parts).unique().collect().to_series().sort()
     starts = starts_of(np.concatenate([space.mapped("lengths", part) for part in parts]))
     with space.writing("corpus", "words") as path, path.open("wb") as file:

@@ -29,6 +29,8 @@ Stale counts slow the mixing, so several chains take more sweeps than one. A per
 labels than a post, so their words depend more on what the other chains do.
 """
 
+_CHAINS_A_BLOCK = 4  # adding up counts is cheap, so it needs fewer tasks than sampling
+
 
 @dataclass(frozen=True)
 class _Share:
@@ -41,7 +43,7 @@ class _Share:
 
 
 def sample_topics(engine: Engine, cleaned: OnCluster) -> int:
-    """Leave the labels and the chains in the workspace, and count the chains."""
+    """Save the labels and the chains in the workspace, and return the number of chains."""
     size = engine.sizes.posts
     chains = engine.cluster.alone("Labelling the posts", lambda: _divide(cleaned, size))
     ends = _ends(cleaned, chains)
@@ -64,7 +66,7 @@ def fitted_topics(cleaned: OnCluster, dataset: Dataset, labels: Labels, chains: 
 
 
 def _ends(cleaned: OnCluster, chains: int) -> tuple[int, ...]:
-    """One chain runs exactly as the local engine's does."""
+    """The last sweep of each round. A single chain runs in one round, as on the local engine."""
     return _MERGED_AFTER[cleaned.settings.documents] if chains > 1 else (SWEEPS,) * chains
 
 
@@ -117,7 +119,7 @@ def _round(engine: Engine, chains: int, sweeps: range, whole: int, seed: int) ->
 
 
 def _blocks(chains: int) -> int:
-    return 1 + chains // 4
+    return 1 + chains // _CHAINS_A_BLOCK
 
 
 def _word_counts(

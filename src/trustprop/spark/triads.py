@@ -1,4 +1,4 @@
-"""Triad sums, with a task for each stretch of equal work. No triad is ever listed."""
+"""Triad sums, with the network cut into stretches of equal work, one for each task."""
 
 from dataclasses import fields
 
@@ -10,7 +10,7 @@ from trustprop.spark.runtime.workspace import Workspace
 
 
 def walk_triads(engine: Engine, cleaned: OnCluster) -> int:
-    """Leave each stretch's sums in the workspace, and count the stretches."""
+    """Save each stretch's sums in the workspace, and return the number of stretches."""
     space = engine.space
     ratings = space.scan("ratings", cleaned.parts)
     if ratings.drop_nulls("rating").head(1).collect().is_empty():

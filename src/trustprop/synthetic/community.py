@@ -18,11 +18,26 @@ from trustprop.synthetic.vocabulary import (
 )
 
 _START = np.datetime64(datetime(2020, 1, 1), "ms")
-_DAY = 86_400_000
+_DAY = 86_400_000  # milliseconds
 _HISTORY = 4 * 365 * _DAY
-_EXPERTS = 3
+_EXPERTS = 3  # planted in each topic
 _TITLE_WORDS = 5
-_BATCH = 50_000
+_BATCH = 50_000  # posts whose text is in memory at once
+
+# The community's shape. The values are chosen to resemble a small Q&A site, not fitted to one.
+_POSTS_A_PERSON = 8
+_ACTIVITY_TAIL = 1.5  # the Pareto index: a few people write most posts
+_LEAST_ACTIVITY = 0.2  # so that anyone may post
+_FIRST_RANK = 3  # topics follow Zipf's law from this rank on, so that none dominates
+_EXTRA_TOPIC_CHANCES = (0.5, 0.2)  # that a question draws a second topic, and a third
+_EXPERT_PART = 0.35  # of answers
+_QUALITY_SHAPE = 2  # of a gamma distribution; an answer's quality is its expected score
+_EXPERT_SCALE, _OTHER_SCALE = 2.5, 0.7  # so experts average 5 votes, and others 1.4
+_QUESTION_SCORE = 1.5  # on average
+_ACCEPTED_PART = 0.6  # of answered questions
+_LENGTH_SHAPE = 3  # of a gamma distribution: most posts are short and a few are long
+_TOPICAL_PART = 0.5  # of a post's words
+_COMMON_RANK = 10  # common words follow Zipf's law from this rank on, as if without stop words
 
 
 @dataclass(frozen=True)
@@ -71,37 +86,37 @@ def generate_community(
     topics, and half of a post's words come from them. Each topic has three planted experts, who
     answer it more often and better; votes and acceptances follow the quality of an answer.
     """
-    people = max(posts // 8, 2) if people is None else people
+    people = max(posts // _POSTS_A_PERSON, 2) if people is None else people
     if posts < 2 or people < 2 or topics < 1 or words_per_post < 1:
         raise InputError("A community needs at least 2 posts, 2 people, 1 topic and 1 word a post.")
     random = np.random.default_rng(seed)
-    activity = np.minimum(random.pareto(1.5, people) + 0.2, people**0.5)
-    popularity = 1 / np.arange(3, topics + 3)
+    activity = np.minimum(random.pareto(_ACTIVITY_TAIL, people) + _LEAST_ACTIVITY, people**0.5)
+    popularity = 1 / np.arange(_FIRST_RANK, topics + _FIRST_RANK)
     experts = random.permutation(max(people, topics * _EXPERTS))[: topics * _EXPERTS] % people
     experts = experts.reshape(topics, _EXPERTS)
 
-    questions = max(2 * posts // 5, 1)
+    questions = max(2 * posts // 5, 1)  # which leaves 1.5 answers for each
     main = _draw(random, popularity, questions)
     main[random.permutation(questions)[:topics]] = np.arange(min(topics, questions))
-    others = [_draw(random, popularity, questions) for _ in range(2)]
+    others = [_draw(random, popularity, questions) for _ in _EXTRA_TOPIC_CHANCES]
     tags = [main] + [
         np.where(random.random(questions) < p, t, main)
-        for p, t in zip((0.5, 0.2), others, strict=True)
+        for p, t in zip(_EXTRA_TOPIC_CHANCES, others, strict=True)
     ]
     asked = random.integers(_HISTORY, size=questions)
     askers = _draw(random, np.sqrt(activity), questions)
 
     parents = random.integers(questions, size=posts - questions)
-    by_expert = random.random(len(parents)) < 0.35
+    by_expert = random.random(len(parents)) < _EXPERT_PART
     answerers = np.where(
         by_expert,
         experts[main[parents], random.integers(_EXPERTS, size=len(parents))],
         _regulars(random, activity, popularity, main[parents]),
     )
-    quality = random.gamma(2, np.where(by_expert, 2.5, 0.7))
+    quality = random.gamma(_QUALITY_SHAPE, np.where(by_expert, _EXPERT_SCALE, _OTHER_SCALE))
     best = np.zeros(questions)
     np.maximum.at(best, parents, quality)
-    accepted = (quality == best[parents]) & (random.random(questions) < 0.6)[parents]
+    accepted = (quality == best[parents]) & (random.random(questions) < _ACCEPTED_PART)[parents]
 
     threads = np.r_[np.arange(questions), parents]
     created = np.r_[asked, asked[parents] + 1 + random.exponential(_DAY, len(parents)).astype(int)]
@@ -115,7 +130,7 @@ def generate_community(
             "author": authors + 1,
             "name": names.gather(authors),
             "created": _START + created.astype("timedelta64[ms]"),
-            "score": random.poisson(np.r_[np.full(questions, 1.5), quality]),
+            "score": random.poisson(np.r_[np.full(questions, _QUESTION_SCORE), quality]),
             "accepted": np.r_[np.zeros(questions, bool), accepted],
             "topics": pl.Series(np.column_stack(tags)[threads]).arr.unique(maintain_order=True),
         }
@@ -147,7 +162,9 @@ def _regulars(
 
 def _text(random: np.random.Generator, topics: pl.Series, words: pl.Series, mean: int) -> pl.Series:
     """Each post's words. Both the topics' words and the common ones follow Zipf's law."""
-    lengths = 1 + random.poisson(random.gamma(3, (mean - 1) / 3, len(topics)))
+    lengths = 1 + random.poisson(
+        random.gamma(_LENGTH_SHAPE, (mean - 1) / _LENGTH_SHAPE, len(topics))
+    )
     post = np.repeat(np.arange(len(topics)), lengths)
     counts = topics.list.len().to_numpy().astype(np.int64)
     # The first of a post's topics is its main one, and gives the most words.
@@ -155,9 +172,9 @@ def _text(random: np.random.Generator, topics: pl.Series, words: pl.Series, mean
     topic = topics.explode().to_numpy()[(np.cumsum(counts) - counts)[post] + place]
     rank = random.random(len(post))
     chosen = np.where(
-        random.random(len(post)) < 0.5,
+        random.random(len(post)) < _TOPICAL_PART,
         COMMON_WORDS + topic * TOPIC_WORDS + (TOPIC_WORDS + 1) ** rank - 1,
-        (COMMON_WORDS / 10 + 1) ** rank * 10 - 10,
+        (COMMON_WORDS / _COMMON_RANK + 1) ** rank * _COMMON_RANK - _COMMON_RANK,
     )
     tokens = pl.DataFrame({"post": post, "word": words.gather(chosen.astype(int))})
     return tokens.group_by("post", maintain_order=True).agg("word")["word"]

@@ -9,6 +9,10 @@ import polars as pl
 from trustprop.base.errors import InputError
 from trustprop.synthetic.community import GeneratedCommunity
 
+_BATCH = 500_000  # votes whose XML is in memory at once
+_VOTE_CHANCE = 0.3  # each day, that a vote still to come is cast: most come within a week
+_ACCEPTED, _UP = 1, 2  # a dump's VoteTypeId
+
 
 def write_dump(community: GeneratedCommunity, folder: str | Path) -> None:
     """Write Posts.xml, Users.xml and Votes.xml into a folder that does not have them yet."""
@@ -21,7 +25,7 @@ def write_dump(community: GeneratedCommunity, folder: str | Path) -> None:
     _write(folder / "Posts.xml", (_posts(batch, accepted) for batch in community.batches()))
     users = skeleton.select(Id="author", DisplayName="name", AccountId="author").unique().sort("Id")
     _write(folder / "Users.xml", [users])
-    _write(folder / "Votes.xml", _votes(skeleton, community.seed).iter_slices(500_000))
+    _write(folder / "Votes.xml", _votes(skeleton, community.seed).iter_slices(_BATCH))
 
 
 def _posts(batch: pl.DataFrame, accepted: pl.DataFrame) -> pl.DataFrame:
@@ -42,11 +46,11 @@ def _posts(batch: pl.DataFrame, accepted: pl.DataFrame) -> pl.DataFrame:
 def _votes(skeleton: pl.DataFrame, seed: int) -> pl.DataFrame:
     ups = np.repeat(np.arange(skeleton.height), skeleton["score"])
     posts = skeleton.select("id", "created")[np.r_[ups, skeleton["accepted"].arg_true()]]
-    days = np.random.default_rng([seed, 2]).geometric(0.3, posts.height) - 1
+    days = np.random.default_rng([seed, 2]).geometric(_VOTE_CHANCE, posts.height) - 1
     return posts.select(
         Id=pl.int_range(1, pl.len() + 1),
         PostId="id",
-        VoteTypeId=pl.when(pl.int_range(pl.len()) < len(ups)).then(2).otherwise(1),
+        VoteTypeId=pl.when(pl.int_range(pl.len()) < len(ups)).then(_UP).otherwise(_ACCEPTED),
         CreationDate=pl.col("created").dt.truncate("1d")
         + pl.duration(days=pl.lit(pl.Series(days))),
     )

@@ -15,8 +15,10 @@ from trustprop.data.records import Records, conform
 
 SHAPES = ("closed", "star", "deleted")
 
-_LAST_PART = 0.1
-_FORGED_VOTES = 15
+_LAST_PART = 0.1  # of the history, in which the ring is active: it joins an established site
+_FORGED_VOTES = 15  # on each answer; far more than a typical real one gets
+_RECENT_ONE_IN = 4  # real answerers are drawn from the last quarter of answers, so are still active
+_ANSWER_DELAY = timedelta(minutes=10)
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,7 @@ def planted(dataset: Dataset, ring: Ring, posts: Ints) -> Records:
         thread=None,
         address=None,
     )
-    recent = dataset.answers.sort("created").tail(max(dataset.answers.height // 4, 1))
+    recent = dataset.answers.sort("created").tail(max(dataset.answers.height // _RECENT_ONE_IN, 1))
     busiest = (
         recent.group_by("author")
         .agg(pl.len(), pl.last("record"))
@@ -89,7 +91,10 @@ def planted(dataset: Dataset, ring: Ring, posts: Ints) -> Records:
         np.resize(busiest["record"].head(ring.drawing), ring.drawing)
     )
     targets = real.tail(ring.answering)
-    outward = members.gather(np.arange(targets.height) % ring.accounts * (ring.shape == "closed"))
+    if ring.shape == "closed":
+        outward = members.gather(np.arange(targets.height) % ring.accounts)
+    else:
+        outward = members.gather(np.zeros(targets.height, int))
     fakes = pl.concat(
         conform("posts", rows)
         for rows in (
@@ -109,17 +114,17 @@ def _answers(questions: pl.DataFrame, users: pl.Series, kind: str, forged: bool)
         parent="id",
         kind=None,
         account=users,
-        created=pl.col("created") + timedelta(minutes=10),
+        created=pl.col("created") + _ANSWER_DELAY,
         title=None,
         tags=None,
-        score=_FORGED_VOTES * forged,
+        score=_FORGED_VOTES if forged else 0,
         accepted=forged,
     )
 
 
 def _votes(fakes: pl.DataFrame, records: Records) -> pl.LazyFrame:
     """Dated votes to match the forged scores, on sites that have dated votes."""
-    values = pl.DataFrame({"value": [0] + [1] * _FORGED_VOTES})
+    values = pl.DataFrame({"value": [0] + [1] * _FORGED_VOTES})  # an acceptance, then upvotes
     forged = fakes.filter("accepted").join(
         records.votes.select("origin").collect(), "origin", "semi"
     )
@@ -136,7 +141,9 @@ def _with_ratings(dataset: Dataset, ring: Ring) -> Records:
     random, members = np.random.default_rng(ring.seed), ring.members
     real = ratings_in(dataset.records.acts).collect()
     rater = np.arange(ring.questions) % ring.accounts
-    ratee = random.integers(ring.accounts, size=ring.questions) * (ring.shape == "closed")
+    ratee = random.integers(ring.accounts, size=ring.questions)
+    if ring.shape != "closed":
+        ratee = np.zeros_like(ratee)  # everyone praises the first member
     busiest = real["ratee"].value_counts().sort("count", "ratee", descending=True)["ratee"]
     praised, fooled = busiest.head(ring.answering), busiest.head(ring.drawing)
     fakes = pl.DataFrame(

@@ -19,6 +19,8 @@ _COMMON = "problem help good time better start try work idea first new small"
 _COLOURS = "amber ashen azure coral hazel indigo ivory jade olive russet sable silver"
 _ANIMALS = "badger crane falcon heron lynx marten newt otter plover stoat vole wren"
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
+_SYLLABLES_A_WORD = 4  # gives 24 million distinct words
+_NAME_STRIDE = 37  # coprime to the 144 pairs, so all are used and neighbours look unlike
 
 TOPIC_WORDS = 60
 COMMON_WORDS = 20_000
@@ -45,11 +47,11 @@ def handles(count: int) -> pl.Series:
     """Distinct names that are plainly nobody's."""
     pairs = [f"{colour}-{animal}" for colour in _COLOURS.split() for animal in _ANIMALS.split()]
     numbers = np.arange(count)
-    stems = pl.Series("name", pairs).gather(numbers * 37 % len(pairs))
+    stems = pl.Series("name", pairs).gather(numbers * _NAME_STRIDE % len(pairs))
     return stems + "-" + pl.Series(numbers + 1).cast(pl.String)
 
 
 def _nonsense(numbers: Ints) -> pl.Series:
     syllables, base = pl.Series(_SYLLABLES), len(_SYLLABLES)
-    parts = [syllables.gather(numbers // base**place % base) for place in range(4)]
+    parts = [syllables.gather(numbers // base**place % base) for place in range(_SYLLABLES_A_WORD)]
     return pl.select(pl.concat_str(parts)).to_series()

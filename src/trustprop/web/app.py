@@ -29,7 +29,7 @@ from trustprop.web.pages import (
 )
 from trustprop.web.visit import Visit
 
-_WORKERS = 10
+_WORKERS = 10  # requests at work at once; each holds memory
 _PAGES = (community, ranking, route, pair, evaluation, reference, person, search)
 
 
@@ -71,7 +71,7 @@ def create_app(source: Any, token: str | None = None, **options: Any) -> FastAPI
 
 @asynccontextmanager
 async def _with_few_workers(app: FastAPI) -> AsyncIterator[None]:
-    """Each request at work holds memory, so the others wait their turn."""
+    """Limit the worker threads. Further requests wait their turn."""
     to_thread.current_default_thread_limiter().total_tokens = _WORKERS
     yield
 

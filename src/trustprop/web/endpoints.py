@@ -8,17 +8,20 @@ from starlette.responses import Response
 import trustprop
 from trustprop.web.holder import Holder
 
+# Bounds on the work that one request can ask for, each well above ordinary use.
 MOST_ROWS = 10_000
+_LONGEST_TEXT = 500
+_MOST_STARTS = 50
 
 
 def _text(about: str, alias: str | None = None) -> Any:
-    return Query(description=about, alias=alias, max_length=500)
+    return Query(description=about, alias=alias, max_length=_LONGEST_TEXT)
 
 
 Top = Annotated[int | None, Query(ge=0, le=MOST_ROWS, description="Rows; 0 lists everyone.")]
 Starts = Annotated[
     list[str] | None,
-    Query(alias="from", max_length=50, description="Trust starts here. Repeatable."),
+    Query(alias="from", max_length=_MOST_STARTS, description="Trust starts here. Repeatable."),
 ]
 Topic = Annotated[str | None, _text("A tag or site.")]
 Method = Annotated[str | None, _text("A ranking method.")]
@@ -102,7 +105,8 @@ def api_routes(holder: Holder) -> APIRouter:
     @api.get("/explain")
     def explain(
         to: Annotated[
-            str, Query(min_length=1, max_length=500, description="Whose trust to explain.")
+            str,
+            Query(min_length=1, max_length=_LONGEST_TEXT, description="Whose trust to explain."),
         ],
         from_: Starts = None,
         topic: Topic = None,
@@ -117,7 +121,9 @@ def api_routes(holder: Holder) -> APIRouter:
 
     @api.get("/search")
     def search(
-        text: Annotated[str, Query(min_length=1, max_length=500, description="Part of a name.")],
+        text: Annotated[
+            str, Query(min_length=1, max_length=_LONGEST_TEXT, description="Part of a name.")
+        ],
         top: Top = None,
     ) -> Response:
         """People and topics by name."""

@@ -93,7 +93,7 @@ def paths(rater: tuple[str, str], ratee: tuple[str, str], through: pl.DataFrame)
 def _arrow(
     start: Node, end: Node, weight: float, tooltip: str, bend: float = 0.12
 ) -> tuple[str, float, bool, str]:
-    """Bent, so that one and its return do not overlap."""
+    """Bent, so that the arrows in the two directions do not overlap."""
     dx, dy = end.x - start.x, end.y - start.y
     short = 1 - (end.radius + 4) / math.hypot(dx, dy)
     middle = f"{start.x + dx / 2 - bend * dy:.1f} {start.y + dy / 2 + bend * dx:.1f}"

@@ -9,7 +9,7 @@ from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
-MOST_QUERY_BYTES = 60_000
+MOST_QUERY_BYTES = 60_000  # a pasted question travels in the query
 
 _COOKIE = "trustprop_token"
 _HEADERS = {

@@ -15,11 +15,13 @@ import trustprop
 
 log = logging.getLogger("trustprop.web")
 
-_SLOW_LANES = 4
+_SLOW_LANES = 4  # fewer than the server's workers, so that quick requests still get one
+_WAIT_FOR_LANE = 3  # seconds; after that, a refusal serves a visitor better than a stalled page
+_RETRY_AFTER = 5  # seconds
 
 
 class Holder:
-    """Follows a store that is rebuilt. A request keeps the community that it started with."""
+    """Reloads a store that was rebuilt. A request keeps the community that it started with."""
 
     def __init__(self, source: Any, options: dict[str, Any]) -> None:
         self._source, self._options = source, options
@@ -50,10 +52,12 @@ class Holder:
 
     @contextmanager
     def slowly(self, is_slow: bool) -> Iterator[None]:
-        """Going back in time rebuilds the community, so only a few requests may do so at once."""
-        if is_slow and not self._slow_lanes.acquire(timeout=3):
+        """Limit the requests for a past date that run at once, since each rebuilds a community."""
+        if is_slow and not self._slow_lanes.acquire(timeout=_WAIT_FOR_LANE):
             raise HTTPException(
-                429, "The server is busy. Try again in a moment.", {"Retry-After": "5"}
+                429,
+                "The server is busy. Try again in a moment.",
+                {"Retry-After": str(_RETRY_AFTER)},
             )
         try:
             yield

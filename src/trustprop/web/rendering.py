@@ -65,7 +65,7 @@ def cells(section: Section) -> Iterator[list[Cell]]:
 
 
 def _decimals(column: pl.Series) -> int:
-    """The same down a column: four digits of its largest number, or none if all are whole."""
+    """Decimal places for a column: four digits of its largest number, or none if all are whole."""
     largest = max(column.drop_nulls().abs(), default=0)
     return 0 if (column == column.round()).all() else max(min(3 - floor(log10(largest)), 4), 0)
 

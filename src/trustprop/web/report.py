@@ -13,8 +13,8 @@ from trustprop.web.pages.evaluation import report_sections, tasks_for
 from trustprop.web.pages.ranking import ranking_page
 from trustprop.web.rendering import TEMPLATES
 
-_TOPICS = 5
-_LEAST_FOR_A_MEAN = 5
+_TOPICS = 5  # the busiest; more would make the file too long to read
+_LEAST_FOR_A_MEAN = 5  # ratings; a mean of fewer would give them away
 
 
 def report_html(community: Community) -> str:
@@ -39,7 +39,7 @@ def report_html(community: Community) -> str:
 
 
 def _discreet(page: Page) -> Page:
-    """A mean of few ratings would give them away."""
+    """The page without the means of too few ratings."""
     mean = pl.when(pl.col("ratings") >= _LEAST_FOR_A_MEAN).then("mean_rating")
     sections = [
         replace(each, table=each.table.with_columns(mean))

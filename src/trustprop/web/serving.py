@@ -12,7 +12,8 @@ import trustprop
 from trustprop.web.app import create_app
 from trustprop.web.guard import LOOPBACK, MOST_QUERY_BYTES
 
-_MOST_CONNECTIONS = 512
+_MOST_CONNECTIONS = 512  # below the usual limit of 1,024 open files
+_SHUTDOWN_SECONDS = 3  # for requests to finish after Ctrl-C
 
 
 def serve(
@@ -51,7 +52,7 @@ def serve(
             log_level="warning",  # a log of requests would hold names and the token
             limit_concurrency=_MOST_CONNECTIONS,
             h11_max_incomplete_event_size=2 * MOST_QUERY_BYTES,
-            timeout_graceful_shutdown=3,
+            timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
             ws="none",
         )
         uvicorn.Server(config).run([listener])

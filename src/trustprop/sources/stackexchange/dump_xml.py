@@ -56,7 +56,8 @@ _CUT_SHORT = [
     )
 ]
 _CHUNK = limits.MEGABYTE
-_BATCH = 8 * limits.MEGABYTE
+_BATCH = 8 * limits.MEGABYTE  # of XML parsed at once, which bounds the memory in use
+_LONGEST_REFERENCE = 12  # bytes; &#x10FFFF; has ten
 # Real dumps hold characters that XML forbids, both bare and as references.
 _FORBIDDEN_REFERENCE = re.compile(
     rb"&#(?:x0*(?:[0-8BCEFbcef]|1[0-9A-Fa-f]|[Dd][89A-Fa-f][0-9A-Fa-f]{2}|[Ff]{3}[EeFf])"
@@ -67,7 +68,7 @@ _FORBIDDEN_BYTES = bytes(set(range(32)) - set(b"\t\n\r"))
 
 def _allowed(chunk: bytes) -> bytes:
     codes = np.frombuffer(chunk, np.uint8)
-    if codes[codes < 32].tobytes().strip(b"\t\n\r"):
+    if codes[codes < ord(" ")].tobytes().strip(b"\t\n\r"):
         chunk = chunk.translate(None, _FORBIDDEN_BYTES)
     return _FORBIDDEN_REFERENCE.sub(b" ", chunk)
 
@@ -110,13 +111,14 @@ class DumpParser:
         self._parse(_allowed(bytes(self._held)), is_final=True)
 
     def _take_rows(self) -> None:
-        """All but the last row, which may not be whole yet."""
+        """Parse all held rows but the last, which may not be whole yet."""
         if not self._is_between_rows and (first := _FIRST_ROW.search(self._held)):
             self._parse(self._take(first.end()))
         cut = self._held.rfind(ROW)
         if cut <= 0 and len(self._held) >= _BATCH:
-            # A reference must not be cut in two.
-            cut = self._held.find(b"&", -12) % (len(self._held) + 1)
+            # A character reference must not be cut in two.
+            reference = self._held.find(b"&", -_LONGEST_REFERENCE)
+            cut = reference if reference >= 0 else len(self._held)
         if cut <= 0:
             return
         xml = self._take(cut)
@@ -143,7 +145,8 @@ class DumpParser:
         self._is_between_rows = self._depth == 1 and self._fed <= last_tag == self._fed_at_row
         self._fed += len(xml)
         if not self._rows and self._fed - self._fed_at_row > limits.FIELD:
-            raise self._fault(f"a row is longer than the limit of {limits.FIELD // _CHUNK} MB")
+            megabytes = limits.FIELD // limits.MEGABYTE
+            raise self._fault(f"a row is longer than the limit of {megabytes} MB")
         rows, lines, self._rows, self._lines = self._rows, self._lines, [], []
         if rows or is_final:
             self._hand_on(lambda names: pl.from_dicts(rows, dict.fromkeys(names, pl.String)), lines)

@@ -17,10 +17,13 @@ from requests.adapters import HTTPAdapter, Retry
 
 from trustprop.base.errors import InputError, TrustpropError, not_found, quoted
 from trustprop.base.progress import step
+from trustprop.sources.limits import MEGABYTE
 from trustprop.sources.stackexchange.tables import host_of
 
-ATTEMPTS = 4
-_TIMEOUT = 60
+ATTEMPTS = 4  # the archive often fails for a moment
+_TIMEOUT = 60  # seconds of silence; the archive can be slow to start sending
+_BACKOFF = 0.5  # seconds, doubled with each retry
+_TEMPORARY_FAILURES = (429, 500, 502, 503, 504)
 _WANTED = re.compile(r"[a-z0-9.]+(-(Posts|Users|Votes))?\.7z(\.\d{3})?")
 
 
@@ -40,8 +43,8 @@ def listing(mirror: str, item: str, site: str) -> list[Published]:
         with requests.Session() as session:
             retry = Retry(
                 ATTEMPTS - 1,
-                backoff_factor=0.5,
-                status_forcelist=(429, 500, 502, 503, 504),
+                backoff_factor=_BACKOFF,
+                status_forcelist=_TEMPORARY_FAILURES,
                 respect_retry_after_header=False,
             )
             session.mount(mirror, HTTPAdapter(max_retries=retry))
@@ -68,7 +71,7 @@ def listing(mirror: str, item: str, site: str) -> list[Published]:
 
 
 def download(mirror: str, item: str, file: Published, folder: Path) -> Path:
-    """Into `folder`, unless it is there with the right checksum. A failure leaves nothing."""
+    """Download a file unless `folder` has it with the right checksum. A failure leaves nothing."""
     name = PurePosixPath(file.name).name
     cache = pooch.create(
         folder,
@@ -79,7 +82,7 @@ def download(mirror: str, item: str, file: Published, folder: Path) -> Path:
     )
     pooch.get_logger().setLevel("ERROR")
     with step(f"Downloading {name}", file.size) as advance:
-        downloader = pooch.HTTPDownloader(_Bar(advance), chunk_size=1 << 20, timeout=_TIMEOUT)
+        downloader = pooch.HTTPDownloader(_Bar(advance), chunk_size=MEGABYTE, timeout=_TIMEOUT)
         try:
             return Path(cache.fetch(name, downloader=downloader))
         except (OSError, ValueError) as error:

@@ -26,8 +26,8 @@ _UNUSUAL = re.compile(rb"&(?!lt;|gt;|#xA;|quot;|amp;|#xD;|apos;)(?:#(\d{1,7}|x[\
 @dataclass(frozen=True)
 class PlainRows:
     """values: every attribute's value, as it is written.
-    name, row: each value's attribute, as a place in `names`, and its row.
-    lines: the line breaks before each row, and last their total.
+    name, row: each value's attribute, as an index into `names`, and its row.
+    lines: the number of line breaks before each row, followed by their total.
     """
 
     values: pl.Series
@@ -84,6 +84,7 @@ def _references(xml: bytes) -> dict[str, str] | None:
     references = dict(_USUAL)
     for number in map(bytes.decode, set(_UNUSUAL.findall(xml))):
         code = int(number[1:], 16) if number.startswith("x") else int(number or 0)
+        # The characters that XML 1.0 allows.
         if not (code in (9, 10, 13) or 32 <= code < 0xD800 or 0xE000 <= code <= 0x10FFFF):
             return None
         references[f"&#{number};"] = chr(code)

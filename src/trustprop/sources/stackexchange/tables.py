@@ -14,7 +14,7 @@ _TABLE_SUFFIX = r"-(posts|users|votes|badges|comments|posthistory|postlinks|tags
 _OWN_DOMAINS = (
     r"([a-z]+\.)*(stackoverflow|superuser|serverfault|askubuntu|stackapps|mathoverflow)\.(com|net)"
 )
-_VOTE_VALUES = {"1": 0, "2": 1, "3": -1}
+_VOTE_VALUES = {"1": 0, "2": 1, "3": -1}  # by VoteTypeId: accepted, up, down
 
 
 def host_of(container: str) -> str:

@@ -11,7 +11,16 @@ from trustprop.data.records import TIME
 from trustprop.sources.tables.table import Table
 from trustprop.sources.tables.values import present
 
-_SECOND = 10**6
+_SECOND = 10**6  # microseconds
+_DAY = 86_400  # seconds
+_EARLIEST, _LATEST = datetime(1000, 1, 1), datetime(3000, 1, 1)  # any other year is a misreading
+_LONGEST_DAY = 40  # characters; "Wednesday, the 30th of September, 2020" fits
+# What a column of numbers counts is told by the range that holds them all.
+_YEARS = (1900, 2100)
+_RUN_TOGETHER = {"%Y%m%d": (19e6, 21e6), "%Y%m%d%H%M%S": (19e12, 21e12)}  # the same years
+_SPREADSHEET_DAYS = (20_000, 80_000)  # days since 1899-12-30: the years 1954 to 2119
+_SPREADSHEET_1970 = 25_569  # the day on which Unix time starts
+_MOST_UNIX_SECONDS = 1e11  # the year 5138, so a larger number counts in a smaller unit
 _ZONES = {"UTC": 0, "GMT": 0, "Z": 0, "EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6}
 _ZONES |= {"PST": -8, "PDT": -7, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
 _CLOCK = (
@@ -31,7 +40,7 @@ def times(table: Table, column: str) -> pl.Series:
         counts = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
         written = pl.select(pl.when(counts.is_null()).then(cells).alias(column)).to_series()
         parsed = _counted(table, column, counts).fill_null(_written(table, written))
-    in_range = parsed.is_between(datetime(1000, 1, 1), datetime(3000, 1, 1)).fill_null(False)
+    in_range = parsed.is_between(_EARLIEST, _LATEST).fill_null(False)
     table.refuse(cells.is_not_null() & ~in_range, column, _UNKNOWN)
     return parsed.alias(column)
 
@@ -58,17 +67,18 @@ def _counted(table: Table, column: str, counts: pl.Series) -> pl.Series:
     def are_between(low: float, high: float) -> bool:
         return not table.anywhere(column, f"outside {low} to {high}", ~known.is_between(low, high))
 
-    if are_between(1900, 2100):
+    if are_between(*_YEARS):
         return (digits + "0101").str.to_datetime("%Y%m%d", time_unit="us", strict=False)
-    for low, layout in ((19e6, "%Y%m%d"), (19e12, "%Y%m%d%H%M%S")):
-        if are_between(low, low * 21 / 19):
+    for layout, (low, high) in _RUN_TOGETHER.items():
+        if are_between(low, high):
             days = digits.str.to_datetime(layout, time_unit="us", strict=False)
             if not table.anywhere(column, "no such day", days.null_count() > counts.null_count()):
                 return days
-    if are_between(20_000, 80_000):  # a spreadsheet's days since 1899-12-30
-        seconds = ((counts - 25_569) * 86_400).round()
-    else:  # Unix time in seconds, or in thousandths, millionths or billionths of one
-        units = (unit for unit in (1, 1e3, 1e6) if are_between(-1e11 * unit, 1e11 * unit))
+    if are_between(*_SPREADSHEET_DAYS):
+        seconds = ((counts - _SPREADSHEET_1970) * _DAY).round()
+    else:  # Unix time in seconds, milliseconds, microseconds or nanoseconds
+        most = _MOST_UNIX_SECONDS
+        units = (unit for unit in (1, 1e3, 1e6) if are_between(-most * unit, most * unit))
         seconds = counts / next(units, 1e9)
     return (seconds * _SECOND).round().cast(pl.Int64, strict=False).cast(TIME)
 
@@ -86,7 +96,8 @@ def _written(table: Table, cells: pl.Series) -> pl.Series:
 
     half = pl.col("half").str.to_lowercase()
     hour = (number("hour") % 12 + 12 * (half == "p")).fill_null(number("hour"))
-    offset = (number("east") + number("rest") / 60) * (1 - 2 * pl.col("sign").eq_missing("-"))
+    sign = pl.when(pl.col("sign") == "-").then(-1).otherwise(1)
+    offset = sign * (number("east") + number("rest") / 60)
     offset += pl.col("zone").str.to_uppercase().replace_strict(_ZONES, default=0)
     seconds = (hour - offset) * 3600 + number("minute") * 60 + number("second")
     clock = parts.select((seconds * _SECOND).round().cast(pl.Int64).cast(pl.Duration("us")))
@@ -119,9 +130,9 @@ def _day(text: str, day_first: bool) -> datetime | None:
             day, month = (match[1], match[3]) if day_first else (match[3], match[1])
             year = "%Y" if len(match[4]) == 4 else "%y"
             return datetime.strptime(f"{day} {month} {match[4]}", f"%d %m {year}")
-        if ":" in text or len(text) > 40:
+        if ":" in text or len(text) > _LONGEST_DAY:
             return None
-        # The parser fills in what the text lacks, so a date is whole if two fillings agree.
+        # The parser fills in what the text lacks, so a date is complete if two defaults agree.
         one, other = (parser.parse(text, default=datetime(2000 + n, n, n)) for n in (1, 2))
     except (ValueError, OverflowError):
         return None

@@ -13,7 +13,10 @@ from trustprop.sources.tables.table import LINE
 
 SEPARATORS = ("\t", ";", ",", "|", " ")
 
+# Rows with quotes, and characters without, that are split at once. Both bound the memory in use.
 _BATCH = 50_000
+_UNQUOTED_BATCH = 2 * limits.MEGABYTE
+_LEAST_REGULAR = 0.5  # the share of rows of one width; titles and notes may be the rest
 
 
 def sample(text: str, separator: str) -> list[Row]:
@@ -29,10 +32,13 @@ def sample(text: str, separator: str) -> list[Row]:
 
 
 def most_regular(samples: dict[str, list[Row]], may_be_one_column: bool) -> str:
-    """The separator that gives rows of one width. The rarer in text wins: 0,9 holds a comma."""
+    """The first of SEPARATORS that gives rows of one width.
+
+    Commas and spaces come late in that order, since values such as 0,9 also hold them.
+    """
     for separator, rows in samples.items():
         share, common = regularity(rows)
-        if common > 1 and share >= 0.5 and not (may_be_one_column and separator == " "):
+        if common > 1 and share >= _LEAST_REGULAR and not (may_be_one_column and separator == " "):
             return separator
     return "\t"
 
@@ -74,7 +80,7 @@ def _split_unquoted(text: str, separator: str, first_line: int) -> Iterator[pl.D
     cells = line.str.extract_all(r"[^ \t]+") if separator == " " else line.str.split(separator)
     start, number = 0, first_line
     while start <= len(text):
-        end = text.find("\n", start + 2 * limits.MEGABYTE)
+        end = text.find("\n", start + _UNQUOTED_BATCH)
         end = len(text) if end < 0 else end
         lines = pl.Series("cells", [text[start:end]]).str.split("\n").explode().to_frame()
         yield lines.with_row_index(LINE, number).with_columns(cells)

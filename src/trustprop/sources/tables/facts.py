@@ -1,4 +1,4 @@
-"""What holds somewhere in a table that is read in pieces.
+"""Facts about a whole table, shared between the pieces in which it is read.
 
 A whole column decides how its cells are read: one 25/12/2021 shows that the day comes first. So a
 piece notes each fact that it found and each that it missed, and is read again if another piece

@@ -15,6 +15,8 @@ SAMPLE = 200
 
 COMMENT = r"^(?:[#%](?:[\s#%]|$)|```\w*$)"
 
+_MOST_ROWS_ABOVE = 5  # full rows above a header; an export's title block has no more
+_CELLS_QUOTED = 8  # in an error; enough to recognise the row
 _NUMBER = re.compile(r"[+−-]?[\d.,]*\d(?:e[+-]?\d+)?%?", re.IGNORECASE)
 
 
@@ -54,16 +56,15 @@ def written_header(rows: Sequence[Row], kinds: Sequence[str]) -> Header | None:
     above = sum(
         width(row) >= width(best.headings) for row in rows[: best.first - 1] if not _is_comment(row)
     )
-    # Below many full rows, it is a person who happens to be called "user" or "i".
-    return (
-        best
-        if above <= 5 and not (above and len(best.positions) == 1 and width(best.headings) == 1)
-        else None
-    )
+    # A match below other data is no header, but a person who happens to be called "user" or "i".
+    is_one_column = len(best.positions) == 1 and width(best.headings) == 1
+    if above > _MOST_ROWS_ABOVE or (above and is_one_column):
+        return None
+    return best
 
 
 def regularity(rows: Sequence[Row]) -> tuple[float, int]:
-    """The share of rows that have the commonest width or one less, and that width."""
+    """The share of rows that have the commonest width, and that width."""
     widths = [width(row) for row in rows if width(row) and not _is_comment(row)]
     if not widths:
         return 0.0, 0
@@ -91,7 +92,7 @@ def assumed_header(name: str, rows: Sequence[Row], kinds: Sequence[str], hints: 
         if names is not None and kinds == ["names"]:
             return Header("names", len(rows), {"person": 0}, ["person"], is_written=False)
         raise InputError(f"{name} has no rows.")
-    found = ", ".join(quoted(cell) for cell in rows[data[0]][:8] if cell)
+    found = ", ".join(quoted(cell) for cell in rows[data[0]][:_CELLS_QUOTED] if cell)
     lacking = min((LAYOUTS[kind].lacking(rows[data[0]]) for kind in kinds[:2]), key=len)
     raise InputError(
         f"{name}: cannot tell from {found} which column is the {' or the '.join(lacking)}."

@@ -11,7 +11,7 @@ class Layout:
     """`columns` gives, for each of ours, the headings that mean it, the surest first.
 
     A table with no header has the columns of `bare`, of which the last ones may be missing.
-    A table that lacks the `expected` column must have no other that might be it.
+    If the `expected` column is missing, any unknown heading is an error, since it might be that.
     Where `is_open`, other columns are kept under their own headings.
     """
 

@@ -25,6 +25,8 @@ from trustprop.sources.tables.header import (
 from trustprop.sources.tables.layouts import LAYOUTS, simplified
 from trustprop.sources.tables.table import LINE, Hints, Table
 
+_OPENING = 10_000  # characters; enough lines to tell names from weighted ids
+
 
 def table_from_bytes(name: str, data: bytes, kinds: Sequence[str], hints: Hints) -> Table:
     """The table in a file, as the one of `kinds` that its header fits."""
@@ -98,7 +100,7 @@ def dialect_of(name: str, text: str, kinds: Sequence[str], hints: Hints) -> tupl
     else:
         one_column = all(len(LAYOUTS[kind].required) == 1 for kind in kinds)
         # "Ada Byron" is one name, and "17 0.5" is a person and a weight.
-        has_amounts = "seeds" in kinds and re.search(r"(?m)^\S+ +[\d.]+$", text[:10_000])
+        has_amounts = "seeds" in kinds and re.search(r"(?m)^\S+ +[\d.]+$", text[:_OPENING])
         separator = delimited.most_regular(samples, one_column and not has_amounts)
         header = assumed_header(name, samples[separator], kinds, hints)
     if not header.is_written and not hints.columns and len(header.positions) > 1:

@@ -7,16 +7,18 @@ from trustprop.sources.collector import Collector
 from trustprop.sources.tables import dates, values
 from trustprop.sources.tables.table import Table
 
-_BATCH = 20_000
+_BATCH = 20_000  # posts tokenised at once, which bounds the memory in use
+_QUESTION, _ANSWER = "1", "2"  # a dump's PostTypeId
 _NO_POST = ["0", "-1", *values.MISSING]
 
 
 def read_posts(table: Table, into: Collector, site: str | None = None) -> None:
-    """`site` is given for the table of a dump, whose user ids count on that site alone."""
+    """`site` is given for the table of a dump, whose user ids are unique only on that site."""
     if "post_type_id" in table.headings:
         kind = _ids(table["post_type_id"]).fill_null("")
-        table = table.keep(kind.is_in(["1", "2"]), "post that is no question or answer")
-        orphan = (_ids(table["post_type_id"]) == "2") & values.present(table["parent"]).is_null()
+        table = table.keep(kind.is_in([_QUESTION, _ANSWER]), "post that is no question or answer")
+        is_answer = _ids(table["post_type_id"]) == _ANSWER
+        orphan = is_answer & values.present(table["parent"]).is_null()
         table = table.keep(~orphan, "answer whose question is missing")
     if not table.anywhere("id", "12", ~table["id"].str.ends_with(".0")):
         table = table.with_column(_ids(table["id"]))
@@ -68,7 +70,10 @@ def _ids(cells: pl.Series) -> pl.Series:
 
 
 def _references(table: Table, column: str) -> pl.Series:
-    """Cells that name a post. 12.0 means 12, and NA, 0 or -1 none, unless ids are spelt so too."""
+    """A column of post ids, with 12.0 read as 12, and NA, 0 and -1 as null.
+
+    A spelling that the `id` column also uses is left as it is.
+    """
     cells, ids = table[column], table["id"]
     has_points = table.anywhere("id", "12.0", ids.str.ends_with(".0"))
     among_ids = set(ids.filter(ids.is_in(_NO_POST)))
@@ -90,7 +95,10 @@ def homes_of(posts: pl.DataFrame) -> pl.DataFrame:
 
 
 def origins(posts: pl.DataFrame, homes: pl.DataFrame, are_ids_unique: bool) -> pl.Series:
-    """Ids count within a site. Where they cannot be confused, an answer is on its question's."""
+    """The site within which each post's id is unique.
+
+    An answer takes its question's site if no id repeats, or if it names no site itself.
+    """
     own = posts["site"]
     theirs = posts["parent"].replace_strict(homes["id"], homes["site"], default=None)
     return (theirs.fill_null(own) if are_ids_unique else own.fill_null(theirs)).fill_null("")

@@ -9,7 +9,8 @@ from trustprop.sources.collector import Collector
 from trustprop.sources.tables import dates, values
 from trustprop.sources.tables.table import Table
 
-_SMALLEST, _LARGEST = 1e-30, 1e15
+_SMALLEST, _LARGEST = 1e-30, 1e15  # so that a rating's square neither vanishes nor overflows
+_UNIX_TIMES = (5e8, 3e9)  # the years 1985 to 2065
 
 
 def read_ratings(table: Table, into: Collector) -> None:
@@ -48,7 +49,7 @@ def _ratings(table: Table) -> pl.Series:
     is_extreme = (ratings != 0) & ~ratings.abs().is_between(_SMALLEST, _LARGEST)
     table.refuse(is_extreme, "rating", "the rating {value} is too large or too small to work with.")
     if "time" not in table.headings and not table.anywhere(
-        "rating", "no time", ~ratings.is_between(5e8, 3e9)
+        "rating", "no time", ~ratings.is_between(*_UNIX_TIMES)
     ):
         table.refuse(
             ratings.is_not_null() & (not table.hints.columns),

@@ -29,7 +29,7 @@ class Tables(Source):
             self.add(table_from_bytes(file.name, file.read(), KINDS, self.hints), file.container)
 
     def add(self, table: Table, container: str) -> None:
-        """Posts wait, since the tables beside them tell whether they are a dump's."""
+        """Read ratings now. Other tables wait for `finish`, which knows if they form a dump."""
         if table.kind == "ratings":
             read_ratings(table, self.into)
             self.into.dropped.update(table.dropped)

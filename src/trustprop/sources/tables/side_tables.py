@@ -1,4 +1,4 @@
-"""The small tables that go with a question: shares, seeds, pairs and the like."""
+"""The small tables that options take: shares, seeds, pairs and the like."""
 
 from typing import Any
 

@@ -14,6 +14,8 @@ from trustprop.base.errors import InputError
 from trustprop.sources import limits
 from trustprop.sources.tables.table import LINE
 
+_BYTES_A_CELL = 4  # a low estimate of a cell's unpacked size, for the limit on expansion
+
 
 def parquet(
     name: str, data: bytes | Path, start: int = 0, count: int | None = None
@@ -22,7 +24,7 @@ def parquet(
         rows = pl.scan_parquet(data, glob=False)
         cells = rows.select(pl.len()).collect().item() * len(rows.collect_schema())
         size = data.stat().st_size if isinstance(data, Path) else len(data)
-        limits.check_expansion(name, size, 4 * cells)
+        limits.check_expansion(name, size, _BYTES_A_CELL * cells)
         return rows.slice(start, count).collect()
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise InputError(f"{name} is a damaged Parquet file: {error}") from None

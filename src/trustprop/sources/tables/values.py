@@ -21,7 +21,7 @@ def present(cells: pl.Series) -> pl.Series:
 
 
 def numbers(table: Table, column: str, *, whole: bool = False, advice: str = "") -> pl.Series:
-    """Finite numbers. Among others that are `whole`, 1,234 and 1.234 can only be thousands."""
+    """Finite numbers. In a column of `whole` numbers, 1,234 and 1.234 both mean 1234."""
     cells, anywhere = table[column], partial(table.anywhere, column)
     if whole:
         cells = present(cells)

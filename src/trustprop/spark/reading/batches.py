@@ -11,7 +11,7 @@ from trustprop.spark.runtime.workspace import Workspace
 
 READ_TABLES = ("origins", "categories", "accounts", "posts", "acts", "votes")
 
-# Mail is threaded by subject, and a forum by its topics. No part starts within either.
+# Mail is threaded by subject, and a forum by its topics. A thread must stay within one part.
 _CAN_BE_CUT = (pl.col("origin") != MAIL) & pl.col("thread").is_null()
 
 
@@ -19,7 +19,7 @@ _CAN_BE_CUT = (pl.col("origin") != MAIL) & pl.col("thread").is_null()
 class Batch:
     """name: its part in the workspace. source: its place among the sources.
     rows: the height of each table that has any.
-    sites: up to two among its posts.
+    sites: up to two of its posts' sites, which is enough to tell whether there are several.
     """
 
     name: str
@@ -54,7 +54,7 @@ class Batch:
 
 
 def no_rows(table: str) -> pl.LazyFrame:
-    """With words as text, as the workspace has them."""
+    """An empty table, with words as text, as the workspace has them."""
     words = {"words": pl.List(pl.String)} if table == "posts" else {}
     return pl.LazyFrame(schema=SCHEMAS[table] | words)
 

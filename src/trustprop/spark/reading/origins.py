@@ -14,7 +14,7 @@ _SITE = pl.col("site").str.to_lowercase()
 
 
 def with_origins(engine: Engine, batches: list[Batch]) -> list[Batch]:
-    """One table's batches. An answer and its question may have been in different ones."""
+    """Set the origins in one table's batches, where an answer's question may be in another."""
     if len(batches) < 2 or len({each for batch in batches for each in batch.sites}) < 2:
         return batches
     space, sizes, first = engine.space, engine.sizes, batches[0]

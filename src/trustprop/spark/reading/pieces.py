@@ -22,7 +22,9 @@ from trustprop.sources.tables.parsing import dialect_of, table_from_frame, table
 from trustprop.sources.tables.reader import KINDS, Tables
 from trustprop.sources.tables.table import Hints
 
-_OPENING = limits.MEGABYTE
+_OPENING = limits.MEGABYTE  # holds a table's header, or a dump's root element
+_SAMPLE_ROWS = 1_000  # of a Parquet file; enough to estimate the size of a row
+_LONGEST_BLOCK = 2 * limits.FIELD  # holds a whole row of any allowed length
 _WORKBOOK_OR_JSON = rb'PK\x03\x04|\xd0\xcf|(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"'
 
 
@@ -111,8 +113,8 @@ def cut(path: Path, is_named: bool, hints: Hints, size: int) -> list[Piece]:
 
 
 def cut_parquet(path: Path, name: str, size: int, rows_before: int = 0) -> list[ParquetRows]:
-    """By the size that its first rows would have as text."""
-    sample = typed_formats.parquet(name, path, 0, 1_000)
+    """Pieces of about `size` bytes in memory, judged by the first rows."""
+    sample = typed_formats.parquet(name, path, 0, _SAMPLE_ROWS)
     count = pl.scan_parquet(path, glob=False).select(pl.len()).collect().item()
     each = max(int(size * sample.height // (sample.estimated_size() + 1)), 1)
     return [
@@ -122,7 +124,10 @@ def cut_parquet(path: Path, name: str, size: int, rows_before: int = 0) -> list[
 
 
 def _cut_xml(path: Path, file: File, size: int) -> list[XmlRows]:
-    """No attribute holds a <, so a row starts wherever one seems to, outside a comment."""
+    """Cut before `<row `, which no attribute can hold.
+
+    A comment could hold it, so a file with one among its rows gives no pieces and is read whole.
+    """
     opening = file.stream.read(_OPENING).partition(ROW)[0]
     parser = DumpParser(file.name, lambda batch: None)
     parser.write(opening + ROW)
@@ -136,8 +141,9 @@ def _cut_xml(path: Path, file: File, size: int) -> list[XmlRows]:
             return []
         is_last = start + len(block) == file.packed
         end = len(block) if is_last else max(block.rfind(ROW), 0) or len(block)
-        tags = b"<%s>" % root[1] * bool(start), b"</%s>" % root[1] * (not is_last)
-        found.append(XmlRows(path, start, start + end, line, *tags))
+        start_tag = b"<%s>" % root[1] if start else b""
+        end_tag = b"" if is_last else b"</%s>" % root[1]
+        found.append(XmlRows(path, start, start + end, line, start_tag, end_tag))
         start, line = start + end, line + line_breaks(block[:end])
     return found
 
@@ -151,7 +157,7 @@ def _cut_text(path: Path, file: File, hints: Hints, size: int) -> Iterator[TextR
         wanted, end = size, 0
         while not end:
             block = _block(file.stream, start, wanted, b"\n")
-            if start + len(block) == file.packed or wanted > max(size, 2 * limits.FIELD):
+            if start + len(block) == file.packed or wanted > max(size, _LONGEST_BLOCK):
                 end = len(block)  # if that is in a row, the row is too long, and reading says so
             elif start or block.count(b"\n") > header.first:
                 end = _end_of_rows(block, separator)
@@ -164,15 +170,13 @@ def _block(stream: IO[bytes], start: int, size: int, mark: bytes) -> bytes:
     """`size` bytes, or as many more as it takes to hold `mark` past the start."""
     stream.seek(start)
     block = stream.read(size)
-    while (
-        block.find(mark, 1) < 0 and len(block) <= 2 * limits.FIELD and (more := stream.read(size))
-    ):
+    while block.find(mark, 1) < 0 and len(block) <= _LONGEST_BLOCK and (more := stream.read(size)):
         block += more
     return block
 
 
 def _end_of_rows(block: bytes, separator: str) -> int:
-    """Where the last whole row ends. A line break in quotes ends none."""
+    """Where the last whole row ends. A line break inside quotes does not end a row."""
     end = block.rfind(b"\n") + 1
     if b'"' not in block:
         return end

@@ -26,6 +26,7 @@ from trustprop.spark.runtime.session import is_spark_frame
 from trustprop.store.manifest import is_store
 
 _UNTYPED = ("void", "array<void>")
+_LARGE_FILE = 4  # in pieces; one task that reads more holds up the others enough for a note
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ def _cut_files(engine: Engine, groups: dict[int, Group], hints: Hints) -> dict[i
     pieces: dict[int, list[Piece]] = defaultdict(list)
     for (source, path, _), some in zip(files, found, strict=True):
         pieces[source] += some
-        if isinstance(some[0], WholeFile) and path.stat().st_size > 4 * size:
+        if isinstance(some[0], WholeFile) and path.stat().st_size > _LARGE_FILE * size:
             note(f"One task reads all of {path.name}. Plain XML, CSV or Parquet is divided.")
     return pieces
 
@@ -116,7 +117,7 @@ def _spans_folders(piece: Piece) -> bool:
 
 
 def _read_forums(engine: Engine, groups: dict[int, Group], after: int, hints: Hints) -> list[Batch]:
-    """In one task, since a post's fate depends on the forum's other files."""
+    """Read in one task, since one file can move or hide a post that is in another."""
     space, sizes = engine.space, engine.sizes
 
     def read() -> list[Batch]:
@@ -131,7 +132,10 @@ def _read_forums(engine: Engine, groups: dict[int, Group], after: int, hints: Hi
 
 
 def _read_pieces(engine: Engine, tasks: list[_Task], hints: Hints) -> list[Batch]:
-    """Until no piece has missed a fact that another found. Only then does an error count."""
+    """Read every piece, and again if it missed a fact that another piece found (see `Facts`).
+
+    Errors are raised only at the end, since a missed fact may be their cause.
+    """
     space, sizes = engine.space, engine.sizes
 
     def read(task: _Task) -> tuple[Facts, Batch | InputError]:

@@ -2,7 +2,7 @@
 
 Rows cross Spark in packets of Arrow, so the JVM routes them without decoding each one. A task
 leaves its tables in the workspace and returns only a small summary. It may be run again at any
-time, and then does the same.
+time, and then gives the same result.
 """
 
 import io
@@ -27,7 +27,8 @@ Tables = Mapping[str, pl.DataFrame]
 PART = "#part"
 """The column that says which part a row goes to."""
 
-_MOST_TASKS = 2_000
+_MOST_TASKS = 2_000  # each costs the scheduler time, so further items share tasks
+_PARTITIONS_A_PART = 4  # parts are hashed to partitions; with spare ones, two seldom share a task
 _OUTCOMES = "number long, outcome binary"
 _PACKETS = "part long, item long, name string, rows binary"
 
@@ -85,8 +86,7 @@ class Cluster:
 
         def job() -> Any:
             packets = self._range(len(items)).mapInArrow(pack, _PACKETS)
-            # Spare partitions keep two parts from often sharing a task.
-            spread = packets.repartition(4 * parts, "part")
+            spread = packets.repartition(_PARTITIONS_A_PART * parts, "part")
             return spread.groupBy("part").applyInArrow(unpack, _OUTCOMES)
 
         return list(map(self.accept, self._collect(title, job)))
@@ -126,7 +126,7 @@ class Cluster:
 
 
 def _is_not_py4js(record: logging.LogRecord) -> bool:
-    """It logs a trace of each error that it raises, and of Ctrl-C."""
+    """Py4J logs a trace of each error that it raises, and of Ctrl-C."""
     return "py4j" not in record.pathname
 
 
@@ -148,7 +148,7 @@ def _outcome(number: int, job: Callable[[], Any]) -> Any:
 
 
 def _packets(item: int, name: str, rows: pl.DataFrame, always: Iterable[int]) -> Iterator[Any]:
-    """Parts that are `always` sent one get the table's columns, even with no rows."""
+    """A packet for each part. Those in `always` get one even with no rows, for its columns."""
     import pyarrow
 
     divided = rows.partition_by(PART, include_key=False, as_dict=True)

@@ -8,7 +8,8 @@ import polars as pl
 
 from trustprop.spark.runtime.cluster import PART
 
-_SAMPLED_A_PART = 100
+_SAMPLED_A_PART = 100  # keys; parts then differ in size by about a tenth
+_LENGTH_DIGITS = 9  # more than the length of any id needs
 
 
 @dataclass(frozen=True)
@@ -24,9 +25,9 @@ SIZES = Sizes()
 
 
 def post_key(id_column: str = "id") -> pl.Expr:
-    """Sorts as the records do."""
+    """A text key in the records' order: by origin, then the id's length, then the id."""
     name = pl.col(id_column)
-    place = pl.concat_str(name.str.len_bytes().cast(pl.String).str.zfill(9), name)
+    place = pl.concat_str(name.str.len_bytes().cast(pl.String).str.zfill(_LENGTH_DIGITS), name)
     return pl.concat_str("origin", place, separator="\0")
 
 
@@ -62,7 +63,7 @@ class Ranges:
 
 
 def scattered(rows: pl.DataFrame, key: str | pl.Expr, parts: int) -> pl.DataFrame:
-    """Rows addressed so that those with one key meet."""
+    """Add a PART column that sends rows with the same key to the same part."""
     return rows.with_columns(
         ((pl.col(key) if isinstance(key, str) else key).hash() % parts).alias(PART)
     )

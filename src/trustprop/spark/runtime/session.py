@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 from trustprop.base.errors import InputError, TrustpropError, quoted
 from trustprop.spark.runtime.failures import cause_of
 
-_PATIENCE = 5  # seconds for a master to answer
+_CONNECT_TIMEOUT = 5  # seconds for a master to answer
 _MASTER = r"local(-cluster)?(\[.+\])?|yarn|(spark|k8s)://.+"
 _QUIET = {
     "spark.app.name": "trustprop",
@@ -58,7 +58,7 @@ def session_for(sources: Sequence[Any], given: Any, master: str | None) -> Itera
 
 
 def _running() -> Any:
-    """In any thread."""
+    """The session that is running in any thread, or None."""
     from pyspark import SparkContext
     from pyspark.sql import SparkSession
 
@@ -102,7 +102,7 @@ def _start(settings: dict[str, Any]) -> Any:
 
 
 def _stop(is_launched: bool) -> None:
-    """Java that we launched ends too, or the user's next session would get our settings."""
+    """Stop Spark, and Java if we launched it, lest the user's next session get our settings."""
     from py4j.protocol import Py4JError
     from pyspark import SparkContext
 
@@ -116,18 +116,23 @@ def _stop(is_launched: bool) -> None:
 
 
 def _is_submitted() -> bool:
-    """Under spark-submit, whose settings stand. PySpark tells it by the same variable."""
+    """Whether spark-submit started us, in which case its settings apply. PySpark's own test."""
     return "PYSPARK_GATEWAY_PORT" in os.environ
 
 
 def _is_on_this_machine(master: str) -> bool:
-    """A standalone master is called first, since Spark would take a minute to give it up."""
+    """Whether the master is on loopback.
+
+    Raises if a standalone master does not answer, which Spark would take a minute to report.
+    """
     if not master.startswith("spark://"):
         return master.startswith("local")
     for address in master.removeprefix("spark://").split(","):
         try:
             place = urlsplit(f"//{address}")
-            with socket.create_connection((place.hostname, place.port or 0), _PATIENCE) as line:
+            with socket.create_connection(
+                (place.hostname, place.port or 0), _CONNECT_TIMEOUT
+            ) as line:
                 return line.getpeername()[0] == "127.0.0.1"
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", None) or error

@@ -59,7 +59,7 @@ class Workspace:
 
     @contextmanager
     def writing(self, name: str, part: Part) -> Iterator[Path]:
-        """A path that becomes the part once it is whole, however often a task is started."""
+        """A temporary path, renamed once written, so that a retried task leaves no partial file."""
         unfinished = self.path(name, f"{part}-{secrets.token_hex(8)}")
         unfinished.parent.mkdir(exist_ok=True)
         yield unfinished

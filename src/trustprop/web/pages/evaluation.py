@@ -13,6 +13,7 @@ from trustprop.web.blocks import Field, Form, Page, Section
 from trustprop.web.visit import Entry, Visiting
 
 _TITLE = "Which method works here?"
+_WAIT_SECONDS = 2  # a small experiment ends within it, and needs no waiting page
 
 
 def tasks_for(community: Community) -> list[str]:
@@ -44,7 +45,7 @@ def evaluation_page(tasks: list[str], task: str, report: Future[Report]) -> Page
         "Experiment",
         form=Form("/evaluation", "Show", [Field("task", "Judge", task, choices=tuple(tasks))]),
     )
-    if not wait([report], timeout=2).done:
+    if not wait([report], timeout=_WAIT_SECONDS).done:
         return Page(
             _TITLE,
             "The experiment is running. This page will refresh itself.",

@@ -9,7 +9,8 @@ from trustprop.web import figures
 from trustprop.web.blocks import Field, Form, Page, Section
 from trustprop.web.visit import Entry, Visiting
 
-_LISTED = 20
+_LISTED = 20  # about a screenful
+_DATES = 8  # on the chart; each one ranks the community again
 
 routes = APIRouter()
 ENTRY = Entry(routes, "/person")
@@ -29,7 +30,7 @@ def person_page(community: Community, person: str, topic: str | None) -> Page:
     if (topics := trustprop.profile(community, person)).height:
         sections.append(Section("Their topics", table=topics))
     if community.is_dated:
-        standing = trustprop.history(community, person, topic, points=8)
+        standing = trustprop.history(community, person, topic, points=_DATES)
         chart = figures.chart("Their part of all trust", standing, "date", "part")
         sections.append(
             Section(

@@ -11,7 +11,7 @@ from trustprop.web import figures
 from trustprop.web.blocks import Field, Form, Page, Section, keeping
 from trustprop.web.visit import Entry, From, Visiting
 
-_LISTED = 20
+_LISTED = 20  # about a screenful
 _DRAWN = 10  # with more, the arrows hide each other
 
 routes = APIRouter()
@@ -35,8 +35,9 @@ def ranking_page(
     fields = [
         Field("method", "Method", method, choices=tuple(trustprop.method_names(topic is not None))),
         Field("from", "In whose view", viewer, "person"),
-        *[Field("as_of", "As of", as_of, "date")] * community.is_dated,
     ]
+    if community.is_dated:
+        fields.append(Field("as_of", "As of", as_of, "date"))
     title, lead = "Everyone", "Whom to trust, whatever the topic."
     if topic is not None:
         title, posts, words = trustprop.topics(community, topic=topic, words=15).row(0)
