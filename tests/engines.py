@@ -6,7 +6,7 @@ from polars.testing import assert_frame_equal
 
 import trustprop
 from trustprop.data.records import SCHEMAS
-from trustprop.ranking.vouched.relevance import thread_index
+from trustprop.ranking.vouched.standing import thread_index
 
 
 def assert_same_store(built, local):

@@ -10,7 +10,6 @@ from trustprop.api.load import Source
 from trustprop.base.errors import InputError, check_choice
 from trustprop.base.notes import note, quiet
 from trustprop.evaluation.experts import evaluate_experts
-from trustprop.evaluation.future import cut_at, cut_time
 from trustprop.evaluation.plots import draw, require_matplotlib
 from trustprop.evaluation.ratings import FOLDS, SPLITS, evaluate_ratings
 from trustprop.evaluation.report import Report, joined
@@ -42,7 +41,8 @@ def evaluate(
     the part of people who count as such, `methods` adds your own by name, and `plots` is a folder
     for pictures of the curves.
 
-    `experts` and `routing` rank on the past and judge on the future. The `cut` falls when that
+    `experts` and `routing` rank on the past and judge on the future, and `experts` also on a
+    hidden half of the threads. The `cut` falls when that
     part of the questions had been asked; by default 0.8.
 
     `ratings` hides ratings by each `split` in turn, and judges each `model` on five `folds`.
@@ -99,17 +99,10 @@ def _ratings(request: Request, split: Any = None, model: Any = None, folds: int 
     return joined(reports)
 
 
-def _experts(request: Request, topic: Any = None, methods: Any = None, cut: float = 0.8) -> Report:
-    now = request.network
-    past = cut_at(now, cut_time(now.dataset, cut))
-    labels = past.past.labels
-    return evaluate_experts(
-        now.dataset,
-        past,
-        [labels.find(name) for name in names(topic)],
-        lambda number: request.query_then(past.past, labels.topics["topic"][number]),
-        methods,
-    )
+def _experts(request: Request, methods: Any, topic: Any = None, cut: float = 0.8) -> Report:
+    topics = [str(request.name(request.subject(name, None))) for name in names(topic)]
+    with quiet():
+        return evaluate_experts(request.network, cut, topics, request.query_then, methods)
 
 
 def _routing(request: Request, methods: Any, cut: float = 0.8) -> Report:

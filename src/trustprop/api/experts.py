@@ -6,12 +6,13 @@ from typing import Unpack
 import polars as pl
 
 from trustprop.api.common.options import TrustOptions, check_top, names
-from trustprop.api.common.request import Request
+from trustprop.api.common.request import Request, Subject
 from trustprop.api.load import Source
 from trustprop.base.arrays import Floats
 from trustprop.base.progress import step
 from trustprop.ranking.method import Method
 from trustprop.ranking.ordering import best_first
+from trustprop.ranking.vouched.quality import quality_of
 
 MAIN_TOPICS = 10
 
@@ -20,25 +21,32 @@ def experts(
     source: Source,
     topic: str | Sequence[str] | None = None,
     *,
+    about: str | None = None,
     method: str | Method | None = None,
     top: int | None = None,
     **options: Unpack[TrustOptions],
 ) -> pl.DataFrame:
-    """Whom to trust about a topic: `topic`, `person`, `name`, `score` and evidence, best first.
+    """Who knows a subject: `topic`, `person`, `name`, `score`, evidence and quality, best first.
 
-    `top` is 10 for a topic. With no topic, it is 3 for each of the ten busiest. A `top` of 0
+    The subject is a `topic`, or is typed in words as `about`.
+    `top` is 10 for a subject. With none, it is 3 for each of the ten busiest topics. A `top` of 0
     lists everyone, with scores of 0 too.
     """
     wanted = names(topic)
-    top = (10 if wanted else 3) if top is None else top
+    top = (10 if wanted or about else 3) if top is None else top
     check_top(top)
     request = Request(source, options, method, on_topic=True)
-    topics = request.topics(wanted, MAIN_TOPICS)
+    subjects: Sequence[Subject] = (
+        request.topics(wanted, MAIN_TOPICS)
+        if about is None
+        else [request.subject(next(iter(wanted), None), about)]
+    )
     rankings = []
-    with step("Ranking", len(topics)) as advance:
-        for number, scores in zip(topics, request.scores_by_topic(topics), strict=True):
-            rows = _best(request, scores, top, number)
-            rankings.append(_with_topic(rows, request.name(number)))
+    with step("Ranking", len(subjects)) as advance:
+        for subject, scores in zip(subjects, request.scores_by_subject(subjects), strict=True):
+            rows = _with_quality(request, _best(request, scores, top, subject))
+            rows = rows.clear() if request.matches_nothing(subject) else rows
+            rankings.append(_with_topic(rows, request.name(subject)))
             advance(1)
     return request.network.with_hints(pl.concat(rankings))
 
@@ -55,7 +63,7 @@ def rank(
     with step("Ranking"):
         request = Request(source, options, method, on_topic=False)
         scores = request.scores(None)
-    return _best(request, scores, top, None)
+    return _with_quality(request, _best(request, scores, top, None))
 
 
 def seeds(
@@ -80,9 +88,15 @@ def seeds(
     return pl.concat(tables)
 
 
-def _best(request: Request, scores: Floats, top: int, topic: int | None) -> pl.DataFrame:
+def _best(request: Request, scores: Floats, top: int, subject: Subject) -> pl.DataFrame:
     people = best_first(scores, top)
-    return request.listed(people, scores[people], topic)
+    return request.listed(people, scores[people], request.query(subject))
+
+
+def _with_quality(request: Request, rows: pl.DataFrame) -> pl.DataFrame:
+    if request.network.dataset.posts.is_empty():
+        return rows
+    return rows.hstack(quality_of(request.network).rows[request.people.numbers(rows["person"])])
 
 
 def _with_topic(rows: pl.DataFrame, topic: str | None) -> pl.DataFrame:

@@ -25,6 +25,7 @@ def explain(
     to: Person,
     topic: str | None = None,
     *,
+    about: str | None = None,
     method: str | None = None,
     model: str | None = None,
     top: int = 10,
@@ -33,14 +34,15 @@ def explain(
     """What adds up to a score or a prediction: `part`, `amount`, `person`, `name`, `detail`.
 
     On ratings, with one person as `from_` and no topic or method, it is `predict` that is
-    explained. Otherwise it is the score in `experts` or `rank`, and posts come with a `link`.
+    explained. Otherwise it is the score in `experts` or `rank`,
+    with a row and a `link` for each post.
     The `top` largest parts are shown one by one, and the rest as one.
     """
     check_top(top)
     check_choice("model", model or DEFAULT_MODEL, MODELS)
-    request = Request(source, options, method, on_topic=topic is not None)
+    request = Request(source, options, method, on_topic=(topic, about) != (None, None))
     community, starts = request.community, names(options.get("from_"))
-    is_pair = len(starts) == 1 and topic is None and method is None
+    is_pair = len(starts) == 1 and (topic, about, method) == (None, None, None)
     if model and not is_pair:
         raise InputError(
             "`model=` explains a prediction, so give one `from_=`, and no `topic=` or `method=`."
@@ -50,5 +52,4 @@ def explain(
         return explain_pair(
             community, *pair_numbers(community, starts[0], to), model or DEFAULT_MODEL, top
         )
-    number = None if topic is None else request.network.labels.find(topic)
-    return explain_score(request, number, community.find(to), top)
+    return explain_score(request, request.subject(topic, about), community.find(to), top)

@@ -24,6 +24,7 @@ def history(
     person: Person,
     topic: str | None = None,
     *,
+    about: str | None = None,
     method: str | Method | None = None,
     points: int = 12,
     **options: Unpack[TrustOptions],
@@ -31,9 +32,10 @@ def history(
     """A person's `score`, its `part` of everyone's, and their `place`, at evenly spaced dates."""
     if not 1 <= points <= 1_000:
         raise InputError("`points=` must be from 1 to 1,000.")
-    request = Request(source, options, method, on_topic=topic is not None)
+    request = Request(source, options, method, on_topic=(topic, about) != (None, None))
     now, number = request.network, request.community.find(person)
-    name = None if topic is None else request.name(now.labels.find(topic))
+    subject = request.subject(topic, about)
+    name = None if topic is None else request.name(subject)
     times = (
         pl.concat([now.dataset.posts["created"], now.dataset.ratings["time"]]).drop_nulls().sort()
     )
@@ -50,7 +52,7 @@ def history(
             then = now.before(date, keeps_topics=True)
             was = then.numbers_of(now)[:-1]
             is_there, scores = was != NOBODY, np.zeros(now.size)
-            query = request.query_then(then, name)
+            query = request.query_then(then, name, about)
             if is_there[number] and (
                 query.topic is None or now.labels.is_given or len(then.labels.posts_of(query.topic))
             ):

@@ -33,7 +33,7 @@ def overview(source: Source, *, top: int = 30, **options: Unpack[TrustOptions]) 
     last = network.dataset.posts["created"].sort()[-1:]
     rows = []
     with quiet():
-        for topic, scores in zip(topics, request.scores_by_topic(topics), strict=True):
+        for topic, scores in zip(topics, request.scores_by_subject(topics), strict=True):
             earned = np.maximum(scores, 0)
             best = best_first(earned, 3)
             part = scores[best[:2]].sum() / earned.sum() if len(best) else None
@@ -43,7 +43,7 @@ def overview(source: Source, *, top: int = 30, **options: Unpack[TrustOptions]) 
                 else ["rests on one or two people"] * bool(part > _THIN)
             )
             if len(best) and last.count():
-                active = evidence(network, best, None)["last_active"]
+                active = evidence(network, best, network.dataset.answers.clear())["last_active"]
                 warnings += ["its experts have gone quiet"] * bool(
                     (active < last.dt.date() - _QUIET).all()
                 )
@@ -73,7 +73,7 @@ def profile(
     )
     counts = counts.sort("len", "topic", descending=[True, False]).head(top or counts.height)
     with quiet():
-        rankings = request.scores_by_topic(counts["topic"].to_list())
+        rankings = request.scores_by_subject(counts["topic"].to_list())
         rows = [
             (request.name(topic), answers, scores[number], place_of(scores, number))
             for (topic, answers), scores in zip(counts.rows(), rankings, strict=True)

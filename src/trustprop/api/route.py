@@ -22,10 +22,13 @@ from trustprop.base.errors import InputError
 from trustprop.base.notes import note, warn
 from trustprop.base.progress import step
 from trustprop.data.identity.accounts import identities
+from trustprop.ranking.method import Query
 from trustprop.ranking.ordering import best_first
 from trustprop.ranking.vouched.method import Vouched
 from trustprop.routing.questions import Questions
-from trustprop.routing.router import route_scores
+from trustprop.routing.reasons import Closest
+from trustprop.routing.router import routed
+from trustprop.routing.signals import counted_answers
 from trustprop.sources.tables.side_tables import read_questions
 from trustprop.text.words import to_words
 
@@ -40,7 +43,7 @@ def route(
     top: int = 10,
     **options: Unpack[TrustOptions],
 ) -> pl.DataFrame:
-    """Who should answer: `question`, `person`, `name`, `score` and evidence, best first.
+    """Who should answer: `question`, `person`, `name`, `score`, evidence, `reason` and `link`.
 
     Give one question's `text`, with its `tags` and `asker` if known; or a posts table of
     `questions`. A question's scores sum to 1, and its asker is never listed.
@@ -59,6 +62,8 @@ def route(
             }
         )
     asked = read_questions(questions, hints_from({} if text else options))
+    if options.get("active"):
+        raise InputError("`active=` has no part in `route`, which always goes by who is around.")
     request = Request(source, options, on_topic=False)
     network, community = request.network, request.community
     if network.dataset.answers.is_empty():
@@ -70,26 +75,26 @@ def route(
     batch = Questions.of(network, to_words(asked["text"]), asked["tags"], askers, asked["created"])
     if unknown := set(asked["tags"].explode().drop_nulls()) - set(network.dataset.topics["topic"]):
         note(f"These tags are new, and count as words only: {', '.join(sorted(unknown)[:10])}.")
-    if blind := np.count_nonzero(np.diff(batch.words.indptr) + np.diff(batch.tags.indptr) == 0):
-        warn(
-            f"{blind} questions have no word or tag that is known here, so activity alone decides."
-        )
-    listed, scores = [], []
+    listed, scores, unfamiliar = [], [], 0
+    closest = Closest(network.dataset, counted_answers(method.ledger(method.seeds(query))))
     with step("Routing", len(batch)) as advance:
-        for own, found in zip(
-            askers, route_scores(method, query, community.router, batch), strict=True
-        ):
-            best = best_first(found, top)
-            listed.append(best[best != own])
-            scores.append(found[listed[-1]])
+        for row, found in enumerate(routed(method, query, community.router, batch)):
+            best = best_first(found.scores, top)
+            listed.append(best[best != askers[row]])
+            scores.append(found.scores[listed[-1]])
+            closest.add(found, batch.tags[[row]], listed[-1])
+            unfamiliar += not found.is_familiar
             advance(1)
-    best_rows = request.listed(np.concatenate(listed), np.concatenate(scores), None)
+    if unfamiliar:
+        which = "the question" if len(batch) == 1 else f"{unfamiliar:,} of the questions"
+        warn(f"Nothing that was answered here resembles {which}, so activity alone decides.")
+    best_rows = request.listed(np.concatenate(listed), np.concatenate(scores), Query())
     if not best_rows["score"].to_numpy().any():
         warn("There is nobody to suggest: no trust reaches anyone else who has answered.")
     rows = asked.select(question="id")[
         np.repeat(np.arange(len(listed)), [len(some) for some in listed])
     ]
-    return rows.with_columns(*best_rows)
+    return rows.with_columns(*best_rows, *closest.columns())
 
 
 def _askers(community: Community, asked: pl.DataFrame) -> Ints:

@@ -19,6 +19,7 @@ def weigh(
     opinions: TableSource,
     topic: str | None = None,
     *,
+    about: str | None = None,
     method: str | Method | None = None,
     **options: Unpack[TrustOptions],
 ) -> pl.DataFrame:
@@ -30,10 +31,9 @@ def weigh(
     lone `from_`, who is asking what others think.
     """
     given = read_opinions(opinions, hints_from(options))
-    request = Request(source, options, method, on_topic=topic is not None)
+    request = Request(source, options, method, on_topic=(topic, about) != (None, None))
     given = given.with_columns(request.community.ids(given["person"]))
-    number = None if topic is None else request.network.labels.find(topic)
-    trust = np.maximum(request.scores(number), 0)
+    trust = np.maximum(request.scores(request.subject(topic, about)), 0)
 
     # Saying a thing twice gives it no more weight.
     held = given.group_by("item", "person").agg(pl.col("value").sort())

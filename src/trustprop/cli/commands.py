@@ -10,6 +10,8 @@ import typer
 
 import trustprop
 from trustprop.cli.options import (
+    ABOUT,
+    ACTIVE,
     DATA,
     METHOD,
     MODEL,
@@ -112,13 +114,13 @@ def topics(sources: Sources, **options: Any) -> Any:
     return trustprop.topics(sources, **options)
 
 
-@command(TOPIC, TOP, OUTPUT, METHOD, TRUST, DATA)
+@command(TOPIC, ABOUT, ACTIVE, TOP, OUTPUT, METHOD, TRUST, DATA)
 def experts(sources: Sources, **options: Any) -> Any:
-    """Whom to trust about a topic, or about each main one."""
+    """Who knows a subject, or each main topic."""
     return trustprop.experts(sources, **options)
 
 
-@command(TOP, OUTPUT, METHOD, TRUST, DATA)
+@command(ACTIVE, TOP, OUTPUT, METHOD, TRUST, DATA)
 def rank(sources: Sources, **options: Any) -> Any:
     """Whom to trust, whatever the topic."""
     return trustprop.rank(sources, **options)
@@ -149,6 +151,8 @@ def route(sources: Sources, **options: Any) -> Any:
 
 @command(
     ONE_TOPIC,
+    ABOUT,
+    ACTIVE,
     {"points": option(int, "N", "How many dates. Default 12.")},
     OUTPUT,
     METHOD,
@@ -181,6 +185,8 @@ def predict(sources: Sources, **options: Any) -> Any:
 
 @command(
     ONE_TOPIC,
+    ABOUT,
+    ACTIVE,
     {"top": option(int, "N", "Rows to show one by one. 0 shows all. Default 10.")},
     MODEL,
     OUTPUT,
@@ -197,7 +203,7 @@ def explain(
     return trustprop.explain(sources, to, **options)
 
 
-@command(ONE_TOPIC, OUTPUT, METHOD, TRUST, DATA)
+@command(ONE_TOPIC, ABOUT, ACTIVE, OUTPUT, METHOD, TRUST, DATA)
 def weigh(
     sources: Sources,
     opinions: Annotated[Path, typer.Option(metavar="FILE", help="A table of person, item, value.")],

@@ -31,6 +31,10 @@ TOPIC = {"topic": option(list[str], "TOPIC", "A tag or site. Repeatable.")}
 
 ONE_TOPIC = {"topic": option(str, "TOPIC", "A tag or site.")}
 
+ABOUT = {"about": option(str, "TEXT", "A subject in your own words, in place of --topic.")}
+
+ACTIVE = {"active": option(bool, "", "Weigh in who is still around.", "--active")}
+
 METHOD = {
     "method": option(
         str,

@@ -11,19 +11,20 @@ from trustprop.base.arrays import NOBODY
 @dataclass(frozen=True)
 class ActKind:
     """weight: how far such an act vouches, where the best possible rating is 1.
-    sentence: what the giver did, for an explanation of the taker's score.
+    sentence: what happened to the post, with {} for the giver's name.
     """
 
     weight: float
     sentence: str
 
 
-RATING, REPLY, ACCEPTANCE = "rating", "reply", "acceptance"
+RATING, REPLY, ACCEPTANCE, THANKS = "rating", "reply", "acceptance", "thanks"
 
 KINDS = {
-    RATING: ActKind(1, "rated them well"),
-    REPLY: ActKind(1, "answered their question"),
-    ACCEPTANCE: ActKind(1, "accepted their answer"),
+    RATING: ActKind(1, "rated well by {}"),
+    REPLY: ActKind(1, "answered by {}"),
+    ACCEPTANCE: ActKind(1, "accepted by {}"),
+    THANKS: ActKind(1, "thanked by {}"),
 }
 
 SCHEMA = pl.Schema(
@@ -53,6 +54,7 @@ def acts_in(answers: pl.DataFrame) -> pl.DataFrame:
         for kind, rows, giver, taker in (
             (REPLY, between, "author", "asker"),
             (ACCEPTANCE, between.filter("accepted"), "asker", "author"),
+            (THANKS, between.filter("thanked", ~pl.col("accepted")), "asker", "author"),
         )
     )
 

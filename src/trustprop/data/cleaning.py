@@ -17,7 +17,7 @@ from trustprop.data.layout import InMemory, Layout, Part
 from trustprop.data.records import ERASED, Dropped, Records, collected, height
 from trustprop.data.settings import Settings
 from trustprop.data.stray_dates import STRAY, Span
-from trustprop.data.threads import threads, with_parents
+from trustprop.data.threads import thanked, threads, with_parents
 
 _LEAST_TAGGED = 0.2
 
@@ -161,6 +161,7 @@ def _thread(by_tag: bool, part: Part) -> tuple[int, bool, Dropped]:
         accepted=pl.col("accepted").fill_null(False)
         | pl.col("id").eq_missing(question["accepted_answer"]),
         topics=labels.list.drop_nulls().fill_null([]).gather(top),
+        thanked=thanked(posts.with_columns(thread=question["record"], asker=question["author"])),
         has_question=question["parent"].is_null()
         & (question["removed"].fill_null(ERASED) == ERASED),
     )
@@ -172,6 +173,8 @@ def _thread(by_tag: bool, part: Part) -> tuple[int, bool, Dropped]:
         pl.col("score").fill_null(0),
         pl.col("accepted") & pl.col("is_answer"),
         "topics",
+        pl.col("length").fill_null(0),
+        "thanked",
         is_kept=pl.lit(True),
     )
     return posts.height, bool(posts["topics"].list.len().sum()), dropped

@@ -86,9 +86,9 @@ def _filled(copies: pl.DataFrame) -> pl.DataFrame:
         is_said = copies[name].is_not_null()
         if name == "words":  # a platform that names its threads always sends the text
             is_said = (copies[name].list.len() > 0) | copies["thread"].is_not_null()
-        copies = copies.with_columns(
-            copies[name].gather(rows.with_columns(is_said=is_said).select(said).to_series())
-        )
+        source = rows.with_columns(is_said=is_said).select(said).to_series()
+        columns = ("words", "length", "thanks") if name == "words" else (name,)
+        copies = copies.with_columns(copies[column].gather(source) for column in columns)
     return copies
 
 

@@ -67,8 +67,8 @@ class Dataset:
     @cached_property
     def posts(self) -> pl.DataFrame:
         """`record` (its row in `records.posts`), `thread` (its question's), `is_answer`, `author`
-        and `asker` (numbers, or NOBODY), `created`, `score`, `accepted`, and `topics` (the numbers
-        of its thread's labels)."""
+        and `asker` (numbers, or NOBODY), `created`, `score`, `accepted`, `topics` (the numbers
+        of its thread's labels), `length` in different words, and whether the asker `thanked`."""
         return self._table("posts")
 
     @cached_property
@@ -87,6 +87,12 @@ class Dataset:
         others = self._table("other_acts").sort("kind", "record", "giver", "taker")
         ratings = acts.as_acts(self.ratings).with_columns(record=pl.lit(None, pl.UInt32))
         return pl.concat([acts.acts_in(self.answers), others, ratings.cast(acts.SCHEMA)])
+
+    def links(self, records: pl.Series) -> pl.Series:
+        """The web address of each of these posts, where it is known."""
+        posts = pl.DataFrame([self.recorded(name, records) for name in ("origin", "id", "address")])
+        posts = posts.join(self.records.origins.collect(), "origin", "left", maintain_order="left")
+        return posts.select(link=pl.col("prefix") + pl.coalesce("address", "id")).to_series()
 
     def _table(self, name: str) -> pl.DataFrame:
         return collected(self.cleaned.tables[name]).rechunk()

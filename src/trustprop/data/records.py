@@ -60,6 +60,8 @@ SCHEMAS: dict[str, dict[str, Any]] = {
         "accepted_answer": pl.String,  # the same from the question's side; "" for none
         "removed": pl.String,  # why its author and text are blank
         "words": pl.List(pl.Categorical),
+        "length": pl.UInt32,  # how many different words it has
+        "thanks": pl.Boolean,  # whether it opens by thanking someone
     },
     # One account vouching for another, in the order read. See `acts.KINDS`.
     "acts": {
@@ -199,7 +201,7 @@ def blanked(posts: pl.DataFrame, but: str = "") -> pl.DataFrame:
     removed = pl.col("removed")
     return posts.with_columns(
         pl.when(removed.fill_null(but) == but).then(
-            pl.col("account", "title", "score", "accepted", "words")
+            pl.col("account", "title", "score", "accepted", "words", "length", "thanks")
         ),
         # The answers to an erased question stand, and need its tags.
         pl.when(removed.fill_null(ERASED) == ERASED).then("tags"),

@@ -22,9 +22,38 @@ def threads(posts: pl.DataFrame) -> Ints:
     return above
 
 
+def thanked(posts: pl.DataFrame) -> pl.Series:
+    """Which posts their thread's asker thanked for, in a reply to them or straight after them."""
+    is_thanks = (
+        pl.col("thanks") & (pl.col("author") == pl.col("asker")) & pl.col("parent").is_not_null()
+    )
+    rows = posts.select(
+        "record",
+        "thread",
+        "id",
+        "created",
+        "replies_to",
+        "is_talk",
+        is_thanks=is_thanks,
+        is_other=pl.col("author") != pl.col("asker"),
+    )
+    rows = rows.filter(pl.col("thread").is_in(rows.filter("is_thanks")["thread"].implode()))
+    rows = rows.sort("thread", "created", "record").with_columns(
+        previous=pl.when("is_other").then("record").shift().over("thread")
+    )
+    targets = rows.filter("is_other").select("thread", replies_to="id", target="record")
+    thanks = rows.filter("is_thanks").join(targets, ["thread", "replies_to"], "left")
+    found = thanks.select(pl.coalesce("target", pl.when("is_talk").then("previous"))).to_series()
+    return posts["record"].is_in(found.implode())
+
+
 def with_parents(posts: pl.DataFrame, titles: pl.LazyFrame) -> pl.DataFrame:
     """Posts of which every reply has a `parent`, so that `threads` is the one rule for all."""
-    return _with_mail_parents(_with_thread_parents(posts), titles)
+    # In a forum or on a list, people reply to each other. Under a question, they only answer it.
+    is_talk = pl.col("thread").is_not_null() | (pl.col("origin") == MAIL)
+    posts = posts.with_columns(replies_to="parent", is_talk=is_talk)
+    posts = _with_mail_parents(_with_thread_parents(posts), titles)
+    return posts.with_columns(replies_to=pl.coalesce("replies_to", "parent"))
 
 
 def _with_thread_parents(posts: pl.DataFrame) -> pl.DataFrame:

@@ -1,146 +1,197 @@
-"""Rankings of experts, judged by who goes on to give good answers on each topic."""
+"""Rankings of experts, judged on two yardsticks, since who knows and who is around differ.
+
+Who knows: rank on a random half of the threads, and judge on the other half.
+Who knows and is around: rank on the past, and judge on the future.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
-from trustprop.base.arrays import NOBODY, Floats, Ints, sums
+from trustprop.base.arrays import Floats, Ints, sums
 from trustprop.base.errors import InputError
 from trustprop.base.progress import step
-from trustprop.data.dataset import Dataset
-from trustprop.evaluation.future import Cut, compared, verdict
+from trustprop.data.cleaning import clean
+from trustprop.data.records import TEXTS
+from trustprop.evaluation.future import ACTIVE, caveats, compared, cut_at, cut_time, verdict
 from trustprop.evaluation.metrics import ndcg
 from trustprop.evaluation.report import Report
-from trustprop.ranking.fading import days, fade
+from trustprop.evaluation.trials import Split, Trial, find_trials, hide_half, known_answers, rivals
+from trustprop.ranking.fading import ages, fade
 from trustprop.ranking.method import Method, Query
 from trustprop.ranking.network import Network
 from trustprop.ranking.ordering import best_first, significant
-from trustprop.text.corpus import Corpus
-from trustprop.text.guessing import guess_labels
+from trustprop.ranking.vouched.quality import quality_of
+from trustprop.text.words import to_words
 
-TOPICS = 15
-_LEAST_PEOPLE = 3
+Asker = Callable[[Network, str | None, str | None], Query]
+"""From a network and a topic's name, or else typed words, to the user's query for it."""
+
+_RECENT = 8  # half-lives in the history, for the baselines that count recent answers
+_HOLDS_WORDS = "answers in threads that hold the words"
 
 _CAPTIONS = {
-    "accuracy": "nDCG@10 on later answers, its 95% interval, and its lead over the best baseline",
-    "character": "A topic's own list over the others' lists; later answers ordered as voted",
+    "knowledge": "Who knows: nDCG@10 on hidden threads, its 95% interval, and its lead over the"
+    " best simple rule. own_list is a topic's list over the other topics' lists",
+    "about": "The same with the tags erased, and each tag's name typed as the subject",
+    "quality": "Of two who answered one hidden question, how often the higher got more votes",
+    "accuracy": "Who knows and is around: the same nDCG@10, on later answers",
+    "character": "On later answers: own_list, and how often two rivals are ordered as voted",
 }
 
 
-@dataclass(frozen=True)
-class Trial:
-    """A topic of the past, each person's gain from later answers in it, and the pairs of known
-    people who answered one later question with different scores."""
-
-    topic: int
-    gains: Floats
-    winners: Ints
-    losers: Ints
-
-
 def evaluate_experts(
-    dataset: Dataset,
-    cut: Cut,
-    topics: Sequence[int],
-    query: Callable[[int], Query],
-    methods: Mapping[str, Method],
+    whole: Network, cut: float, topics: Sequence[str], ask: Asker, methods: Mapping[str, Method]
 ) -> Report:
-    """`topics` are the past's. By default, the most answered that known people answer later."""
-    trials = find_trials(dataset, cut, topics)
-    queries = [query(trial.topic) for trial in trials]
-    scores: dict[str, list[Floats]] = {}
-    with step("Running each method", len(methods)) as advance:
-        for name, method in methods.items():
-            scores[name] = list(method.fit(cut.past).score_all(queries))
-            advance(1)
-    counts = [baselines(cut.past, trial.topic) for trial in trials]
-    scores |= {name: [each[name] for each in counts] for name in counts[0]}
-    judged = {name: judge(each, trials) for name, each in scores.items()}
-    accuracy = compared(
-        "ndcg",
-        {name: own for name, (own, _, _) in judged.items()},
-        list(counts[0]),
-        cut.past.settings.seed,
-    )
-    character = pl.DataFrame(
-        [(name, ratio, agreement) for name, (_, ratio, agreement) in judged.items()],
-        {"method": pl.String, "own_list": pl.Float64, "vote_order": pl.Float64},
-        orient="row",
-    ).with_columns(pairs=sum(len(trial.winners) for trial in trials))
-    about = f"Ranked on the time before {cut.time:%Y-%m-%d}; judged on {len(trials)} topics after."
-    tables = {"accuracy": accuracy, "character": character}
-    return Report(tables, _CAPTIONS, [about, *verdict(accuracy, "ndcg", "nDCG@10", dataset)])
+    """With no `topics`, on the most answered. Without dates, only the first yardstick applies."""
+    dataset = whole.dataset
+    if dataset.answers.is_empty():
+        raise InputError("This experiment needs posts with answers, and the data has none.")
+    tables, summary = {}, []
+    if half := _Contest.of(whole, hide_half(whole), topics, ask, methods):
+        tables["knowledge"] = half.accuracy().hstack(half.character().select("own_list"))
+        summary.append(f"To find who knows a topic, {verdict(tables['knowledge'], 'ndcg')}")
+        if (typed := _by_typed_words(half, ask, methods["vouched"])) is not None:
+            tables["about"] = typed
+            summary.append(f"For a subject typed as `about=`, {verdict(typed, 'ndcg')}")
+        if (ordered := _quality(half.split)) is not None:
+            tables["quality"] = ordered
+            summary.append(_quality_in_words(ordered))
+        summary.append(f"That is from {len(half.trials)} topics, with half of the threads hidden.")
+    if dataset.posts["created"].count():
+        time = cut_time(dataset, cut)
+        methods = {**methods, ACTIVE: methods["vouched"].using({"active": True})}
+        if future := _Contest.of(whole, cut_at(whole, time), topics, ask, methods):
+            tables |= {"accuracy": future.accuracy(), "character": future.character()}
+            summary += [
+                f"To find who knows and is still around, {verdict(tables['accuracy'], 'ndcg')}",
+                f"That is from {len(future.trials)} topics, ranked on the time before"
+                f" {time:%Y-%m-%d}.",
+                *caveats(dataset),
+            ]
+    if not tables:
+        raise InputError("Too few people answer more than once to judge any topic.")
+    return Report(tables, _CAPTIONS, summary)
 
 
-def find_trials(dataset: Dataset, cut: Cut, topics: Sequence[int]) -> list[Trial]:
-    model = cut.past.labels
-    model.require_topics()
-    is_answer = cut.past.dataset.posts["is_answer"].to_numpy()
-    labelled = model.posts.collect()
-    answered = sums(labelled["topic"], is_answer[labelled["post"]], model.topics.height)
-    later = cut.later.with_columns(_later_topics(dataset, cut)).filter(
-        "is_answer", pl.col("author") != NOBODY
-    )
-    later = later.explode("topics").drop_nulls("topics")
-    people = later.group_by("topics").agg(pl.col("author").n_unique())
-    busy = set(people.filter(pl.col("author") >= (1 if topics else _LEAST_PEOPLE))["topics"])
-    chosen = [t for t in topics or best_first(answered).tolist() if t in busy][
-        : len(topics) or TOPICS
+@dataclass(frozen=True)
+class _Contest:
+    """`scores` has each method's and each simple rule's, for each trial."""
+
+    split: Split
+    trials: list[Trial]
+    scores: dict[str, list[Floats]]
+    rules: list[str]
+
+    @classmethod
+    def of(
+        cls,
+        whole: Network,
+        split: Split,
+        topics: Sequence[str],
+        ask: Asker,
+        methods: Mapping[str, Method],
+    ) -> "_Contest | None":
+        known = split.known
+        if known.dataset.answers.is_empty():
+            return None
+        names = known.labels.topics["topic"]
+        numbers = [known.labels.find(name) for name in topics if name in names]
+        if not (trials := find_trials(whole.dataset, split, numbers)) or (topics and not numbers):
+            return None
+        queries = [ask(known, names[trial.topic], None) for trial in trials]
+        scores = {}
+        with step("Running each method", len(methods)) as advance:
+            for name, method in methods.items():
+                scores[name] = list(method.fit(known).score_all(queries))
+                advance(1)
+        counts = [baselines(known, trial.topic) for trial in trials]
+        scores |= {name: [each[name] for each in counts] for name in counts[0]}
+        return cls(split, trials, scores, list(counts[0]))
+
+    def accuracy(self) -> pl.DataFrame:
+        found = {name: judge(each, self.trials)[0] for name, each in self.scores.items()}
+        return compared("ndcg", found, self.rules, self.split.known.settings.seed)
+
+    def character(self) -> pl.DataFrame:
+        return pl.DataFrame(
+            [(name, *judge(each, self.trials)[1:]) for name, each in self.scores.items()],
+            {"method": pl.String, "own_list": pl.Float64, "vote_order": pl.Float64},
+            orient="row",
+        ).with_columns(pairs=sum(len(trial.winners) for trial in self.trials))
+
+
+def _by_typed_words(contest: _Contest, ask: Asker, method: Method) -> pl.DataFrame | None:
+    """None unless the topics are labels whose names are words."""
+    known = contest.split.known
+    names = known.labels.topics["topic"]
+    words = to_words(names).cast(TEXTS)
+    trials = [trial for trial in contest.trials if len(words[trial.topic])]
+    if not trials or known.dataset.topics.is_empty():
+        return None
+    records = known.dataset.records
+    bare = records.replace(posts=records.posts.with_columns(tags=pl.lit(None, TEXTS)))
+    untagged = Network(clean(bare, replace(known.settings, min_posts=0)), known.settings)
+    number, dataset = untagged.numbers_of(known)[:-1], known.dataset
+    queries = [ask(untagged, None, names[trial.topic]) for trial in trials]
+    scores = {"vouched": [each[number] for each in method.fit(untagged).score_all(queries)]}
+    posts = dataset.posts.select("thread", dataset.recorded("words", dataset.posts["record"]))
+    answers = dataset.answers.select("thread", "author").unique()
+    scores[_HOLDS_WORDS] = []
+    for trial in trials:
+        holding = answers
+        for word in words[trial.topic]:
+            holding = holding.join(
+                posts.filter(pl.col("words").list.contains(word)), "thread", "semi"
+            )
+        scores[_HOLDS_WORDS].append(sums(holding["author"], None, known.size))
+    return _Contest(contest.split, trials, scores, [_HOLDS_WORDS]).accuracy()
+
+
+def _quality(split: Split) -> pl.DataFrame | None:
+    """Among rivals who both have known answers. None where there are no votes to go by."""
+    known = split.known
+    quality = quality_of(known).rows["quality"].to_numpy()
+    answers = known_answers(split).filter(pl.col("author") != pl.col("asker"))
+    winners, losers = rivals(answers.filter(~np.isnan(quality[answers["author"]])))
+    if not len(winners):
+        return None
+    counts = sums(known.dataset.answers["author"], None, known.size)
+    rows = [
+        (name, _agreement(_signs(scores, winners, losers)), len(winners))
+        for name, scores in (("quality", np.nan_to_num(quality)), ("answers overall", counts))
     ]
-    if not chosen:
-        raise InputError(
-            f"Too few known people answer after {cut.time:%Y-%m-%d} to judge any topic."
-        )
-    trials = []
-    for topic in chosen:
-        answers = later.filter(topics=topic)
-        best = (
-            answers.group_by("thread", "author")
-            .agg(pl.max("score"))
-            .sort("thread", "score", "author")
-        )
-        best = best.group_by("thread", maintain_order=True).tail(100)  # pairs grow as the square
-        pairs = best.join(best, "thread").filter(pl.col("score") > pl.col("score_right"))
-        gains = sums(answers["author"], 1 + answers["score"].clip(0), cut.past.size)
-        trials.append(
-            Trial(topic, gains, pairs["author"].to_numpy(), pairs["author_right"].to_numpy())
-        )
-    return trials
+    return pl.DataFrame(rows, ["measure", "ordered_rightly", "pairs"], orient="row")
 
 
-def _later_topics(dataset: Dataset, cut: Cut) -> pl.Series:
-    """Each later post's topics, as the past numbers them."""
-    past, model = cut.past.dataset, cut.past.labels
-    if past.topics.height:
-        names = model.topics["topic"]
-        numbers = dataset.topics["topic"].replace_strict(names, range(len(names)), default=None)
-        known = pl.element().replace_strict(range(len(numbers)), numbers).drop_nulls()
-        return cut.later["topics"].list.eval(known)
-    # The past found its own topics, so later threads take the ones that fit their words.
-    words = [
-        past.recorded("words", past.posts["record"]),
-        dataset.recorded("words", cut.later["record"]),
-    ]
-    threads = np.r_[np.zeros(past.posts.height, int), cut.later["thread"] + 1]
-    labels = guess_labels(Corpus.of(pl.concat(words)), threads, model.matrix(len(threads)))
-    return pl.Series("topics", labels[past.posts.height :].tolil().rows.tolist(), pl.List(pl.Int32))
+def _quality_in_words(table: pl.DataFrame) -> str:
+    ours, counting = table["ordered_rightly"]
+    return (
+        f"When two people answer one question, the one with the higher quality gets more votes"
+        f" {ours:.0%} of the time, and the one with more answers {counting:.0%}. A coin gets 50%."
+    )
+
+
+def _signs(scores: Floats, winners: Ints, losers: Ints) -> Floats:
+    return np.sign(significant(scores[winners]) - significant(scores[losers]))
+
+
+def _agreement(signs: Floats) -> float | None:
+    """A tie counts half."""
+    return float((signs.mean() + 1) / 2) if len(signs) else None
 
 
 def baselines(network: Network, topic: int) -> dict[str, Floats]:
-    """Recent means with a half-life of an eighth of the history."""
-    history = days(network.dataset.posts["created"])
-    counts = {}
+    posts, counts = network.dataset.posts, {}
+    half_life = float(ages(posts["created"]).max(initial=0)) / _RECENT
     for where, answers in (
         ("in the topic", network.answers_in(topic)),
         ("overall", network.dataset.answers),
     ):
-        recent = fade(
-            np.nanmax(history) - days(answers["created"]),
-            float(np.nanmax(history) - np.nanmin(history)) / 8,
-        )
-        counts[f"answers {where}"] = sums(answers["author"], np.ones(answers.height), network.size)
+        recent = fade(ages(answers["created"]), half_life)
+        counts[f"answers {where}"] = sums(answers["author"], None, network.size)
         counts[f"recent answers {where}"] = sums(answers["author"], recent, network.size)
         if where != "overall":
             counts[f"score {where}"] = sums(answers["author"], answers["score"], network.size)
@@ -154,11 +205,6 @@ def judge(
     lists = [best_first(each, 10) for each in scores]
     table = np.array([[ndcg(listed, trial.gains) for listed in lists] for trial in trials])
     own, others = np.diag(table), table[~np.eye(len(table), dtype=bool)]
-    signs = np.concatenate(
-        [
-            np.sign(significant(s[t.winners]) - significant(s[t.losers]))
-            for s, t in zip(scores, trials, strict=True)
-        ]
-    )
+    signs = [_signs(s, t.winners, t.losers) for s, t in zip(scores, trials, strict=True)]
     ratio = float(own.mean() / others.mean()) if others.any() else None
-    return own, ratio, float((signs.mean() + 1) / 2) if len(signs) else None
+    return own, ratio, _agreement(np.concatenate(signs))

@@ -1,6 +1,5 @@
 """A community cut in time: the past that a model may see, and the answers that came later."""
 
-from dataclasses import dataclass
 from datetime import datetime
 
 import polars as pl
@@ -10,19 +9,11 @@ from trustprop.base.errors import InputError
 from trustprop.data.dataset import Dataset
 from trustprop.data.past import UNDATED_VOTES, has_undated_votes
 from trustprop.evaluation.metrics import bootstrap
+from trustprop.evaluation.trials import Split
 from trustprop.ranking.network import Network
 
-
-@dataclass(frozen=True)
-class Cut:
-    """past: built from the earlier records alone: its words, topics, votes and seeds.
-    later: the whole dataset's later posts, with their `post` row in it. `author` and `asker` are
-        numbered as in the past, so a newcomer is NOBODY.
-    """
-
-    time: datetime
-    past: Network
-    later: pl.DataFrame
+ACTIVE = "vouched, active"
+_ADVICE = {ACTIVE: "vouched with `active=`"}
 
 
 def cut_time(dataset: Dataset, part: float) -> datetime:
@@ -35,16 +26,14 @@ def cut_time(dataset: Dataset, part: float) -> datetime:
     return asked.dt.truncate("1d")[min(int(part * len(asked)), len(asked) - 1)]
 
 
-def cut_at(now: Network, time: datetime) -> Cut:
+def cut_at(now: Network, time: datetime) -> Split:
+    """Everything from `time` on is hidden."""
     past = now.before(time)
     if past.dataset.answers.is_empty():
         raise InputError(
             f"Nobody had answered before {time:%Y-%m-%d}, so there is no past to learn from."
         )
-    number = past.numbers_of(now)
-    later = now.dataset.posts.with_row_index("post").filter(pl.col("created") >= time)
-    later = later.with_columns(author=number[later["author"]], asker=number[later["asker"]])
-    return Cut(time, past, later)
+    return Split.of(now, past, pl.col("created") >= time)
 
 
 def compared(
@@ -70,21 +59,23 @@ def compared(
     return pl.DataFrame(rows, columns, orient="row")
 
 
-def verdict(table: pl.DataFrame, metric: str, shown_as: str, dataset: Dataset) -> list[str]:
+def verdict(table: pl.DataFrame, metric: str) -> str:
     """Which method to use, in plain words."""
     ranked = table.sort(metric, descending=True, maintain_order=True)
     ours, theirs = (ranked.filter(kind=kind).row(0, named=True) for kind in ("trust", "baseline"))
-    figures = f"{shown_as} {ours[metric]:.3f} against {theirs[metric]:.3f}"
-    count = f'"{theirs["method"]}"'
+    method, rule = _ADVICE.get(ours["method"], ours["method"]), f"“{theirs['method']}”"
+    gap = f"{abs(ours['lead']) / theirs[metric]:.0%}" if theirs[metric] else "far"
     if ours["lead"] > 0:
-        line = f"Use {ours['method']}: it beats the best simple rule, {count} ({figures})."
-        if ours["lead_low"] <= 0:
-            line += " With this little data, that lead could be chance."
+        line = f"use {method}. It does {gap} better than the best simple rule, {rule}."
     else:
         line = (
-            f"A simple rule wins here: use {count}, unless fake accounts are a worry. The best"
-            f" trust method, {ours['method']}, does not beat it ({figures})."
+            f"a simple rule wins here: {rule}. The best trust method, {method}, does {gap} worse,"
+            " though it is harder to cheat."
         )
-        if ours["lead_high"] > 0:
-            line += " With this little data, that gap could be chance."
-    return [line, UNDATED_VOTES] if has_undated_votes(dataset.records) else [line]
+    if ours["lead_low"] <= 0 <= ours["lead_high"]:
+        line += " With this little data, the difference could be chance."
+    return line
+
+
+def caveats(dataset: Dataset) -> list[str]:
+    return [UNDATED_VOTES] if has_undated_votes(dataset.records) else []

@@ -13,15 +13,16 @@ from trustprop.base.arrays import NOBODY, Floats, Ints, sums
 from trustprop.base.errors import InputError
 from trustprop.base.progress import step
 from trustprop.data.dataset import Dataset
-from trustprop.evaluation.future import Cut, compared, cut_at, cut_time, verdict
+from trustprop.evaluation.future import caveats, compared, cut_at, cut_time, verdict
 from trustprop.evaluation.metrics import places
 from trustprop.evaluation.report import Report
+from trustprop.evaluation.trials import Split
 from trustprop.ranking.fading import ages, fade
 from trustprop.ranking.method import Method, Query
 from trustprop.ranking.network import Network
 from trustprop.ranking.vouched.method import Vouched
 from trustprop.routing.questions import Questions, tag_names, tag_rows
-from trustprop.routing.router import fit_router, route_scores
+from trustprop.routing.router import fit_router, routed
 from trustprop.text.corpus import Corpus
 from trustprop.text.thread_index import tfidf
 
@@ -80,18 +81,18 @@ def evaluate_routing(
     return Report(
         {"accuracy": accuracy, "hits": hits},
         _CAPTIONS,
-        [about, *verdict(accuracy, "mrr", "MRR", dataset)],
+        [about, f"To find who will answer, {verdict(accuracy, 'mrr')}", *caveats(dataset)],
     )
 
 
 class Window:
     """The questions from a cut to `end` that someone who had answered before went on to answer."""
 
-    def __init__(self, dataset: Dataset, cut: Cut, end: datetime) -> None:
-        self.past = past = cut.past
+    def __init__(self, dataset: Dataset, cut: Split, end: datetime) -> None:
+        self.past = past = cut.known
         self._candidates = np.unique(past.dataset.answers["author"])
-        asked = cut.later.filter(~pl.col("is_answer"), pl.col("created") < end)
-        answers = cut.later.filter(
+        asked = cut.hidden.filter(~pl.col("is_answer"), pl.col("created") < end)
+        answers = cut.hidden.filter(
             "is_answer",
             pl.col("author").is_in(self._candidates),
             pl.col("author") != pl.col("asker"),
@@ -130,7 +131,10 @@ class Window:
         assert isinstance(vouched, Vouched)
         yield (
             "route",
-            enumerate(route_scores(vouched, query, fit_router(self.past), self.questions())),
+            enumerate(
+                each.scores
+                for each in routed(vouched, query, fit_router(self.past), self.questions())
+            ),
         )
         for name in _TOPIC_FREE_FORMS:
             yield name, self._by_topic(fitted, name, query)
@@ -151,7 +155,7 @@ class Window:
             ).tocsr()
             return ((asked[[row]] @ profiles).toarray()[0] for row in range(asked.shape[0]))
 
-        asked, theirs = self.questions().tags.sign(), tag_rows(self.past, answers["topics"]).sign()
+        asked, theirs = self.questions().tags.sign(), tag_rows(past, answers["topics"]).sign()
         yield (
             "answers under the same tags",
             enumerate(likeness(asked, theirs, ones)),

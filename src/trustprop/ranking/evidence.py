@@ -6,10 +6,10 @@ from trustprop.base.arrays import Ints
 from trustprop.ranking.network import Network
 
 
-def evidence(network: Network, people: Ints, topic: int | None) -> pl.DataFrame:
+def evidence(network: Network, people: Ints, answers: pl.DataFrame) -> pl.DataFrame:
     """A row for each of `people`.
 
-    From posts: `answers` and `accepted` in the topic, and `last_active` anywhere.
+    From posts: their number of these `answers`, of `accepted` ones, and `last_active` anywhere.
     From ratings: how many `ratings` they received, and their `mean_rating`.
     """
     dataset = network.dataset
@@ -21,7 +21,6 @@ def evidence(network: Network, people: Ints, topic: int | None) -> pl.DataFrame:
         return listed.join(found, "number", "left", maintain_order="left")
 
     if dataset.posts.height:
-        answers = network.answers_in(topic)
         listed = beside(answers, "author", answers=pl.len(), accepted=pl.col("accepted").sum())
         listed = beside(dataset.posts, "author", last_active=pl.col("created").max().dt.date())
     if dataset.ratings.height:

@@ -13,18 +13,34 @@ from trustprop.base.compiled import thread_pool
 from trustprop.base.errors import InputError, check_choice
 from trustprop.ranking.network import Network
 
-PARTS = pl.Schema({"part": pl.String, "giver": pl.Int32, "record": pl.UInt32, "amount": pl.Float64})
-"""An explanation: what happened, who did it, in which post, and what that adds to the score."""
+PARTS = pl.Schema(
+    {
+        "part": pl.String,
+        "giver": pl.Int32,
+        "record": pl.UInt32,
+        "amount": pl.Float64,
+        "detail": pl.String,
+    }
+)
+"""An explanation: what happened, who did it, in which post, what that adds to the score, and
+any sentence that says more."""
 
 MOST_DAMPING = 0.999  # nearer to 1, a ranking takes tens of thousands of steps
 
 
 @dataclass(frozen=True)
 class Query:
-    """`seeds` has a weight for each person and sums to 1. None leaves the choice to the method."""
+    """The subject is a `topic`, or what the typed words `about` mean, or neither.
+    `seeds` has a weight for each person and sums to 1. None leaves the choice to the method.
+    """
 
     topic: int | None = None
     seeds: Floats | None = None
+    about: str | None = None
+
+    @property
+    def has_subject(self) -> bool:
+        return self.topic is not None or self.about is not None
 
 
 @dataclass(kw_only=True)
@@ -36,6 +52,7 @@ class Method(ABC):
     """
 
     needs_topic: ClassVar[bool] = False
+    takes_words: ClassVar[bool] = False  # whether a query may have `about`
     is_thread_safe: ClassVar[bool] = True
 
     seeds_by: str | None = None
@@ -104,11 +121,11 @@ def check_damping(damping: float | None) -> None:
 
 
 def parts_from(rows: pl.DataFrame, **columns: pl.Expr | str | None) -> pl.DataFrame:
-    return rows.with_columns(**columns).select(PARTS.names()).cast(PARTS)
+    return rows.with_columns(**{"detail": None, **columns}).select(PARTS.names()).cast(PARTS)
 
 
 def lone_part(part: str, amount: float) -> pl.DataFrame:
-    return pl.DataFrame([(part, NOBODY, None, amount)], PARTS, orient="row")
+    return pl.DataFrame([(part, NOBODY, None, amount, None)], PARTS, orient="row")
 
 
 def edge_parts(part: str, amounts: Floats) -> pl.DataFrame:

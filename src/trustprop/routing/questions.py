@@ -11,7 +11,7 @@ from trustprop.base.arrays import Floats, Ints, flatten
 from trustprop.data.dataset import Dataset
 from trustprop.ranking.fading import days
 from trustprop.ranking.network import Network
-from trustprop.ranking.vouched.relevance import thread_index
+from trustprop.ranking.vouched.standing import thread_index
 from trustprop.text.thread_index import unit_rows
 
 
@@ -35,7 +35,7 @@ class Questions:
         number = pl.element().replace_strict(
             names, pl.int_range(len(names), eager=True), default=None
         )
-        tagged = tag_rows(network, tags.list.eval(number.drop_nulls()))
+        tagged = tag_rows(network.dataset, tags.list.eval(number.drop_nulls()))
         return cls(thread_index(network).vectors(words), tagged, asker, days(created))
 
     def __len__(self) -> int:
@@ -45,10 +45,10 @@ class Questions:
         return type(self)(self.words[rows], self.tags[rows], self.asker[rows], self.day[rows])
 
 
-def tag_rows(network: Network, topics: pl.Series) -> sparse.csr_array:
+def tag_rows(dataset: Dataset, topics: pl.Series) -> sparse.csr_array:
     """Lists of topics' numbers as rows of length 1."""
     starts, numbers = flatten(topics)
-    shape = (len(topics), network.dataset.topics.height)
+    shape = (len(topics), dataset.topics.height)
     return unit_rows(
         sparse.csr_array((np.ones(len(numbers)), numbers.astype(np.int32), starts), shape)
     )

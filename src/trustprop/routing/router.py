@@ -6,6 +6,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 import polars as pl
+from scipy import sparse
 
 from trustprop.base.arrays import Floats, sums
 from trustprop.base.notes import quiet
@@ -17,9 +18,36 @@ from trustprop.ranking.method import Query
 from trustprop.ranking.network import Network
 from trustprop.ranking.vouched.ledger import capped
 from trustprop.ranking.vouched.method import Vouched
-from trustprop.ranking.vouched.seeds import own_ledger
+from trustprop.ranking.vouched.standing import own_ledger
 from trustprop.routing.questions import Questions, tag_names
-from trustprop.routing.signals import WEIGHTS, Signals
+from trustprop.routing.signals import SIGNALS, Signals, counted_answers
+
+WEIGHTS = {
+    "last 3 days": 0.05,
+    "last 14 days": 0.05,
+    "last 60 days": 0.25,
+    "last 240 days": 0.0,
+    "last 30 answers": 0.1,
+    "last 150 answers": 0.2,
+    "last 800 answers": 0.0,
+    "present": 0.35,
+    "new": 0.1,
+    "steady": 0.15,
+    "unproven": 0.4,
+    "merit": 0.0,
+    "quick": 0.45,
+    "words": 0.9,
+    "own words": 0.5,
+    "tags": 0.35,
+    "hour": 0.35,
+    "asker": 0.4,
+}
+"""Where a community's own tuning starts: one fit to the earlier history of seven communities."""
+
+_RESEMBLES = 0.05  # the least cosine of a question with a thread that has something to do with it
+_GUESSING = (
+    0.25  # with nothing to go by, the chances are raised to this power, which evens them out
+)
 
 _PRIOR_STRENGTH = 100.0  # the starting weights count as about this many questions
 _MOST_WEIGHT = (
@@ -37,7 +65,7 @@ class RouterFit:
     """The weight of each signal."""
 
     NAME: ClassVar[str] = "router"
-    VERSION: ClassVar[int] = 2
+    VERSION: ClassVar[int] = 3
 
     weights: dict[str, float]
 
@@ -49,24 +77,38 @@ class RouterFit:
         return cls(saved.values["weights"])
 
 
-def route_scores(
-    method: Vouched, query: Query, fit: RouterFit, questions: Questions
-) -> Iterator[Floats]:
-    """For each question, everyone's part of its score. The asker and a lone seed get 0."""
+@dataclass(frozen=True)
+class Routed:
+    """scores: everyone's part of the question's score. The asker and a lone seed get 0.
+    cosines: of the question with the thread of each of `counted_answers`.
+    is_familiar: whether any answered thread resembles it, in its words or its tags.
+    """
+
+    scores: Floats
+    cosines: sparse.csr_array
+    is_familiar: bool
+
+
+def routed(method: Vouched, query: Query, fit: RouterFit, questions: Questions) -> Iterator[Routed]:
     network, seeds = method.network, method.seeds(query)
     book = method.ledger(seeds)
-    if not book.answers["paid"].sum():
-        yield from [np.zeros(network.size)] * len(questions)
+    if counted_answers(book).is_empty():
+        yield from [Routed(np.zeros(network.size), sparse.csr_array((1, 0)), False)] * len(
+            questions
+        )
         return
-    signals, weights = (
-        Signals(network, book, method.half_life),
-        np.array([fit.weights[name] for name in WEIGHTS]),
-    )
+    signals = Signals(network, book, method.half_life)
+    weights = np.array([fit.weights[name] for name in SIGNALS])
     is_viewer = (seeds[signals.people] == 1) & (query.seeds is not None)
-    for some, found in signals(questions):
-        offsets = np.where(is_viewer, -np.inf, _offsets(signals, some))
-        for scores in capped(_chances(found, offsets, weights), signals.allowance):
-            yield sums(signals.people, scores / (scores.sum() or 1), network.size)
+    for some, found, cosines in signals(questions):
+        is_familiar = (cosines.max(axis=1).toarray() >= _RESEMBLES) | (
+            np.diff(some.tags.indptr) > 0
+        )
+        chances = _chances(found, np.where(is_viewer, -np.inf, _offsets(signals, some)), weights)
+        chances[~is_familiar] **= _GUESSING
+        for row, scores in enumerate(capped(chances, signals.allowance)):
+            everyone = sums(signals.people, scores / (scores.sum() or 1), network.size)
+            yield Routed(everyone, cosines[[row]], bool(is_familiar[row]))
 
 
 def fit_router(network: Network) -> RouterFit:
@@ -74,10 +116,10 @@ def fit_router(network: Network) -> RouterFit:
 
     The weights maximise the likelihood, drawn towards WEIGHTS, so a small site keeps near to that.
     """
-    prior = np.array(list(WEIGHTS.values()))
+    prior = np.array([WEIGHTS[name] for name in SIGNALS])
     with step("Learning who answers what"), quiet():
         lessons = list(_lessons(_latest(network)))
-        return RouterFit(dict(zip(WEIGHTS, _tuned(lessons, prior).tolist(), strict=True)))
+        return RouterFit(dict(zip(SIGNALS, _tuned(lessons, prior).tolist(), strict=True)))
 
 
 @dataclass(frozen=True)
@@ -99,11 +141,11 @@ def _latest(network: Network) -> Network:
 
 
 def _lessons(network: Network) -> Iterator[_Lesson]:
-    """Only paid answers teach, so fake accounts cannot train the router."""
+    """Only backed answers teach, so fake accounts cannot train the router."""
     dataset = network.dataset
-    paid = own_ledger(network).answers.filter(pl.col("paid") > 0)
+    counted = counted_answers(own_ledger(network))
     questions = dataset.posts.filter(
-        ~pl.col("is_answer"), pl.col("thread").is_in(paid["thread"].implode())
+        ~pl.col("is_answer"), pl.col("thread").is_in(counted["thread"].implode())
     )
     questions = questions.drop_nulls("created").sort("created", "record")
     width = max(int(_WINDOW_PART * questions.height), 1)
@@ -111,10 +153,10 @@ def _lessons(network: Network) -> Iterator[_Lesson]:
         asked = questions.slice(-window * width, width).gather_every(
             1 + width // _QUESTIONS_A_WINDOW
         )
-        if not (paid["created"] < asked["created"][0]).any():
+        if not (counted["created"] < asked["created"][0]).any():
             continue
         past = network.before(asked["created"][0])
-        if past.dataset.answers.is_empty() or not own_ledger(past).answers["paid"].sum():
+        if past.dataset.answers.is_empty() or counted_answers(own_ledger(past)).is_empty():
             continue
         signals, number = Signals(past, own_ledger(past)), past.numbers_of(network)
         batch = Questions.of(
@@ -126,12 +168,12 @@ def _lessons(network: Network) -> Iterator[_Lesson]:
         )
         kept = np.sort(np.argsort(-signals.activity, kind="stable")[:_MOST_CANDIDATES])
         columns = pl.DataFrame({"author": signals.people[kept]}).with_row_index("column")
-        hits = paid.join(asked.select("thread").with_row_index("row"), "thread")
+        hits = counted.join(asked.select("thread").with_row_index("row"), "thread")
         hits = hits.with_columns(author=number[hits["author"]]).join(columns, "author")
         answered = np.zeros((len(batch), len(kept)))
-        np.maximum.at(answered, (hits["row"], hits["column"]), hits["paid"].to_numpy())
+        np.maximum.at(answered, (hits["row"], hits["column"]), hits["weight"].to_numpy())
         answered /= np.maximum(answered.sum(axis=1, keepdims=True), 1)
-        found = [values[:, :, kept] for _, values in signals(batch)]
+        found = [values[:, :, kept] for _, values, _ in signals(batch)]
         yield _Lesson(np.concatenate(found, axis=1), _offsets(signals, batch)[:, kept], answered)
 
 

@@ -1,4 +1,4 @@
-"""What paid answers say about who will answer a question."""
+"""What the backed answers say about who will answer a question."""
 
 from collections.abc import Iterator
 
@@ -10,95 +10,138 @@ from trustprop.base.arrays import NOBODY, Floats, Ints, sums
 from trustprop.ranking.fading import ages, days, fade
 from trustprop.ranking.network import Network
 from trustprop.ranking.vouched.ledger import Ledger
-from trustprop.ranking.vouched.relevance import thread_index
+from trustprop.ranking.vouched.standing import thread_index
 from trustprop.routing.questions import Questions, tag_rows
 
-WEIGHTS = {
-    "lately": 0.8,  # the part of their activity that is in the last half year
-    "latest": 0.05,  # the same for the last 32nd of the history
-    "present": 0.35,  # the less time since their last answer, the more
-    "new": 0.4,  # the less time since their first, the more
-    "merit": 0.4,  # the worth of their answers, by votes and acceptances
-    "words": 1.0,  # threads that they answered are very like the question
-    "tags": 0.4,
-    "hour": 0.4,  # they answer at this time of day
-    "asker": 0.4,  # they have answered this asker
-}
-"""Each signal, with the weight that a community's own tuning starts from."""
+HALF_LIVES_IN_DAYS = (3, 14, 60, 240)
+HALF_LIVES_IN_ANSWERS = (30, 150, 800)
 
-_FLOOR = 0.05
+SIGNALS = (
+    # How much larger their part of the recent answers is than their part of all.
+    *(f"last {n} days" for n in HALF_LIVES_IN_DAYS),
+    *(f"last {n} answers" for n in HALF_LIVES_IN_ANSWERS),
+    "present",  # the less time since their last answer, the more
+    "new",  # the less time since their first, the more
+    "steady",  # their answers are spread over many weeks
+    "unproven",  # they are no seed, so only some of their answers are seen to count
+    "merit",  # how their answers were received
+    "quick",  # they are often the first to answer
+    # The rest depend on the question.
+    "words",  # threads that they answered are very like it
+    "own words",  # so are their answers themselves
+    "tags",
+    "hour",  # they answer at this time of day
+    "asker",  # they have answered this asker
+)
+
+_HALF_LIVES_IN_HISTORY = 4  # of a candidate's activity, which the signals then scale
+_FLOOR = 0.1  # under a ratio, so that one silent week does not rule anyone out
 _MOST_LIFT = 5
-_HOURS = np.arange(24) / 24
+# A lift is shrunk towards 1 as if the person had this many more answers, all of them ordinary.
+_PRIOR_ANSWERS = {"words": 10, "own words": 10, "tags": 10, "hour": 5, "merit": 3, "quick": 3}
+_HOURS = (np.arange(24) + 0.5) / 24
+_ANSWER_DELAY = 1 / 24  # days from a question to a typical answer
+_HOUR_SHARPNESS = 3  # of a von Mises kernel, which then halves within three hours
 _CELLS_AT_ONCE = 4_000_000
 
 
+def counted_answers(book: Ledger) -> pl.DataFrame:
+    """Those that move the signals, each with its `weight`. Junk and unbacked answers have none."""
+    weighted = book.answers.with_columns(weight=pl.col("backing") * pl.col("substance"))
+    return weighted.filter(pl.col("weight") > 0)
+
+
 class Signals:
-    """A candidate's score is their `activity` times exp(weights · signals).
+    """A candidate's score is their `activity` times exp(weights · signals)."""
 
-    Activity is in proportion to their paid answers, and unpaid ones move no signal.
-    """
-
-    def __init__(self, network: Network, ledger: Ledger, half_life: float | None = None) -> None:
-        """At least one of the ledger's answers is paid."""
-        answers = ledger.answers.filter(pl.col("paid") > 0)
+    def __init__(self, network: Network, book: Ledger, half_life: float | None = None) -> None:
+        """The ledger has at least one of `counted_answers`."""
+        self.answers = answers = counted_answers(book)
         self.people, self._person = np.unique(answers["author"].to_numpy(), return_inverse=True)
-        self.allowance = ledger.allowance[self.people]
-        paid = (answers["paid"] * answers["effort"]).to_numpy()
+        self.allowance = book.allowance[self.people]
+        weight = answers["weight"].to_numpy()
         age = ages(answers["created"], None if half_life else answers["created"])
-        history = float(age.max())
-        self._lasting = lasting = paid * fade(age, half_life or history / 4)
-        self.activity, volume = self._total(lasting), self._total(paid)
-        idle, tenure = np.full(len(self.people), np.inf), np.zeros(len(self.people))
-        np.minimum.at(idle, self._person, age)
-        np.maximum.at(tenure, self._person, age)
-        self._own = {
-            "lately": np.log(_FLOOR + self._total(lasting * fade(age, 180)) / self.activity),
-            "latest": np.log(
-                _FLOOR + self._total(lasting * fade(age, history / 32)) / self.activity
-            ),
-            "present": -np.log1p(idle / 7),
-            "new": -np.log1p(tenure / 7),
-            "merit": np.log(self._total((answers["paid"] * answers["worth"]).to_numpy()) / volume),
-        }
-        self._threads, thread = np.unique(answers["thread"].to_numpy(), return_inverse=True)
-        self._index, self._in_thread = thread_index(network), self._by(thread, len(self._threads))
-        tags = tag_rows(network, network.dataset.posts["topics"].gather(answers["post"]))
-        self._in_tag = (tags.T @ self._by(np.arange(answers.height), answers.height)).tocsr()
-        hour = np.nan_to_num(days(answers["created"]) % 1 * 24 - 1).astype(int) % 24
+        self._lasting = weight * fade(age, half_life or float(age.max()) / _HALF_LIVES_IN_HISTORY)
+        self.activity = self._total(self._lasting)
+        self._own = self._habits(answers, weight, age) | {"unproven": 1.0 * (self.allowance != 1)}
+
+        self._index = thread_index(network)
+        self._of_answer = self._by(np.arange(answers.height), answers.height)
+        tags = tag_rows(network.dataset, network.dataset.posts["topics"].gather(answers["post"]))
+        self._in_tag = (tags.T @ self._of_answer).tocsr()
+        hour = np.nan_to_num((days(answers["created"]) - _ANSWER_DELAY) % 1 * 24).astype(int) % 24
         self._in_hour = self._by(hour, 24).toarray()
+        # The last row is for an unknown asker, who must not meet the answers to deleted accounts.
         asker = answers["asker"].to_numpy()
         self._for_asker = self._by(np.where(asker == NOBODY, network.size, asker), network.size + 2)
 
-    def __call__(self, questions: Questions) -> Iterator[tuple[Questions, Floats]]:
-        """In batches, each with an array of signals × questions × candidates."""
-        height = max(1, _CELLS_AT_ONCE // max(len(self._threads), len(WEIGHTS) * len(self.people)))
+    def __call__(
+        self, questions: Questions
+    ) -> Iterator[tuple[Questions, Floats, sparse.csr_array]]:
+        """In batches, each with an array of signals × questions × candidates, and each question's
+        cosine with the thread of each answer."""
+        height = max(1, _CELLS_AT_ONCE // max(self.answers.height, len(SIGNALS) * len(self.people)))
         used = np.unique(questions.words.indices)
-        using = self._index.matrix[:, used][self._threads].T.tocsr()
+        posts = self._index.matrix[:, used]
+        own = posts[self.answers["post"].to_numpy()].T.tocsr()
+        threads = (self._index.members @ posts)[self.answers["thread"].to_numpy()].T.tocsr()
         for start in range(0, len(questions), height):
             some = questions[start : start + height]
-            likeness = some.words[:, used] @ using
-            likeness.data **= 2  # `power` would sort every row first
-            nearness = np.nan_to_num(np.exp(3 * np.cos(2 * np.pi * (some.day[:, None] - _HOURS))))
-            signals = self._own | {
-                "words": self._lift((likeness @ self._in_thread).toarray(), 15),
-                "tags": self._lift((some.tags @ self._in_tag).toarray(), 10),
-                "hour": self._lift(np.einsum("qh,hc->qc", nearness, self._in_hour), 5),
-                "asker": np.log1p(np.minimum(self._for_asker[some.asker].toarray(), _MOST_LIFT)),
+            cosines = some.words[:, used] @ threads
+            turn = 2 * np.pi * (some.day[:, None] - _HOURS)
+            nearness = np.nan_to_num(np.exp(_HOUR_SHARPNESS * np.cos(turn)))
+            matching = {
+                "words": (_squared(cosines) @ self._of_answer).toarray(),
+                "own words": (_squared(some.words[:, used] @ own) @ self._of_answer).toarray(),
+                "tags": (some.tags @ self._in_tag).toarray(),
+                "hour": np.einsum("qh,hc->qc", nearness, self._in_hour),
             }
-            shape = (len(some), len(self.people))
-            yield (
-                some,
-                np.stack(
-                    [np.broadcast_to(signals[name], shape) for name in WEIGHTS], dtype=np.float32
-                ),
+            signals = self._own | {name: self._lift(name, each) for name, each in matching.items()}
+            signals["asker"] = np.log1p(
+                np.minimum(self._for_asker[some.asker].toarray(), _MOST_LIFT)
             )
+            shape = (len(some), len(self.people))
+            stacked = [np.broadcast_to(signals[name], shape) for name in SIGNALS]
+            yield some, np.stack(stacked, dtype=np.float32), cosines
 
-    def _lift(self, matching: Floats, prior_answers: float) -> Floats:
-        """The log of how much more of a person's activity matches than everyone's does."""
-        usual = matching.sum(axis=1, keepdims=True) / self.activity.sum()
-        lift = (matching / np.where(usual > 0, usual, 1) + prior_answers) / (
-            self.activity + prior_answers
+    def _habits(self, answers: pl.DataFrame, weight: Floats, age: Floats) -> dict[str, Floats]:
+        """The signals that are the same for every question."""
+        order = np.argsort(age, kind="stable")
+        answers_since = np.r_[0, np.cumsum(weight[order])][np.searchsorted(age[order], age)]
+        part, found = self.activity / self.activity.sum(), {}
+        for unit, since, half_lives in (
+            ("days", age, HALF_LIVES_IN_DAYS),
+            ("answers", answers_since, HALF_LIVES_IN_ANSWERS),
+        ):
+            for half_life in half_lives:
+                recent = self._total(weight * fade(since, half_life))
+                found[f"last {half_life} {unit}"] = np.log(_FLOOR + recent / recent.sum() / part)
+        idle, tenure = np.full(len(self.people), np.inf), np.zeros(len(self.people))
+        np.minimum.at(idle, self._person, age)
+        np.maximum.at(tenure, self._person, age)
+        facts = answers.with_columns(week=age // 7).select(
+            once_a_week=1 / pl.len().over("author", "week"),
+            is_first=(pl.col("created") == pl.col("created").min().over("thread")).fill_null(False),
+            reception=pl.col("worth") / pl.col("substance"),
         )
+        once_a_week, is_first, reception = (
+            self._total(self._lasting * each.to_numpy()) for each in facts
+        )
+        return found | {
+            "present": -np.log1p(idle / 7),
+            "new": -np.log1p(tenure / 7),
+            "steady": np.log(once_a_week / self.activity),
+            "merit": self._lift("merit", reception[None])[0],
+            "quick": self._lift("quick", is_first[None])[0],
+        }
+
+    def _lift(self, signal: str, matching: Floats) -> Floats:
+        """The log of how much more of a person's activity matches than everyone's does."""
+        usual, prior = (
+            matching.sum(axis=1, keepdims=True) / self.activity.sum(),
+            _PRIOR_ANSWERS[signal],
+        )
+        lift = (matching / np.where(usual > 0, usual, 1) + prior) / (self.activity + prior)
         return np.log(np.minimum(lift, _MOST_LIFT)) * (usual > 0)
 
     def _total(self, values: Floats) -> Floats:
@@ -107,3 +150,8 @@ class Signals:
     def _by(self, rows: Ints, height: int) -> sparse.csr_array:
         """Each candidate's activity in each of `height` groups of answers."""
         return sparse.csr_array((self._lasting, (rows, self._person)), (height, len(self.people)))
+
+
+def _squared(cosines: sparse.csr_array) -> sparse.csr_array:
+    """So that a few very like threads count for more than many faintly like ones."""
+    return sparse.csr_array((cosines.data**2, cosines.indices, cosines.indptr), cosines.shape)

@@ -7,7 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 import polars as pl
 
 from trustprop.data.records import SCHEMAS, Dropped, Records, conform
-from trustprop.text.words import to_words
+from trustprop.text.words import gives_thanks, to_words
 
 _JOBS_AT_ONCE = 2  # parsing one batch takes about half as long as tokenising it
 
@@ -44,7 +44,13 @@ class Collector:
     def add_posts(self, rows: pl.DataFrame, text: pl.Expr | None = None) -> None:
         """Add rows of the posts table, tokenising `text`: by default their title and `body`."""
         texts = rows.select(post_text() if text is None else text).to_series()
-        self.add("posts", rows.with_columns(words=to_words(texts)))
+        words = to_words(texts)
+        self.add(
+            "posts",
+            rows.with_columns(
+                words=words, length=words.list.n_unique(), thanks=gives_thanks(texts)
+            ),
+        )
 
     def records(self) -> Records:
         self._finish()

@@ -27,6 +27,7 @@ def migrated(saved: Saved, settings: Mapping[str, Any]) -> tuple[Records, Settin
     posts = posts.with_columns(
         kind=pl.when(in_forum).then(kind),
         thread=pl.when(in_forum).then(pl.col("id").str.extract(_PLACE)),
+        length=pl.col("words").list.n_unique(),
         address=pl.when(in_forum).then("id"),
         parent=pl.when(~in_forum).then("parent"),
         # So that any file with the post counts as at least as new.

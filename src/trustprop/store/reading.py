@@ -16,6 +16,7 @@ from trustprop.data.settings import Settings
 from trustprop.store.exclusions import erased_in
 from trustprop.store.manifest import checksum, damaged, read_manifest
 
+_NUMBERED = ("persons", "topics", "posts", "ratings")
 _ATTEMPTS = 20  # each fails only if a writer replaces the store at that very moment
 
 
@@ -78,9 +79,10 @@ class Store:
     def is_numbered_as(self, cleaned: Cleaned) -> bool:
         """Whether the other parts, which were fitted on the store's own dataset, suit this one."""
         ours = self.saved(Cleaned.NAME).tables
+        tables = (ours[name].collect() for name in _NUMBERED)
         return all(
-            ours[name].collect().equals(cleaned.tables[name].collect())
-            for name in ("persons", "topics", "posts", "ratings")
+            rows.equals(cleaned.tables[name].select(rows.columns).collect())
+            for name, rows in zip(_NUMBERED, tables, strict=True)
         )
 
     def saved(self, part: str) -> Saved:

@@ -1,5 +1,6 @@
 """Which posts belong to which topic: by their tags, or else by their words."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar, Self
@@ -16,6 +17,8 @@ from trustprop.data.dataset import Dataset
 from trustprop.text.corpus import Corpus
 from trustprop.text.discovery import discover
 from trustprop.text.guessing import guess_labels
+
+_JOINERS = r"[\s_-]+"
 
 
 @dataclass(frozen=True)
@@ -50,12 +53,15 @@ class Labels:
         wanted = text.strip().lower()
         for name in (
             wanted,
-            wanted.replace(" ", "-"),
             wanted.removesuffix(".stackexchange.com"),
             wanted.removeprefix("'"),  # as escaped in our own CSV
         ):
             if (number := names.index_of(name)) is not None:
                 return number
+        # "Red Wine" and "redwine" are red-wine. Signs stay, since c++ is not c#.
+        joined = names.str.replace_all(_JOINERS, "") == re.sub(_JOINERS, "", wanted)
+        if joined.sum() == 1:
+            return joined.arg_true().item()
         raise not_found("topic", text, names)
 
     def require_topics(self) -> None:

@@ -19,6 +19,13 @@ _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar
 _WORD = rf"[\p{{L}}--{_UNSPACED}][\p{{L}}\p{{M}}\p{{N}}--{_UNSPACED}]+"
 _LONGEST = 90  # bytes; what is longer is a hash or an encoded file
 
+_OPENING = 600  # characters with their markup, which may start with a mention or a quotation
+_THANKS = (
+    r"(?i)\b(thanks?|thx|danke|merci|gracias|obrigad[oa]|grazie|спасибо|did the trick"
+    r"|(that|it|this) (worked|works|helped|solved|fixed))\b|ありがとう|谢谢"
+)
+_RESERVATION = r"(?i)\b(but|however|still|unfortunately|in advance|anyway|aber|mais|pero)\b"
+
 
 def without_markup(texts: pl.Series) -> pl.Series:
     plain = texts.fill_null("").str.replace_all(_BLOCKS, " ").str.replace_all(_TAG, " ")
@@ -48,3 +55,13 @@ def to_words(texts: pl.Series) -> pl.Series:
     word = pl.element()
     useful = words.list.filter(~word.is_in(STOP_WORDS) & (word.str.len_bytes() <= _LONGEST))
     return useful.cast(pl.List(pl.Categorical)).alias("words")
+
+
+def gives_thanks(texts: pl.Series) -> pl.Series:
+    """Whether a text opens by thanking for help that it has had, with no "but" close behind."""
+    opening = texts.str.head(_OPENING)
+    maybe = opening.str.contains(_THANKS).fill_null(False)
+    own = without_markup(opening.filter(maybe)).str.strip_chars().str.head(_OPENING // 4)
+    return maybe.scatter(
+        maybe.arg_true(), own.str.contains(_THANKS) & ~own.str.contains(_RESERVATION)
+    )

@@ -24,6 +24,8 @@ Starts = Annotated[
     Query(alias="from", max_length=_MOST_STARTS, description="Trust starts here. Repeatable."),
 ]
 Topic = Annotated[str | None, _text("A tag or site.")]
+About = Annotated[str | None, _text("A subject in your own words, in place of a topic.")]
+Active = Annotated[bool | None, Query(description="Weigh in who is still around.")]
 Method = Annotated[str | None, _text("A ranking method.")]
 Model = Annotated[str | None, _text("A model of ratings.")]
 Date = Annotated[str | None, _text("Use only what came before this date, as 2021-03-04.")]
@@ -66,6 +68,8 @@ def api_routes(holder: Holder) -> APIRouter:
     @api.get("/experts")
     def experts(
         topic: Topic = None,
+        about: About = None,
+        active: Active = None,
         from_: Starts = None,
         top: Top = None,
         method: Method = None,
@@ -73,15 +77,28 @@ def api_routes(holder: Holder) -> APIRouter:
     ) -> Response:
         """Whom to trust about a topic, or about each main one."""
         return answer(
-            trustprop.experts, topic=topic, from_=from_, top=top, method=method, as_of=as_of
+            trustprop.experts,
+            topic=topic,
+            about=about,
+            active=active,
+            from_=from_,
+            top=top,
+            method=method,
+            as_of=as_of,
         )
 
     @api.get("/rank")
     def rank(
-        from_: Starts = None, top: Top = None, method: Method = None, as_of: Date = None
+        from_: Starts = None,
+        active: Active = None,
+        top: Top = None,
+        method: Method = None,
+        as_of: Date = None,
     ) -> Response:
         """Whom to trust, whatever the topic."""
-        return answer(trustprop.rank, from_=from_, top=top, method=method, as_of=as_of)
+        return answer(
+            trustprop.rank, active=active, from_=from_, top=top, method=method, as_of=as_of
+        )
 
     @api.get("/predict")
     def predict(
@@ -110,13 +127,23 @@ def api_routes(holder: Holder) -> APIRouter:
         ],
         from_: Starts = None,
         topic: Topic = None,
+        about: About = None,
+        active: Active = None,
         method: Method = None,
         model: Model = None,
         top: Top = None,
     ) -> Response:
         """The parts that add up to a score or a prediction."""
         return answer(
-            trustprop.explain, to=to, from_=from_, topic=topic, method=method, model=model, top=top
+            trustprop.explain,
+            to=to,
+            from_=from_,
+            topic=topic,
+            about=about,
+            active=active,
+            method=method,
+            model=model,
+            top=top,
         )
 
     @api.get("/search")

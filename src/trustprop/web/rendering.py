@@ -81,7 +81,7 @@ def _target(column: str, row: dict[str, Any], topic: str | None) -> str | None:
         return address("/person", id=row["person"], topic=row.get("topic", topic))
     if column == "topic" and row[column]:
         return address("/topic", name=row[column])
-    link = row.get("link") if column == "detail" else None
+    link = row.get("link") if column in ("detail", "reason") else None
     return link if link and link.startswith("https://") else None
 
 

@@ -33,14 +33,9 @@ class Visit:
         self.community = self.holder.community
 
     def show(self, make: Callable[..., Page], *arguments: object) -> Response:
-        """The page that `make` gives for the community, with its seeds and warnings."""
+        """The page that `make` gives for the community, with its notes."""
         result = trustprop.run(make, self.community, *arguments)
-        notes = [
-            note.text
-            for note in result.notes
-            if note.is_warning or isinstance(note, trustprop.SeedsNote)
-        ]
-        page = replace(result.value, notes=notes)
+        page = replace(result.value, notes=[note.text for note in result.notes])
         if wanted := self.request.query_params.get("csv"):
             return _download(page, wanted)
         return self.render(page)

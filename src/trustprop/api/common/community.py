@@ -21,7 +21,8 @@ from trustprop.prediction.models import MODELS
 from trustprop.prediction.paper.triads import saved_sums
 from trustprop.prediction.ratings import Ratings
 from trustprop.ranking.network import Network
-from trustprop.ranking.vouched.relevance import thread_index
+from trustprop.ranking.vouched.quality import quality_of
+from trustprop.ranking.vouched.standing import thread_index
 from trustprop.routing.router import RouterFit, fit_router
 from trustprop.store.reading import Store
 from trustprop.text.corpus import Corpus
@@ -124,7 +125,7 @@ class Community:
             network.hints,
         ]
         if self.dataset.answers.height:
-            parts += [thread_index(network), self.router]
+            parts += [thread_index(network), quality_of(network), self.router]
         if self.scale:
             learned = self.cache.get(
                 LearnedFit, lambda: fit_learned(self.ratings, self.settings.seed)

@@ -43,6 +43,7 @@ class TrustOptions(DataOptions, total=False):
 
     from_: Person | Sequence[Person] | None
     pretrust: TableSource
+    active: bool | None
     half_life: float | None
     damping: float | None
     coverage_power: float | None

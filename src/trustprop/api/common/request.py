@@ -17,7 +17,7 @@ from trustprop.api.common.options import (
 )
 from trustprop.api.load import Source, load
 from trustprop.base.arrays import Floats, Ints
-from trustprop.base.errors import InputError
+from trustprop.base.errors import InputError, NotFoundError, quoted
 from trustprop.base.notes import SeedsNote, listed, tell, warn
 from trustprop.base.progress import step
 from trustprop.ranking.evidence import evidence
@@ -26,14 +26,21 @@ from trustprop.ranking.methods import find_method
 from trustprop.ranking.network import Network
 from trustprop.ranking.ordering import best_first, equal_seeds
 from trustprop.ranking.pretrust import weighted_seeds
+from trustprop.ranking.vouched.relevance import answers_on
+from trustprop.ranking.vouched.standing import thread_index
 from trustprop.sources.tables.side_tables import read_seeds
+
+Subject = int | str | None
+"""A topic's number, or typed words, or no subject at all."""
 
 
 def method_options(options: Mapping[str, Any]) -> dict[str, Any]:
     """Those that are neither about the data nor about where trust starts."""
     others = {*DataOptions.__optional_keys__, "from_", "pretrust"}
     return {
-        name: value for name, value in given(options, TrustOptions).items() if name not in others
+        name: value
+        for name, value in given(options, TrustOptions).items()
+        if name not in others and value is not False
     }
 
 
@@ -51,6 +58,7 @@ class Request:
         unfitted = find_method(method, on_topic, method_options(chosen))
         starts = names(chosen.get("from_"))
         self._pretrust, self._seeds = None, None
+        self._announced: set[int | None] = set()
         if "pretrust" in chosen:
             if starts:
                 raise InputError("Give `from_=` or `pretrust=`, not both.")
@@ -59,23 +67,56 @@ class Request:
                 raise InputError("`pretrust=` lists nobody.")
         self.community: Community = load(source, **data_options(chosen))
         self.network, self.people = self.community.network, self.community.dataset.people
-        if "half_life" in chosen and not self.community.is_dated:
-            raise InputError("`half_life=` needs dates, and the data has none.")
+        for name in ("half_life", "active"):
+            if chosen.get(name) and not self.community.is_dated:
+                raise InputError(f"`{name}=` needs dates, and the data has none.")
         if not self.network.size:
             raise InputError("Nobody is left in this data. `info` shows what was dropped.")
         self.method = unfitted.fit(self.network)
         if starts:
             self._seeds = equal_seeds([self.community.find(n) for n in starts], self.network.size)
 
-    def query(self, topic: int | None) -> Query:
+    def subject(self, topic: str | None, about: str | None) -> Subject:
+        """What the user asked about, if anything."""
+        if about is None:
+            return None if topic is None else self._find_topic(topic)
+        if topic is not None:
+            raise InputError("Give `topic=` or `about=`, not both.")
+        if not self.method.takes_words:
+            raise InputError("Only the method vouched takes `about=`. The others need a `topic=`.")
+        if self.network.dataset.answers.is_empty():
+            raise InputError("`about=` needs posts with answers, and this data has none.")
+        about = about.encode(errors="replace").decode().strip()
+        if not about:
+            raise InputError("`about=` is empty.")
+        words = thread_index(self.network).look_up(about)
+        if not words["number"].count():
+            warn(f"No answered thread is about {quoted(about)}, so nobody is listed.")
+        elif unknown := words.filter(pl.col("number").is_null())["word"].to_list():
+            warn(f"No answered thread has these words, so they are left out: {listed(unknown)}.")
+        return about
+
+    def _find_topic(self, text: str) -> int:
+        named = dict(self.network.dataset.records.topic_names.collect().rows())
+        try:
+            return self.network.labels.find(named.get(text.strip().lower(), text))
+        except NotFoundError as error:
+            if self.network.dataset.answers.is_empty():
+                raise
+            raise NotFoundError(
+                f"{error} For a subject in your own words, give `about=`."
+            ) from None
+
+    def query(self, subject: Subject) -> Query:
+        topic, about = (None, subject) if isinstance(subject, str) else (subject, None)
         if self._pretrust is None:
-            return Query(topic, self._seeds)
+            return Query(topic, self._seeds, about)
         seeds = weighted_seeds(self.network, self._pretrust, topic, self.community.find)
         if seeds is None:
             warn(f"`pretrust=` names nobody for {self.name(topic)}, so its seeds are chosen.")
-        return Query(topic, seeds)
+        return Query(topic, seeds, about)
 
-    def query_then(self, past: Network, topic: str | None) -> Query:
+    def query_then(self, past: Network, topic: str | None, about: str | None = None) -> Query:
         """The query for an earlier network, whose people and topics have other numbers."""
         now = None
         if topic and self._pretrust is not None:
@@ -83,39 +124,47 @@ class Request:
         if (seeds := self.query(now).seeds) is not None:
             seeds = np.r_[seeds, 0][self.network.numbers_of(past)[:-1]]
             seeds /= seeds.sum() or 1
-        return Query(None if topic is None else past.labels.find(topic), seeds)
+        return Query(None if topic is None else past.labels.find(topic), seeds, about)
 
-    def announced(self, topic: int | None) -> Query:
-        """The query, with a note on any seeds that the method chooses for it."""
-        query = self.query(topic)
-        if query.seeds is not None:
+    def announced(self, subject: Subject) -> Query:
+        """The query, with a note on any seeds that the method chooses for it; once, if they serve
+        for every subject."""
+        query = self.query(subject)
+        topic = query.topic if self.method.seeds_by_topic else None
+        if query.seeds is not None or topic in self._announced:
             return query
+        self._announced.add(topic)
         with step("Choosing seeds"):
             seeds = self.method.seeds(query)
         if len(best := best_first(seeds, len(seeds))):
             chosen = self.people.at(best).with_columns(weight=seeds[best])
-            topic = topic if self.method.seeds_by_topic else None
-            text = f"Seeds{self._about(topic)}: {listed(chosen['name'].to_list())}."
+            who = listed(chosen["name"].to_list())
+            text = f"Trust{self._on(topic)} starts from these seeds: {who}."
             tell(SeedsNote(text, topic=self.name(topic), seeds=tuple(chosen.rows())))
         return query
 
-    def scores(self, topic: int | None) -> Floats:
-        return next(self.scores_by_topic([topic]))
+    def scores(self, subject: Subject) -> Floats:
+        return next(self.scores_by_subject([subject]))
 
-    def scores_by_topic(self, topics: Sequence[int | None]) -> Iterator[Floats]:
-        queries = [self.announced(topic) for topic in topics]
-        for topic, scores in zip(topics, self.method.score_all(queries), strict=True):
-            if not scores.any():
-                warn(f"Nobody earns any trust{self._about(topic)} from these seeds and options.")
+    def scores_by_subject(self, subjects: Sequence[Subject]) -> Iterator[Floats]:
+        queries = [self.announced(subject) for subject in subjects]
+        for subject, scores in zip(subjects, self.method.score_all(queries), strict=True):
+            if not scores.any() and not self.matches_nothing(subject):
+                warn(f"Nobody earns any trust{self._on(subject)} from these seeds and options.")
             yield scores
 
-    def listed(self, people: Ints, scores: Floats, topic: int | None) -> pl.DataFrame:
+    def matches_nothing(self, subject: Subject) -> bool:
+        if not isinstance(subject, str):
+            return False
+        return not thread_index(self.network).look_up(subject)["number"].count()
+
+    def listed(self, people: Ints, scores: Floats, query: Query) -> pl.DataFrame:
         """A row for each of these people, with their score and their evidence."""
-        facts = evidence(self.network, people, topic).drop("number")
+        facts = evidence(self.network, people, answers_on(self.network, query)).drop("number")
         return self.people.at(people).with_columns(pl.Series("score", scores), *facts)
 
-    def _about(self, topic: int | None) -> str:
-        return "" if topic is None else f" for {self.name(topic)}"
+    def _on(self, subject: Subject) -> str:
+        return "" if subject is None else f" on {self.name(subject)}"
 
     def topics(self, wanted: list[str], main: int) -> list[int]:
         """The numbers of the `wanted` topics, or else of the `main` busiest."""
@@ -123,7 +172,7 @@ class Request:
         model.require_topics()
         if not wanted:
             return list(range(min(main, model.topics.height)))
-        return list(dict.fromkeys(model.find(name) for name in wanted))
+        return list(dict.fromkeys(self._find_topic(name) for name in wanted))
 
-    def name(self, topic: int | None) -> str | None:
-        return None if topic is None else self.network.labels.topics["topic"][topic]
+    def name(self, subject: Subject) -> str | None:
+        return self.network.labels.topics["topic"][subject] if isinstance(subject, int) else subject

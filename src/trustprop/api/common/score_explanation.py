@@ -3,7 +3,7 @@
 import polars as pl
 
 from trustprop.api.common.pair_explanation import SCHEMA
-from trustprop.api.common.request import Request
+from trustprop.api.common.request import Request, Subject
 from trustprop.base.arrays import NOBODY
 from trustprop.base.notes import note
 from trustprop.data.dataset import Dataset
@@ -11,8 +11,8 @@ from trustprop.ranking.method import PARTS
 from trustprop.ranking.ordering import place_of
 
 
-def explain_score(request: Request, topic: int | None, person: int, top: int) -> pl.DataFrame:
-    method, query = request.method, request.announced(topic)
+def explain_score(request: Request, subject: Subject, person: int, top: int) -> pl.DataFrame:
+    method, query = request.method, request.announced(subject)
     scores = method.score(query)
     rows = method.explain(query, person) if scores[person] else PARTS.to_frame()
     rows = rows.filter(pl.col("amount") != 0).sort(
@@ -24,7 +24,7 @@ def explain_score(request: Request, topic: int | None, person: int, top: int) ->
         [
             shown.select("part", "amount"),
             request.people.at(shown["giver"].to_numpy()),
-            _posts(dataset, shown, person, request.network.answers_in(topic)),
+            _posts(dataset, shown, person, request.network.answers_in(query.topic)),
         ],
         how="horizontal",
     )
@@ -34,13 +34,14 @@ def explain_score(request: Request, topic: int | None, person: int, top: int) ->
             "amount": others["amount"].to_numpy().sum(),
             "detail": f"{others.height:,} more",
         }
+        note(f"`top=0` lists the other {others.height:,} too.")
         described = pl.concat([described, pl.DataFrame([row])], how="diagonal_relaxed")
     name = dataset.persons["name"][person]
     if score := scores[person]:
         place = place_of(scores, person)
         note(f"The amounts add up to {name}'s score of {score:.4g}, which is in place {place}.")
     else:
-        how = "" if topic is None else " through an answer in this topic"
+        how = "" if subject is None else " through an answer on this subject"
         note(f"{name} scores 0: no trust reaches them{how}.")
     return described.select(*SCHEMA, "link")
 
@@ -67,11 +68,10 @@ def _posts(
         dataset.posts.select("record", "thread"), "record", "left", maintain_order="left"
     )
     rows = rows.with_columns(
-        dataset.recorded("title", rows["thread"]),
-        *(dataset.recorded(name, rows["record"]) for name in ("origin", "id", "address")),
-    ).join(dataset.records.origins.collect(), "origin", "left", maintain_order="left")
+        dataset.recorded("title", rows["thread"]), dataset.recorded("id", rows["record"])
+    )
     rating = pl.format("rated them {}", pl.col("rating").cast(pl.String).str.strip_suffix(".0"))
     return rows.select(
-        detail=pl.coalesce("title", pl.format("post {}", "id"), rating),
-        link=pl.col("prefix") + pl.coalesce("address", "id"),
+        detail=pl.coalesce("detail", "title", pl.format("post {}", "id"), rating),
+        link=dataset.links(rows["record"]),
     )

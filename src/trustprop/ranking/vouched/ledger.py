@@ -1,10 +1,9 @@
-"""Trust as a conserved quantity, which moves only along acts that the giver chose.
+"""How far trusted people stand behind each answer. Trust is conserved, and moves only along acts.
 
-Answering someone vouches for them, and so do accepting their answer and rating them well. Each
-act of a seed carries 1. Anyone else passes on most of what they received, split over their acts,
-at most 1 each, and keeps the rest. Answers are paid for out of what people keep, at one rate for
-all. So whatever its shape, a group without a seed can pay itself at most that rate times what
-outsiders gave it. Acts and answers fade alike, so old trust cannot pay for new answers.
+Each act of a seed carries 1. Anyone else passes on most of what they received, split over their
+acts, at most 1 each, and keeps the rest. What people keep backs the answers to their questions, and
+then their own answers. So whatever its shape, a group without a seed can back only a fixed multiple
+of what outsiders gave it. Each period has its own accounts, so old trust cannot back new answers.
 """
 
 from dataclasses import dataclass
@@ -14,137 +13,114 @@ import polars as pl
 from scipy import sparse
 
 from trustprop.base.arrays import NOBODY, Floats, Ints, sums
-from trustprop.data.acts import strengths
-from trustprop.data.dataset import Dataset
-from trustprop.ranking.fading import HALF_LIVES_IN_HISTORY, ages, fade
+from trustprop.ranking.vouched.evidence import PERIODS, Evidence
 
 PASSED_ON = 0.7
-ACT_BUYS = 0.015
-"""The part of the community's whole score that one act of a seed buys, within these rates."""
-LEAST_RATE, MOST_RATE = 0.1, 8.0
-ACT_HOLDS = 0.026
-"""The most of any one ranking that such an act can hold, however well it is aimed."""
 
-_THREAD_PAYS = 6
-_MOST_VOTES = 20
-_LEAST_SEEDS_TO_CAP = 5
+RATE = 8.0
+"""The worth that one unit of trust backs: about four ordinary answers."""
+
+UNIT_HOLDS = 0.026
+"""The most of any one ranking that a unit of trust can hold, however well it is aimed."""
+
+_THREAD_BACKS = 6  # worth, so that a crowd in one thread gains no more than a few would
+_LEAST_COST = 0.01  # even a worthless answer has a cost, so that its backing means something
+_LEAST_SEEDS_TO_CAP = 5  # with fewer it is someone's own view, and they may favour whom they like
+_CAPPING_ROUNDS = 3  # lowering some scores lowers the total, and with it the others' limits
 _TOLERANCE = 1e-12
 
 
 @dataclass(frozen=True)
 class Ledger:
-    """acts: `kind`, `giver`, `taker`, `amount`, and the `record` of the answer concerned, if any.
-    kept: what each person received and did not pass on.
-    answers: the dataset's answers to others, with these added:
-        `post`, the row; `effort`, which sums to 1 over a person's answers in a thread; `worth`;
-        `fresh`, how little it has faded; `paid`, the part of it that is met; and `by_asker`, the
-        asker's part in that.
-    allowance: the largest part of a ranking's score that each person may hold.
+    """acts: those of the evidence, each with the `amount` of trust that it carries.
+    answers: those of the evidence, each with its `backing` from 0 to 1, the part of that which is
+        `by_asker`, and the `units` of trust that stand behind it.
+    allowance: the largest part of any ranking's score that each person may hold.
     """
 
     acts: pl.DataFrame
-    kept: Floats
     answers: pl.DataFrame
     allowance: Floats
 
 
-def ledger(dataset: Dataset, seeds: Floats, passed_on: float | None = None) -> Ledger:
-    passed_on = PASSED_ON if passed_on is None else passed_on
-    size, seeds = len(seeds), seeds / (seeds.max(initial=0) or 1)
-    posts = dataset.posts.drop("topics").with_row_index("post")
-    answers = _valued(posts.filter("is_answer", pl.col("author") != pl.col("asker")))
-    answers = answers.filter(pl.col("author") != NOBODY).with_columns(fresh=1.0)
-
-    # Time is measured on the posts of those whom trust reaches, so others cannot move the clock.
-    acts = dataset.acts.with_columns(strengths(dataset.acts)).filter(pl.col("strength") > 0)
-    reached = pl.Series(_reached(acts, seeds)).implode()
-    clock = answers.filter(pl.col("author").is_in(reached) | pl.col("asker").is_in(reached))[
-        "created"
+def ledger(evidence: Evidence, seeds: Floats, passed_on: float | None = None) -> Ledger:
+    acts, answers = evidence.acts, evidence.answers
+    # An account is one person in one period. The first is nobody's, and never has anything.
+    ends = ((acts, "giver"), (acts, "taker"), (answers, "asker"), (answers, "author"))
+    keys = [
+        np.where(rows[end] == NOBODY, -1, rows[end].cast(pl.Int64) * PERIODS + rows["period"])
+        for rows, end in ends
     ]
-    half_life = float(ages(clock, clock).max(initial=0)) / HALF_LIVES_IN_HISTORY
-    answers = answers.with_columns(fresh=fade(ages(answers["created"], clock), half_life))
-    acts = acts.with_columns(pl.col("strength") * fade(ages(acts["time"], clock), half_life))
-    acts, kept = _spread(acts, seeds, passed_on)
+    accounts, numbers = np.unique(np.concatenate([[-1], *keys]), return_inverse=True)
+    giver, taker, asker, author = np.split(
+        numbers[1:], np.cumsum([len(each) for each in keys[:-1]])
+    )
+    weight = np.r_[seeds / (seeds.max(initial=0) or 1), 0][accounts // PERIODS]
 
-    # A seed's question is an act too: it can pay for the answers that it gets.
-    threads = answers.filter(pl.col("asker") != NOBODY).unique(
-        "thread", keep="last", maintain_order=True
+    strength = acts["strength"].to_numpy()
+    carried, kept = _spread(
+        giver, taker, strength, weight, PASSED_ON if passed_on is None else passed_on
     )
-    funds = kept + _THREAD_PAYS * seeds * sums(threads["asker"], threads["fresh"], size)
-    # A lively community can afford a higher rate, since one act there buys less of it.
-    rate = np.clip(
-        ACT_BUYS * _held(_settled(answers, seeds, funds), size).sum(), LEAST_RATE, MOST_RATE
-    )
-    answers = _settled(answers, seeds, rate * funds)
+    # A seed's question is an act too: it vouches for the answers that it gets.
+    is_first = answers["thread"].is_first_distinct().to_numpy()
+    kept += weight * sums(asker[is_first], None, len(weight))
     is_capped = (seeds == 0) & (np.count_nonzero(seeds) >= _LEAST_SEEDS_TO_CAP)
-    return Ledger(
-        acts, kept, answers, np.where(is_capped, ACT_HOLDS * _held(answers, size) / rate, 1)
-    )
+    answers = _backed(answers, asker, author, weight, kept)
+    allowance = UNIT_HOLDS * sums(answers["author"], answers["units"], len(seeds))
+    acts = acts.with_columns(amount=strength * carried[giver])
+    return Ledger(acts, answers, np.where(is_capped, allowance, 1))
 
 
 def capped(scores: Floats, allowance: Floats) -> Floats:
     """Scores lowered so that each is within its allowance of their total, or nearly."""
     lowered = scores
-    for _ in range(3):
+    for _ in range(_CAPPING_ROUNDS):
         lowered = np.minimum(scores, allowance * lowered.sum(axis=-1, keepdims=True))
     return lowered
 
 
-def _valued(answers: pl.DataFrame) -> pl.DataFrame:
-    """Votes can be forged, so they count for little, and what they add must be paid for too."""
-    effort = 1 / pl.len().over("thread", "author")
-    rivals = pl.len().over("thread")
-    lead = (pl.col("score").rank().over("thread") - (rivals + 1) / 2) / rivals
-    merit = 1 + pl.col("score").clip(0, _MOST_VOTES).log1p() + 0.5 * pl.col("accepted")
-    return answers.with_columns(effort=effort, worth=effort * merit.sqrt() * (1 + lead / 2))
-
-
-def _reached(acts: pl.DataFrame, seeds: Floats) -> Ints:
-    from scipy.sparse.csgraph import breadth_first_order
-
-    start, chosen = len(seeds), np.flatnonzero(seeds)
-    ends = (np.r_[acts["giver"], np.full(len(chosen), start)], np.r_[acts["taker"], chosen])
-    graph = sparse.csr_array((np.ones(len(ends[0])), ends), (start + 1, start + 1))
-    return breadth_first_order(graph, start, return_predecessors=False)
-
-
-def _spread(acts: pl.DataFrame, seeds: Floats, passed_on: float) -> tuple[pl.DataFrame, Floats]:
-    """The acts with the amount that each carries, and what each person keeps."""
-    giver, taker, strength = (acts[name].to_numpy() for name in ("giver", "taker", "strength"))
-    given = sums(giver, strength, len(seeds))
-    inflow = sparse.csr_array((strength, (taker, giver)), (len(seeds), len(seeds)))
+def _spread(
+    giver: Ints, taker: Ints, strength: Floats, weight: Floats, passed_on: float
+) -> tuple[Floats, Floats]:
+    """What each account's acts carry for each unit of strength, and what the account keeps."""
+    given = sums(giver, strength, len(weight))
+    inflow = sparse.csr_array((strength, (taker, giver)), (len(weight), len(weight)))
     part = passed_on / np.where(given > 0, given, np.inf)
-    carried, is_settled = seeds, False
+    carried, is_settled = weight, False
     while not is_settled:
-        updated = np.minimum(seeds + part * (inflow @ carried), 1)
+        updated = np.minimum(weight + part * (inflow @ carried), 1)
         change = np.sum((updated - carried) * given)
         carried, is_settled = updated, change <= _TOLERANCE * np.sum(updated * given)
-    kept = np.maximum(inflow @ carried - (carried - seeds) * given, 0)
-    return acts.select("kind", "giver", "taker", "record", amount=strength * carried[giver]), kept
+    return carried, np.maximum(inflow @ carried - (carried - weight) * given, 0)
 
 
-def _settled(answers: pl.DataFrame, seeds: Floats, funds: Floats) -> pl.DataFrame:
-    """Askers pay first, and authors the rest from what they have left. A seed costs nothing."""
-    asker, author, thread = (answers[name].to_numpy() for name in ("asker", "author", "thread"))
-    worth, fresh = answers["worth"].to_numpy() * (1 - seeds[author]), answers["fresh"].to_numpy()
-    # Nobody pays for an answer to an ownerless question, or deleting an account would mint trust.
-    # No thread pays much, or a crowd in one thread could spend all that its asker has.
-    in_thread = sums(thread, worth, 0)[thread]
-    claimed = (asker != NOBODY) * (worth > 0) * _THREAD_PAYS / np.maximum(in_thread, _THREAD_PAYS)
-    by_asker, left = _pro_rata(funds, np.maximum(asker, 0), claimed * worth * fresh)
-    by_asker *= claimed
-    by_author, _ = _pro_rata(left, author, (1 - by_asker) * worth * fresh)
-    unseeded = by_asker + (1 - by_asker) * by_author
-    paid = seeds[author] + (1 - seeds[author]) * unseeded
-    return answers.with_columns(paid=paid, by_asker=(1 - seeds[author]) * by_asker)
+def _backed(
+    answers: pl.DataFrame, asker: Ints, author: Ints, weight: Floats, kept: Floats
+) -> pl.DataFrame:
+    """Askers back first, and authors the rest from what they have left. A seed needs neither."""
+    thread, unseeded = answers["thread"].to_numpy(), 1 - weight[author]
+    cost = np.maximum(answers["worth"].to_numpy(), _LEAST_COST) * unseeded
+    claimed = cost * _THREAD_BACKS / np.maximum(sums(thread, cost, 0)[thread], _THREAD_BACKS)
+    from_asker = _pro_rata(RATE * kept, asker, claimed)
+    left = np.maximum(RATE * kept - sums(asker, from_asker, len(kept)), 0)
+    from_author = _pro_rata(left, author, cost - from_asker)
+    cost = np.where(cost > 0, cost, 1)
+    return answers.with_columns(
+        backing=1 - unseeded + unseeded * (from_asker + from_author) / cost,
+        by_asker=unseeded * from_asker / cost,
+        units=_units(kept, (asker, from_asker), (author, from_author)),
+    )
 
 
-def _pro_rata(funds: Floats, payer: Ints, cost: Floats) -> tuple[Floats, Floats]:
-    """The part of each cost that its payer can meet, and what each payer has left."""
-    owed = sums(payer, cost, len(funds))
-    part = np.minimum(funds, owed) / np.where(owed > 0, owed, 1)
-    return part[payer], np.maximum(funds - owed, 0)
+def _pro_rata(funds: Floats, account: Ints, cost: Floats) -> Floats:
+    """As much of each cost as its account can meet, all in the same proportion."""
+    owed = sums(account, cost, len(funds))
+    return cost * (np.minimum(funds, owed) / np.where(owed > 0, owed, 1))[account]
 
 
-def _held(answers: pl.DataFrame, people: int) -> Floats:
-    return sums(answers["author"], answers["paid"] * answers["worth"] * answers["fresh"], people)
+def _units(kept: Floats, *payments: tuple[Ints, Floats]) -> Floats:
+    """All that an account kept, divided among what it backed; but no more than one unit for each
+    unit of worth, so that junk gets none."""
+    spent = sum(sums(account, amount, len(kept)) for account, amount in payments)
+    each = np.minimum(kept / np.where(spent > 0, spent, 1), 1)
+    return np.sum([amount * each[account] for account, amount in payments], axis=0)

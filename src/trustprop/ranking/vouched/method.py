@@ -1,11 +1,14 @@
-"""`vouched`, the default ranking. Trust starts at seeds, and moves only along acts that the giver
-chose. A score is what someone's answers earn, plus what their ratings give.
+"""`vouched`, the default ranking. A score is a sum over someone's answers on the subject:
 
-1. `seeds.py` chooses long-standing answerers, and `ratings.py` the founders of a rating network.
-2. `ledger.py` spreads their trust along the acts, and finds how far each answer is backed by it.
-3. `relevance.py` weighs the backed answers by their worth, their age and the topic.
-4. `ratings.py` gives each rating its rater's trust, which a negative one takes away.
-5. Where there are both answers and ratings, each counts by its part of the evidence.
+    backing × worth × relevance
+
+1. `evidence.py` gives each answer its worth, by its substance and how it was received.
+2. `seeds.py` chooses where trust starts: the founders, and each later generation.
+3. `ledger.py` spreads their trust along acts, and finds how far it backs each answer.
+4. `relevance.py` says how far each answer is on the subject.
+5. `presence.py` weighs in who is still around, if that is asked for.
+
+Ratings add to the score through `ratings.py`: each passes on its rater's trust, or takes it away.
 """
 
 from dataclasses import dataclass, field
@@ -17,15 +20,17 @@ from scipy import sparse
 from trustprop.base.arrays import Floats, sums
 from trustprop.base.notes import warn
 from trustprop.base.progress import step
-from trustprop.ranking.fading import Periods
+from trustprop.ranking.fading import ages, fade
 from trustprop.ranking.graph import edges_to
 from trustprop.ranking.method import Method, Query, check_damping, edge_parts
 from trustprop.ranking.papers.seeds import central_seeds
-from trustprop.ranking.vouched.explanation import answer_parts
-from trustprop.ranking.vouched.ledger import Ledger, ledger
+from trustprop.ranking.vouched import reasons
+from trustprop.ranking.vouched.ledger import Ledger, capped, ledger
+from trustprop.ranking.vouched.presence import presence, presence_by_ratings
 from trustprop.ranking.vouched.ratings import founding_seeds, rating_flows
-from trustprop.ranking.vouched.relevance import credited
-from trustprop.ranking.vouched.seeds import NO_DATES, own_ledger, own_seeds, steady_seeds
+from trustprop.ranking.vouched.relevance import with_relevance
+from trustprop.ranking.vouched.seeds import NO_DATES, established
+from trustprop.ranking.vouched.standing import established_in, evidence_of, own_ledger
 
 _FULL_VOICE = 0.1
 """Answers or ratings that are a smaller part than this of the other kind get lighter seeds."""
@@ -33,10 +38,15 @@ _FULL_VOICE = 0.1
 
 @dataclass(kw_only=True)
 class Vouched(Method):
-    """damping: the part of their trust that people pass on. Posts and ratings have own defaults."""
+    """damping: the part of their trust that people pass on. Posts and ratings have own defaults.
+    active: whether to weigh in who is still around.
+    """
+
+    takes_words = True
 
     damping: float | None = None
-    _last: tuple[Floats, Ledger] | None = field(default=None, init=False, repr=False)
+    active: bool = False
+    _ledger: tuple[Floats, Ledger] | None = field(default=None, init=False, repr=False)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -53,11 +63,11 @@ class Vouched(Method):
         answers, ratings = network.dataset.answers.height, network.dataset.ratings.height
         seeds: Floats = np.zeros(network.size)
         if answers:
-            if not network.remembered(
-                "dated", lambda: Periods(network.dataset.posts["created"]).is_dated
-            ):
+            if not (evidence := evidence_of(network)).is_dated:
                 warn(NO_DATES)
-            seeds = steady_seeds(network.dataset, count) if count else own_seeds(network)
+            seeds = (established(evidence, count) if count else established_in(network)).seeds(
+                count
+            )
         if not ratings:
             return seeds
         by_side = ((seeds, answers), (founding_seeds(network, count), ratings))
@@ -78,16 +88,20 @@ class Vouched(Method):
         ]
         if (theirs := answers.filter(author=person)).height:
             seeds = self.seeds(query)
-            parts.append(answer_parts(self.network, self.ledger(seeds), theirs, seeds, query.topic))
+            reasons.tell_standing(self, query, seeds, theirs)
+            parts.append(reasons.answer_parts(self.network, self.ledger(seeds), theirs, query))
         return pl.concat(parts)
 
     def ledger(self, seeds: Floats) -> Ledger:
-        """The last one is kept, since every topic shares it."""
-        if self.damping is None and np.array_equal(seeds, own_seeds(self.network)):
+        """The last one is kept, since every subject shares it."""
+        if self.damping is None and np.array_equal(seeds, established_in(self.network).seeds()):
             return own_ledger(self.network)
-        if not (last := self._last) or not np.array_equal(last[0], seeds):
+        if not (last := self._ledger) or not np.array_equal(last[0], seeds):
             with step("Following trust through the answers"):
-                self._last = last = (seeds, ledger(self.network.dataset, seeds, self.damping))
+                self._ledger = last = (
+                    seeds,
+                    ledger(evidence_of(self.network), seeds, self.damping),
+                )
         return last[1]
 
     def _amounts(self, query: Query) -> tuple[pl.DataFrame, sparse.csr_array]:
@@ -97,14 +111,37 @@ class Vouched(Method):
         answers = pl.DataFrame(schema={"author": pl.Int32, "amount": pl.Float64})
         flows = sparse.csr_array((network.size, network.size))
         if network.dataset.answers.height and seeds.any():
-            answers = credited(network, self.ledger(seeds), query.topic, self.half_life)
-            if query.seeds is not None:  # a lone viewer is asking about others
-                answers = answers.filter(seeds[answers["author"]] < 1)
-        if network.dataset.ratings.height and seeds.any():
+            answers = self._earned(query, seeds)
+        if network.dataset.ratings.height and seeds.any() and query.about is None:
             flows = rating_flows(network, seeds, self.damping, self.half_life)
             if query.topic is not None:
                 flows = (flows * network.shares(query.topic)).tocsr()
+            if self.active:
+                around = presence_by_ratings(network.dataset.ratings, network.size)
+                flows = (flows * around).tocsr()
         return _balanced(answers, flows)
+
+    def _earned(self, query: Query, seeds: Floats) -> pl.DataFrame:
+        network, book = self.network, self.ledger(seeds)
+        answers = book.answers.filter(pl.col("backing") * pl.col("worth") > 0)
+        if query.topic is not None and network.labels.is_given:
+            answers = answers.with_columns(relevance=network.shares(query.topic)[answers["author"]])
+        elif query.has_subject:
+            answers = with_relevance(network, book, answers, query)
+        else:
+            answers = answers.with_columns(relevance=1.0)
+        author = answers["author"].to_numpy()
+        amount = (answers["backing"] * answers["worth"] * answers["relevance"]).to_numpy()
+        if self.half_life:
+            amount = amount * fade(ages(answers["created"]), self.half_life)
+        if self.active:
+            amount = amount * presence(book, network.size)[author]
+        scores = sums(author, amount, network.size)
+        allowed = capped(scores, book.allowance) / np.where(scores > 0, scores, 1)
+        answers = answers.with_columns(amount=amount * allowed[author], allowed=allowed[author])
+        if query.seeds is not None:  # a lone viewer is asking about others
+            answers = answers.filter(seeds[author] < 1)
+        return answers
 
 
 def _balanced(

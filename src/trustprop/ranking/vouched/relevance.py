@@ -1,88 +1,97 @@
-"""The default ranking of people who post: paid answers, by recency and by bent for the topic."""
+"""How far each answer is about a subject, which is a topic or some typed words.
+
+An answer has a `match` if its thread has the topic's tag, or holds the words. The matching threads
+then show the subject's vocabulary, and an answer's `likeness` is how far its words are those.
+So the heart of a subject counts more than its fringe, and mistagged and related threads count too.
+"""
 
 import numpy as np
 import polars as pl
 
-from trustprop.base.arrays import Flags, Floats, sums
-from trustprop.data.records import height
-from trustprop.ranking.fading import ages, fade
+from trustprop.base.arrays import Floats, sums
+from trustprop.ranking.method import Query
 from trustprop.ranking.network import Network
-from trustprop.ranking.vouched.ledger import Ledger, capped
-from trustprop.ranking.vouched.seeds import own_ledger
-from trustprop.text.thread_index import ThreadIndex, index_threads
+from trustprop.ranking.vouched.ledger import Ledger
+from trustprop.ranking.vouched.standing import own_ledger, thread_credit, thread_index
+from trustprop.text.thread_index import ThreadIndex
 
-_BENT_FADES_SLOWER = 5
-_PRIOR_ANSWERS = 20
-_WORDS_OVER_TAGS = 3
-_MOST_BENT = 2
+CLOSE = 0.5
+"""With a match or a likeness of this much, an answer is on the subject."""
 
-
-def thread_index(network: Network) -> ThreadIndex:
-    """A thread counts towards the IDF only as far as its answers are paid, so spam does not."""
-
-    def fit() -> ThreadIndex:
-        answers, threads = own_ledger(network).answers, height(network.dataset.records.posts)
-        credit = np.minimum(sums(answers["thread"], answers["paid"], threads), 1)
-        return index_threads(network.dataset, network.corpus(), credit)
-
-    return network.cache.get(ThreadIndex, fit)
+_UNMATCHED = 0.6  # what likeness counts for where nothing matches; with a full match it counts 1
+# Faint likeness helps to tell people apart, but summed over a busy person's thousands of answers it
+# would bury the specialist. So it adds at most this much of what their close answers give.
+_MOST_FROM_FAINT = 0.5
+_NO_LIKENESS = 1e-6  # where a subject's threads have less in common, their words tell nothing
 
 
-def credited(
-    network: Network, ledger: Ledger, topic: int | None, half_life: float | None
+def with_relevance(
+    network: Network, book: Ledger, answers: pl.DataFrame, query: Query
 ) -> pl.DataFrame:
-    """The ledger's paid answers, each with the `amount` that it adds to its author's score.
-
-    Everything here is measured on paid answers alone, so unpaid ones move nothing.
-    """
-    answers = ledger.answers.filter(pl.col("paid") > 0)
-    author, paid, fresh = (answers[name].to_numpy() for name in ("author", "paid", "fresh"))
-    recency = fade(ages(answers["created"]), half_life) if half_life else fresh
-    amount = paid * answers["worth"].to_numpy() * recency
-    if topic is not None and network.labels.is_given:
-        amount = amount * network.shares(topic)[author]
-    elif topic is not None:
-        weight = paid * answers["effort"].to_numpy() * fresh ** (1 / _BENT_FADES_SLOWER)
-        amount = _on_topic(network, answers, amount, weight, topic)
-    scores = sums(author, amount, network.size)
-    allowed = capped(scores, ledger.allowance) / np.where(scores > 0, scores, 1)
-    return answers.with_columns(amount=amount * allowed[author])
-
-
-def _on_topic(
-    network: Network, answers: pl.DataFrame, amount: Floats, weight: Floats, topic: int
-) -> Floats:
-    """Each person's total `amount`, times their bent: how much more of their answering is on the
-    topic than everyone's is, shrunk towards 1. It is 0 with no answer in the topic itself.
-
-    The product is divided among their answers by what each adds to the bent.
-    """
-    author, size = answers["author"].to_numpy(), network.size
-    inside = np.isin(answers["post"], network.labels.posts_of(topic))
-    if not inside.any():
-        return np.zeros(len(amount))
-
-    def theirs(values: Floats | Flags) -> Floats:
-        return sums(author, values, size)[author]
-
-    about = weight * (inside + _WORDS_OVER_TAGS * _likeness(network, answers, inside))
-    about *= weight.sum() / about.sum()
-    shares = about * theirs(amount) + _PRIOR_ANSWERS * amount
-    evidence = np.maximum(
-        theirs(weight) + _PRIOR_ANSWERS, (theirs(about) + _PRIOR_ANSWERS) / _MOST_BENT
+    """The answers with their `match` and `likeness` from 0 to 1, and their `relevance`."""
+    index = thread_index(network)
+    credit = thread_credit(book, index.members.shape[0])
+    threads = thread_match(network, query, credit)
+    match, likeness = (
+        threads[answers["thread"]],
+        _likeness(index, threads * credit, credit, answers),
     )
-    return shares / evidence * (theirs(inside) > 0)
+    relevance = match + likeness * (_UNMATCHED + (1 - _UNMATCHED) * match)
+
+    is_close, author = np.maximum(match, likeness) >= CLOSE, answers["author"].to_numpy()
+    amount = relevance * (answers["backing"] * answers["worth"]).to_numpy()
+    close, faint = (sums(author, amount * some, network.size) for some in (is_close, ~is_close))
+    kept = np.minimum(_MOST_FROM_FAINT * close / np.where(faint > 0, faint, 1), 1)
+    relevance *= np.where(is_close, 1, kept[author])
+    return answers.with_columns(match=match, likeness=likeness, relevance=relevance)
 
 
-def _likeness(network: Network, answers: pl.DataFrame, inside: Flags) -> Floats:
-    """How far each answer's thread uses the topic's words, whatever its tags: 0 for an unrelated
-    thread, 1 for a typical one of the topic, at most 2. So mistagged and related threads count."""
-    threads, thread = thread_index(network).matrix, answers["thread"].to_numpy()
-    credit = np.minimum(sums(thread, answers["paid"], threads.shape[0]), 1)
-    own = credit * (sums(thread, inside, len(credit)) > 0)
-    own, credit = own / own.sum(), credit / credit.sum()
-    direction = (own - credit).astype(np.float32) @ threads
-    # A thread is like the topic's others, not merely like itself.
-    likeness = threads @ direction - (own - credit) * (np.diff(threads.indptr) > 0)
-    typical = np.sum(own * likeness)
-    return np.clip(likeness[thread] / typical, 0, 2) if typical > 1e-6 else np.zeros(len(thread))
+def answers_on(network: Network, query: Query) -> pl.DataFrame:
+    """The answers in the topic, or in the threads that match the words well; backed or not."""
+    if query.about is None:
+        return network.answers_in(query.topic)
+    credit = thread_credit(own_ledger(network), thread_index(network).members.shape[0])
+    answers = network.dataset.answers
+    return answers.filter(thread_match(network, query, credit)[answers["thread"]] >= CLOSE)
+
+
+def thread_match(network: Network, query: Query, credit: Floats) -> Floats:
+    """For each thread. `credit` is how far each is known to be real."""
+    if query.about is not None:
+        return _typed_match(thread_index(network), query.about, credit)
+    assert query.topic is not None
+    match = np.zeros(len(credit))
+    match[network.dataset.posts["thread"].gather(network.labels.posts_of(query.topic))] = 1
+    return match
+
+
+def _typed_match(index: ThreadIndex, text: str, credit: Floats) -> Floats:
+    """√(cosine / a typical one of the best) × the part of the words that the thread holds, at
+    most 1. Typical is where the best threads have half of all the cosines."""
+    known = index.look_up(text)["number"].drop_nulls().unique().sort().to_numpy()
+    idf = index.stems["idf"].to_numpy()[known].astype(float)
+    cells = index.members @ index.matrix[:, known]
+    closeness = (cells @ idf) * ((cells > 0) @ idf / (idf.sum() or 1)) ** 2
+    found = np.flatnonzero(closeness * credit)
+    if not len(found):
+        return np.zeros(len(credit))
+    best = found[np.argsort(-closeness[found], kind="stable")]
+    mass = np.cumsum(closeness[best] * credit[best])
+    typical = closeness[best[np.searchsorted(mass, mass[-1] / 2)]]
+    return np.sqrt(np.minimum(closeness / typical, 1))
+
+
+def _likeness(index: ThreadIndex, inside: Floats, credit: Floats, answers: pl.DataFrame) -> Floats:
+    """To the mean of the threads `inside` the subject less the mean of all, as the mean over an
+    answer's own words and its thread's. A typical answer inside has 1."""
+    if not inside.any():
+        return np.zeros(answers.height)
+    thread, post = answers["thread"].to_numpy(), answers["post"].to_numpy()
+    lead = inside / inside.sum() - credit / credit.sum()
+    of_post = index.matrix @ ((lead.astype(np.float32) @ index.members) @ index.matrix)
+    # A thread's own part in the mean is taken out, or it would be like the subject by being in it.
+    of_post = of_post - lead[index.posts["thread"]] * index.posts["cosine"].to_numpy()
+    likeness = (index.members @ of_post)[thread] + of_post[post]
+    weight = inside[thread] * answers["backing"].to_numpy()
+    typical = np.sum(weight * likeness) / (weight.sum() or 1)
+    return np.clip(likeness / typical, 0, 1) if typical > _NO_LIKENESS else np.zeros(len(thread))

@@ -20,7 +20,7 @@ def tasks_for(community: Community) -> list[str]:
     counts = trustprop.info(community)
     has_topics = counts["answers"] and counts["topics"]
     applies = {
-        "experts": has_topics and community.is_dated,
+        "experts": has_topics,
         "routing": counts["answers"] and community.is_dated,
         "ratings": counts["ratings"],
         "reputation": has_topics,
@@ -64,7 +64,7 @@ def report_sections(report: Report) -> list[Section]:
     sections = []
     for name, rows in report.tables.items():
         figure = None
-        if name == "accuracy":
+        if "lead" in rows.columns:
             means = rows.select("method", "low", rows.columns[2], "high")
             figure = figures.intervals(report.captions[name], means.rows(), 0, max(rows["high"]))
         if rows.height:

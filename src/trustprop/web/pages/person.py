@@ -39,7 +39,7 @@ def person_page(community: Community, person: str, topic: str | None) -> Page:
         )
     sections.append(
         Section(
-            f"Who vouches for them {about}",
+            f"What their score {about} rests on",
             "The amounts add up to their score.",
             parts,
             topic=topic,

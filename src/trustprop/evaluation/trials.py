@@ -1,0 +1,119 @@
+"""Topics on which rankings can be judged, by answers that were hidden from them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from trustprop.base.arrays import NOBODY, Floats, Ints, sums
+from trustprop.data.cleaning import clean
+from trustprop.data.dataset import Dataset
+from trustprop.ranking.network import Network
+from trustprop.ranking.ordering import best_first
+from trustprop.text.corpus import Corpus
+from trustprop.text.guessing import guess_labels
+
+TOPICS = 25
+_LEAST_PEOPLE = 3
+_MOST_RIVALS = 100  # in one thread, since their pairs grow as the square
+
+
+@dataclass(frozen=True)
+class Split:
+    """known: the community without the hidden posts, with its own words, topics, votes and seeds.
+    hidden: those posts, whose `author` and `asker` are numbered as in `known`, or are NOBODY.
+    """
+
+    known: Network
+    hidden: pl.DataFrame
+
+    @classmethod
+    def of(cls, whole: Network, known: Network, is_hidden: pl.Expr | pl.Series) -> "Split":
+        number, hidden = known.numbers_of(whole), whole.dataset.posts.filter(is_hidden)
+        return cls(
+            known,
+            hidden.with_columns(author=number[hidden["author"]], asker=number[hidden["asker"]]),
+        )
+
+
+def hide_half(whole: Network) -> Split:
+    """A random half of the threads is hidden."""
+    records, posts = whole.dataset.records, whole.dataset.posts
+    rows = records.posts.collect()
+    is_hidden = pl.Series(
+        (np.random.default_rng(whole.settings.seed).random(rows.height) < 0.5)[posts["thread"]]
+    )
+    shown = posts.filter(~is_hidden)
+    # An erased question is no post of the dataset, yet its answers need it.
+    kept = records.replace(
+        posts=rows[pl.concat([shown["record"], shown["thread"]]).unique().sort()]
+    )
+    return Split.of(whole, Network(clean(kept, whole.settings), whole.settings), is_hidden)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A topic of the known posts, each person's gain from hidden answers in it, and `rivals`."""
+
+    topic: int
+    gains: Floats
+    winners: Ints
+    losers: Ints
+
+
+def rivals(answers: pl.DataFrame) -> tuple[Ints, Ints]:
+    """The winners and losers among pairs of people who answered one question, by their votes."""
+    best = _one_to_a_thread(answers).group_by("thread", maintain_order=True).tail(_MOST_RIVALS)
+    pairs = best.join(best, "thread").filter(pl.col("score") > pl.col("score_right"))
+    return pairs["author"].to_numpy(), pairs["author_right"].to_numpy()
+
+
+def known_answers(split: Split) -> pl.DataFrame:
+    return split.hidden.filter("is_answer", pl.col("author") != NOBODY)
+
+
+def find_trials(dataset: Dataset, split: Split, topics: Sequence[int]) -> list[Trial]:
+    """On these `topics`; or on the most answered, where enough known people answer unseen."""
+    labels = split.known.labels
+    labels.require_topics()
+    labelled, is_answer = labels.posts.collect(), split.known.dataset.posts["is_answer"].to_numpy()
+    answered = sums(labelled["topic"], is_answer[labelled["post"]], labels.topics.height)
+    hidden = known_answers(
+        Split(split.known, split.hidden.with_columns(_hidden_topics(dataset, split)))
+    )
+    hidden = hidden.explode("topics").drop_nulls("topics")
+    people = hidden.group_by("topics").agg(pl.col("author").n_unique())
+    busy = set(people.filter(pl.col("author") >= (1 if topics else _LEAST_PEOPLE))["topics"])
+    trials = []
+    for topic in [t for t in topics or best_first(answered).tolist() if t in busy][
+        : len(topics) or TOPICS
+    ]:
+        answers = _one_to_a_thread(hidden.filter(topics=topic))
+        gains = sums(answers["author"], 1 + answers["score"].clip(0), split.known.size)
+        trials.append(Trial(topic, gains, *rivals(answers)))
+    return trials
+
+
+def _one_to_a_thread(answers: pl.DataFrame) -> pl.DataFrame:
+    return (
+        answers.group_by("thread", "author").agg(pl.max("score")).sort("thread", "score", "author")
+    )
+
+
+def _hidden_topics(dataset: Dataset, split: Split) -> pl.Series:
+    """Each hidden post's topics, as the known posts number them."""
+    past, model = split.known.dataset, split.known.labels
+    if past.topics.height:
+        names = model.topics["topic"]
+        numbers = dataset.topics["topic"].replace_strict(names, range(len(names)), default=None)
+        known = pl.element().replace_strict(range(len(numbers)), numbers).drop_nulls()
+        return split.hidden["topics"].list.eval(known)
+    # The topics were found from the known words, so hidden threads take those that fit theirs.
+    words = [
+        past.recorded("words", past.posts["record"]),
+        dataset.recorded("words", split.hidden["record"]),
+    ]
+    threads = np.r_[np.zeros(past.posts.height, int), split.hidden["thread"] + 1]
+    labels = guess_labels(Corpus.of(pl.concat(words)), threads, model.matrix(len(threads)))
+    return pl.Series("topics", labels[past.posts.height :].tolil().rows.tolist(), pl.List(pl.Int32))

@@ -1,0 +1,97 @@
+"""What the default ranking goes by: answers with their worth, and acts, each in its period."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from trustprop.base.arrays import NOBODY, Ints
+from trustprop.data.acts import strengths
+from trustprop.data.dataset import Dataset
+from trustprop.ranking.fading import days
+
+PERIODS = 8
+"""The history is cut into this many. Trust that is given in one backs only that one's threads."""
+
+_LONGEST_SILENCE = 13  # weeks; a longer one counts as this long, so that no period is all silence
+
+MOST_WORTH = 3.0
+"""Of the best answer over an ordinary one, which is also all that forged votes can gain."""
+
+_RECOGNISED = 0.5  # what an acceptance or thanks adds
+_MOST_VOTES = 20
+_FULL_LENGTH = 8  # different words; with fewer an answer says little, and with one nothing
+_SHORT_BUT_RECOGNISED = 0.5  # the least substance of an answer that did help its asker
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """answers: each person's best answer in each thread that someone else started. Beside the
+        dataset's columns it has its `post` (its row there), `period`, `substance` and `worth`.
+    acts: those that vouch for someone, with their `thread`, `period` and `strength`.
+    """
+
+    answers: pl.DataFrame
+    acts: pl.DataFrame
+    people: int
+    is_dated: bool
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> Self:
+        posts = dataset.posts.drop("topics").with_row_index("post")
+        acts = dataset.acts.with_columns(strengths(dataset.acts)).filter(pl.col("strength") > 0)
+        times = posts["created"]
+        is_dated = times.drop_nulls().n_unique() > 1 and 2 * times.count() > len(times)
+        calendar = _Calendar(times if is_dated else times.clear())
+        began = posts.select(pl.col("created").min().over("thread")).to_series()
+        posts = posts.with_columns(period=calendar.periods(began))
+        of_post = acts.join(
+            posts.select("record", "thread", "period"), "record", "left", maintain_order="left"
+        )
+        acts = acts.with_columns(
+            of_post["thread"],
+            of_post["period"].fill_null(pl.Series(calendar.periods(acts["time"]))),
+        )
+        answers = posts.filter(
+            "is_answer", pl.col("author") != NOBODY, pl.col("author") != pl.col("asker")
+        )
+        return cls(_best_in_each_thread(_valued(answers)), acts, len(dataset.people), is_dated)
+
+
+class _Calendar:
+    """Periods of equal numbers of weeks. They follow from when anything happened, and not from
+    how much, so a flood of posts cannot move them."""
+
+    def __init__(self, times: pl.Series) -> None:
+        self._weeks = np.unique(days(times.drop_nulls()) // 7)
+        gaps = np.minimum(np.diff(self._weeks, prepend=self._weeks[:1]), _LONGEST_SILENCE)
+        self._elapsed = np.cumsum(gaps)
+
+    def periods(self, times: pl.Series) -> Ints:
+        """What has no time is in the middle."""
+        if not len(self._weeks):
+            return np.zeros(len(times), np.int32)
+        elapsed = np.interp(days(times) // 7, self._weeks, self._elapsed)
+        part = np.nan_to_num(elapsed / (self._elapsed[-1] + 1), nan=0.5)
+        return (part * min(PERIODS, self._elapsed[-1] + 1)).astype(np.int32)
+
+
+def _valued(answers: pl.DataFrame) -> pl.DataFrame:
+    """worth = substance × (1 + what its votes and its asker add), and 0 if it was voted down."""
+    # Where answers are short by custom or come without their text, length says nothing.
+    early = answers.filter(pl.col("period") <= pl.col("period").min() + PERIODS // 2)
+    full = min(_FULL_LENGTH, np.median(early["length"].to_numpy()) / 2 if early.height else 0)
+    by_length = ((pl.col("length") - 1.0) / (full - 1)).clip(0, 1) ** 2 if full > 1 else pl.lit(1.0)
+    is_recognised = pl.col("accepted") | pl.col("thanked")
+    substance = pl.max_horizontal(by_length, _SHORT_BUT_RECOGNISED * is_recognised) * (
+        pl.col("score") >= 0
+    )
+    votes = pl.col("score").clip(0, _MOST_VOTES).log1p() / np.log1p(_MOST_VOTES)
+    reception = 1 + (MOST_WORTH - 1 - _RECOGNISED) * votes + _RECOGNISED * is_recognised
+    return answers.with_columns(substance=substance, worth=substance * reception)
+
+
+def _best_in_each_thread(answers: pl.DataFrame) -> pl.DataFrame:
+    ranked = answers.sort("worth", "length", "record", descending=[True, True, False])
+    return ranked.filter(pl.struct("thread", "author").is_first_distinct()).sort("post")

@@ -1,0 +1,114 @@
+"""The answers behind a score, each in a sentence."""
+
+from typing import Any
+
+import polars as pl
+
+from trustprop.base.arrays import Floats
+from trustprop.base.notes import listed, note
+from trustprop.data.acts import KINDS, REPLY
+from trustprop.data.dataset import Dataset
+from trustprop.ranking.method import Method, Query, parts_from
+from trustprop.ranking.network import Network
+from trustprop.ranking.vouched.ledger import Ledger
+from trustprop.ranking.vouched.relevance import CLOSE
+from trustprop.ranking.vouched.standing import established_in, evidence_of
+
+_NEARLY_ALL = 0.95
+_VERY_CLOSE = 0.9
+
+
+def answer_parts(
+    network: Network, book: Ledger, answers: pl.DataFrame, query: Query
+) -> pl.DataFrame:
+    """One person's answers, with the asker as the giver."""
+    answers = answers.filter(pl.col("amount") > 0)
+    topic = None if query.topic is None else network.labels.topics["topic"][query.topic]
+    told = what_happened(network.dataset, book, answers)
+    kinds, details = [], []
+    for sentence, row in zip(told, answers.iter_rows(named=True), strict=True):
+        is_related = "match" in row and row["match"] < CLOSE
+        kinds.append("related answer" if is_related else "answer")
+        details.append(" ".join(filter(None, (sentence, _closeness(row, topic), _discount(row)))))
+    rows = answers.with_columns(
+        kind=pl.Series(kinds, dtype=pl.String), told=pl.Series(details, dtype=pl.String)
+    )
+    return parts_from(rows, part="kind", giver="asker", detail="told")
+
+
+def what_happened(dataset: Dataset, book: Ledger, answers: pl.DataFrame) -> list[str]:
+    """For each answer, as in: Answered "How long does a stout keep?" in 2019: 12 votes, accepted
+    by Ada."""
+    acts = book.acts.filter(
+        pl.col("kind") != REPLY, pl.col("record").is_in(answers["record"].implode())
+    )
+    acts = acts.with_columns(name=dataset.persons["name"].gather(acts["giver"]))
+    received: dict[int, list[str]] = {}
+    for record, kind, names in (
+        acts.sort("kind", "name").group_by("record", "kind", maintain_order=True).agg("name").rows()
+    ):
+        received.setdefault(record, []).append(KINDS[kind].sentence.format(listed(names)))
+    sentences = []
+    titles = dataset.recorded("title", answers["thread"])
+    columns = answers.select("record", "created", "score", "accepted").rows()
+    for title, (record, created, score, is_accepted) in zip(titles, columns, strict=True):
+        facts = [f"{score:,.0f} vote" + ("" if abs(score) == 1 else "s")] if score else []
+        facts += received.get(record) or (["accepted"] if is_accepted else [])
+        question = f"“{title}”" if title else "a question"
+        when = f" in {created.year}" if created else ""
+        sentences.append(
+            f"Answered {question}{when}" + (f": {', '.join(facts)}." if facts else ".")
+        )
+    return sentences
+
+
+def _closeness(answer: dict[str, Any], topic: str | None) -> str | None:
+    if "match" not in answer:
+        return None
+    match, likeness = answer["match"], answer["likeness"]
+    if match < CLOSE:
+        how = "Closely" if likeness >= _VERY_CLOSE else "Partly" if likeness >= CLOSE else "Faintly"
+        return f"{how} related by its words."
+    if topic:
+        return (
+            f"In {topic}, and typical of it." if likeness >= CLOSE else f"In {topic}, at its edge."
+        )
+    return "A close match." if match >= _VERY_CLOSE else "A fair match."
+
+
+def _discount(answer: dict[str, Any]) -> str | None:
+    if answer["substance"] < _NEARLY_ALL:
+        return "It is short, so it counts for less."
+    if answer["backing"] < _NEARLY_ALL:
+        return f"It counts {answer['backing']:.0%}, since few trusted people have dealt with them or the asker."
+    return None
+
+
+def tell_standing(method: Method, query: Query, seeds: Floats, answers: pl.DataFrame) -> None:
+    """A note on why their answers count as far as they do."""
+    network, person = method.network, answers["author"][0]
+    name = network.dataset.persons["name"][person]
+    if not seeds[person]:
+        if answers["allowed"][0] < _NEARLY_ALL:
+            note(
+                f"{name}'s score is limited to {answers['allowed'][0]:.0%} of what their answers"
+                f" would earn, until more trusted people have dealt with them."
+            )
+        return
+    found = established_in(network)
+    if query.seeds is not None:
+        why = "you named them"
+    elif method.seeds_by or found.period[person] < 0:
+        why = "they are among the most central people in the community"
+    elif not found.founder[person]:
+        then = evidence_of(network).answers.filter(period=found.period[person])["created"]
+        why = f"by {then.sort().dt.year()[-1]}, established members and those whom they had helped kept finding their answers useful"
+    else:
+        givers = int(found.merit[person])
+        why = "they were among the community's first helpers"
+        why += (
+            f", and {givers} different people found their early answers useful"
+            if givers > 1
+            else ""
+        )
+    note(f"{name} is a starting point of trust, so their answers count in full: {why}.")

@@ -1,0 +1,47 @@
+"""What every request of the default ranking shares, worked out once for each network."""
+
+import numpy as np
+
+from trustprop.base.arrays import Floats, sums
+from trustprop.base.progress import step
+from trustprop.ranking.network import Network
+from trustprop.ranking.vouched.evidence import Evidence
+from trustprop.ranking.vouched.ledger import Ledger, ledger
+from trustprop.ranking.vouched.seeds import Established, established
+from trustprop.text.thread_index import ThreadIndex, index_threads
+
+
+def evidence_of(network: Network) -> Evidence:
+    return network.remembered("evidence", lambda: Evidence.of(network.dataset))
+
+
+def established_in(network: Network) -> Established:
+    return network.remembered("established", lambda: established(evidence_of(network)))
+
+
+def own_ledger(network: Network) -> Ledger:
+    """From the default seeds."""
+
+    def follow() -> Ledger:
+        with step("Following trust through the answers"):
+            return ledger(evidence_of(network), established_in(network).seeds())
+
+    return network.remembered("ledger", follow)
+
+
+def thread_index(network: Network) -> ThreadIndex:
+    """A thread counts towards the IDF only as far as its answers are backed, so spam does not."""
+
+    def fit() -> ThreadIndex:
+        posts = network.dataset.posts
+        credit = thread_credit(
+            own_ledger(network), int(posts["thread"].to_numpy().max(initial=0)) + 1
+        )
+        return index_threads(network.dataset, network.corpus(), credit[posts["thread"]])
+
+    return network.cache.get(ThreadIndex, fit)
+
+
+def thread_credit(book: Ledger, threads: int) -> Floats:
+    """From 0 to 1: how far each thread is known to be real."""
+    return np.minimum(sums(book.answers["thread"], book.answers["backing"], threads), 1)
