@@ -66,7 +66,7 @@ def _with_thread_parents(posts: pl.DataFrame) -> pl.DataFrame:
     found = posts.select("origin", "thread").join(
         questions, ["origin", "thread"], "left", maintain_order="left"
     )
-    parent = pl.when(pl.col("thread").is_null()).then("parent")
+    parent = pl.when(pl.col("thread").is_null() | (pl.col("origin") == MAIL)).then("parent")
     return posts.with_columns(
         parent=parent.when(~is_question).then(found["question"].fill_null(""))
     )
@@ -76,10 +76,11 @@ def _with_mail_parents(posts: pl.DataFrame, titles: pl.LazyFrame) -> pl.DataFram
     """Give each mail reply a parent, since archives have gaps and mail programs lose references.
 
     That is the nearest of its `references` that we have. Failing that, it is the first message
-    with the same first reference, or the latest earlier thread with its subject. Failing those,
-    it is the first message of its thread, and so a question.
+    with the same `thread` or first reference, or the latest earlier thread with its subject.
+    Failing those, it is the first message of its thread, and so a question.
     """
-    if not posts["references"].list.len().count():
+    said = pl.col("references").is_not_null() | pl.col("thread").is_not_null()
+    if not posts.select((said & (pl.col("origin") == MAIL)).any()).item():
         return posts
     mail = (
         posts.with_columns(titles.collect()).filter(pl.col("origin") == MAIL).sort("created", "id")
@@ -93,11 +94,14 @@ def _with_mail_parents(posts: pl.DataFrame, titles: pl.LazyFrame) -> pl.DataFram
     )
     loose = mail.join(known, "id", "anti").sort("order")
     root = pl.col("references").list.first()
-    sibling = pl.when(root.is_not_null()).then(pl.col("id").first().over(root))
+    siblings = (
+        pl.when(key.is_not_null()).then(pl.col("id").first().over(key))
+        for key in (pl.col("thread"), root)
+    )
     starts = pl.col("references").is_null() | (pl.int_range(pl.len()) == 0)
     by_subject = pl.when(starts).then("id").forward_fill().over("site", "title")
     other = pl.coalesce(
-        pl.when(sibling != pl.col("id")).then(sibling),
+        *(pl.when(sibling != pl.col("id")).then(sibling) for sibling in siblings),
         pl.when(pl.col("title").is_not_null() & (by_subject != pl.col("id"))).then(by_subject),
     )
     found = pl.concat([known, loose.select("id", parent=other)]).with_columns(origin=pl.lit(MAIL))

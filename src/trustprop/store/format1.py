@@ -35,10 +35,13 @@ def migrated(saved: Saved, settings: Mapping[str, Any]) -> tuple[Records, Settin
     )
     # A forum's `person` was the username.
     on_forum = pl.col("user").str.extract(r"^(.*):").is_in(forums).fill_null(False)
+    # Nothing tells whether a sender's address was in full, so their accounts stay free to join.
+    senders = posts.filter(origin=MAIL).select("account").unique().collect().to_series()
+    is_sender = pl.col("user").is_in(senders.implode())
     accounts = tables["users"].select(
         "name",
         account="user",
-        person=pl.when(~on_forum).then("person"),
+        person=pl.when(~on_forum & ~is_sender).then("person"),
         handle=pl.when(on_forum).then("person"),
     )
     records = Records.of(

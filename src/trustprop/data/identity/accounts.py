@@ -10,6 +10,10 @@ from scipy import sparse
 from trustprop.data.identity.marks import name_marks
 from trustprop.data.records import SCHEMAS, TEXTS, Records
 
+CLAIM = "~"
+"""Starts a link that names another account, such as one known only by a name, which may be the
+same person's. Unlike other links, it does not join those who share it."""
+
 
 def each_account_once(copies: pl.DataFrame) -> pl.DataFrame:
     """The newest copy's names stand. The others are kept as marks, so that erasure finds them."""
@@ -64,8 +68,11 @@ def identities(records: Records) -> Identities:
     stated = records.same_person.collect().select(
         person=persons_of(pl.col("account"), own), alias=persons_of(pl.col("alias"), own)
     )
+    holders = accounts.with_columns(own=own["person"])
+    linked = _linked(holders)
     joins = {
-        "one address written in several ways": _linked(accounts.with_columns(own=own["person"])),
+        "one address written in several ways": linked,
+        "a sender whose address is missing or unclear": _claimed(holders, linked),
         "stated to be the same person": stated,
     }
     merged: Counter[str] = Counter()
@@ -128,11 +135,23 @@ def _linked(accounts: pl.DataFrame) -> pl.DataFrame:
     """
     holders = accounts.select("own", "links", is_sure=pl.col("person").is_not_null())
     holders = holders.drop_nulls("links").explode("links").drop_nulls("links").unique()
+    holders = holders.filter(~pl.col("links").str.starts_with(CLAIM))
     own, is_sure = pl.col("own"), pl.col("is_sure")
     only_sure = pl.when(is_sure.sum() == 1).then(own.filter(is_sure).first())
     target = only_sure.otherwise(own.filter(~is_sure).min())
     pairs = holders.with_columns(person=target.over("links")).filter(~is_sure)
     return pairs.select("person", alias="own").filter(pl.col("person") != pl.col("alias"))
+
+
+def _claimed(accounts: pl.DataFrame, linked: pl.DataFrame) -> pl.DataFrame:
+    """Pairs of `person` and `alias`, where that person alone claims the other's account."""
+    claims = accounts.select("links", person="own").drop_nulls().explode("links")
+    claims = claims.filter(pl.col("links").str.starts_with(CLAIM))
+    unsure = accounts.filter(pl.col("person").is_null())
+    pairs = claims.join(unsure.select(links=CLAIM + pl.col("account"), alias="own"), "links")
+    if pairs.height and linked.height:
+        pairs = pairs.with_columns(persons_of(pl.col("person"), _joined(linked)))
+    return pairs.select("person", "alias").unique().unique("alias", keep="none")
 
 
 def _joined(pairs: pl.DataFrame) -> pl.DataFrame:

@@ -6,6 +6,7 @@ from contextlib import suppress
 import polars as pl
 
 from trustprop.base.errors import NotFoundError
+from trustprop.data.identity.accounts import CLAIM
 from trustprop.data.identity.addresses import address_keys
 from trustprop.data.identity.lookup import Lookup, accounts_in_use
 from trustprop.data.identity.marks import TOKEN, Erased, folded, mark, name_marks, typed_mark
@@ -24,6 +25,7 @@ def marked(records: Records, erased: Erased, unwanted: Sequence[str] = ()) -> Er
     tie to any of them."""
     if not erased and not unwanted:
         return erased
+    records = _without_settled_links(records, erased)
     lookup, accounts = Lookup(records), records.accounts.collect()
     persons = set(lookup.owners(_marked_accounts(records, erased)))
     for text in unwanted:
@@ -34,7 +36,8 @@ def marked(records: Records, erased: Erased, unwanted: Sequence[str] = ()) -> Er
             persons.add(lookup.person(text))
     keys_of_theirs = lookup.accounts(sorted(persons))
     theirs = accounts.filter(pl.col("account").is_in(keys_of_theirs.implode()))
-    ids = {*persons, *keys_of_theirs, *theirs["person"], *theirs["links"].explode()}
+    ids = {*persons, *keys_of_theirs, *theirs["person"], *_bare(theirs["links"].explode())}
+    ids.update(CLAIM + key for key in _offered(accounts) if key in ids)
     is_theirs = pl.col("account").is_in(keys_of_theirs.implode()) | (pl.col("removed") == ERASED)
     ids.update(
         records.posts.filter(STARTS_MAIL_THREAD, is_theirs).select(_SUBJECT).collect().to_series()
@@ -50,6 +53,33 @@ def marked(records: Records, erased: Erased, unwanted: Sequence[str] = ()) -> Er
         frozenset(mark(text) for text in ids if text is not None),
         frozenset(each for some in names for each in some or ()),
     )
+
+
+def _bare(links: pl.Series) -> pl.Series:
+    return links.str.strip_prefix(CLAIM)
+
+
+def _offered(accounts: pl.DataFrame) -> pl.Series:
+    """The keys that someone with an address of their own answers to: claims, and sure links."""
+    links = accounts.select("person", "links").explode("links").drop_nulls("links")
+    is_offered = pl.col("person").is_not_null() | pl.col("links").str.starts_with(CLAIM)
+    return _bare(links.filter(is_offered)["links"])
+
+
+def _without_settled_links(records: Records, erased: Erased) -> Records:
+    """A key is marked as a claim too once its erased owner is known. It then no longer leads to a
+    namesake, or to another address that has the same mask."""
+    accounts = records.accounts.collect()
+    settled = erased.among(CLAIM + _offered(accounts))
+    if settled.is_empty():
+        return records
+
+    def without(keys: pl.Series) -> pl.Expr:
+        return pl.col("links").list.filter(~pl.element().is_in(keys.implode()))
+
+    if_unsure = pl.when(pl.col("person").is_null()).then(without(settled))
+    links = if_unsure.otherwise(without(pl.concat([settled, _bare(settled)])))
+    return records.replace(accounts=accounts.with_columns(links))
 
 
 def is_erased(text: str, erased: Erased) -> bool:
@@ -70,7 +100,9 @@ def _marked_accounts(records: Records, erased: Erased) -> pl.Series:
     known_as = [
         keys.with_columns(id=account),
         accounts.select("account", id="person"),
-        accounts.select("account", id="links").explode("id"),
+        accounts.select("account", id="links")
+        .explode("id")
+        .with_columns(pl.col("id").str.strip_prefix(CLAIM)),
     ]
     renames = records.origins.select("origin", "formerly").explode("formerly").drop_nulls()
     for origin, former in renames.collect().rows():

@@ -6,7 +6,7 @@ from contextlib import suppress
 import polars as pl
 
 from trustprop.base.errors import NotFoundError
-from trustprop.data.identity.accounts import identities, named, persons_of
+from trustprop.data.identity.accounts import CLAIM, identities, named, persons_of
 from trustprop.data.identity.addresses import address_keys
 from trustprop.data.identity.marks import typed_mark
 from trustprop.data.identity.people import People
@@ -42,9 +42,13 @@ class Lookup:
             return self._people.table["person"][self._people.find(text, suggests)]
         except NotFoundError:
             keys = [text, *address_keys(text)]
+            # An account that is sure of its address is not meant by one that is merely like it.
+            has_link = pl.col("links").list.eval(pl.element().is_in(keys)).list.any()
+            claims = [CLAIM + key for key in keys]
             matches = self._accounts.filter(
                 pl.col("account").is_in(keys)
-                | pl.col("links").list.eval(pl.element().is_in(keys)).list.any()
+                | (has_link & pl.col("person").is_null())
+                | pl.col("links").list.eval(pl.element().is_in(claims)).list.any()
                 | (pl.col("name").str.to_lowercase() == text.strip().lower())
                 | pl.col("name_marks").list.contains(typed_mark(text))
             )
