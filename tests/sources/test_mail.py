@@ -1,27 +1,17 @@
 import base64
 import gzip
+import re
 
 import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from mails import ADA, message
 from samples import contents
 
 import trustprop
 
-
-def message(day, sender, subject, body="Bearings grind", **headers):
-    fields = {"From": sender, "Subject": subject, "Date": f"{day} Mar 2021 10:00:00 +0100"}
-    fields |= {"Message-ID": f"<m{day}@mail.example.org>"} | {
-        k.replace("_", "-"): v for k, v in headers.items()
-    }
-    lines = [f"{name}: {value}" for name, value in fields.items() if value]
-    return "\n".join(
-        [f"From ada at example.org  Mon Mar  {day} 09:00:00 2021", *lines, "", body, "", ""]
-    )
-
-
-ADA, BOB = "Ada Byron <ada@example.org>", "=?utf-8?q?Bj=C3=B6rn?= <bob@example.net>"
+BOB = "=?utf-8?q?Bj=C3=B6rn?= <bob@example.net>"
 REPLY = """On Mon, 1 Mar 2021, Ada Byron <ada@example.org>
 wrote:
 > Bearings grind
@@ -169,3 +159,105 @@ def test_a_declared_encoding_is_used_unless_it_cannot_be_right(write, name, writ
     encoded = base64.b64encode(name.encode(written)).decode()
     mail = message(1, f"=?{declared}?b?{encoded}?= <ada@example.org>", "Noise")
     assert trustprop.load(write("a", mail)).dataset.persons["name"].to_list() == [name]
+
+
+@pytest.mark.parametrize(
+    "below",
+    [
+        "-----Message d'origine-----\nDe : Ada Byron\nEnvoyé : lundi\nObjet : Noise\n\ngrind",
+        "Van: Ada Byron\nVerzonden: maandag\nAan: Bikes\n\ngrind",
+        "-----Izvorna poruka-----\nŠalje: Ada <ada@example.org>\nPrima: Bo\nTema: Noise\n\ngrind",
+        "发件人：Ada <ada@example.org>\n发送时间：2021年3月1日\n主题：Noise\n\ngrind",
+        "Am 01.03.21 um 10:00 schrieb Ada Byron:\n> grind",
+        "ma 1. maalisk. 2021 klo 10.00 Ada Byron (ada@example.org)\nkirjoitti:\n\n> grind",
+        "2021年3月1日(月) 10:00 Ada Byron <ada@example.org>:\n> grind",
+        "-------------- nächster Teil --------------\nEin Dateianhang wurde abgetrennt...\nName: a",
+        "Un adjunto fue borrado...\nURL: <http://example.org/bikes/attachments/20210301/a.html>",
+        "\t[[alternative HTML version deleted]]",
+        "nils(a)example.se <nils op example.se> n||@ @end|ng |rom ex@mp|e@@e nil...@example.se",
+    ],
+)
+def test_quotations_notices_and_addresses_in_any_language(write, below):
+    reply = message(2, BOB, "Re: Noise, ask", f"Regrease\n\n{below}", Content_Type="text/plain")
+    assert words(trustprop.load(write("a", THREAD[0] + reply))) == [["regrease"]]
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("Ada wrote:\n> grind\nregrease\n> wobble\n\ntighten", "regrease tighten"),
+        ("-----Original Message-----\nFrom: Ada\nSent: Monday\n\n> grind\nregrease", "regrease"),
+        ("Output:\n> grind\n----- results -----\n- regrease", "output results regrease"),
+        ("On balance regrease\nAda wrote:\n> grind", "balance regrease"),
+        (
+            "Log\n\nFrom garage Mar 3 10:15:\nNote: dry\n\n>From rust",
+            "log garage mar note dry rust",
+        ),
+        ("nils using example.se, fit using read.csv", "fit read csv"),
+    ],
+)
+def test_own_words_between_and_like_quotations_stay(write, body, expected):
+    reply = message(2, "bob @end|ng |rom ex@mp|e@net (Bob)", "Re: Noise, ask", body)
+    assert words(trustprop.load(write("a", THREAD[0] + reply))) == [expected.split()]
+
+
+@pytest.mark.parametrize(
+    ("day", "sender", "body", "questions"),
+    [
+        (2, "bob at example.net (Bob)", "Regrease", 1),
+        (20, "bob at example.net (Bob)", "Ada wrote:\n> grind\nRegrease", 1),
+        (20, "bob at example.net (Bob)", "Mine too", 2),
+        (2, BOB, "Ada wrote:\n> grind\nRegrease", 1),
+        (2, BOB, "Mine too", 2),
+    ],
+)
+def test_a_reply_without_re_or_references(write, day, sender, body, questions):
+    source = write("a", message(1, ADA, "Noise") + message(day, sender, "Noise", body))
+    assert trustprop.info(source)["questions"] == questions
+
+
+def test_googles_thread_id_links_messages_across_files(write):
+    write("list/a.mbox", message(1, ADA, "Noise", X_GM_THRID="5"))
+    later = message(2, BOB, "Other", X_GM_THRID="5") + message(3, BOB, "Noise", X_GM_THRID="6")
+    counts = trustprop.info(write("list/b.mbox", later).parent)
+    assert (counts["questions"], counts["answers"]) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    "paths",
+    [
+        ("bikes/a.eml", "bikes/b.eml"),
+        ("bikes/cur/16145.M1.host", "bikes/new/16146.M2.host"),
+        ("bikes@example.org/2021-03/arctxt/1", "bikes@example.org/2021-04/arctxt/1"),
+        ("bikes@lists.example.org-2021-03.mbox", "bikes@lists.example.org-2021-04.mbox"),
+        ("bikes@example.org/topics.mbox", "bikes@example.org/2021.mbox"),
+    ],
+)
+def test_files_and_folders_name_the_list(write, tmp_path, paths):
+    for path, mail in zip(paths, THREAD, strict=True):
+        mail = mail.replace("[Bikes] ", "")
+        write(f"all/{path}", mail if path.endswith("mbox") else mail.partition("\n")[2])
+    community = trustprop.load(tmp_path / "all", topic_by="site")
+    assert words(community) == [["regrease", "ask", "experience", "works"]]
+    assert community.dataset.topics["topic"].to_list() == ["bikes"]
+
+
+def test_odd_mailboxes_read_the_same(write):
+    plain = "".join(THREAD)
+    expected = contents(trustprop.load(write("a", plain)))
+    undated = re.sub(r"(?m)^From ada .*", "From -", plain)
+    for data in (undated, plain.encode("utf-16"), f"Saved by hand\n\n{plain}"):
+        assert contents(trustprop.load(write("a.txt", data))) == expected
+
+
+def test_a_message_may_start_anywhere_in_a_chunk(write, monkeypatch):
+    source = write("a", "".join(THREAD))
+    expected = contents(trustprop.load(source))
+    monkeypatch.setattr("trustprop.sources.limits.MEGABYTE", 7)
+    assert contents(trustprop.load(source)) == expected
+
+
+@pytest.mark.parametrize(("text", "error"), [("", "Found no posts"), ("a b", "holds no mail")])
+def test_a_mailbox_without_mail_is_an_error(write, text, error):
+    with pytest.raises(trustprop.InputError, match=error):
+        trustprop.load(write("a.mbox", text))

@@ -6,29 +6,36 @@ from email.message import Message
 
 from trustprop.data.identity.addresses import without_addresses
 from trustprop.sources.decoding import leniently
+from trustprop.sources.mail.quotations import without_quotations
 
-# Below any of these lines there is only a signature, a footer, an attachment or a copied message.
+# Below any of these lines there is only a signature, a footer or an attachment.
 _END = re.compile(
-    r"""^(
+    r"""^(?:
         An?[ ][\w -]{1,60}[ ]was[ ]scrubbed | --[ ]?$ | _{10,}$ | Sent[ ]from[ ]my[ ]
-      | [ ]*-{2,}[ ]*(Original[ ]Message|Forwarded[ ]message|next[ ]part|BEGIN[ ]PGP[ ]SIGNATURE)
-      | Begin[ ]forwarded[ ]message: | \*?From:\*?[ ].*\n\*?(Sent|Date):
+      | [ ]*-{2,}[ ]*(?:next[ ]part|BEGIN[ ]PGP[ ]SIGNATURE) | -=-=-=-=-=-
+      # Mailman's "next part" in any language, above a notice that ends in dots or in a link.
+      | -{5,}[ ][^\n-]{1,40}[ ]-{5,}\n(?:.{1,200}\.\.\.[ ]?$|(?:.{1,200}\n){0,7}.*/attachments/)
     )""",
     re.MULTILINE | re.VERBOSE | re.IGNORECASE,
 )
-_QUOTED = re.compile(r"^[ \t]{0,8}(?:>|\| |\w{1,12}> ).*$", re.MULTILINE)
-_ATTRIBUTION = re.compile(
-    r"^(?:(?:On|Le|Op|Am|El) .{0,200}\n)?"
-    r".{0,300}\b(?:wrote|writes|(?:schrieb|schreef).{0,150}|a écrit ?|escribió):[ \t]*$",
-    re.MULTILINE,
+# Notices that stand for a whole message or in the middle of one.
+_NOTICE = re.compile(
+    r"""^(?:.{1,200}\.\.\.[ ]?\n)?(?:[^\n:]{1,20}:.{0,200}\n){0,5}
+        [^\n:]{1,20}:\s{0,3}<?https?://\S{1,200}/attachments/\d{8}/.*
+      | \[\[alternative[ ][\w ]{1,40}[ ]deleted\]\] | \[Non-text[ ]portions[ ][\w ]{1,60}\]
+      | \[(?:image|cid):[^\]\n]{0,200}\]""",
+    re.MULTILINE | re.VERBOSE,
 )
 _HTML_QUOTE = re.compile(
     r"""<blockquote|<div class=["']?(?:gmail_quote|gmail_signature)""", re.IGNORECASE
 )
 
 
-def own_words(message: Message) -> str:
-    """Plain text without quotations, the signature or any address."""
+def own_words(message: Message, at: str | None) -> tuple[str, bool]:
+    """Plain text without quotations, the signature or any address; and whether it quotes someone.
+
+    at: the word that its archive writes for an @.
+    """
     parts = [part for part in message.walk() if part.get_content_disposition() != "attachment"]
     by_type = {part.get_content_type(): part for part in reversed(parts)}
     if "text/plain" in by_type:
@@ -38,10 +45,10 @@ def own_words(message: Message) -> str:
         markup = re.sub(r"(?i)<(?:br|/p|/div)\b[^<>]*>", "\n", markup.rpartition("</head>")[2])
         text = html.unescape(re.sub(r"<[^<>]*>", " ", markup))
     else:
-        return ""
-    text = _END.split(text.replace("\r\n", "\n"), maxsplit=1)[0]
-    text = _QUOTED.sub("", _ATTRIBUTION.sub("", text))
-    return without_addresses(text).replace("<", " ")
+        return "", False
+    text = re.sub(r"(?m)^>(?=From )", "", text.replace("\r\n", "\n"))  # as an mbox escapes it
+    text, quotes = without_quotations(_END.split(text, maxsplit=1)[0])
+    return without_addresses(_NOTICE.sub(" ", text), at).replace("<", " "), quotes
 
 
 def _text(part: Message) -> str:
