@@ -24,16 +24,17 @@ _USUAL_HEADER = re.compile(
     rb"^(from|to|date|subject|message-id|received|return-path|delivered-to|mime-version):",
     re.MULTILINE | re.IGNORECASE,
 )
+_IN_FULL = re.compile(rb"From [^\n]{0,300} \d\d:\d\d:\d\d [^\n]{0,10}\d{4}\r?\n")
 _BLANK_LINE = re.compile(rb"\n\r?\n")
 _LOOKED_AT = 64_000  # bytes of headers, of which signatures and routes can fill thousands
 _PADDING = b"\xef\xbb\xbf \t\r\n"
 
 
 def is_message(data: bytes, start: int = 0) -> bool:
-    """Whether two of the usual headers stand here, before the first blank line."""
+    """Whether two of the usual headers come before a blank line, or one after a full separator."""
     blank = _BLANK_LINE.search(data, start, start + _LOOKED_AT)
     names = _USUAL_HEADER.findall(data, start, blank.start() if blank else start + _LOOKED_AT)
-    return len({name.lower() for name in names}) > 1
+    return len({name.lower() for name in names}) >= (1 if _IN_FULL.match(data, start) else 2)
 
 
 def is_lone_message(data: bytes) -> bool:
@@ -44,7 +45,7 @@ def is_lone_message(data: bytes) -> bool:
 def starts(data: bytes, searched: int = 0) -> list[int]:
     """Where each message of an mbox starts."""
     found = _SEPARATOR.finditer(data, searched)
-    return [each.start() for each in found if is_message(data, each.end())]
+    return [each.start() for each in found if is_message(data, each.start())]
 
 
 def messages(file: File, advance: Callable[[int], object]) -> Iterator[tuple[int, bytes]]:
