@@ -28,6 +28,33 @@ NA,ines,1,2022-07-03
 7,zoë,-0.3,2022-07-24
 """
 
+THREADS = """\
+id,user_id,topic_id,post_number,raw,reply_to_post_number,like_count,score
+5,1,9,1,Slips,,0,20.4
+6,2,9,2,Wax,,3,7.2
+7,3,9,3,Oil,2,1,0.2
+8,2,10,1,Squeal,,0,1.6
+"""
+
+EXPORTS = {
+    "kaggle": {
+        "Questions.csv": "Id,OwnerUserId,Title\n10,1,Slips\n20,NA,Squeal\n",
+        "Answers.csv": "Id,OwnerUserId,ParentId,Body\n11,2,10,Wax\n12,NA,10,Oil\n21,2,20,Sand\n",
+        "Tags.csv": "Id,Tag\n10,gears\n20,brakes\n10,chain\n99,tyres\n",
+    },
+    "database": {
+        "questions.csv": "id,user,category,accepted_answer_id\n1,ines,Gears,1\n2,zoë,Brakes,\n",
+        "answers.csv": "id,question_id,user,body\n1,1,omar,Wax\n2,2,ines,Sand\n",
+    },
+    "explorer": {
+        "posts.csv": "id,user_id,topic_id,post_number,raw\n"
+        "1,1,1,1,Slips\n2,2,1,2,Wax\n3,3,2,1,Secret\n4,4,3,1,Secret\n",
+        "topics.csv": "id,title,user_id,archetype,category_id\n"
+        "1,Chain,1,regular,5\n2,Secret,3,private_message,\n3,Secret,4,regular,6\n",
+        "categories.csv": "id,name,read_restricted\n5,Gears,false\n6,Staff,true\n",
+    },
+}
+
 
 def xml(root, rows):
     lines = [

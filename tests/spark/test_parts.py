@@ -10,7 +10,7 @@ import polars as pl
 import pyarrow.compute
 import pytest
 from engines import assert_same_store, share_distance
-from samples import DUMP, POSTS, RATINGS, answer, question, xml
+from samples import DUMP, EXPORTS, POSTS, RATINGS, answer, question, xml
 
 import trustprop
 from trustprop.api.common import spark_build as spark_building
@@ -179,6 +179,23 @@ def test_a_dump_as_csv_beside_packed_files_frames_mail_and_a_forum(compare, writ
     topic = json.dumps({"post_stream": {"posts": [post]}, "id": 1, "title": "Tyres"})
     built, _ = compare([dump, write("t/1.json", topic), packed, newer, write("l.mbox", mail)])
     assert {"11", "12", "u"} < set(built.dataset.persons["person"])
+
+
+@pytest.mark.parametrize("export", EXPORTS)
+def test_tables_that_complete_each_other(compare, write, export):
+    paths = [write(f"export/{name}", text) for name, text in EXPORTS[export].items()]
+    compare([paths[0].parent, write("r.csv", RATINGS)], (30, 3, 3))
+
+
+def test_threads_and_networks_among_side_files(compare, write):
+    rows = ["1,1,1,a,X", "2,2,1,a,Y", *filler("{n},1,{n},b,X")]
+    write("all/t.csv", table("id,topic_id,post_number,user,category", rows))
+    write("all/p.csv", POSTS)
+    write("all/out.sym", table("% sym dynamic", [*filler("{n} 1 +1"), "1 100 -1"]))
+    members = write("all/members.csv", table("name,email", filler("{n},u{n}@example.org")))
+    pl.DataFrame({"month": ["May"]}).write_parquet(members.with_name("counts.parquet"))
+    built, _ = compare(members.parent)
+    assert (built.dataset.posts.height, built.dataset.ratings.height) == (39, 58)
 
 
 def test_a_renamed_copy_is_one_site(compare, generated, tmp_path):

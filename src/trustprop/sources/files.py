@@ -3,31 +3,29 @@
 Nothing is ever unpacked to disk, so a member named ../x cannot overwrite a file.
 """
 
-import bz2
-import gzip
 import io
 import lzma
 import re
 import shutil
 import sys
+import tarfile
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import IO
 
 from trustprop.base.errors import InputError
-from trustprop.sources import limits
+from trustprop.sources import limits, streams
 
-_HEAD = 8192  # bytes; enough to recognise every format
-_COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
-    b"\x1f\x8b": gzip.open,
-    b"BZh91AY": bz2.open,
-    b"\xfd7zXZ": lzma.open,
-}
+HEAD = 8192
+"""Bytes by which a file is recognised."""
+
+_ZIP, _SEVEN_ZIP = b"PK\x03\x04", b"7z\xbc\xaf"
 
 
 @dataclass(frozen=True)
@@ -39,6 +37,8 @@ class File:
     head: its first bytes.
     raw: the file on disk that it came from, and `packed` is that file's size.
     size: its own size, where that is known.
+    can_seek: false within a tar archive, which is read in one pass.
+    is_found: it lay in a folder or archive, and so may be a side file.
     """
 
     name: str
@@ -48,6 +48,8 @@ class File:
     packed: int
     size: int | None
     head: bytes = b""
+    can_seek: bool = True
+    is_found: bool = False
 
     @property
     def stem(self) -> str:
@@ -67,6 +69,12 @@ class File:
                 limits.check_expansion(self.name, self.raw.tell() - start, total)
                 yield chunk
 
+    @property
+    def opening(self) -> bytes:
+        """`head` without a last line that it cuts short."""
+        end = max(self.head.rfind(b"\n"), self.head.rfind(b"\r"))
+        return self.head[:end] if len(self.head) == HEAD and end > 0 else self.head
+
     def read(self) -> bytes:
         """All of it, unless a line of text turns out to be too long."""
         is_text = not self.head.startswith((b"PAR1", b"PK", b"\xd0\xcf"))
@@ -84,7 +92,7 @@ class File:
         return data.getvalue()
 
 
-def open_path(path: Path) -> Iterator[File]:
+def open_path(path: Path, is_named: bool = True) -> Iterator[File]:
     """The plain files in the file at `path`. Each is open only until the next is asked for."""
     name = "standard input" if str(path) == "-" else str(path)
     with _damage_reported(name):
@@ -95,26 +103,50 @@ def open_path(path: Path) -> Iterator[File]:
             stream = spooled
     with stream:
         size = stream.seek(0, io.SEEK_END)
-        yield from _unpacked(File(name, path.absolute().parent.name, stream, stream, size, size), 0)
+        folder = path.absolute().parent.name
+        file = File(name, folder, stream, stream, size, size, is_found=not is_named)
+        yield from _unpacked(file, 0)
 
 
 def _unpacked(file: File, depth: int) -> Iterator[File]:
     if depth > limits.NESTING:
         raise InputError(f"{file.name}: archives are nested more than {limits.NESTING} deep.")
-    with _damage_reported(file.name):
-        file.stream.seek(0)
-        head = file.stream.read(_HEAD)
-        file.stream.seek(0)
-    for magic, decompress in _COMPRESSIONS.items():
-        if head.startswith(magic):
-            yield from _unpacked(
-                replace(file, stream=decompress(file.stream), size=None), depth + 1
-            )
-            return
-    if head.startswith(b"PK\x03\x04"):
-        yield from _zipped(replace(file, head=head), depth)
+    file = _with_head(file)
+    if unpacked := streams.decompressed(file.head, file.stream):
+        yield from _unpacked(replace(file, stream=unpacked, size=None), depth + 1)
+    elif streams.is_tar(file.head):
+        yield from _tarred(file, depth)
+    elif file.head.startswith(_ZIP):
+        yield from _zipped(file, depth)
     else:
-        yield replace(file, head=head)
+        yield file
+
+
+def _with_head(file: File) -> File:
+    """The file with its `head`, and its stream at the start."""
+    with _damage_reported(file.name):
+        if file.can_seek:
+            file.stream.seek(0)
+            head = file.stream.read(HEAD)
+            file.stream.seek(0)
+            return replace(file, head=head)
+        head = file.stream.read(HEAD)
+    chunks = chain([head], file.chunks())
+    if head.startswith((_ZIP, _SEVEN_ZIP)):  # their index is at the end
+        return replace(file, head=head, stream=io.BytesIO(b"".join(chunks)), can_seek=True)
+    return replace(file, head=head, stream=streams.joined(chunks))
+
+
+def _tarred(file: File, depth: int) -> Iterator[File]:
+    """Members in the archive's own order, since going back would decompress it all again."""
+    total = 0
+    with _damage_reported(file.name):
+        for member, stream in streams.tar_members(file.chunks()):
+            total += member.size
+            limits.check_expansion(file.name, file.packed, total)
+            if not any(map(is_hidden, PurePosixPath(member.name).parts)):
+                inner = _member(file, member.name, stream, member.size)
+                yield from _unpacked(replace(inner, can_seek=False), depth + 1)
 
 
 def _zipped(file: File, depth: int) -> Iterator[File]:
@@ -130,13 +162,17 @@ def _zipped(file: File, depth: int) -> Iterator[File]:
         path = PurePosixPath(member.filename)
         if member.filename.endswith("/") or any(map(is_hidden, path.parts)):
             continue
-        name = f"{file.name}/{path}"
-        with _damage_reported(name):
+        with _damage_reported(f"{file.name}/{path}"):
             stream = archive.open(member)
-        container = path.parent.name or Path(file.name).name
-        yield from _unpacked(
-            File(name, container, stream, file.raw, file.packed, member.file_size), depth + 1
-        )
+        yield from _unpacked(_member(file, member.filename, stream, member.file_size), depth + 1)
+
+
+def _member(archive: File, name: str, stream: IO[bytes], size: int) -> File:
+    # A name in a tar archive may hold bytes that are no text.
+    path = PurePosixPath(name.encode(errors="replace").decode())
+    container = path.parent.name or Path(archive.name).name
+    inner = f"{archive.name}/{path}"
+    return File(inner, container, stream, archive.raw, archive.packed, size, is_found=True)
 
 
 def is_hidden(name: str) -> bool:
@@ -157,6 +193,8 @@ def _damage_reported(name: str) -> Iterator[None]:
         RuntimeError,
         ValueError,
         lzma.LZMAError,
+        streams.zstd.ZstdError,
+        tarfile.TarError,
         zipfile.BadZipFile,
         zlib.error,
     ) as error:

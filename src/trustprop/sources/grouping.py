@@ -7,6 +7,10 @@ from pathlib import Path
 from trustprop.sources.files import is_hidden
 
 _DUMP_TABLE = re.compile(r"(?i)(.*-)?(posts|users|votes)(\..*)")
+_ARCHIVE = re.compile(r"(?i)\.(7z|zip|001|tar(\.\w+)?|t(gz|bz2?|xz|zst))$")
+_EXPORT_TABLE = re.compile(
+    r"(?i)(question|answer|post|tag|topic|categorie)s?(?![a-z]).*?\.(csv|tsv|txt|parquet|xlsx|jsonl)"
+)
 
 
 def groups(
@@ -17,26 +21,42 @@ def groups(
         yield from _in_folder(path, is_store)
     elif _is_later_volume(path):
         yield [path.with_suffix(".001")]
-    elif table := _DUMP_TABLE.fullmatch(path.name):
-        # Someone's own posts.csv may lie beside a users.csv that is nothing to do with it.
-        is_dump = table[2].istitle() or table[3].lower().startswith((".xml", ".7z"))
-        yield [
-            other
-            for other in sorted(path.parent.iterdir())
-            if (found := _DUMP_TABLE.fullmatch(other.name))
-            and found[1] == table[1]
-            and (other in named or (is_dump and found[3] == table[3]))
-            and not _is_later_volume(other)
-        ] or [path]
     else:
-        yield [path]
+        yield sorted({*_dump_tables(path, named), *_export_tables(path, named)}) or [path]
+
+
+def _dump_tables(path: Path, named: Container[Path]) -> list[Path]:
+    if not (table := _DUMP_TABLE.fullmatch(path.name)) or not path.exists():
+        return []
+    # Someone's own posts.csv may lie beside a users.csv that is nothing to do with it.
+    is_dump = table[2].istitle() or table[3].lower().startswith((".xml", ".7z"))
+    return [
+        other
+        for other in path.parent.iterdir()
+        if (found := _DUMP_TABLE.fullmatch(other.name))
+        and found[1] == table[1]
+        and (other in named or (is_dump and found[3] == table[3]))
+        and not _is_later_volume(other)
+    ]
+
+
+def _export_tables(path: Path, named: Container[Path]) -> list[Path]:
+    """Tables given one by one that complete each other, such as questions and their tags."""
+    if not (_EXPORT_TABLE.search(path.name) and path.exists()):
+        return []
+    subjects = {
+        other: found[1].lower()
+        for other in path.parent.iterdir()
+        if other in named and (found := _EXPORT_TABLE.search(other.name))
+    }
+    return list(subjects) if len(set(subjects.values())) > 1 else []
 
 
 def _in_folder(folder: Path, is_store: Callable[[Path], bool]) -> Iterator[list[Path]]:
     """Each archive alone, and each folder's other files together."""
     entries = [path for path in sorted(folder.iterdir()) if not is_hidden(path.name)]
     files = [path for path in entries if path.is_file() and not _is_later_volume(path)]
-    archives = [path for path in files if path.suffix.lower() in (".7z", ".zip", ".001")]
+    archives = [path for path in files if _ARCHIVE.search(path.name)]
     yield from ([archive] for archive in archives)
     yield sorted(set(files) - set(archives))
     for path in entries:

@@ -13,8 +13,9 @@ from trustprop.sources.files import open_path
 from trustprop.sources.grouping import groups
 from trustprop.sources.reading import Reading
 from trustprop.sources.source import Source
+from trustprop.sources.tables.layouts import FRAME_KINDS
 from trustprop.sources.tables.parsing import table_from_bytes, table_from_frame
-from trustprop.sources.tables.reader import KINDS, Tables
+from trustprop.sources.tables.reader import Tables
 from trustprop.sources.tables.table import Hints, Table
 
 FRAME = "the frame"
@@ -70,7 +71,7 @@ def read_groups(listed: Sequence[Any], hints: Hints) -> list[Records]:
         else:
             reading = Reading(Path(), hints)
             with step(f"Reading {FRAME}"):
-                reading.source(Tables).add(table_from_frame(FRAME, group, KINDS[:2], hints), "")
+                reading.source(Tables).add(table_from_frame(FRAME, group, FRAME_KINDS, hints), "")
         with step("Gathering the rows"):
             records = reading.records()
         parts.append(records)

@@ -5,15 +5,16 @@ from pathlib import Path
 from typing import TypeVar, cast
 
 from trustprop.base.errors import InputError
-from trustprop.base.notes import note
 from trustprop.data.records import Records
 from trustprop.sources.collector import Collector
 from trustprop.sources.discourse.reader import Discourse
 from trustprop.sources.files import File, open_path
 from trustprop.sources.mail.reader import Mail
+from trustprop.sources.networks.reader import Networks
+from trustprop.sources.side_files import is_paperwork, is_side_file, may_be_data, report_skipped
 from trustprop.sources.source import Source
-from trustprop.sources.stackexchange.dump_xml import UNUSED_TABLES
 from trustprop.sources.stackexchange.reader import StackExchange
+from trustprop.sources.tables.header import UnknownColumnsError
 from trustprop.sources.tables.reader import Tables
 from trustprop.sources.tables.table import Hints
 
@@ -23,29 +24,21 @@ SOURCES: list[type[Source]] = [
     Mail,
     Discourse,
     StackExchange,
+    Networks,
     Tables,
 ]
 """The first that recognises a file reads it. `Tables` takes any, so it comes last."""
 
-_PAPERWORK = ("readme", "license", "licence", "meta", "_success", "thumbs", "desktop")
-_NOT_DATA = r"\.(md|pdf|png|jpe?g|gif|svg|html?|py|ipynb|r|sh|docx?|torrent|sqlite)$"
 
-
-def source_of(file: File, path: Path, is_named: bool) -> type[Source] | None:
+def source_of(file: File, hints: Hints) -> type[Source] | None:
     """The source that reads this file, or None to skip it. One given by name is never skipped."""
-    is_found = not (is_named and file.name in (str(path), "standard input"))
-    if is_found and not file.head.startswith(b"7z"):
-        if _is_unused_table(file):
-            return None
-        if file.stem.lower() in _PAPERWORK or re.search(_NOT_DATA, file.name.lower()):
-            return None
+    if file.is_found and is_paperwork(file):
+        return None
     if re.match(rb"(?i)<!doctype html|<html", file.start):
         raise InputError(f"{file.name} is a web page, perhaps from a download that failed.")
-    return next(source for source in SOURCES if source.recognises(file))
-
-
-def _is_unused_table(file: File) -> bool:
-    return file.stem[:1].isupper() and file.stem.lower() in UNUSED_TABLES
+    source = next(source for source in SOURCES if source.recognises(file))
+    is_vague = source in (StackExchange, Tables)  # they take any XML, and any file at all
+    return None if file.is_found and is_vague and is_side_file(file, hints) else source
 
 
 class Reading:
@@ -70,11 +63,16 @@ class Reading:
         return cast(Kind, made[kind])
 
     def read_path(self, path: Path, is_named: bool) -> None:
-        for file in open_path(path):
-            if kind := source_of(file, path, is_named):
+        for file in open_path(path, is_named):
+            if not (kind := source_of(file, self.hints)):
+                report_skipped(file)
+                continue
+            try:
                 self.source(kind).read(file)
-            elif not _is_unused_table(file):
-                note(f"Skipped {file.name}.")
+            except UnknownColumnsError as error:
+                if not file.is_found or may_be_data(file, error.rows, self.hints):
+                    raise
+                report_skipped(file)
 
     def records(self) -> Records:
         for source in self._own.values():

@@ -7,7 +7,7 @@ import polars as pl
 from trustprop.data.origins import DUMP
 from trustprop.sources.collector import Collector
 from trustprop.sources.tables import dates, values
-from trustprop.sources.tables.posts import read_posts
+from trustprop.sources.tables.posts.rows import read_posts
 from trustprop.sources.tables.table import Table
 
 _TABLE_SUFFIX = r"-(posts|users|votes|badges|comments|posthistory|postlinks|tags)$"
@@ -19,7 +19,7 @@ _VOTE_VALUES = {"1": 0, "2": 1, "3": -1}  # by VoteTypeId: accepted, up, down
 
 def host_of(container: str) -> str:
     """The site's host, from the name of the archive or folder that holds its tables."""
-    name = re.sub(r"(\.(7z|zip|gz|bz2|xz|\d{3,4}))+$", "", container.lower())
+    name = re.sub(r"(\.(7z|zip|tar|t?gz|t?bz2|t?xz|lzma|t?zst|\d{3,4}))+$", "", container.lower())
     name = re.sub(_TABLE_SUFFIX, "", re.sub(r"\s*\(\d+\)$", "", name))
     known = re.search(rf"([a-z0-9]+\.)+stackexchange\.com|{_OWN_DOMAINS}", name)
     return known[0] if known else name or "site"
@@ -30,19 +30,18 @@ def read_dump_table(table: Table, into: Collector, host: str) -> None:
     is_host = site != host or re.fullmatch(_OWN_DOMAINS, host)
     origin = {"origin": site, "platform": DUMP, "prefix": f"https://{host}/q/" if is_host else None}
     into.add("origins", pl.DataFrame([origin]))
-    if table.kind == "posts":
-        read_posts(table, into, site)
-    elif table.kind == "users":
+    if table.kind == "users":
         _read_users(table, into, site)
-    else:
+    elif table.kind == "votes":
         _read_votes(table, into, site)
+    else:
+        read_posts(table, into, site)
 
 
 def _read_users(table: Table, into: Collector, site: str) -> None:
     accounts = values.numbers(table, "account_id", whole=True).cast(pl.Int64, strict=False)
-    users = pl.DataFrame(
-        {"account": f"{site}:" + table.required("id"), "name": table["display_name"]}
-    )
+    names = values.names(table, "display_name")
+    users = pl.DataFrame({"account": f"{site}:" + table.required("id"), "name": names})
     into.add("accounts", users.with_columns(person=pl.when(accounts > 0).then(accounts)))
 
 

@@ -8,6 +8,9 @@ has found one of those.
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 
+TOGETHER = "read together"
+"""The fact that a table completes the rows of others, so one reader must have all its group."""
+
 
 @dataclass
 class Facts:

@@ -1,12 +1,13 @@
 """Finding where a table starts, and what its columns are, from its first rows."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from trustprop.base.errors import InputError, quoted
-from trustprop.sources.tables.layouts import LAYOUTS
+from trustprop.sources.tables.layouts import LAYOUTS, simplified
 from trustprop.sources.tables.table import Hints
+from trustprop.sources.tables.values import ADDRESS
 
 Row = Sequence[str | None]
 
@@ -15,9 +16,24 @@ SAMPLE = 200
 
 COMMENT = r"^(?:[#%](?:[\s#%]|$)|```\w*$)"
 
+PERSON_HEADING = re.compile(
+    r"(user|person|member|friend|contact|node|vertex|actor|who|whom|ego|alter|sender|recipient"
+    r"|rater|ratee|from|to|source|target|follower|followed|following)?(id|name)?[12ab]?"
+    r"(?<=\w\w)"
+)
+"""Simplified headings that no person would have as a name."""
+
 _MOST_ROWS_ABOVE = 5  # full rows above a header; an export's title block has no more
 _CELLS_QUOTED = 8  # in an error; enough to recognise the row
 _NUMBER = re.compile(r"[+−-]?[\d.,]*\d(?:e[+-]?\d+)?%?", re.IGNORECASE)
+
+
+class UnknownColumnsError(InputError):
+    """A table that fits no layout. `rows` are its first."""
+
+    def __init__(self, message: str, rows: Sequence[Row] = ()) -> None:
+        super().__init__(message)
+        self.rows = rows
 
 
 @dataclass(frozen=True)
@@ -72,32 +88,100 @@ def regularity(rows: Sequence[Row]) -> tuple[float, int]:
     return widths.count(common) / len(widths), common
 
 
+def data_rows(rows: Sequence[Row]) -> list[int]:
+    """The rows that are no title or comment."""
+    least = max(min(regularity(rows)[1], 2), 1)
+    return [index for index, row in enumerate(rows) if width(row) >= least and not _is_comment(row)]
+
+
 def assumed_header(name: str, rows: Sequence[Row], kinds: Sequence[str], hints: Hints) -> Header:
     """The header of a table that has none that we know: from `columns=`, or the usual order."""
     _, common = regularity(rows)
-    data = [
-        index
-        for index, row in enumerate(rows)
-        if width(row) >= min(common, 2) and width(row) and not _is_comment(row)
-    ]
-    unknown_header = bool(data) and _is_heading(rows[data[0]], [rows[n] for n in data[1:]], hints)
+    indexes = data_rows(rows)
+    data = [rows[index] for index in indexes]
+    unknown_header = bool(data) and is_heading(data[0], data[1:], hints)
     names: Row | None = hints.columns
     if not names or any("=" in column for column in hints.columns):
+        if "ratings" in kinds and is_member_list(data):
+            raise UnknownColumnsError(
+                f"{name} seems to be a list of members, not of posts or ratings. Leave it out.",
+                rows,
+            )
         names = next((LAYOUTS[kind].bare for kind in kinds if LAYOUTS[kind].bare), ())
         names = names[:common] if common <= len(names) and not unknown_header else None
     for kind in kinds:
         if data and names and (positions := LAYOUTS[kind].match(names)):
-            return Header(kind, data[0] + unknown_header, positions, names, is_written=False)
+            return Header(kind, indexes[0] + unknown_header, positions, names, is_written=False)
     if not data:
         if names is not None and kinds == ["names"]:
             return Header("names", len(rows), {"person": 0}, ["person"], is_written=False)
-        raise InputError(f"{name} has no rows.")
-    found = ", ".join(quoted(cell) for cell in rows[data[0]][:_CELLS_QUOTED] if cell)
-    lacking = min((LAYOUTS[kind].lacking(rows[data[0]]) for kind in kinds[:2]), key=len)
-    raise InputError(
+        raise UnknownColumnsError(f"{name} has no rows.")
+    raise unknown_columns(name, data, kinds, hints)
+
+
+def unknown_columns(
+    name: str, rows: Sequence[Row], kinds: Sequence[str], hints: Hints
+) -> UnknownColumnsError:
+    """The error for a table whose first row we cannot place, with the `columns=` that would."""
+    first, kind = rows[0], kinds[0]
+    found = ", ".join(quoted(cell) for cell in first[:_CELLS_QUOTED] if cell)
+    if "ratings" in kinds:
+        is_posts = _has_post_headings(first)
+        kind = "posts" if is_posts else "ratings"
+        if is_posts and "thread" in LAYOUTS["threads"].positions(first):
+            kind = "threads"
+    layout = LAYOUTS[kind]
+    lacking = layout.lacking(first) or list(layout.required)
+    if width(first) < len(layout.required) and kind != "posts":
+        advice = f"It needs the columns {', '.join(layout.required)}."
+    elif any(is_value(cell, hints) for cell in first):
+        advice = f"Add a first row of headings, among them {', '.join(layout.required)}."
+        if kind == "ratings":
+            order = ",".join(layout.bare[: 2 + any(is_value(cell, hints) for cell in first[2:3])])
+            advice = f"Name its first columns in order, as in `columns={order}`."
+    else:
+        pairs = _likely_pairs(kind, first) or dict.fromkeys(lacking, "HEADING")
+        advice = f"Rename them, or give {columns_with(hints, pairs)}."
+        if "parent" in lacking:
+            advice += " If every row is a question, add an empty column headed parent."
+        elif kind == "ratings":
+            advice += " Posts need the columns id, parent and author."
+    return UnknownColumnsError(
         f"{name}: cannot tell from {found} which column is the {' or the '.join(lacking)}."
-        f" Rename them, or give `columns={','.join(f'{column}=HEADING' for column in lacking)}`."
+        f" {advice}",
+        rows,
     )
+
+
+def _likely_pairs(kind: str, headings: Row) -> dict[str, str]:
+    """For ratings, the unknown headings in the usual order."""
+    if kind != "ratings":
+        return {}
+    layout = LAYOUTS[kind]
+    known = layout.positions(headings)
+    others = [cell for at, cell in enumerate(headings) if cell and at not in known.values()]
+    wanted = [column for column in (*layout.required, "rating") if column not in known]
+    return dict(zip(wanted, others, strict=False))
+
+
+def columns_with(hints: Hints, pairs: Mapping[str, str]) -> str:
+    """The `columns=` that adds these pairs to the user's own, fit to be pasted into a shell."""
+    given = dict(column.split("=", 1) for column in hints.columns if "=" in column)
+    spelt = {ours: re.sub(r"\W+", "_", theirs) for ours, theirs in {**given, **pairs}.items()}
+    return f"`columns={','.join(f'{ours}={theirs}' for ours, theirs in spelt.items())}`"
+
+
+def is_member_list(rows: Sequence[Row]) -> bool:
+    """Whether most rows have one address. Ratings between addresses have two."""
+    if not rows or {"parent", "body"} & set(LAYOUTS["posts"].positions(rows[0])):
+        return False
+    counts = [sum(bool(re.search(ADDRESS, cell or "")) for cell in row) for row in rows]
+    return 2 * counts.count(1) >= len(rows)
+
+
+def _has_post_headings(row: Row) -> bool:
+    found = {*LAYOUTS["posts"].positions(row), *LAYOUTS["threads"].positions(row)}
+    return {"id", "author"} <= found or bool({"parent", "body", "title", "thread"} & found)
 
 
 def _is_comment(row: Row) -> bool:
@@ -105,16 +189,25 @@ def _is_comment(row: Row) -> bool:
     return bool(re.match(COMMENT, first)) or (first[:1] in ("#", "%") and width(row) == 1)
 
 
-def _is_heading(row: Row, below: Sequence[Row], hints: Hints) -> bool:
-    """Whether `row` has words where all the rows below it have numbers, and no number itself."""
-    known = {level.lower() for level in [*hints.levels, hints.unknown or ""]}
+def is_value(cell: str | None, hints: Hints) -> bool:
+    """Whether it is a number or a named rating."""
+    known = (level.lower() for level in [*hints.levels, hints.unknown or ""])
+    return bool(cell and (_NUMBER.fullmatch(cell) or cell.lower() in known))
 
-    def is_value(cell: str | None) -> bool:
-        return bool(cell and (_NUMBER.fullmatch(cell) or cell.lower() in known))
 
-    if not below or any(re.search(r"\d", cell or "") or is_value(cell) for cell in row[2:]):
+def is_heading(row: Row, below: Sequence[Row], hints: Hints) -> bool:
+    """Whether `row` has no number, but words for people, or words above a column of numbers."""
+    if LAYOUTS["ratings"].match(row):
+        return True
+    if any(re.search(r"\d", cell or "") for cell in row[2:]):
         return False
-    return not any(map(is_value, row)) and any(
-        cell and all(position < len(other) and is_value(other[position]) for other in below)
+    if any(is_value(cell, hints) for cell in row):
+        return False
+    # Such words without a number, since "user1" may well be someone's id.
+    ends = [simplified(cell or "") for cell in row[:2]]
+    if len(ends) == 2 and all(end.isalpha() and PERSON_HEADING.fullmatch(end) for end in ends):
+        return True
+    return bool(below) and any(
+        cell and all(position < len(other) and is_value(other[position], hints) for other in below)
         for position, cell in enumerate(row)
     )

@@ -23,13 +23,13 @@ class Layout:
 
     def match(self, headings: Sequence[str | None]) -> dict[str, int] | None:
         """The position of each of our columns, or None if this is not our header."""
-        found = self._positions(headings)
+        found = self.positions(headings)
         return found if all(column in found for column in self.required) else None
 
     def lacking(self, headings: Sequence[str | None]) -> list[str]:
-        return [column for column in self.required if column not in self._positions(headings)]
+        return [column for column in self.required if column not in self.positions(headings)]
 
-    def _positions(self, headings: Sequence[str | None]) -> dict[str, int]:
+    def positions(self, headings: Sequence[str | None]) -> dict[str, int]:
         plain = [simplified(heading or "") for heading in headings]
         found: dict[str, int] = {}
         for column, spellings in self.columns.items():
@@ -65,17 +65,58 @@ _POST = {
     "site": "category forum",
     "post_type_id": "",
     "accepted_answer": "acceptedanswerid",
-    "deleted": "deletiondate deletedat",
+    "deleted": "deletiondate deletedat isdeleted",
+    # Marks of a post that is not public, most of them Discourse's.
+    "user_deleted": "",
+    "hidden": "ishidden hiddenat",
+    "whisper": "iswhisper",
+    "post_type": "",
+    "private": "isprivate privatemessage isprivatemessage ispm",
+    "archetype": "topicarchetype",
+    "visible": "topicvisible",
+    "topic_deleted": "topicdeletedat",
+    "read_restricted": "categoryreadrestricted",
 }
+_IN_THREAD = {
+    "thread": "topicid threadid discussionid",
+    "post_number": "",
+    **{column: spellings for column, spellings in _POST.items() if column != "parent"},
+    "id": "postid",
+    "name": f"username {_POST['name']}",
+    "title": "topictitle subject",
+    "body": "cooked raw text content",
+    "score": "",  # Discourse's own is a measure of reading, so `likes` comes first
+    "likes": "likecount votes",
+    "site": "forum",
+    "category": "categoryname",
+    "category_id": "",
+}
+_TOPIC_COLUMNS = ("title", "tags", "category", "category_id", "archetype", "visible")
 
 LAYOUTS = {
     "posts": Layout(_POST, required=("id", "parent", "author")),
+    "threads": Layout(_IN_THREAD, required=("thread", "post_number", "author")),
+    "only questions": Layout(_POST, required=("id", "author")),
+    "only answers": Layout(
+        _POST | {"id": "answerid postid", "parent": "questionid"}, ("id", "parent", "author")
+    ),
+    "tags": Layout({"id": "questionid postid", "tags": "tag"}, required=("id", "tags")),
+    "topics": Layout(
+        {"id": "topicid", "topic_deleted": "deletedat"}
+        | {column: _IN_THREAD[column] for column in _TOPIC_COLUMNS},
+        required=("id",),
+    ),
+    "categories": Layout(
+        {"id": "categoryid", "name": "", "parent": "parentcategoryid", "read_restricted": ""},
+        required=("id", "read_restricted"),
+    ),
     "ratings": Layout(
         {
             "rater": _RATER,
             "ratee": _RATEE,
             "rating": "value v weight sign trust score level",
             "time": f"{_TIME} created",
+            "direction": "type",  # Gephi's Directed or Undirected
         },
         required=("rater", "ratee"),
         bare=("rater", "ratee", "rating", "time"),
@@ -124,3 +165,21 @@ LAYOUTS = {
     "questions": Layout(_POST, required=("id",)),
     "names": Layout({"person": _PERSON}, required=("person",), bare=("person",)),
 }
+
+FRAME_KINDS = ("posts", "ratings", "threads")
+"""What a source that has no file name can be. Of two that fit a header as well, the first wins."""
+
+# Columns alone cannot tell these from, say, a table of posts whose `parent` has another heading.
+_KINDS_BY_NAME = {
+    "only questions": r"^(?!.*(answer|vote|comment|post|follow)).*question",
+    "only answers": r"^(?!.*(question|vote|comment|post|follow)).*answer",
+    "tags": r"tags?(?![a-z])",
+    "topics": r"(?<![a-z])topics$",
+}
+
+
+def kinds_for(name: str) -> tuple[str, ...]:
+    """The kinds of table that a file of this name can be."""
+    stem = re.split(r"[\\/]", name)[-1].partition(".")[0].lower()
+    named = (kind for kind, pattern in _KINDS_BY_NAME.items() if re.search(pattern, stem))
+    return (*FRAME_KINDS, "users", "votes", "categories", *named)

@@ -18,12 +18,18 @@ from trustprop.sources.tables.header import (
     SAMPLE,
     Header,
     Row,
+    UnknownColumnsError,
     assumed_header,
+    columns_with,
+    unknown_columns,
     width,
     written_header,
 )
 from trustprop.sources.tables.layouts import LAYOUTS, simplified
 from trustprop.sources.tables.table import LINE, Hints, Table
+
+JSON_START = r'\s*(\[\s*)?\{\s*"'
+MAIL_HEADERS = r"(?im)^From: .*\n(?:(?:[\w-]+:|[ \t]).*\n)*?(?:Subject|Date|Message-ID): "
 
 _OPENING = 10_000  # characters; enough lines to tell names from weighted ids
 
@@ -35,7 +41,7 @@ def table_from_bytes(name: str, data: bytes, kinds: Sequence[str], hints: Hints)
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return _from_workbook(name, data, kinds, hints)
     text = decode(name, data, hints.encoding)
-    if re.match(r'\s*(\[\s*)?\{\s*"', text):
+    if re.match(JSON_START, text):
         return table_from_frame(name, typed_formats.json_rows(name, text), kinds, hints)
     return table_from_text(name, text, *dialect_of(name, text, kinds, hints), hints)
 
@@ -52,20 +58,19 @@ def table_from_frame(
             for ours, position in positions.items()
         ]
     )
-    return _table(name, header, cells.with_row_index(LINE, first_row), hints, Dropped(), "row")
+    return table_from_columns(
+        name, header, cells.with_row_index(LINE, first_row), hints, Dropped(), "row"
+    )
 
 
 def frame_header(
     name: str, columns: list[str], kinds: Sequence[str], hints: Hints
 ) -> tuple[Header, dict[str, int]]:
     """A frame's header, and where each column that we keep stands."""
-    header = _written([columns], kinds, hints) or assumed_header(name, [columns], kinds, hints)
-    if not header.is_written and not hints.columns:
-        wanted = "; or ".join(", ".join(LAYOUTS[kind].required) for kind in kinds[:2])
-        raise InputError(
-            f"{name} has the columns {quoted(', '.join(columns))}. Expected {wanted}."
-            " Rename them, or give `columns=`."
-        )
+    header = known_header([columns], kinds, hints)
+    if not header and not (hints.columns and "=" not in hints.columns[0]):
+        raise unknown_columns(name, [columns], kinds, hints)
+    header = header or assumed_header(name, [columns], kinds, hints)
     return header, _positions(name, header, len(columns), hints)
 
 
@@ -84,8 +89,13 @@ def dialect_of(name: str, text: str, kinds: Sequence[str], hints: Hints) -> tupl
     headers = {
         separator: header
         for separator, rows in samples.items()
-        if (header := _written(rows, kinds, hints))
+        if (header := known_header(rows, kinds, hints))
     }
+    if not set(headers) - {" "} and re.search(MAIL_HEADERS, text[:_OPENING]):
+        raise InputError(
+            f"{name} seems to be mail, but does not start as a message or a mailbox does. Delete"
+            " what comes before the first message."
+        )
     if headers:
         separator = max(
             headers,
@@ -112,33 +122,39 @@ def _from_workbook(name: str, data: bytes, kinds: Sequence[str], hints: Hints) -
     sheets = typed_formats.sheets(name, data)
     samples = {title: rows["cells"].head(SAMPLE).to_list() for title, rows in sheets.items()}
     headers = {
-        title: header for title, rows in samples.items() if (header := _written(rows, kinds, hints))
+        title: header
+        for title, rows in samples.items()
+        if (header := known_header(rows, kinds, hints))
     }
     if len(headers) != 1 and len(sheets) > 1:
-        raise InputError(
+        raise (InputError if headers else UnknownColumnsError)(
             f"{name}: cannot tell which of the sheets {quoted(', '.join(headers or sheets))} to"
             " read. Save the one that you want as a file of its own."
         )
     if not sheets:
-        raise InputError(f"{name} has no rows.")
+        raise UnknownColumnsError(f"{name} has no rows.")
     title = next(iter(headers or sheets))
     header = headers.get(title) or assumed_header(name, samples[title], kinds, hints)
     return _from_cells(name, header, [sheets[title]], hints, "row")
 
 
-def _written(rows: Sequence[Row], kinds: Sequence[str], hints: Hints) -> Header | None:
+def known_header(rows: Sequence[Row], kinds: Sequence[str], hints: Hints) -> Header | None:
     """The header that the file has, after the renamings in `columns=`."""
     pairs = [column.partition("=") for column in hints.columns]
     if pairs and not all(theirs for _, _, theirs in pairs):
         return None
     renamed = {simplified(theirs): ours for ours, _, theirs in pairs}
-    taken = set(renamed.values())
 
-    def ours(cell: str | None) -> str | None:
-        plain = simplified(cell or "")
-        return renamed.get(plain, f"their {cell}" if plain in taken else cell)
+    def ours(row: Row) -> Row:
+        plain = [simplified(cell or "") for cell in row]
+        # Another file of the same build may have our own headings, and none of theirs.
+        taken = {simplified(renamed[each]) for each in plain if each in renamed}
+        return [
+            renamed.get(each, f"their {cell}" if each in taken else cell)
+            for each, cell in zip(plain, row, strict=True)
+        ]
 
-    return written_header([[ours(cell) for cell in row] for row in rows] if pairs else rows, kinds)
+    return written_header([ours(row) for row in rows] if pairs else rows, kinds)
 
 
 def _positions(name: str, header: Header, count: int, hints: Hints) -> dict[str, int]:
@@ -157,9 +173,12 @@ def _positions(name: str, header: Header, count: int, hints: Hints) -> dict[str,
     }
     expected = LAYOUTS[header.kind].expected
     if expected and expected not in positions and others and header.is_written:
+        other = next(iter(others))
+        is_in_order = (positions.get("rater"), positions.get("ratee"), len(positions)) == (0, 1, 2)
         raise InputError(
-            f"{name}: is {quoted(next(iter(others)))} the {expected}? If so, give"
-            f" `columns={expected}=HEADING`. If there is none, delete the other columns."
+            f"{name}: is {quoted(other)} the {expected}? If so, give"
+            f" {columns_with(hints, {expected: other})}. If there is none,"
+            f" {'give `columns=rater,ratee`' if is_in_order else 'delete the other columns'}."
         )
     for ours, _, theirs in (column.partition("=") for column in hints.columns):
         if theirs and ours in LAYOUTS[header.kind].columns and ours not in positions:
@@ -194,7 +213,7 @@ def _from_cells(
             rows = rows.filter(~pl.col(LINE).is_in(not_data.implode()))
         picked = {ours: cells.list.get(at, null_on_oob=True) for ours, at in positions.items()}
         kept.append(rows.select(LINE, **picked))
-    return _table(name, header, pl.concat(kept), hints, dropped, unit, decimal_comma)
+    return table_from_columns(name, header, pl.concat(kept), hints, dropped, unit, decimal_comma)
 
 
 def _not_data(
@@ -218,7 +237,7 @@ def _not_data(
     return rows.join(data, LINE, "anti")[LINE]
 
 
-def _table(
+def table_from_columns(
     name: str,
     header: Header,
     rows: pl.DataFrame,
@@ -227,6 +246,7 @@ def _table(
     unit: str,
     decimal_comma: bool = False,
 ) -> Table:
+    """`rows` has LINE, and text under our names for the columns."""
     text = pl.exclude(LINE)
     rows = rows.with_columns(text.str.strip_chars().replace("", None))
     for cells in rows.drop(LINE):
@@ -236,7 +256,9 @@ def _table(
     headings = {
         ours: simplified(header.headings[at] or "") for ours, at in header.positions.items()
     }
-    table = Table(name, header.kind, rows, headings, hints, dropped, unit, decimal_comma)
+    table = Table(
+        name, header.kind, rows, headings, hints, dropped, unit, decimal_comma, header.is_written
+    )
     for column in rows.columns[1:]:
         table.refuse(
             table[column].str.len_bytes() > limits.FIELD,

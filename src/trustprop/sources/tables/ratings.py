@@ -7,19 +7,49 @@ from trustprop.base.notes import warn
 from trustprop.data.acts import as_acts
 from trustprop.sources.collector import Collector
 from trustprop.sources.tables import dates, values
+from trustprop.sources.tables.header import columns_with
 from trustprop.sources.tables.table import Table
 
 _SMALLEST, _LARGEST = 1e-30, 1e15  # so that a rating's square neither vanishes nor overflows
 _UNIX_TIMES = (5e8, 3e9)  # the years 1985 to 2065
+_MUTUAL = ["undirected", "mutual"]
 
 
 def read_ratings(table: Table, into: Collector) -> None:
-    """Where there is no rating column, each row is a rating of 1."""
+    into.add("acts", as_acts(both_ways(ratings_of(table), _is_undirected(table))))
+
+
+def ratings_of(table: Table) -> pl.DataFrame:
+    """`rater`, `ratee`, `time`, and `rating`, which is 1 where there is no such column."""
     ratings = pl.DataFrame(
         [table.required("rater"), table.required("ratee"), dates.times(table, "time")]
     )
-    given = _ratings(table) if "rating" in table.headings else 1.0
-    into.add("acts", as_acts(ratings.with_columns(rating=given)))
+    return ratings.with_columns(rating=_ratings(table) if "rating" in table.headings else 1.0)
+
+
+def both_ways(ratings: pl.DataFrame, is_mutual: pl.Series | bool, sign: int = 1) -> pl.DataFrame:
+    """Each mutual rating followed by its reverse, times `sign`."""
+    if not (is_mutual if isinstance(is_mutual, bool) else is_mutual.any()):
+        return ratings
+    rows = ratings.with_row_index()
+    back = rows.filter(is_mutual, pl.col("rater") != pl.col("ratee")).with_columns(
+        rater="ratee", ratee="rater", rating=sign * pl.col("rating")
+    )
+    return pl.concat([rows, back]).sort("index", maintain_order=True).drop("index")
+
+
+def _is_undirected(table: Table) -> pl.Series | bool:
+    if "direction" not in table.headings:
+        return False
+    cells = table["direction"].str.to_lowercase()
+    if "rating" not in table.headings:
+        as_rating = columns_with(table.hints, {"rating": table.headings["direction"]})
+        table.refuse(
+            ~cells.is_in(["directed", *_MUTUAL]),
+            "direction",
+            f"is {{value}} the rating? If so, give {as_rating}. If not, delete its column.",
+        )
+    return cells.is_in(_MUTUAL).fill_null(False)
 
 
 def _ratings(table: Table) -> pl.Series:
@@ -51,11 +81,15 @@ def _ratings(table: Table) -> pl.Series:
     if "time" not in table.headings and not table.anywhere(
         "rating", "no time", ~ratings.is_between(*_UNIX_TIMES)
     ):
+        as_time, as_rating = (
+            f"{ours}={table.headings['rating']}" if table.has_header else f"rater,ratee,{ours}"
+            for ours in ("time", "rating")
+        )
         table.refuse(
             ratings.is_not_null() & (not table.hints.columns),
             "rating",
-            "the rating {value} looks like a Unix time. Give `columns=rater,ratee,time` if it is"
-            " one, or `columns=rater,ratee,rating`.",
+            f"the rating {{value}} looks like a Unix time. Give `columns={as_time}` if it is one,"
+            f" or `columns={as_rating}`.",
         )
     as_number = pl.Series([unknown]).cast(pl.Float64, strict=False)[0]
     if as_number is not None and not levels:

@@ -7,26 +7,31 @@ from trustprop.sources.collector import Collector
 from trustprop.sources.files import File
 from trustprop.sources.source import Source
 from trustprop.sources.stackexchange.tables import host_of, read_dump_table
+from trustprop.sources.tables import values
+from trustprop.sources.tables.layouts import kinds_for
 from trustprop.sources.tables.parsing import table_from_bytes
-from trustprop.sources.tables.posts import read_posts
+from trustprop.sources.tables.posts.apart import joined
+from trustprop.sources.tables.posts.rows import read_posts
+from trustprop.sources.tables.posts.threads import read_categories, read_threads
 from trustprop.sources.tables.ratings import read_ratings
 from trustprop.sources.tables.table import Hints, Table
 
-KINDS = ("posts", "ratings", "users", "votes")
+_OF_POSTS = ("posts", "only questions", "only answers")
 
 
 class Tables(Source):
     def __init__(self, given: Path, hints: Hints, into: Collector) -> None:
         super().__init__(given, hints, into)
-        self._waiting: list[tuple[Table, str]] = []
+        self._waiting: dict[str, list[Table]] = {}
 
     @staticmethod
     def recognises(file: File) -> bool:
         return True
 
     def read(self, file: File) -> None:
+        kinds = kinds_for(file.name)
         with step(f"Reading {Path(file.name).name}"):
-            self.add(table_from_bytes(file.name, file.read(), KINDS, self.hints), file.container)
+            self.add(table_from_bytes(file.name, file.read(), kinds, self.hints), file.container)
 
     def add(self, table: Table, container: str) -> None:
         """Read ratings now. Other tables wait for `finish`, which knows if they form a dump."""
@@ -34,27 +39,40 @@ class Tables(Source):
             read_ratings(table, self.into)
             self.into.dropped.update(table.dropped)
         else:
-            self._waiting.append((table, container))
+            if table.kind == "users":
+                is_address = table["id"].str.contains(values.ADDRESS).fill_null(False)
+                table = table.keep(~is_address, "user whose id is an e-mail address")
+            self._waiting.setdefault(container, []).append(table)
 
     def finish(self) -> None:
-        for table, container in self._waiting:
-            with step(f"Reading {Path(table.name).name}"):
-                if self._is_dump(container):
-                    read_dump_table(table, self.into, host_of(container))
-                elif table.kind == "posts":
-                    read_posts(table, self.into)
-                elif table.kind == "users":
-                    names = table.rows.select(account="id", name="display_name")
-                    self.into.add("accounts", names.drop_nulls())
-                else:
-                    self.into.dropped.add("vote that is not part of a dump", table.rows.height)
-            self.into.dropped.update(table.dropped)
+        for container, waiting in self._waiting.items():
+            tables = joined(waiting, self.hints)
+            is_dump = self._is_dump(container, tables)
+            for table in tables:
+                with step(f"Reading {Path(table.name).name}"):
+                    self._read(table, host_of(container) if is_dump else None)
+                self.into.dropped.update(table.dropped)
 
-    def _is_dump(self, container: str) -> bool:
+    def _read(self, table: Table, host: str | None) -> None:
+        if table.kind == "threads":
+            read_threads(table, self.into)
+        elif table.kind == "categories":
+            read_categories(table, self.into)
+        elif host:
+            read_dump_table(table, self.into, host)
+        elif table.kind in _OF_POSTS:
+            read_posts(table, self.into)
+        elif table.kind == "users":
+            names = table.rows.select(account="id", name=values.names(table, "display_name"))
+            self.into.add("accounts", names.drop_nulls())
+        else:
+            self.into.dropped.add("vote that is not part of a dump", table.rows.height)
+
+    def _is_dump(self, container: str, tables: list[Table]) -> bool:
         """Posts beside a table of users are a dump's. Alone, their authors' ids stay as typed."""
-        tables = [table for table, theirs in self._waiting if theirs == container]
-        authors = [table.headings["author"] for table in tables if table.kind == "posts"]
-        has_others = self.hints.anywhere((container, "others"), len(authors) < len(tables))
+        authors = [table.headings["author"] for table in tables if "author" in table.headings]
+        others = [table for table in tables if table.kind in ("users", "votes")]
+        has_others = self.hints.anywhere((container, "others"), bool(others))
         has_own_ids = self.hints.anywhere(
             (container, "own ids"), bool({*authors} - {"owneruserid"})
         )

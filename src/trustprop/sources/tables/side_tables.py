@@ -10,7 +10,7 @@ from trustprop.sources import limits
 from trustprop.sources.collector import post_text
 from trustprop.sources.groups import read_table
 from trustprop.sources.tables import dates, values
-from trustprop.sources.tables.posts import parents_of
+from trustprop.sources.tables.posts.rows import parents_of
 from trustprop.sources.tables.table import LINE, Hints, Table
 
 

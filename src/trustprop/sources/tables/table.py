@@ -43,6 +43,7 @@ class Table:
     dropped: Dropped
     unit: str = "line"
     decimal_comma: bool = False
+    has_header: bool = True
 
     def __getitem__(self, column: str) -> pl.Series:
         """A column, all null if the table lacks it."""

@@ -95,7 +95,7 @@ def json_documents(name: str, text: str) -> list[Any]:
 
 
 def json_rows(name: str, text: str) -> pl.DataFrame:
-    objects = json_documents(name, text)
+    objects = _as_objects(json_documents(name, text))
     keys: dict[str, None] = {}
     for number, row in enumerate(objects, 1):
         if not isinstance(row, dict):
@@ -107,6 +107,16 @@ def json_rows(name: str, text: str) -> pl.DataFrame:
         pl.Series(whole(key), [_typed_in(row.get(key)) for row in objects], pl.String)
         for key in keys
     )
+
+
+def _as_objects(documents: list[Any]) -> list[Any]:
+    """Data Explorer, and pandas when asked, list the columns once and each row as a list."""
+    match documents:
+        case [{"columns": [*columns], "rows": [*rows]}] | [
+            {"columns": [*columns], "data": [*rows]}
+        ] if all(isinstance(row, list) and len(row) == len(columns) for row in rows):
+            return [dict(zip(map(str, columns), row, strict=True)) for row in rows]
+    return documents
 
 
 def whole(text: str) -> str:

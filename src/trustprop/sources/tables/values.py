@@ -8,6 +8,7 @@ from trustprop.sources import limits
 from trustprop.sources.tables.table import Table
 
 MISSING = ["NA", "N/A", "n/a", "NULL", "null", "Null", "None", "none", "\\N", "NaT", "<NA>"]
+ADDRESS = r"[\w.+'=-]{1,80}@[\w-]+(?:\.[\w-]+)+"
 _GROUPED = r"^[+-]?[1-9]\d{0,2}(?:,\d{3})+$"
 _THOUSANDS = r"^[+-]?[1-9]\d{0,2}(?:[,.]\d{3})+$"
 _TRUE = ["1", "1.0", "true", "t", "yes", "y", "x", "wahr", "vrai", "verdadero"]
@@ -66,6 +67,13 @@ def _with_decimal_points(table: Table, column: str, cells: pl.Series) -> pl.Seri
     if anywhere("1.234,5", text.str.contains(r"\.\d{3},")):
         text = text.str.replace_all(r"\.(\d{3})\b", "$1")
     return text.str.replace(",", ".", literal=True)
+
+
+def names(table: Table, column: str) -> pl.Series:
+    """People's names, without the e-mail address that some give as theirs."""
+    cells = table[column]
+    cleared = cells.str.replace_all(rf"\s*[<(]?{ADDRESS}[>)]?", "").str.strip_chars()
+    return cleared.replace("", None).zip_with(cells.str.contains(ADDRESS).fill_null(False), cells)
 
 
 def flags(table: Table, column: str) -> pl.Series:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from trustprop.sources.tables.posts import homes_of, origins
+from trustprop.sources.tables.posts.rows import homes_of, origins
 from trustprop.spark.reading.batches import Batch, records_of
 from trustprop.spark.runtime.cluster import Tables
 from trustprop.spark.runtime.engine import Engine
@@ -38,7 +38,9 @@ def with_origins(engine: Engine, batches: list[Batch]) -> list[Batch]:
     def settle(part: int, got: Tables) -> Batch:
         name, posts = f"{first.name}-{part}", got["posts"]
         found = origins(posts.select("parent", _SITE), space.read("homes", name), are_ids_unique)
-        records = records_of(posts=posts.with_columns(origin=found))
+        is_settled = pl.col("thread").is_not_null()  # a table of threads names its own origins
+        posts = posts.with_columns(origin=pl.when(is_settled).then("origin").otherwise(found))
+        records = records_of(posts=posts)
         return Batch.saved(space, name, first.source, records, sizes)
 
     settled = engine.cluster.regroup(title, batches, send_posts, parts, settle)

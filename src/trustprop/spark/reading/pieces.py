@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -13,13 +14,20 @@ import polars as pl
 from trustprop.sources import limits
 from trustprop.sources.decoding import decode, line_breaks
 from trustprop.sources.files import File, open_path
+from trustprop.sources.groups import Group
 from trustprop.sources.reading import Reading, source_of
 from trustprop.sources.stackexchange.dump_xml import ATTRIBUTES, ROW, DumpParser
 from trustprop.sources.stackexchange.reader import StackExchange
 from trustprop.sources.tables import typed_formats
-from trustprop.sources.tables.header import Header
-from trustprop.sources.tables.parsing import dialect_of, table_from_frame, table_from_text
-from trustprop.sources.tables.reader import KINDS, Tables
+from trustprop.sources.tables.header import Header, UnknownColumnsError
+from trustprop.sources.tables.layouts import kinds_for
+from trustprop.sources.tables.parsing import (
+    dialect_of,
+    frame_header,
+    table_from_frame,
+    table_from_text,
+)
+from trustprop.sources.tables.reader import Tables
 from trustprop.sources.tables.table import Hints
 
 _OPENING = limits.MEGABYTE  # holds a table's header, or a dump's root element
@@ -39,6 +47,19 @@ class WholeFile:
 
 
 @dataclass(frozen=True)
+class WholeGroup:
+    group: Group
+
+    @property
+    def path(self) -> Path:
+        return self.group.given
+
+    def read(self, reading: Reading) -> None:
+        for path in self.group.paths:
+            reading.read_path(path, path in self.group.named)
+
+
+@dataclass(frozen=True)
 class ParquetRows:
     """`name` is what a message calls the table, in which `first_row` is this piece's first."""
 
@@ -50,7 +71,9 @@ class ParquetRows:
 
     def read(self, reading: Reading) -> None:
         rows = typed_formats.parquet(self.name, self.path, self.start, self.count)
-        table = table_from_frame(self.name, rows, KINDS, reading.hints, self.first_row)
+        table = table_from_frame(
+            self.name, rows, kinds_for(self.name), reading.hints, self.first_row
+        )
         reading.source(Tables).add(table, self.path.parent.name)
 
 
@@ -91,24 +114,27 @@ class XmlRows(_Bytes):
         parser.close()
 
 
-Piece = WholeFile | ParquetRows | TextRows | XmlRows
+Piece = WholeFile | WholeGroup | ParquetRows | TextRows | XmlRows
 
 
 def cut(path: Path, is_named: bool, hints: Hints, size: int) -> list[Piece]:
     """Pieces of about `size` bytes. What is packed, or has no rows to cut between, stays whole."""
     spans_folders, pieces = False, list[Piece]()
-    for file in open_path(path):
-        kind = source_of(file, path, is_named)
+    for file in open_path(path, is_named):
+        kind = source_of(file, hints)
         spans_folders |= bool(kind and kind.spans_folders)
         if file.stream is not file.raw:
             continue
         is_large_text = file.packed > size and b"\0" not in file.head  # so not UTF-16
-        if file.head.startswith(b"PAR1") and kind is Tables:
-            pieces += cut_parquet(path, file.name, size)
-        elif is_large_text and kind is StackExchange:
-            pieces += _cut_xml(path, file, size)
-        elif is_large_text and kind is Tables and not re.match(_WORKBOOK_OR_JSON, file.head):
-            pieces += _cut_text(path, file, hints, size)
+        with suppress(UnknownColumnsError):  # reading it whole tells a side file from a fault
+            if file.head.startswith(b"PAR1") and kind is Tables:
+                columns = typed_formats.parquet(file.name, path, 0, 0).columns
+                frame_header(file.name, columns, kinds_for(file.name), hints)
+                pieces += cut_parquet(path, file.name, size)
+            elif is_large_text and kind is StackExchange:
+                pieces += _cut_xml(path, file, size)
+            elif is_large_text and kind is Tables and not re.match(_WORKBOOK_OR_JSON, file.head):
+                pieces += _cut_text(path, file, hints, size)
     return pieces or [WholeFile(path, is_named, spans_folders)]
 
 
@@ -194,4 +220,6 @@ def _end_of_rows(block: bytes, separator: str) -> int:
 def _dialect(path: Path, hints: Hints) -> tuple[Header, str]:
     with path.open("rb") as stream:
         opening = stream.read(_OPENING) + stream.readline(limits.FIELD)
-    return dialect_of(str(path), decode(str(path), opening, hints.encoding), KINDS, hints)
+    return dialect_of(
+        str(path), decode(str(path), opening, hints.encoding), kinds_for(str(path)), hints
+    )

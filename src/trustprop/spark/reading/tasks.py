@@ -13,13 +13,20 @@ from trustprop.base.notes import note
 from trustprop.data.records import Records
 from trustprop.sources.groups import FRAME, Group, grouped, read_groups
 from trustprop.sources.reading import Reading
-from trustprop.sources.tables.facts import Facts
+from trustprop.sources.tables.facts import TOGETHER, Facts
+from trustprop.sources.tables.layouts import FRAME_KINDS
 from trustprop.sources.tables.parsing import frame_header
-from trustprop.sources.tables.reader import KINDS
 from trustprop.sources.tables.table import Hints
 from trustprop.spark.reading.batches import Batch
 from trustprop.spark.reading.origins import with_origins
-from trustprop.spark.reading.pieces import ParquetRows, Piece, WholeFile, cut, cut_parquet
+from trustprop.spark.reading.pieces import (
+    ParquetRows,
+    Piece,
+    WholeFile,
+    WholeGroup,
+    cut,
+    cut_parquet,
+)
 from trustprop.spark.runtime.cluster import Outcome
 from trustprop.spark.runtime.engine import Engine
 from trustprop.spark.runtime.session import is_spark_frame
@@ -63,9 +70,9 @@ def read_sources(engine: Engine, sources: Sequence[Any], hints: Hints) -> list[B
             )
     apart = [(n, piece) for n, some in pieces.items() if n not in forums for piece in some]
     tasks = [_Task(number, *each) for number, each in enumerate(apart)]
-    read = _read_pieces(engine, tasks, hints)
-    for _, of_table in groupby(tasks, lambda task: task.table):
-        batches += with_origins(engine, [read[task.number] for task in of_table])
+    read = _read_pieces(engine, tasks, listed, hints)
+    for _, of_table in groupby(read, lambda each: each[0].table):
+        batches += with_origins(engine, [batch for _, batch in of_table])
     return sorted(batches, key=lambda batch: batch.source)
 
 
@@ -83,7 +90,7 @@ def _cut_files(engine: Engine, groups: dict[int, Group], hints: Hints) -> dict[i
 
 def _usable(frame: Any, hints: Hints) -> Any:
     """Only the columns that are read. One that is `lit(None)` has no type, and so gets one."""
-    header, positions = frame_header(FRAME, frame.columns, KINDS[:2], hints)
+    header, positions = frame_header(FRAME, frame.columns, FRAME_KINDS, hints)
     used = sorted(positions.values()) if header.is_written else range(len(frame.columns))
     plain = frame.toDF(*(f"c{place}" for place in range(len(frame.columns))))
     kinds = [
@@ -131,7 +138,9 @@ def _read_forums(engine: Engine, groups: dict[int, Group], after: int, hints: Hi
     return engine.cluster.alone("Reading the forum", read) if groups else []
 
 
-def _read_pieces(engine: Engine, tasks: list[_Task], hints: Hints) -> list[Batch]:
+def _read_pieces(
+    engine: Engine, tasks: list[_Task], listed: dict[int, Any], hints: Hints
+) -> list[tuple[_Task, Batch]]:
     """Read every piece, and again if it missed a fact that another piece found (see `Facts`).
 
     Errors are raised only at the end, since a missed fact may be their cause.
@@ -158,12 +167,26 @@ def _read_pieces(engine: Engine, tasks: list[_Task], hints: Hints) -> list[Batch
         ):
             outcomes[task.number] = outcome
             found[task.source] |= _facts(outcome).found
+        whole = _whole_groups(tasks, {n: listed[n] for n in found if TOGETHER in found[n]})
+        tasks = [task for task in tasks if task.source not in whole]
         waiting = [
             replace(task, known=frozenset(found[task.source]))
             for task in tasks
             if _facts(outcomes[task.number]).missed & found[task.source]
         ]
-    return [_accepted(engine, outcomes[task.number]) for task in tasks]
+        waiting += whole.values()
+        tasks = sorted([*tasks, *whole.values()], key=lambda task: task.source)
+    return [(task, _accepted(engine, outcomes[task.number])) for task in tasks]
+
+
+def _whole_groups(tasks: list[_Task], groups: dict[int, Group]) -> dict[int, _Task]:
+    """One task for each of these groups that is still in pieces."""
+    after = max(task.number for task in tasks) + 1
+    return {
+        task.source: _Task(after + task.source, task.source, WholeGroup(groups[task.source]))
+        for task in tasks
+        if task.source in groups and not isinstance(task.piece, WholeGroup)
+    }
 
 
 def _facts(outcome: Outcome) -> Facts:

@@ -2,9 +2,9 @@
 
 import polars as pl
 
-from trustprop.data.records import DELETED
 from trustprop.sources.collector import Collector
 from trustprop.sources.tables import dates, values
+from trustprop.sources.tables.posts.removal import removals
 from trustprop.sources.tables.table import Table
 
 _BATCH = 20_000  # posts tokenised at once, which bounds the memory in use
@@ -15,46 +15,52 @@ _NO_POST = ["0", "-1", *values.MISSING]
 def read_posts(table: Table, into: Collector, site: str | None = None) -> None:
     """`site` is given for the table of a dump, whose user ids are unique only on that site."""
     if "post_type_id" in table.headings:
-        kind = _ids(table["post_type_id"]).fill_null("")
+        kind = whole_ids(table["post_type_id"]).fill_null("")
         table = table.keep(kind.is_in([_QUESTION, _ANSWER]), "post that is no question or answer")
-        is_answer = _ids(table["post_type_id"]) == _ANSWER
+        is_answer = whole_ids(table["post_type_id"]) == _ANSWER
         orphan = is_answer & values.present(table["parent"]).is_null()
         table = table.keep(~orphan, "answer whose question is missing")
     if not table.anywhere("id", "12", ~table["id"].str.ends_with(".0")):
-        table = table.with_column(_ids(table["id"]))
+        table = table.with_column(whole_ids(table["id"]))
     ids = table.required("id")
     parents = parents_of(table)
     users = table["author"]
     if table.headings["author"] == "owneruserid":
-        users = _ids(values.present(users))
+        users = whole_ids(values.present(users))
         users = pl.select(pl.when(~users.str.contains(r"^(-\d+|0)$")).then(users)).to_series()
     sites = (
         table["site"] if site is None else pl.repeat(site, len(ids), dtype=pl.String, eager=True)
     )
-    posts = pl.DataFrame(
-        {
-            "origin": _origins(sites.str.to_lowercase(), ids, parents),
-            "id": ids,
-            "parent": parents,
-            "account": users if site is None else f"{site}:" + users,
-            "created": dates.times(table, "created"),
-            "edited": dates.times(table, "edited"),
-            "site": sites,
-            "title": table["title"],
-            "body": table["body"],
-            "tags": values.tags(table),
-            "score": values.numbers(table, "score", whole=True),
-            "accepted": values.flags(table, "accepted"),
-            "accepted_answer": _references(table, "accepted_answer"),
-        }
-    ).with_columns(removed=pl.when(_is_deleted(table)).then(pl.lit(DELETED)))
+    places = {
+        "origin": _origins(sites.str.to_lowercase(), ids, parents),
+        "id": ids,
+        "parent": parents,
+        "account": users if site is None else f"{site}:" + users,
+        "site": sites,
+    }
+    add_posts(table, pl.DataFrame(places), into)
+
+
+def add_posts(table: Table, places: pl.DataFrame, into: Collector) -> None:
+    """`places` says of each row who wrote it and where it belongs. The table gives the rest."""
+    posts = places.with_columns(
+        created=dates.times(table, "created"),
+        edited=dates.times(table, "edited"),
+        title=table["title"],
+        body=table["body"],
+        tags=values.tags(table),
+        score=values.numbers(table, "score", whole=True),
+        accepted=values.flags(table, "accepted"),
+        accepted_answer=_references(table, "accepted_answer"),
+        removed=removals(table),
+    )
     # An empty cell takes an acceptance back. Only a missing column leaves it as it was.
     for column, nothing in (("accepted", False), ("accepted_answer", "")):
         if column in table.headings:
             posts = posts.with_columns(pl.col(column).fill_null(nothing))
     for batch in posts.iter_slices(_BATCH):
         into.add_posts(batch)
-    named = posts.with_columns(table["name"]).filter(pl.col("removed").is_null())
+    named = posts.with_columns(values.names(table, "name")).filter(pl.col("removed").is_null())
     into.add("accounts", named.select("account", "name").drop_nulls().unique())
 
 
@@ -64,7 +70,7 @@ def parents_of(table: Table) -> pl.Series:
     return pl.select(pl.when(parents != table["id"]).then(parents)).to_series()
 
 
-def _ids(cells: pl.Series) -> pl.Series:
+def whole_ids(cells: pl.Series) -> pl.Series:
     """Whole numbers without the .0 that pandas gives a column with gaps."""
     return cells.str.replace(r"^(-?\d+)\.0$", "$1")
 
@@ -78,7 +84,7 @@ def _references(table: Table, column: str) -> pl.Series:
     has_points = table.anywhere("id", "12.0", ids.str.ends_with(".0"))
     among_ids = set(ids.filter(ids.is_in(_NO_POST)))
     nothing = [word for word in _NO_POST if not table.anywhere("id", word, word in among_ids)]
-    return (cells if has_points else _ids(cells)).replace(nothing, None)
+    return (cells if has_points else whole_ids(cells)).replace(nothing, None)
 
 
 def _origins(sites: pl.Series, ids: pl.Series, parents: pl.Series) -> pl.Series:
@@ -102,9 +108,3 @@ def origins(posts: pl.DataFrame, homes: pl.DataFrame, are_ids_unique: bool) -> p
     own = posts["site"]
     theirs = posts["parent"].replace_strict(homes["id"], homes["site"], default=None)
     return (theirs.fill_null(own) if are_ids_unique else own.fill_null(theirs)).fill_null("")
-
-
-def _is_deleted(table: Table) -> pl.Series:
-    if table.headings.get("deleted") == "deleted":
-        return values.flags(table, "deleted")
-    return values.present(table["deleted"]).is_not_null()

@@ -1,0 +1,1 @@
+"""Networks in the formats of graph tools and collections."""

@@ -1,0 +1,1 @@
+"""Tables of posts: with parents, in numbered threads, or spread over several files."""
