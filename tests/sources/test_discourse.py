@@ -158,7 +158,9 @@ def test_a_hidden_post_returns(in_turn):
 def test_a_renamed_person_is_one_person_under_the_new_name(in_turn):
     updated = in_turn(OPEN, [topic(4, [post(4, 1, "bee", user_id=12)])])
     assert updated.dataset.persons["person"].to_list() == ["ada", "bee"]
-    assert updated.person("bruno") == ("bee", "bee")
+    with pytest.raises(trustprop.NotFoundError):  # it would tell who was anonymised
+        updated.person("bruno")
+    assert trustprop.info(updated, exclude="bruno")["people"] == 1
 
 
 def test_namesakes_on_two_forums_stay_apart(forum, tmp_path):

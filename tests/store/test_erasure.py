@@ -107,3 +107,38 @@ def test_a_deleted_account_loses_its_name_for_good(write, tmp_path):
     for source in (write("new/bikes/Posts.xml", xml("posts", gone)), users):
         trustprop.update(store, source)
         assert "omar" not in all_text(store)
+
+
+def test_excluding_again_does_not_tell_them_from_a_stranger(write, tmp_path, run):
+    trustprop.build(write("posts.csv", POSTS), store := tmp_path / "s", exclude="omar")
+    said = [
+        run("info", store, "--exclude", who).stderr.replace(who, "") for who in ("omar", "ulla")
+    ]
+    assert said[0] == said[1]
+    assert "no person" in said[0]
+
+
+def test_they_stay_out_when_a_table_renames_them(write, tmp_path):
+    trustprop.build(write("a.csv", POSTS), store := tmp_path / "s", exclude="omar")
+    later = POSTS.replace("omar", "quill") + "8,4,quill,2022-05-20 10:00,,Sand them,,0,\n"
+    trustprop.update(store, write("b.csv", later))
+    assert "quill" not in all_text(store)
+
+
+def test_their_name_goes_from_mentions_and_from_the_users_own_tables(write, tmp_path):
+    write("bikes/Users.xml", xml("users", USERS))
+    posts = write("bikes/Posts.xml", xml("posts", [*DUMP, answer(6, 4, 10, Body="@OmarQuill yes")]))
+    trustprop.build(
+        posts,
+        tmp_path / "s",
+        exclude="Omar Quill",
+        topic_names=write("names.csv", "topic,name\ngears,Ask Omar Quill\n"),
+        people=write("people.csv", "person,mentor\nbikes:10,Omar Quill\n"),
+    )
+    assert "quill" not in all_text(tmp_path / "s")
+
+
+def test_the_author_of_a_hidden_post_can_be_erased(tmp_path):
+    posts = [post(1, 1, "ada", "Thanks @dirk"), post(1, 2, "dirk", hidden=True)]
+    trustprop.build(save(tmp_path / "f", [topic(1, posts)]), tmp_path / "s", exclude="dirk")
+    assert "dirk" not in all_text(tmp_path / "s")

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Unpack
 
+import polars as pl
+
 from trustprop.api.common.adjusting import adjusted, with_fit_options
 from trustprop.api.common.community import Community
 from trustprop.api.common.options import DataOptions, given, hints_from
@@ -13,7 +15,7 @@ from trustprop.base.notes import note
 from trustprop.base.progress import step
 from trustprop.data.identity.addresses import without_addresses
 from trustprop.data.merging import merge
-from trustprop.data.records import Records, spilled
+from trustprop.data.records import Records, height, spilled
 from trustprop.data.settings import Settings
 from trustprop.sources.groups import read_sources
 from trustprop.store.manifest import is_store
@@ -35,6 +37,7 @@ def load(source: Source, **options: Unpack[DataOptions]) -> Community:
     records = spilled(merged(read_raw(sources, chosen)))
     check_found(records, sources)
     community = adjusted(Community(records, settings, source_names(sources)), chosen)
+    _check_something_kept(community)
     report_reading(community)
     return community
 
@@ -86,6 +89,16 @@ def check_found(records: Records, sources: list[Any]) -> None:
         raise nothing_found(sources)
 
 
+def _check_something_kept(community: Community) -> None:
+    """A forum's pages may come in any order, so a reply that awaits its first page is something."""
+    dataset = community.dataset
+    if dataset.posts.is_empty() and dataset.persons.is_empty():
+        public = community.records.posts.filter(pl.col("removed").is_null())
+        if not height(public.drop_nulls("address")):
+            sources = ", ".join(community.sources)
+            raise InputError(f"Every row of {sources} was dropped: {_counts(dataset.dropped)}.")
+
+
 def nothing_found(sources: list[Any]) -> InputError:
     return InputError(
         f"Found no posts or ratings in {', '.join(source_names(sources)) or 'nothing'}."
@@ -106,9 +119,13 @@ def report_reading(community: Community) -> None:
             " `topic_names=` with a table of topic and name. `topics` shows each one's words."
         )
     if merged := community.dataset.cleaned.merged:
-        note(f"Merged accounts: {'; '.join(f'{why} ({n:,})' for why, n in merged.items())}.")
+        note(f"Merged accounts: {_counts(merged)}.")
     if dropped := community.dataset.dropped:
-        note(f"Dropped rows: {'; '.join((f'{why} ({n:,})' for why, n in dropped.items()))}.")
+        note(f"Dropped rows: {_counts(dropped)}.")
+
+
+def _counts(reasons: Mapping[str, int]) -> str:
+    return "; ".join(f"{why} ({count:,})" for why, count in reasons.items())
 
 
 def is_built(source: Any) -> bool:

@@ -19,7 +19,7 @@ from trustprop.api.load import (
 )
 from trustprop.base.errors import InputError, StoreError
 from trustprop.data.records import height
-from trustprop.store.format1 import with_stable_ids
+from trustprop.store.format1 import with_category_ids, with_stable_ids
 from trustprop.store.manifest import is_store
 from trustprop.store.writing import locked, write_store
 
@@ -43,7 +43,7 @@ def update(
         newer = read_raw(sources, recorded | chosen)
         if not any(height(rows) for part in newer for rows in part.tables.values()):
             raise nothing_found(sources)
-        records = merged([with_stable_ids(old.records, newer), *newer])
+        records = merged([with_category_ids(with_stable_ids(old.records, newer), newer), *newer])
         names = list(dict.fromkeys(old.sources + source_names(sources)))
         community = excluding(Community(records, old.settings, names), old.settings.erased)
         community = adjusted(community, chosen)

@@ -105,7 +105,11 @@ def _link(span: Span, part: Part) -> tuple[Tagging, Dropped]:
 
 def _site_names(posts: pl.DataFrame, records: Records) -> pl.Series:
     """A category by its name, after its parent's where two have the same."""
-    categories = records.categories.drop_nulls("name").collect()
+    named = records.categories.drop_nulls("name")
+    # One that the user has named keeps its id here, and gets that name as a topic.
+    categories = named.join(
+        records.topic_names, left_on="site", right_on="topic", how="anti"
+    ).collect()
     if categories.is_empty():
         return posts["site"]
     parents = categories.select("origin", parent="site", above="name")

@@ -3,6 +3,7 @@
 import polars as pl
 
 from trustprop.base.errors import InputError, quoted
+from trustprop.data.privacy import PRIVATE, UNLISTED
 from trustprop.data.records import DELETED, ERASED, MAIL, Dropped, blanked
 
 _KEY = ["origin", "id"]
@@ -21,8 +22,10 @@ def each_post_once(posts: pl.DataFrame, dropped: Dropped) -> tuple[pl.DataFrame,
     # On a named site, a post that has lost its author is that of a deleted account.
     is_ownerless = removed.is_null() & account.is_null() & ~pl.col("origin").is_in(["", MAIL])
     is_ownerless = is_ownerless.any().over(_KEY)
+    # With another date, the copy of an erased post may be another community's post.
+    is_doubtful = _if_ever(ERASED).is_not_null() & (pl.col("created").n_unique().over(_KEY) > 1)
     latest = _filled(copies).with_columns(
-        account=pl.when(~is_ownerless).then(account),
+        account=pl.when(~is_ownerless & ~is_doubtful).then(account),
         removed=pl.coalesce(_if_ever(DELETED), removed, _if_ever(ERASED)),
     )
     latest = latest.filter(pl.struct(_KEY).is_last_distinct())
@@ -30,9 +33,8 @@ def each_post_once(posts: pl.DataFrame, dropped: Dropped) -> tuple[pl.DataFrame,
     chosen = pl.concat([posts.filter(~is_repeated), latest]).drop("source")
     order = chosen.select(pl.arg_sort_by("origin", pl.col("id").str.len_bytes(), "id")).to_series()
     # `erase` comes next, and learns from a fresh copy of an erased post what else to remove.
-    return blanked(chosen[order], but=ERASED), copies.filter(is_ownerless)[
-        "account"
-    ].drop_nulls().unique()
+    former_authors = copies.filter(is_ownerless)["account"].drop_nulls().unique()
+    return blanked(chosen[order], spared=ERASED), former_authors
 
 
 def _is_after_previous() -> pl.Expr:
@@ -67,7 +69,10 @@ def _oldest_first(copies: pl.DataFrame) -> pl.DataFrame:
     # Moving a post may change none of its times, but the thread that it left goes on without it.
     stayed = pl.when(pl.col("thread").n_unique().over(_KEY) > 1).then(~pl.col("is_behind"))
     texts = (pl.col("tags").list.join("|"), _text())
-    return copies.sort(*_KEY, edited, stayed, "seen", "source", "removed", content, *texts)
+    # Making a topic private changes none of its times.
+    is_private = pl.col("removed").is_in([PRIVATE, UNLISTED]).fill_null(False)
+    age = (edited, stayed, "seen", is_private, "source")
+    return copies.sort(*_KEY, *age, "removed", content, *texts)
 
 
 def _text() -> pl.Expr:
@@ -84,8 +89,8 @@ def _filled(copies: pl.DataFrame) -> pl.DataFrame:
     said = pl.when("is_said").then("index").forward_fill().over(_KEY).fill_null(pl.col("index"))
     for name in _OPTIONAL:
         is_said = copies[name].is_not_null()
-        if name == "words":  # a platform that names its threads always sends the text
-            is_said = (copies[name].list.len() > 0) | copies["thread"].is_not_null()
+        if name == "words":  # a forum always sends the text
+            is_said = (copies[name].list.len() > 0) | copies["address"].is_not_null()
         source = rows.with_columns(is_said=is_said).select(said).to_series()
         columns = ("words", "length", "thanks") if name == "words" else (name,)
         copies = copies.with_columns(copies[column].gather(source) for column in columns)

@@ -6,7 +6,7 @@ A `Plan` holds what can only be decided by looking at all sources. With it, any 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
 import numpy as np
 import polars as pl
@@ -18,11 +18,11 @@ from trustprop.data.privacy import (
     check_provable,
     each_category_once,
     only_public,
-    with_whole_threads_closed,
+    without_private_threads,
 )
-from trustprop.data.records import SCHEMAS, TIME, Dropped, Records, collected, height
+from trustprop.data.records import FAR_FUTURE, SCHEMAS, TIME, Dropped, Records, collected, height
+from trustprop.data.stray_dates import Span
 
-_CLOCKS_DIFFER = timedelta(days=2)
 _OWN_TABLES = ("shares", "attributes", "same_person", "topic_names")
 
 
@@ -44,27 +44,26 @@ class Plan:
     @classmethod
     def of(cls, sources: Sequence[Records]) -> "Plan":
         sources = sources or [Records.of()]
-        origins = distinct_origins(
-            pl.concat(source.origins for source in sources).collect(), _posts_of(sources)
-        )
+        origins = distinct_origins(sources)
         sources = [renamed(source, renames_in(origins)) for source in sources]
-        categories = each_category_once(_stacked(sources, "categories"))
+        seen = _times_seen(sources, set(origins["origin"]))
+        copies = _stacked(sources, "categories")
+        is_newest = [_is_newest(seen, *copy) for copy in copies.select("source", "origin").rows()]
+        categories = each_category_once(
+            copies.with_columns(pl.Series("is_newest", is_newest, pl.Boolean))
+        )
         check_provable(_posts_of(sources), categories)
-        return cls(origins, categories, _times_seen(sources, set(origins["origin"])))
+        return cls(origins, categories, seen)
 
     def prepared(self, source: int, records: Records) -> Records:
         """Some or all rows of a source: under their final origins, dated, and only the public."""
         records = only_public(renamed(records, renames_in(self.origins)), self.categories)
-
-        def seen(origin: pl.Expr) -> pl.Expr:
-            times = origin.replace_strict(self.seen[source], default=None, return_dtype=TIME)
-            return pl.col("seen").fill_null(times)
-
-        posts = records.posts.with_columns(seen(pl.col("origin")))
+        times = self.seen[source]
+        edited = pl.when(pl.col("edited") < FAR_FUTURE).then("edited")
         home = pl.col("account").str.extract(r"^(.*):").fill_null("")
         return records.replace(
-            posts=posts,
-            accounts=records.accounts.with_columns(seen(home)),
+            posts=records.posts.with_columns(edited, _seen(pl.col("origin"), times)),
+            accounts=records.accounts.with_columns(_seen(home, times)),
         )
 
     def finished(self, records: Records) -> Records:
@@ -81,11 +80,11 @@ def combined(sources: Sequence[Records]) -> Records:
     votes = _stacked(sources, "votes").drop("source")
     if (np.diff(np.sort(votes["id"].to_numpy())) == 0).any():
         votes = dropped.keep(votes, pl.col("id").is_last_distinct().over("origin"), "repeated vote")
-    posts, bereft = each_post_once(_stacked(sources, "posts"), dropped)
+    posts, former_authors = each_post_once(_stacked(sources, "posts"), dropped)
     accounts = _stacked(sources, "accounts").sort("source", "person", "handle", "name")
-    lost = bereft.to_frame("account").with_columns(lost_post=True)
+    lost = former_authors.to_frame("account").with_columns(lost_post=True)
     return Records.of(
-        posts=with_whole_threads_closed(posts),
+        posts=without_private_threads(posts),
         votes=votes,
         accounts=pl.concat([accounts.drop("source"), lost], how="diagonal"),
         acts=_corrected(_stacked(sources, "acts"), dropped),
@@ -106,6 +105,15 @@ def _posts_of(sources: Sequence[Records]) -> pl.LazyFrame:
     return pl.concat(source.posts.drop("words") for source in sources)
 
 
+def _is_newest(seen: list[dict[str, datetime | None]], source: int, origin: str) -> bool:
+    *earlier, own = (times.get(origin) or datetime.min for times in seen[: source + 1])
+    return all(time < own for time in earlier)
+
+
+def _seen(origin: pl.Expr, times: dict[str, datetime | None]) -> pl.Expr:
+    return pl.col("seen").fill_null(origin.replace_strict(times, default=None, return_dtype=TIME))
+
+
 def _times_seen(sources: Sequence[Records], exported: set[str]) -> list[dict[str, datetime | None]]:
     """A file was saved no earlier than the latest time in it, so an older dump shows its age.
 
@@ -114,13 +122,15 @@ def _times_seen(sources: Sequence[Records], exported: set[str]) -> list[dict[str
     """
     found: list[dict[str, datetime | None]] = []
     for number, source in enumerate(sources):
+        span = Span.of(source)
         latest = pl.max_horizontal("created", "edited", "seen")
         times = [
-            source.posts.select("origin", time=latest),
+            source.posts.select("origin", "created", time=latest)
+            .filter(~span.is_stray("created"))
+            .drop("created"),
             source.votes.select("origin", time="created"),
         ]
-        # A time that has not come yet is a mistake, and would outrank every later copy.
-        known = pl.concat(times).filter(pl.col("time") <= datetime.now() + _CLOCKS_DIFFER)
+        known = pl.concat(times).filter(pl.col("time") < FAR_FUTURE)
         own = dict(known.group_by("origin").agg(pl.max("time")).collect().rows())
         earlier = {origin for each in found for origin in each}
         for origin in (earlier - exported) & _origins_in(source, earlier):

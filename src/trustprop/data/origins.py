@@ -4,8 +4,9 @@ A dump's tables do not name their site, and a forum's files may not name its hos
 is called after a folder, and only the posts themselves can show that two origins are one.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 
 import polars as pl
 
@@ -16,7 +17,7 @@ from trustprop.data.records import SCHEMAS, Records, height
 FORUM, DUMP = "discourse", "stackexchange"
 
 _COPIED = 100  # this many equal first posts show that a site has moved to another host
-_ID_GAP = 100  # between two parts of a dump, for the posts that were deleted there
+_RENAMES = 1  # this many ids may stand for other names without showing another community
 
 
 @dataclass
@@ -26,18 +27,41 @@ class _Origin:
     prefix: str | None
     formerly: set[str]
     posts: pl.LazyFrame
+    users: pl.LazyFrame  # `id` and `name`
+    categories: pl.LazyFrame  # the same
 
 
-def distinct_origins(origins: pl.DataFrame, posts: pl.LazyFrame) -> pl.DataFrame:
-    """The table of origins, from rows in the order given. Each lists its other names `formerly`.
+class _Evidence(Enum):
+    SAME = auto()
+    DIFFERENT = auto()
+    NONE = auto()
+
+
+def distinct_origins(sources: Sequence[Records]) -> pl.DataFrame:
+    """The table of origins, from sources in the order given. Each lists its other names `formerly`.
 
     A host's name stands, or else the first given.
     """
+    origins = pl.concat(source.origins for source in sources).collect()
+    posts = pl.concat(source.posts.drop("words") for source in sources)
+    account = pl.col("account")
+    users = pl.concat(source.accounts for source in sources).select(
+        origin=account.str.extract(r"^(.*):"),
+        id=account.str.extract(r":([^:]*)$"),
+        name=pl.coalesce("person", "handle"),
+    )
+    categories = pl.concat(each.categories.select("origin", "name", id="site") for each in sources)
     rows = origins.group_by("origin", maintain_order=True).agg(
         pl.col("platform", "prefix").drop_nulls().last(), pl.col("formerly").explode().drop_nulls()
     )
     waiting = [
-        _Origin(name, platform, prefix, set(formerly), posts.filter(origin=name))
+        _Origin(
+            name,
+            platform,
+            prefix,
+            set(formerly),
+            *(rows.filter(origin=name) for rows in (posts, users, categories)),
+        )
         for name, platform, prefix, formerly in rows.rows()
     ]
     if len(waiting) > 1:
@@ -101,30 +125,40 @@ def _home(
     own = firsts.get(one.origin, set())
     if one.prefix:
         return next((r for r in rivals if len(own & firsts.get(r.origin, set())) >= _COPIED), None)
-    fits = [(rival, _fit(one.posts, rival.posts)) for rival in rivals]
-    if proven := [rival for rival, fit in fits if fit]:
+    compared = [(rival, _compare(one, rival)) for rival in rivals]
+    if proven := [rival for rival, evidence in compared if evidence is _Evidence.SAME]:
         return proven[0]
     # A lone table of users, or a forum's files that name no host, can only be the one other's.
-    possible = [rival for rival, fit in fits if fit is None]
-    is_vague = one.platform == FORUM or not height(one.posts)
-    return possible[0] if is_vague and len(possible) == 1 else None
+    possible = [rival for rival, evidence in compared if evidence is _Evidence.NONE]
+    needs_no_proof = one.platform == FORUM or not height(one.posts)
+    return possible[0] if needs_no_proof and len(possible) == 1 else None
 
 
-def _fit(one: pl.LazyFrame, other: pl.LazyFrame) -> bool | None:
-    """True if the posts show that they are of one site, False if they cannot be, or else None."""
+def _compare(one: _Origin, other: _Origin) -> _Evidence:
     user = pl.col("account").str.extract(r":([^:]*)$")
-    ours, theirs = (rows.select("id", "parent", "created", user).collect() for rows in (one, other))
+    ours, theirs = (o.posts.select("id", "parent", "created", user).collect() for o in (one, other))
     both = ours.join(theirs, "id")
     if both.height:
         # Accounts are merged now and then, but a post keeps the time at which it was written.
         other_authors = (both["account"] != both["account_right"]).sum()
         is_redated = (both["created"] != both["created_right"]).any()
-        return not is_redated and 2 * other_authors <= both.height
-    return True if _continues(ours, theirs) or _continues(theirs, ours) else None
+        differs = is_redated or 2 * other_authors > both.height
+        return _Evidence.DIFFERENT if differs else _Evidence.SAME
+    if _is_renamed(one.users, other.users) or _is_renamed(one.categories, other.categories):
+        return _Evidence.DIFFERENT
+    is_continued = _continues(ours, theirs) or _continues(theirs, ours)
+    return _Evidence.SAME if is_continued else _Evidence.NONE
+
+
+def _is_renamed(ours: pl.LazyFrame, theirs: pl.LazyFrame) -> bool:
+    """Whether most of the ids that both have stand for other names."""
+    shared = ours.drop_nulls().join(theirs.drop_nulls(), "id").group_by("id")
+    agrees = shared.agg((pl.col("name") == pl.col("name_right")).any()).collect()["name"]
+    return (~agrees).sum() > max(_RENAMES, agrees.sum())
 
 
 def _continues(later: pl.DataFrame, earlier: pl.DataFrame) -> bool:
-    """Whether `later` answers the questions of `earlier`, or takes up its ids where they end."""
+    """Whether `later` answers the questions of `earlier`, or begins after its end."""
     orphans = later.join(later, left_on="parent", right_on="id", how="anti")
     questions = earlier.filter(pl.col("parent").is_null())
     adopted = orphans.join(questions, left_on="parent", right_on="id")
@@ -132,7 +166,4 @@ def _continues(later: pl.DataFrame, earlier: pl.DataFrame) -> bool:
         return not (adopted["created"] < adopted["created_right"]).all()
     edge = pl.col("id").cast(pl.Int64, strict=False), pl.col("created")
     start, end = later.select(e.min() for e in edge), earlier.select(e.max() for e in edge)
-    follows = (start["id"] - end["id"]).is_between(1, _ID_GAP) & (
-        start["created"] >= end["created"]
-    )
-    return follows.any()
+    return ((start["id"] > end["id"]) & (start["created"] >= end["created"])).any()

@@ -17,10 +17,17 @@ _DEEPEST = 5  # categories within categories; Discourse allows three
 
 
 def each_category_once(copies: pl.DataFrame) -> pl.DataFrame:
-    """The last source that says anything of a category stands. Within one, restricted wins."""
+    """The last source names a category, and any source can restrict it.
+
+    Nothing dates a list of categories but the posts that came with it. So it opens a restricted
+    one only if it `is_newest`: if those posts are newer than all that was given before.
+    """
+    is_restricted = pl.col("is_restricted")
     ordered = copies.sort("origin", "site", "source", "is_restricted", "name", "parent")
+    deciding = is_restricted.filter(is_restricted | pl.col("is_newest")).drop_nulls().last()
     return ordered.group_by("origin", "site", maintain_order=True).agg(
-        pl.col("name", "parent", "is_restricted").drop_nulls().last()
+        pl.col("name", "parent").drop_nulls().last(),
+        deciding.fill_null(is_restricted.drop_nulls().last()),
     )
 
 
@@ -69,13 +76,13 @@ def only_public(records: Records, categories: pl.DataFrame) -> Records:
     return records.replace(posts=public, accounts=accounts)
 
 
-def with_whole_threads_closed(posts: pl.DataFrame) -> pl.DataFrame:
+def without_private_threads(posts: pl.DataFrame) -> pl.DataFrame:
     """Once any page shows that a thread is not public, its older pages are blanked too."""
-    closed = posts.filter(pl.col("removed").is_in([RESTRICTED, PRIVATE, UNLISTED]))
-    if closed.is_empty():
+    private = posts.filter(pl.col("removed").is_in([RESTRICTED, PRIVATE, UNLISTED]))
+    if private.is_empty():
         return posts
     latest = (
-        closed.sort("seen", "removed")
+        private.sort("seen", "removed")
         .group_by("origin", "thread")
         .agg(since=pl.last("seen"), why=pl.last("removed"))
     )
@@ -83,7 +90,7 @@ def with_whole_threads_closed(posts: pl.DataFrame) -> pl.DataFrame:
         latest, ["origin", "thread"], "left", maintain_order="left"
     )
     why = found.select(pl.when(pl.col("seen") < pl.col("since")).then("why")).to_series()
-    return blanked(posts.with_columns(pl.col("removed").fill_null(why)), but=ERASED)
+    return blanked(posts.with_columns(pl.col("removed").fill_null(why)), spared=ERASED)
 
 
 def _access(categories: pl.DataFrame) -> pl.DataFrame:

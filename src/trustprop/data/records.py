@@ -2,6 +2,7 @@
 
 from collections import ChainMap, Counter
 from collections.abc import Iterable, Mapping
+from datetime import datetime
 from tempfile import TemporaryFile
 from typing import Any, ClassVar, Self, TypeVar
 
@@ -12,6 +13,9 @@ from trustprop.base.progress import step
 
 TIME = pl.Datetime("us")
 """Times are in UTC, without a zone."""
+
+FAR_FUTURE = datetime(2050, 1, 1)
+"""A later time is a mistake. As the age of a file, it would outrank every newer copy."""
 
 TEXTS = pl.List(pl.String)
 
@@ -194,13 +198,16 @@ def conform(table: str, rows: Rows) -> Rows:
     ).select(*schema)
 
 
-def blanked(posts: pl.DataFrame, but: str = "") -> pl.DataFrame:
-    """Removed posts without their author and text. Their ids stay, so that they stay removed."""
+def blanked(posts: pl.DataFrame, spared: str = "") -> pl.DataFrame:
+    """Removed posts without their author and text. Their ids stay, so that they stay removed.
+
+    Those removed for the reason `spared` are left as they are.
+    """
     if posts["removed"].null_count() == posts.height:
         return posts
     removed = pl.col("removed")
     return posts.with_columns(
-        pl.when(removed.fill_null(but) == but).then(
+        pl.when(removed.fill_null(spared) == spared).then(
             pl.col("account", "title", "score", "accepted", "words", "length", "thanks")
         ),
         # The answers to an erased question stand, and need its tags.

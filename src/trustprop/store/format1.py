@@ -88,6 +88,19 @@ def with_stable_ids(records: Records, newer: Sequence[Records]) -> Records:
     return records.replace(posts=posts.drop("user"))
 
 
+def with_category_ids(records: Records, newer: Sequence[Records]) -> Records:
+    """Forum posts that know their category by its name take its id, which restrictions go by."""
+    categories = pl.concat(each.categories for each in newer).drop_nulls("name")
+    named = categories.select(pl.col("name").str.to_lowercase(), "site").unique().collect()
+    named = named.filter(pl.col("name").is_unique(), ~pl.col("name").str.contains(r"^\d+$"))
+    if named.is_empty():
+        return records
+    site = pl.col("site").str.to_lowercase().replace_strict(*named, default=None)
+    in_forum = pl.col("address").is_not_null()
+    posts = records.posts.with_columns(pl.when(in_forum).then(site).fill_null(pl.col("site")))
+    return records.replace(posts=posts)
+
+
 def _origins(posts: pl.LazyFrame, links: pl.LazyFrame) -> pl.DataFrame:
     """Only dumps and forums put their origin before their accounts' ids."""
     is_prefixed = pl.col("account").str.starts_with(pl.col("origin") + ":").any()

@@ -1,6 +1,6 @@
 """A community under the options that change its records: people's own tables, erasure, a date."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -60,8 +60,10 @@ def adjusted(community: Community, options: Mapping[str, Any]) -> Community:
             gone = [text for text in rows["person"].unique() if is_erased(text, settings.erased)]
             records = _with_table(records, table, rows.filter(~pl.col("person").is_in(gone)))
     changed = Community(records, settings, community.sources)
-    if unwanted and marked(records, settings.erased, unwanted) != settings.erased:
-        changed = excluding(changed, settings.erased, unwanted)
+    if unwanted or records is not community.records:
+        erased = marked(records, settings.erased, unwanted)
+        if erased != settings.erased or records is not community.records:
+            changed = excluding(changed, erased)
     cut = community.as_of
     if "as_of" in options:
         past = before(changed.records, cut := one_time(options["as_of"], "as_of"))
@@ -76,13 +78,13 @@ def adjusted(community: Community, options: Mapping[str, Any]) -> Community:
     return changed
 
 
-def excluding(community: Community, erased: Erased, unwanted: Sequence[str] = ()) -> Community:
-    """Without those `erased` before, under whatever name they come back, nor the `unwanted`."""
+def excluding(community: Community, erased: Erased) -> Community:
+    """Without those `erased`, under whatever name they come back."""
     records, settings = community.records, community.settings
-    if not (erased := erased | settings.erased) and not unwanted:
+    if not (erased := erased | settings.erased):
         return community
     with step("Leaving people out"):
-        erased = marked(records, erased, unwanted)
+        erased = marked(records, erased)
         sources = without_names(pl.Series(community.sources, dtype=pl.String), erased)
         return Community(
             erase(records, erased), replace(settings, erased=erased), sources.to_list()
@@ -105,7 +107,7 @@ def _with_same_person(
         found = []
         for text in pair:
             try:
-                found.append(lookup.person(text))
+                found.append(lookup.person(text, by_any_name=True))
             except NotFoundError:
                 if not is_erased(text, erased):
                     raise

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from trustprop.data.identity.marks import name_marks
+from trustprop.data.identity.marks import name_marks, typed_mark
 from trustprop.data.records import SCHEMAS, TEXTS, Records
 
 CLAIM = "~"
@@ -17,9 +17,11 @@ same person's. Unlike other links, it does not join those who share it."""
 
 def each_account_once(copies: pl.DataFrame) -> pl.DataFrame:
     """The newest copy's names stand. The others are kept as marks, so that erasure finds them."""
-    copies = copies.sort("account", "seen", "source", "person", "handle", "name")
     is_repeated = copies["account"].is_duplicated()
     repeated = copies.filter(is_repeated)
+    repeated = repeated.with_columns(is_current=~_has_former_name(repeated)).sort(
+        "account", "seen", "is_current", "source", "person", "handle", "name"
+    )
     former = (
         repeated.filter(pl.col("name") != pl.col("name").drop_nulls().last().over("account"))
         .unique(["account", "name"])
@@ -39,6 +41,18 @@ def each_account_once(copies: pl.DataFrame) -> pl.DataFrame:
         rows.select(*SCHEMAS["accounts"]) for rows in (copies.filter(~is_repeated), latest)
     )
     return once.with_columns(pl.when(lists.list.len() > 0).then(lists)).sort("account")
+
+
+def _has_former_name(copies: pl.DataFrame) -> pl.Series:
+    """Whether a copy under another name knows this one's. A rename changes no post's time, so
+    nothing else tells which of two such copies is the newer."""
+    named = copies.select("account", "name", "name_marks").with_row_index().drop_nulls("name")
+    pairs = named.join(named.drop_nulls("name_marks"), "account").filter(
+        pl.col("name") != pl.col("name_right")
+    )
+    marks = pl.Series([typed_mark(name) for name in pairs["name"]], dtype=pl.String)
+    former = pairs.filter(pl.col("name_marks_right").list.contains(marks))["index"]
+    return pl.int_range(copies.height, eager=True).is_in(former.implode())
 
 
 def without_deleted_accounts(records: Records) -> Records:

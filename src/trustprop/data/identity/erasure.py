@@ -1,11 +1,11 @@
 """Erasing people from the records, by account and for good."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 import polars as pl
 
 from trustprop.base.errors import NotFoundError
+from trustprop.base.notes import warn
 from trustprop.data.identity.accounts import CLAIM
 from trustprop.data.identity.addresses import address_keys
 from trustprop.data.identity.lookup import Lookup, accounts_in_use
@@ -28,12 +28,15 @@ def marked(records: Records, erased: Erased, unwanted: Sequence[str] = ()) -> Er
     records = _without_settled_links(records, erased)
     lookup, accounts = Lookup(records), records.accounts.collect()
     persons = set(lookup.owners(_marked_accounts(records, erased)))
+    persons.update(lookup.owners(_later_authors(records)))
     for text in unwanted:
-        if is_erased(text, erased):
-            with suppress(NotFoundError):  # erased already, unless someone else has the name now
-                persons.add(lookup.person(text))
-        else:
-            persons.add(lookup.person(text))
+        try:
+            persons.add(lookup.person(text, by_any_name=True))
+        except NotFoundError as error:
+            if not erased:
+                raise
+            # The same words for a stranger as for someone erased, so that they confirm nothing.
+            warn(f"{error} Anyone who was excluded before stays out.")
     keys_of_theirs = lookup.accounts(sorted(persons))
     theirs = accounts.filter(pl.col("account").is_in(keys_of_theirs.implode()))
     ids = {*persons, *keys_of_theirs, *theirs["person"], *_bare(theirs["links"].explode())}
@@ -53,6 +56,16 @@ def marked(records: Records, erased: Erased, unwanted: Sequence[str] = ()) -> Er
         frozenset(mark(text) for text in ids if text is not None),
         frozenset(each for some in names for each in some or ()),
     )
+
+
+def _later_authors(records: Records) -> pl.Series:
+    """The accounts under which erased posts have come again, as after a rename in a table.
+
+    Mail is left aside, and so are forums, whose staff can give a post to someone else.
+    """
+    is_again = (pl.col("removed") == ERASED) & pl.col("address").is_null()
+    posts = records.posts.filter(is_again, pl.col("origin") != MAIL)
+    return posts.select("account").drop_nulls().collect().to_series()
 
 
 def _bare(links: pl.Series) -> pl.Series:
@@ -134,6 +147,7 @@ def erase(records: Records, erased: Erased) -> Records:
     echoes = _IS_REPLY_BY_MAIL & _SUBJECT.is_in(erased.among(replies).implode()).fill_null(False)
     removed = pl.when(is_theirs(posts, "account")).then(pl.lit(ERASED)).otherwise("removed")
     posts = blanked(posts.with_columns(title=pl.when(~echoes).then("title"), removed=removed))
+    attributes, topics = others("attributes", "person"), records.topic_names.collect()
     return records.replace(
         posts=posts.with_columns(
             without_names(posts["title"], erased), _words_without_names(posts["words"], erased)
@@ -143,7 +157,8 @@ def erase(records: Records, erased: Erased) -> Records:
         ),
         accounts=others("accounts", "account"),
         shares=others("shares", "person"),
-        attributes=others("attributes", "person"),
+        attributes=attributes.with_columns(without_names(attributes["value"], erased)),
+        topic_names=topics.with_columns(without_names(topics["name"], erased)),
         same_person=others("same_person", *SCHEMAS["same_person"]),
     ).counting(dropped)
 

@@ -34,8 +34,12 @@ class Lookup:
         self._owners = pl.concat([table.drop("name"), used]).unique()
         self._people = People(named(used["person"], table))
 
-    def person(self, text: str, suggests: bool = True) -> str:
-        """The id of the one meant by an id, a name, an account, an address or a former name."""
+    def person(self, text: str, suggests: bool = True, by_any_name: bool = False) -> str:
+        """The id of the one meant by an id, a name, an account or an address.
+
+        Only `by_any_name` do a former and a full name count, since they would tell who is behind an
+        anonymised account.
+        """
         if (self._owners["person"] == text).any():
             return text
         try:
@@ -50,7 +54,7 @@ class Lookup:
                 | (has_link & pl.col("person").is_null())
                 | pl.col("links").list.eval(pl.element().is_in(claims)).list.any()
                 | (pl.col("name").str.to_lowercase() == text.strip().lower())
-                | pl.col("name_marks").list.contains(typed_mark(text))
+                | (pl.col("name_marks").list.contains(typed_mark(text)) & by_any_name)
             )
             if len(found := self.owners(pl.Series([text, *matches["account"]]))) == 1:
                 return found[0]

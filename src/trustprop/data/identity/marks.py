@@ -75,6 +75,6 @@ def name_marks(names: Iterable[str | None]) -> list[list[str]]:
         for run in (words, TOKEN.findall(folded(name))):
             marks |= {mark(" ".join(run[:end])) + _GOES_ON for end in range(1, len(run))}
             if len(whole := " ".join(run)) > 1:  # a lone initial names nobody
-                marks.add(mark(whole))
+                marks |= {mark(whole), mark("".join(run))}  # a mention leaves out the spaces
         marked.append(sorted(marks))
     return marked

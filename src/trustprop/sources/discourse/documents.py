@@ -6,11 +6,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from trustprop.data.privacy import PRIVATE, UNLISTED, UNPROVEN
-from trustprop.data.records import DELETED
+from trustprop.data.records import DELETED, FAR_FUTURE
 from trustprop.sources import limits
 from trustprop.sources.tables.typed_formats import whole
 
 Fields = dict[str, Any]
+
+HIDDEN = "hidden post"
 
 _LIKE = 2  # in `actions_summary`
 _ORDINARY = (1, 2)  # values of `post_type`; 2 is only shown in the staff's colour
@@ -20,7 +22,7 @@ _SIGNS_OF_LOGIN = ("yours", "can_edit", "can_delete", "can_recover", "can_wiki",
 
 @dataclass
 class Contents:
-    """posts, topics: a row for each copy. A topic is `closed` by a reason for removal, or else "".
+    """posts, topics: a row for each copy. `why_private` is "" for a topic that is not.
     listed: each topic's id with the ids of all its posts, also those on other pages.
     """
 
@@ -115,13 +117,14 @@ def _removal(post: Fields) -> str | None:
         return "whisper or notice"
     if post.get("deleted_at") or post.get("user_deleted"):
         return DELETED
-    return "hidden post" if post.get("hidden") else None
+    return HIDDEN if post.get("hidden") else None
 
 
 def _latest(posts: list[Fields], *others: str | None) -> str | None:
     """Discourse writes all times in UTC and in one way, so they sort as text."""
     times = [post[name] for post in posts for name in ("created", "edited")]
-    return max(filter(None, [*times, *others]), default=None)
+    limit = FAR_FUTURE.isoformat()
+    return max((time for time in (*times, *others) if time and time < limit), default=None)
 
 
 def _topic(fields: Fields, prefix: str) -> Fields:
@@ -131,20 +134,20 @@ def _topic(fields: Fields, prefix: str) -> Fields:
         names = {whole(tag["name"] if isinstance(tag, dict) else tag).lower() for tag in tags}
         tags = sorted(names)[: limits.TAGS]
     is_visible = fields.get(f"{prefix}visible")
-    closed = "" if is_visible or not prefix else None  # a lone post may not tell
+    why_private = "" if is_visible or not prefix else None  # a lone post may not tell
     # Only a private message has no category.
     if (
         fields.get(f"{prefix}archetype") == "private_message"
         or fields.get("category_id", 0) is None
     ):
-        closed = PRIVATE
+        why_private = PRIVATE
     elif is_visible is False or fields.get(f"{prefix}deleted_at"):
-        closed = UNLISTED
+        why_private = UNLISTED
     return {
         "title": whole(fields.get(f"{prefix}title") or "") or None,
         "site": None if category is None else str(int(category)),
         "tags": tags,
-        "closed": closed,
+        "why_private": why_private,
     }
 
 

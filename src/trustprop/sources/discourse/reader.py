@@ -13,10 +13,10 @@ from trustprop.data.identity.addresses import without_addresses
 from trustprop.data.identity.marks import name_marks
 from trustprop.data.origins import FORUM
 from trustprop.data.privacy import UNPROVEN
-from trustprop.data.records import QUESTION, SCHEMAS, TEXTS
+from trustprop.data.records import DELETED, QUESTION, SCHEMAS, TEXTS
 from trustprop.sources.collector import Collector
 from trustprop.sources.decoding import decode
-from trustprop.sources.discourse.documents import Contents
+from trustprop.sources.discourse.documents import HIDDEN, Contents
 from trustprop.sources.files import File
 from trustprop.sources.source import Source
 from trustprop.sources.tables import dates
@@ -38,7 +38,7 @@ _POSTS: dict[str, Any] = {
     "accepted": pl.Boolean,
 }
 _TOPICS: dict[str, Any] = {
-    **dict.fromkeys(("title", "site", "closed", "seen"), pl.String),
+    **dict.fromkeys(("title", "site", "why_private", "seen"), pl.String),
     "topic": pl.Int64,
     "tags": TEXTS,
 }
@@ -122,7 +122,7 @@ class Discourse(Source):
             dates.times(table, name) for name in ("created", "edited", "seen")
         )
         topics = _latest_topics(files)
-        is_first, closed = pl.col("number") == 1, pl.col("closed").replace("", None)
+        is_first, why_private = pl.col("number") == 1, pl.col("why_private").replace("", None)
         posts = posts.join(topics, "topic", maintain_order="left").with_columns(
             origin=pl.lit(origin),
             kind=pl.when(is_first).then(pl.lit(QUESTION)).otherwise(pl.lit("answer")),
@@ -131,17 +131,26 @@ class Discourse(Source):
             account=f"{origin}:" + pl.col("user"),
             title=pl.when(is_first).then("title"),
             tags=pl.when(is_first).then("tags"),
-            removed=pl.coalesce(closed, "removed"),
+            removed=pl.coalesce(why_private, "removed"),
         )
         for batch in posts.iter_slices(_BATCH):
             self.into.add_posts(batch)
-        shown = posts.filter(pl.col("removed").fill_null(UNPROVEN) == UNPROVEN).drop_nulls(
-            "account"
-        )
+        self._add_accounts(posts.drop_nulls("account"))
+        self._report_missing(files, posts, topics.filter(why_private.is_null()))
+
+    def _add_accounts(self, posts: pl.DataFrame) -> None:
+        def marks(names: pl.Series) -> pl.Series:
+            return pl.Series("name_marks", name_marks(names), TEXTS)
+
+        shown = posts.filter(pl.col("removed").fill_null(UNPROVEN) == UNPROVEN)
         accounts = shown.group_by("account", "handle", "full_name").agg(pl.max("seen"))
-        marks = pl.Series(name_marks(accounts["full_name"]), dtype=TEXTS)
-        self.into.add("accounts", accounts.with_columns(name="handle", name_marks=marks))
-        self._report_missing(files, posts, topics.filter(closed.is_null()))
+        self.into.add(
+            "accounts", accounts.with_columns(marks(accounts["full_name"]), name="handle")
+        )
+        # Others may have named the author of a post that was taken down, who can then be erased.
+        taken_down = posts.filter(pl.col("removed").is_in([HIDDEN, DELETED]))
+        names = taken_down.unpivot(["handle", "full_name"], index="account").unique()
+        self.into.add("accounts", names.select("account", marks(names["value"])))
 
     def _report_missing(
         self, files: list[Contents], posts: pl.DataFrame, topics: pl.DataFrame
@@ -164,7 +173,7 @@ class Discourse(Source):
 
 
 def _latest_topics(files: list[Contents]) -> pl.DataFrame:
-    """Each topic as the newest file that tells describes it. Of two as new, the more closed."""
+    """Each topic as the newest file that tells describes it. Of two as new, the more private."""
     copies = pl.DataFrame([row for contents in files for row in contents.topics], _TOPICS)
-    copies = copies.sort("seen", "closed", "title", "site", pl.col("tags").list.join("|"))
+    copies = copies.sort("seen", "why_private", "title", "site", pl.col("tags").list.join("|"))
     return copies.group_by("topic").agg(pl.exclude("seen").drop_nulls().last())

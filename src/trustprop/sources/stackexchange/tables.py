@@ -11,6 +11,7 @@ from trustprop.sources.tables.posts.rows import read_posts
 from trustprop.sources.tables.table import Table
 
 _TABLE_SUFFIX = r"-(posts|users|votes|badges|comments|posthistory|postlinks|tags)$"
+_LAST_REAL_ID = 10**9
 _OWN_DOMAINS = (
     r"([a-z]+\.)*(stackoverflow|superuser|serverfault|askubuntu|stackapps|mathoverflow)\.(com|net)"
 )
@@ -35,7 +36,13 @@ def read_dump_table(table: Table, into: Collector, host: str) -> None:
     elif table.kind == "votes":
         _read_votes(table, into, site)
     else:
-        read_posts(table, into, site)
+        read_posts(table.keep(~_is_planted(table), "row planted in the dump"), into, site)
+
+
+def _is_planted(table: Table) -> pl.Series:
+    """Recent dumps hold made-up posts by the site's robot, under ids that no real post has."""
+    is_beyond = table["id"].cast(pl.Int64, strict=False) > _LAST_REAL_ID
+    return (is_beyond & (table["author"] == "-1")).fill_null(False)
 
 
 def _read_users(table: Table, into: Collector, site: str) -> None:

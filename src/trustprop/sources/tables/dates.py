@@ -13,6 +13,7 @@ from trustprop.sources.tables.values import present
 
 _SECOND = 10**6  # microseconds
 _DAY = 86_400  # seconds
+_NO_DATE = r"^0000-00-00[0: T.]*$"  # as MySQL writes a missing one
 _EARLIEST, _LATEST = datetime(1000, 1, 1), datetime(3000, 1, 1)  # any other year is a misreading
 _LONGEST_DAY = 40  # characters; "Wednesday, the 30th of September, 2020" fits
 # What a column of numbers counts is told by the range that holds them all.
@@ -35,6 +36,7 @@ _UNKNOWN = "{value} is not a date that trustprop knows. Write it as 2021-03-04 o
 
 def times(table: Table, column: str) -> pl.Series:
     cells = present(table[column])
+    cells = cells.set(cells.str.contains(_NO_DATE).fill_null(False), None)
     parsed = cells.str.to_datetime("%Y-%m-%dT%H:%M:%S%.f", time_unit="us", strict=False)
     if parsed.null_count() > cells.null_count():
         counts = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
