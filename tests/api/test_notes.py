@@ -35,3 +35,9 @@ def test_the_library_names_no_flag():
     ]
     assert len(files) > 100
     assert [p.name for p in files if re.search(r"[\s\"`]--[a-z]{2}", p.read_text("utf-8"))] == []
+
+
+def test_notes_from_rankings_side_by_side_reach_the_listener(generated, caplog):
+    result = trustprop.run(trustprop.experts, generated.posts.drop("created"))
+    assert sum("Without dates" in note.text for note in result.notes) == 1
+    assert caplog.text == ""

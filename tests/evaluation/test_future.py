@@ -12,6 +12,7 @@ from trustprop.evaluation.experts import baselines
 from trustprop.evaluation.future import compared, cut_at, cut_time, verdict
 from trustprop.evaluation.metrics import ndcg, places
 from trustprop.evaluation.routing import Window
+from trustprop.evaluation.trials import hide_half
 from trustprop.ranking.method import Query
 from trustprop.ranking.methods import METHODS
 
@@ -35,7 +36,7 @@ def test_altering_anything_after_the_cut_changes_no_ranking(generated, tmp_path)
     cuts = [cut_at(community.network, time) for community in (real, altered)]
 
     def rankings(cut):
-        window = Window(real.dataset, replace(cuts[0], past=cut.past), time.max)
+        window = Window(real.dataset, replace(cuts[0], known=cut.known), time.max)
         routed = {
             name: dict(scores)
             for name, scores in [
@@ -44,11 +45,11 @@ def test_altering_anything_after_the_cut_changes_no_ranking(generated, tmp_path)
             ]
         }
         ranked = {
-            name: method().fit(cut.past).score(Query(topic=1)) for name, method in METHODS.items()
+            name: method().fit(cut.known).score(Query(topic=1)) for name, method in METHODS.items()
         }
-        return routed, ranked, baselines(cut.past, 1)
+        return routed, ranked, baselines(cut.known, 1)
 
-    assert not cuts[0].later.equals(cuts[1].later)
+    assert not cuts[0].hidden.equals(cuts[1].hidden)
     np.testing.assert_equal(*map(rankings, cuts))
 
 
@@ -70,13 +71,47 @@ def test_the_default_beats_a_count_that_ignores_planted_topics(
 
 
 @pytest.mark.parametrize(
-    ("lead", "words"), [(0.3, "Use ours"), (-0.3, 'A simple rule wins here: use "count"')]
+    ("ours", "words"),
+    [
+        ([0.8, 0.8], "use ours. It does 60% better than the best simple rule, “count”."),
+        (
+            [0.2, 0.2],
+            "a simple rule wins here: “count”. The best trust method, ours, does 60% worse,"
+            " though it is harder to cheat.",
+        ),
+        (
+            [0.2, 0.9],
+            "use ours. It does 10% better than the best simple rule, “count”. With this little"
+            " data, the difference could be chance.",
+        ),
+    ],
 )
-def test_the_verdict_says_when_a_count_wins(community, lead, words):
-    table = compared(
-        "mrr", {"ours": np.full(9, 0.5 + lead), "count": np.full(9, 0.5)}, ["count"], 0
-    )
-    assert verdict(table, "mrr", "MRR", community.dataset)[0].startswith(words)
+def test_the_verdict_says_who_wins_and_how_surely(ours, words):
+    table = compared("mrr", {"ours": np.tile(ours, 4), "count": np.full(8, 0.5)}, ["count"], 0)
+    assert verdict(table, "mrr") == words
+
+
+def test_a_thread_is_hidden_whole_or_not_at_all(community):
+    split, whole = hide_half(community.network), community.dataset
+    known = split.known.dataset
+    shown = set(known.recorded("id", known.posts["thread"]))
+    hidden = set(whole.recorded("id", split.hidden["thread"]))
+    assert not shown & hidden
+    assert known.posts.height + split.hidden.height == whole.posts.height
+    assert len(hidden) == pytest.approx(len(shown), rel=0.2)
+
+
+def test_without_dates_experts_are_judged_on_hidden_threads_alone(generated):
+    report = trustprop.evaluate("experts", generated.posts.drop("created"))
+    assert list(report.tables) == ["knowledge", "about", "quality"]
+    ndcgs = dict(report["knowledge"].select("method", "ndcg").rows())
+    assert ndcgs["vouched"] > 1.2 * ndcgs["answers overall"]
+    assert report["quality"].filter(measure="quality")["ordered_rightly"].item() > 0.6
+
+
+def test_a_verdict_on_one_topic_admits_chance(community):
+    summary = " ".join(trustprop.evaluate("experts", community, topic="bread").summary)
+    assert summary.count("so it could be chance") == 2
 
 
 @given(st.permutations(range(15)), st.lists(st.integers(0, 9), min_size=14, max_size=14))

@@ -21,6 +21,10 @@ def client_for(source, token=None, host="localhost"):
         (POSTS, "topics?top=2"),
         (POSTS, "experts?topic=chain&from=ines&top=0"),
         (POSTS, "experts?method=ts-appleseed"),
+        (POSTS, "experts?about=chains&active=true"),
+        (POSTS, "experts?about=zzzz"),
+        (POSTS, "rank?active=true"),
+        (POSTS, "explain?to=omar&about=chains&active=true&top=0"),
         (POSTS, "route?text=wax&top=2"),
         (POSTS, "explain?to=omar&topic=chain"),
         (RATINGS, "rank?from=ines&from=7"),
@@ -32,7 +36,8 @@ def client_for(source, token=None, host="localhost"):
 def test_the_api_returns_what_the_command_prints(write, run, text, address):
     path = write("data.csv", text)
     command, query = address.split("?")
-    printed = run(command, path, *(f"--{pair}" for pair in query.split("&")), "--format", "json")
+    flags = (f"--{pair}".removesuffix("=true") for pair in query.split("&"))
+    printed = run(command, path, *flags, "--format", "json")
     assert client_for(path).get(f"/api/{address}").text + "\n" == printed.stdout
 
 
@@ -119,3 +124,11 @@ def test_the_overview_warns_of_thin_and_quiet_topics(write):
     warnings = dict(trustprop.overview(write("a", POSTS + later)).select("topic", "warning").rows())
     assert warnings["brakes"] == "rests on one or two people; its experts have gone quiet"
     assert warnings["misc"] == "nobody answers"
+
+
+def test_a_persons_page_can_open_the_rest_as_its_note_says(write):
+    client = client_for(write("data.csv", POSTS))
+    few, every = (client.get(f"/person?id=omar&topic=&top={top}").text for top in (1, 0))
+    assert "“Top” 0 lists the other 1 too." in few
+    assert 'name="top"' in few
+    assert [page.count("Answered “") for page in (few, every)] == [1, 2]

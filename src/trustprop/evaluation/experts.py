@@ -59,7 +59,7 @@ def evaluate_experts(
         if (ordered := _quality(half.split)) is not None:
             tables["quality"] = ordered
             summary.append(_quality_in_words(ordered))
-        summary.append(f"That is from {len(half.trials)} topics, with half of the threads hidden.")
+        summary.append(half.basis("with half of the threads hidden"))
     if dataset.posts["created"].count():
         time = cut_time(dataset, cut)
         methods = {**methods, ACTIVE: methods["vouched"].using({"active": True})}
@@ -67,8 +67,7 @@ def evaluate_experts(
             tables |= {"accuracy": future.accuracy(), "character": future.character()}
             summary += [
                 f"To find who knows and is still around, {verdict(tables['accuracy'], 'ndcg')}",
-                f"That is from {len(future.trials)} topics, ranked on the time before"
-                f" {time:%Y-%m-%d}.",
+                future.basis(f"ranked on the time before {time:%Y-%m-%d}"),
                 *caveats(dataset),
             ]
     if not tables:
@@ -110,6 +109,12 @@ class _Contest:
         counts = [baselines(known, trial.topic) for trial in trials]
         scores |= {name: [each[name] for each in counts] for name in counts[0]}
         return cls(split, trials, scores, list(counts[0]))
+
+    def basis(self, how: str) -> str:
+        """The intervals resample topics, so those of a single one have no width."""
+        if len(self.trials) == 1:
+            return f"That is from one topic, {how}, so it could be chance."
+        return f"That is from {len(self.trials)} topics, {how}."
 
     def accuracy(self) -> pl.DataFrame:
         found = {name: judge(each, self.trials)[0] for name, each in self.scores.items()}

@@ -2,7 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
+from contextvars import Context, copy_context
 from dataclasses import dataclass, field, fields, replace
+from itertools import repeat
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -107,7 +109,9 @@ class Method(ABC):
         yield from map(self.score, queries[:1])
         if len(queries) > 1 and self.is_thread_safe:
             with thread_pool() as pool:
-                yield from pool.map(self.score, queries[1:])
+                # In the caller's context, so that notes reach whoever is listening.
+                contexts = [copy_context() for _ in queries[1:]]
+                yield from pool.map(Context.run, contexts, repeat(self.score), queries[1:])
         else:
             yield from map(self.score, queries[1:])
 

@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from trustprop.base.arrays import Floats, Ints, starts_of, sums
+from trustprop.base.arrays import Flags, Floats, Ints, starts_of, sums
 from trustprop.base.parts import Saved
 from trustprop.base.progress import step
 from trustprop.data.dataset import Dataset
@@ -77,8 +77,16 @@ class ThreadIndex:
     def look_up(self, text: str) -> pl.DataFrame:
         """Each `word` of a typed text, with the `number` of its stem if any thread uses it."""
         words = to_words(pl.Series([text])).explode().drop_nulls().cast(pl.String)
-        numbers = pl.Series(_numbers(stems_of(words), self.stems["stem"])).replace(-1, None)
-        return pl.DataFrame({"word": words, "number": numbers})
+        numbers = _numbers(stems_of(words), self.stems["stem"])
+        numbers = np.where(self._is_used[numbers], numbers, -1)
+        return pl.DataFrame({"word": words, "number": pl.Series(numbers).replace(-1, None)})
+
+    @cached_property
+    def _is_used(self) -> Flags:
+        """For each stem, and last for −1. A stem of unanswered threads alone has no cell."""
+        is_used = np.zeros(self.stems.height + 1, bool)
+        is_used[self.matrix.indices] = True
+        return is_used
 
 
 def index_threads(dataset: Dataset, corpus: Corpus, credit: Floats) -> ThreadIndex:

@@ -29,7 +29,7 @@ from trustprop.ranking.vouched.ledger import Ledger, capped, ledger
 from trustprop.ranking.vouched.presence import presence, presence_by_ratings
 from trustprop.ranking.vouched.ratings import founding_seeds, rating_flows
 from trustprop.ranking.vouched.relevance import with_relevance
-from trustprop.ranking.vouched.seeds import NO_DATES, established
+from trustprop.ranking.vouched.seeds import NO_DATES
 from trustprop.ranking.vouched.standing import established_in, evidence_of, own_ledger
 
 _FULL_VOICE = 0.1
@@ -63,11 +63,9 @@ class Vouched(Method):
         answers, ratings = network.dataset.answers.height, network.dataset.ratings.height
         seeds: Floats = np.zeros(network.size)
         if answers:
-            if not (evidence := evidence_of(network)).is_dated:
+            if not evidence_of(network).is_dated:
                 warn(NO_DATES)
-            seeds = (established(evidence, count) if count else established_in(network)).seeds(
-                count
-            )
+            seeds = established_in(network, count).seeds(count)
         if not ratings:
             return seeds
         by_side = ((seeds, answers), (founding_seeds(network, count), ratings))

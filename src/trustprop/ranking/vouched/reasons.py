@@ -69,6 +69,8 @@ def _closeness(answer: dict[str, Any], topic: str | None) -> str | None:
     if match < CLOSE:
         how = "Closely" if likeness >= _VERY_CLOSE else "Partly" if likeness >= CLOSE else "Faintly"
         return f"{how} related by its words."
+    if topic and not likeness:  # as where a topic has too few threads to have typical words
+        return f"In {topic}."
     if topic:
         return (
             f"In {topic}, and typical of it." if likeness >= CLOSE else f"In {topic}, at its edge."
@@ -80,7 +82,10 @@ def _discount(answer: dict[str, Any]) -> str | None:
     if answer["substance"] < _NEARLY_ALL:
         return "It is short, so it counts for less."
     if answer["backing"] < _NEARLY_ALL:
-        return f"It counts {answer['backing']:.0%}, since few trusted people have dealt with them or the asker."
+        return (
+            f"It counts {answer['backing']:.0%}, since few trusted people have dealt with them or"
+            " the asker."
+        )
     return None
 
 
@@ -95,20 +100,20 @@ def tell_standing(method: Method, query: Query, seeds: Floats, answers: pl.DataF
                 f" would earn, until more trusted people have dealt with them."
             )
         return
-    found = established_in(network)
-    if query.seeds is not None:
-        why = "you named them"
-    elif method.seeds_by or found.period[person] < 0:
-        why = "they are among the most central people in the community"
-    elif not found.founder[person]:
-        then = evidence_of(network).answers.filter(period=found.period[person])["created"]
-        why = f"by {then.sort().dt.year()[-1]}, established members and those whom they had helped kept finding their answers useful"
-    else:
+    why = "you named them" if query.seeds is not None else _why_chosen(method, person)
+    so = ", so their answers count in full" if seeds[person] == seeds.max() else ""
+    note(f"{name} is a starting point of trust{so}: {why}.")
+
+
+def _why_chosen(method: Method, person: int) -> str:
+    found = established_in(method.network, method.seed_count)
+    if method.seeds_by or found.period[person] < 0:
+        return "they are among the most central people in the community"
+    if found.founder[person]:
         givers = int(found.merit[person])
-        why = "they were among the community's first helpers"
-        why += (
-            f", and {givers} different people found their early answers useful"
-            if givers > 1
-            else ""
-        )
-    note(f"{name} is a starting point of trust, so their answers count in full: {why}.")
+        useful = f", and {givers} different people found their early answers useful"
+        return "they were among the community's first helpers" + useful * (givers > 1)
+    by_then = evidence_of(method.network).answers.filter(pl.col("period") <= found.period[person])
+    year = by_then.select(pl.col("created").dt.year().max()).item()
+    why = "established members and those whom they had helped kept finding their answers useful"
+    return f"by {year}, {why}" if year else why

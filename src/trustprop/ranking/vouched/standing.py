@@ -15,8 +15,10 @@ def evidence_of(network: Network) -> Evidence:
     return network.remembered("evidence", lambda: Evidence.of(network.dataset))
 
 
-def established_in(network: Network) -> Established:
-    return network.remembered("established", lambda: established(evidence_of(network)))
+def established_in(network: Network, founders: int | None = None) -> Established:
+    return network.remembered(
+        ("established", founders), lambda: established(evidence_of(network), founders)
+    )
 
 
 def own_ledger(network: Network) -> Ledger:

@@ -17,15 +17,15 @@ ENTRY = Entry(routes, "/person")
 
 
 @routes.get("/person")
-def show(visit: Visiting, id: str, topic: str = "") -> Response:
+def show(visit: Visiting, id: str, topic: str = "", top: int = _LISTED) -> Response:
     with visit.holder.slowly(visit.community.is_dated):
-        return visit.show(person_page, id, topic or None)
+        return visit.show(person_page, id, topic or None, top)
 
 
-def person_page(community: Community, person: str, topic: str | None) -> Page:
+def person_page(community: Community, person: str, topic: str | None, top: int) -> Page:
     person, name = community.person(person)
     about = "overall" if topic is None else f"on {topic}"
-    parts = trustprop.explain(community, person, topic, top=_LISTED)
+    parts = trustprop.explain(community, person, topic, top=top)
     sections = []
     if (topics := trustprop.profile(community, person)).height:
         sections.append(Section("Their topics", table=topics))
@@ -37,11 +37,17 @@ def person_page(community: Community, person: str, topic: str | None) -> Page:
                 f"Standing {about}, over time", "Their part of everyone's score.", standing, chart
             )
         )
+    fields = [
+        Field("top", "Top", str(top)),
+        Field("id", "", person, "hidden"),
+        Field("topic", "", topic or "", "hidden"),
+    ]
     sections.append(
         Section(
             f"What their score {about} rests on",
             "The amounts add up to their score.",
             parts,
+            form=Form("/person", "Show", fields),
             topic=topic,
         )
     )
