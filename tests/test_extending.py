@@ -62,8 +62,12 @@ class Median(Model):
 
 def test_a_source_and_a_kind_of_act(write, tmp_path, monkeypatch):
     monkeypatch.setattr(reading, "SOURCES", [Kudos, *reading.SOURCES])
-    monkeypatch.setitem(KINDS, "kudos", ActKind(0.5, "gave them kudos"))
-    posts = write("posts.csv", POSTS + "8,1,uma,2022-05-20 10:00,,Oil the chain at night,,1,\n")
+    monkeypatch.setitem(KINDS, "kudos", ActKind(0.5, "given kudos by {}"))
+    unseen = (
+        "9,,new,2022-05-16 09:00,Rust,My chain rusts,chain,0,\n"
+        "8,9,uma,2022-05-16 10:00,,Oil the chain at night,,1,\n"
+    )
+    posts = write("posts.csv", POSTS + unseen)
     kudos = write("kudos.txt", "KUDOS\nomar 8\nomar 8\numa 8\nomar 99\n")
     trustprop.build([posts, kudos], store := tmp_path / "store")
     assert trustprop.info(store)["dropped"] == {
@@ -72,8 +76,8 @@ def test_a_source_and_a_kind_of_act(write, tmp_path, monkeypatch):
         "repeated act": 1,
     }
     before, after = (scores(trustprop.rank(each, from_="omar", top=0)) for each in (posts, store))
-    assert after["uma"] > before["uma"]
-    assert "gave them kudos" in str(trustprop.explain(store, "uma", from_="omar").rows())
+    assert after["uma"] > before["uma"] == 0
+    assert "given kudos by omar" in str(trustprop.explain(store, "uma", from_="omar").rows())
 
 
 def test_a_method(write, run, monkeypatch):

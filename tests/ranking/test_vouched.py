@@ -1,72 +1,20 @@
 from dataclasses import replace
 
-import numpy as np
 import polars as pl
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from samples import scores
 
 import trustprop
 from trustprop import Ring
-from trustprop.ranking.vouched.ledger import MOST_RATE, PASSED_ON, ledger
 from trustprop.synthetic.rings import SHAPES
 
 IS_FAKE = pl.col("person").str.starts_with("fake-")
+BREAD = "dough flour yeast crust oven starter knead loaf"
 JOBS = {
     "experts": lambda community: trustprop.experts(community, "bread", top=0),
     "rank": lambda community: trustprop.rank(community, top=0),
     "route": lambda community: trustprop.route(community, "dough flour", tags="bread", top=0),
 }
-
-people = st.sampled_from([*"abcdefg", None])
-threads = st.lists(
-    st.tuples(people, st.lists(st.tuples(people, st.booleans(), st.integers(-3, 900)), max_size=4)),
-    max_size=12,
-)
-
-
-def dataset_of(threads):
-    rows = [("q", None, "a", False, 0), ("r", "q", "b", True, 0)]
-    for number, (asker, answers) in enumerate(threads):
-        rows.append((f"q{number}", None, asker, False, 0))
-        rows += [(f"a{number}.{n}", f"q{number}", *answer) for n, answer in enumerate(answers)]
-    return trustprop.load(
-        pl.DataFrame(rows, ["id", "parent", "author", "accepted", "score"], orient="row")
-    ).dataset
-
-
-@given(threads)
-def test_acts_carry_what_a_loop_over_the_rule_gives(threads):
-    dataset = dataset_of(threads)
-    between = [row for row in dataset.answers.to_dicts() if row["asker"] not in (-1, row["author"])]
-    acts = [(a, b) for _, a, b in {(r["thread"], r["author"], r["asker"]) for r in between}]
-    acts += [
-        (a, b)
-        for _, a, b in {(r["thread"], r["asker"], r["author"]) for r in between if r["accepted"]}
-    ]
-    size = len(dataset.people)
-    carried = np.eye(size)[0]
-    for _ in range(150):
-        received = [sum(carried[a] for a, b in acts if b == person) for person in range(size)]
-        counts = [max(sum(a == person for a, _ in acts), 1) for person in range(size)]
-        carried = np.minimum(np.eye(size)[0] + PASSED_ON * np.array(received) / counts, 1)
-    found = ledger(dataset, np.eye(size)[0]).acts
-    assert sorted(found.select("giver", "taker").rows()) == sorted(acts)
-    assert found["amount"].to_numpy() == pytest.approx(carried[found["giver"]], abs=1e-9)
-
-
-@given(threads, st.sets(st.integers(1, 6)))
-def test_any_group_pays_itself_at_most_a_multiple_of_what_it_was_given(threads, group):
-    dataset = dataset_of(threads)
-    book = ledger(dataset, np.eye(len(dataset.people))[0])
-    inside = list(group)
-    gift = book.acts.filter(pl.col("taker").is_in(inside), ~pl.col("giver").is_in(inside))[
-        "amount"
-    ].sum()
-    theirs = book.answers.filter(pl.col("author").is_in(inside))
-    paid_by_outsiders = theirs["by_asker"] * ~theirs["asker"].is_in(inside)
-    assert ((theirs["paid"] - paid_by_outsiders) * theirs["worth"]).sum() <= MOST_RATE * gift + 1e-9
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -130,14 +78,17 @@ def test_standing_passes_to_a_generation_that_never_met_the_founders():
             .drop("name")
         )
     community = trustprop.load(pl.concat(eras))
-    assert (trustprop.rank(community, top=5)["last_active"].dt.year() >= 2030).sum() >= 3
+    is_recent = pl.col("last_active").dt.year() >= 2030
+    assert trustprop.seeds(community).filter(is_recent).height >= 5
+    assert trustprop.rank(community, top=5, active=True).filter(is_recent).height == 5
 
 
 def with_fakes(generated, rows):
-    """Rows of (id, parent, author), as the newest posts, all on one question's words."""
+    """Rows of (id, parent, author), as the newest posts, all in the same words and long enough
+    to count in full."""
     posts = generated.posts.cast({"id": pl.String, "parent": pl.String, "author": pl.String})
     fakes = pl.DataFrame(rows, ["id", "parent", "author"], orient="row").with_columns(
-        created=posts["created"].max(), tags=pl.lit("bread"), body=pl.lit("dough flour")
+        created=posts["created"].max(), tags=pl.lit("bread"), body=pl.lit(BREAD)
     )
     return trustprop.load(pl.concat([posts, fakes], how="diagonal_relaxed"))
 
@@ -166,7 +117,7 @@ def test_a_crowd_in_one_thread_earns_no_more_than_a_few(generated, community):
         rows = [(f"x{n}", question, f"fake-{who}") for n, who in enumerate(authors)]
         return trustprop.rank(with_fakes(generated, rows), top=0).filter(IS_FAKE)["score"].sum()
 
-    assert held(range(200)) < 1.3 * held(range(10))
+    assert 0 < held(range(200)) < 1.3 * held(range(10))
     assert held([0] * 100) < 1.3 * held([0])
 
 

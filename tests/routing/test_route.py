@@ -1,6 +1,6 @@
 import polars as pl
 import pytest
-from samples import DUMP, POSTS, xml
+from samples import DUMP, POSTS, answer, question, xml
 
 import trustprop
 
@@ -59,3 +59,48 @@ def test_a_tiny_site_with_columns_missing(columns):
 def test_bad_requests(community, options):
     with pytest.raises(trustprop.InputError, match="text="):
         trustprop.route(community, **options)
+
+
+@pytest.fixture
+def bikes(write):
+    """One person has answered about a chain and about brakes, and another about neither."""
+    posts = [
+        question(1, 10, "<chain>"),
+        answer(2, 1, 20),
+        question(3, 10, "<brakes>", Title="Squealing brakes", Body="Wet pads squeal."),
+        answer(4, 3, 20, Body="Sand them."),
+        question(5, 10, "<seat>", Title="Sore saddle", Body="Long rides hurt."),
+        answer(6, 5, 30, Body="Tilt forward."),
+    ]
+    return trustprop.load(write("bikes.stackexchange.com/Posts.xml", xml("posts", posts)))
+
+
+@pytest.mark.parametrize(
+    ("text", "tags", "reason", "post"),
+    [
+        ("my chain slips", None, "Answered a similar question: “Slipping chain”.", 2),
+        ("a brake squeals", None, "Answered a similar question: “Squealing brakes”.", 4),
+        ("zzzz", "chain", "Answered a similar question: “Slipping chain”.", 2),
+    ],
+)
+def test_the_reason_and_the_link_follow_the_question(bikes, text, tags, reason, post, caplog):
+    found = trustprop.route(bikes, text, tags=tags)
+    assert found.select("person", "reason", "link").row(0) == (
+        "bikes:20",
+        reason,
+        f"https://bikes.stackexchange.com/q/{post}",
+    )
+    assert found["reason"][1].startswith("Active here, though nothing of theirs is close")
+    assert "resembles" not in caplog.text
+
+
+def test_a_question_that_resembles_nothing_is_routed_with_doubt(community, caplog):
+    known, unknown = (trustprop.route(community, text) for text in ("dough crust", "zzzz qqqq"))
+    assert caplog.text.count("Nothing that was answered here resembles the question") == 1
+    assert unknown["reason"].str.starts_with("Nothing here resembles the question").all()
+    assert unknown["score"][0] < known["score"][0] / 2
+
+
+def test_someone_who_scores_nothing_has_no_reason(bikes):
+    found = trustprop.route(bikes, "chain", top=0).filter(person="bikes:10")
+    assert found.select("score", "reason", "link").rows() == [(0, None, None)]
