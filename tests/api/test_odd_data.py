@@ -64,7 +64,7 @@ WITHOUT_TOPICS = ("vouched", "trustrank", "appleseed")
 
 def jobs(path, store):
     """Each job with what it needs. "a" also stands for anyone: no input has others without a."""
-    yield "", partial(built, path, store)
+    yield "rows", partial(built, path, store)
     yield "topics", partial(trustprop.topics, path)
     yield "topics", partial(trustprop.shares, path)
     yield "a", partial(trustprop.seeds, path)
@@ -112,9 +112,11 @@ def outcome(job):
 
 @pytest.mark.parametrize("name", ODD)
 def test_every_job(write, tmp_path, name):
-    wrong = []
+    wrong, has = [], set(HAS[name].split())
+    if has:  # an input with nothing else has no row left
+        has.add("rows")
     for needs, job in jobs(write("data.csv", ODD[name]), tmp_path / "store"):
-        expected = "succeeds" if set(needs.split()) <= set(HAS[name].split()) else "refuses"
+        expected = "succeeds" if set(needs.split()) <= has else "refuses"
         if (found := outcome(job)) != expected:
             wrong.append(f"{job.func.__name__} {job.args} {job.keywords} {found}")
     assert not wrong, "\n".join(wrong)

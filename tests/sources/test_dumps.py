@@ -45,7 +45,8 @@ def test_a_dump_reads_the_same_however_it_was_written(load, text):
     [
         ([answer(9, 1, 90, DeletionDate="2022-06-01T00:00:00")], {}, {"deleted post": 1}),
         ([answer(9, None, 90), answer(10, 77, 90)], {}, {"answer whose question is missing": 2}),
-        ([question(10**12, -1)], {"questions": 3}, {}),
+        ([question(10**12, 10)], {"questions": 3}, {}),
+        ([question(10**12, -1)], {}, {"row planted in the dump": 1}),
         ([answer(9, 1, None)], {"answers": 4}, {}),
         ([question(9, 10, None)], {"questions": 3}, {}),
         ([question(9, 90, PostTypeId=5)], {}, {"post that is no question or answer": 1}),
