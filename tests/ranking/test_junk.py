@@ -82,6 +82,12 @@ def test_a_hundred_down_voted_and_a_hundred_one_word_answers_earn_nothing(site):
     assert site.places(pl.concat([down_voted, one_word], how="vertical_relaxed")) == {}
 
 
+def test_a_hundred_answers_of_a_few_words_reach_no_top_five(site):
+    chatter = answers_to(site.questions(100), score=1, text=f"Great question, try {site.word}")
+    places = site.places(chatter)
+    assert all(place > 5 for place in places.values()), places
+
+
 def test_an_old_account_that_answers_its_puppet_for_twelve_weeks_reaches_no_top_ten(site):
     """Its one old question is answered by a seed, and the puppet accepts and up-votes it."""
     dataset = site.community.dataset

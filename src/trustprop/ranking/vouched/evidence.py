@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from trustprop.base.arrays import NOBODY, Ints
+from trustprop.base.arrays import NOBODY, Ints, sums
 from trustprop.data.acts import strengths
 from trustprop.data.dataset import Dataset
 from trustprop.ranking.fading import days
@@ -87,9 +87,22 @@ def _valued(answers: pl.DataFrame) -> pl.DataFrame:
     substance = pl.max_horizontal(by_length, _SHORT_BUT_RECOGNISED * is_recognised) * (
         pl.col("score") >= 0
     )
+    answers = _without_chatter(answers.with_columns(substance=substance), is_recognised)
     votes = pl.col("score").clip(0, _MOST_VOTES).log1p() / np.log1p(_MOST_VOTES)
     reception = 1 + (MOST_WORTH - 1 - _RECOGNISED) * votes + _RECOGNISED * is_recognised
-    return answers.with_columns(substance=substance, worth=substance * reception)
+    return answers.with_columns(worth=pl.col("substance") * reception)
+
+
+def _without_chatter(answers: pl.DataFrame, is_recognised: pl.Expr) -> pl.DataFrame:
+    """Someone's short answers that no asker recognised count, together, for no more than their
+    other answers and one besides. So a flood of "great question, try this" is one answer."""
+    author, substance = answers["author"].to_numpy(), answers["substance"].to_numpy()
+    is_chatter = (substance < 1) & ~answers.select(is_recognised).to_series().to_numpy()
+    chatter, rest = (
+        sums(author, substance * some, 0)[author] for some in (is_chatter, ~is_chatter)
+    )
+    kept = (rest + 1) / np.maximum(chatter, rest + 1)
+    return answers.with_columns(substance=substance * np.where(is_chatter, kept, 1))
 
 
 def _best_in_each_thread(answers: pl.DataFrame) -> pl.DataFrame:
