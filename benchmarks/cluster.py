@@ -28,6 +28,7 @@ import pyspark
 import timing
 
 import trustprop
+from trustprop.prediction.paper.triads import saved_sums
 from trustprop.spark.runtime import parts
 from trustprop.text.lda.shares import fit_topics
 
@@ -131,8 +132,11 @@ def agree(scratch, cluster, *sources):
         assert trustprop.info(built) == trustprop.info(local)
         print(f"{Path(source).name} in {size} parts: the same counts and dropped rows", flush=True)
         if local.scale:
-            gap = np.abs(built.triads.sums.to_numpy() - local.triads.sums.to_numpy()).max()
-            pairs = local.records.ratings.collect().sample(2_000, seed=0).select("rater", "ratee")
+            ours, theirs = (saved_sums(c.ratings, c.cache).sums.to_numpy() for c in (built, local))
+            gap = np.abs(ours - theirs).max()
+            rated = local.dataset.ratings.sample(2_000, seed=0)
+            ids = local.dataset.persons["person"]
+            pairs = pl.DataFrame({end: ids.gather(rated[end]) for end in ("rater", "ratee")})
             ours, theirs = (trustprop.predict(c, pairs=pairs, model="lmer") for c in (built, local))
             most = (ours["trust"] - theirs["trust"]).abs().max()
             print(f"  triad sums differ by {gap:.0e}, and lmer's predictions by {most:.0e}")

@@ -21,6 +21,7 @@ from timing import Run, race
 import trustprop
 from trustprop.base.compiled import thread_pool
 from trustprop.data.merging import merge
+from trustprop.data.records import SCHEMAS
 from trustprop.prediction.paper.functions import lmer
 from trustprop.prediction.paper.triads import listed_sums, triad_sums
 from trustprop.ranking.method import Query
@@ -247,7 +248,7 @@ def reading_race(epinions, scratch):
 
     def stripped(texts):
         """The text without its HTML, which is let go in place of being cut into words."""
-        return without_markup(texts).is_null().replace_strict({False: None}, return_dtype=pl.String)
+        return without_markup(texts).clear(len(texts)).cast(SCHEMAS["posts"]["words"])
 
     def ours(tokenise):
         with patch("trustprop.sources.collector.to_words", tokenise):

@@ -44,6 +44,7 @@ def trial(source):
 
 
 if __name__ == "__main__":
-    columns = ["source", "shape", "job", "unearned_top_10", "part_of_20", "part_of_200"]
-    rows = [row for source in sys.argv[1:] for row in trial(source)]
-    print(pl.DataFrame(rows, columns, orient="row").write_csv(float_precision=3))
+    print("source,shape,job,unearned_top_10,part_of_20,part_of_200")
+    for source in sys.argv[1:]:
+        for row in trial(source):
+            print("{},{},{},{},{:.3f},{:.3f}".format(*row), flush=True)

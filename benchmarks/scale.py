@@ -28,6 +28,7 @@ def queries(epinions, scratch):
     for title, command in {
         "`--help`": ["--help"],
         "`experts` on a store of 100,000 posts": ["experts", posts, "--topic", "chess"],
+        "the same with `--about`": ["experts", posts, "--about", "chess"],
         "`predict` on a store of Epinions": ["predict", ratings, *PAIR],
     }.items():
         pairs = [(timing.trustprop(*command), timing.process(*IMPORTS)) for _ in range(7)]
