@@ -33,10 +33,12 @@ def call(function):
     watcher = threading.Thread(target=watch)
     watcher.start()
     start = time.perf_counter()
-    result = function()
-    seconds = time.perf_counter() - start
-    done.set()
-    watcher.join()
+    try:
+        result = function()
+        seconds = time.perf_counter() - start
+    finally:
+        done.set()
+        watcher.join()
     # A rival in another process reports on itself.
     return (
         result
