@@ -45,8 +45,8 @@ def test_a_rank_on_ratings_shows_trust_and_distrust():
     rows = pl.DataFrame({"from": list("aabc"), "to": list("bcdd"), "value": [2, 1, 3, -1]})
     parts = trustprop.explain(rows, "d", from_="a", method="vouched")
     assert parts.select("part", "person", "detail").rows() == [
-        ("trust", "b", "rated them 3"),
-        ("distrust", "c", "rated them -1"),
+        ("trust", "b", "Rated them 3."),
+        ("distrust", "c", "Rated them -1."),
     ]
     assert parts["amount"].sum() == pytest.approx(scores(trustprop.rank(rows, from_="a"))["d"])
 

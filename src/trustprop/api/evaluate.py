@@ -10,6 +10,7 @@ from trustprop.api.load import Source
 from trustprop.base.errors import InputError, check_choice
 from trustprop.base.notes import note, quiet
 from trustprop.evaluation.experts import evaluate_experts
+from trustprop.evaluation.going_bad import evaluate_going_bad
 from trustprop.evaluation.plots import draw, require_matplotlib
 from trustprop.evaluation.ratings import FOLDS, SPLITS, evaluate_ratings
 from trustprop.evaluation.report import Report, joined
@@ -96,6 +97,8 @@ def _ratings(request: Request, split: Any = None, model: Any = None, folds: int 
     reports = [evaluate_ratings(ratings, hidings, models, folds, seed)] if hidings else []
     if "paper" in splits:
         reports.append(evaluate_as_the_paper(ratings, folds, seed))
+    if "time" in splits:
+        reports.append(evaluate_going_bad(request.network))
     return joined(reports)
 
 

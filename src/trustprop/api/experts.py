@@ -10,6 +10,7 @@ from trustprop.api.common.request import Request, Subject
 from trustprop.api.load import Source
 from trustprop.base.arrays import Floats
 from trustprop.base.progress import step
+from trustprop.ranking.bands import bands
 from trustprop.ranking.method import Method
 from trustprop.ranking.ordering import best_first
 from trustprop.ranking.vouched.quality import quality_of
@@ -58,12 +59,18 @@ def rank(
     top: int = 10,
     **options: Unpack[TrustOptions],
 ) -> pl.DataFrame:
-    """Whom to trust, whatever the topic: `person`, `name`, `score` and evidence, best first."""
+    """Whom to trust, whatever the topic: `person`, `name`, `score` and evidence, best first.
+
+    Where there are ratings, `percentile` and `band` say where the score stands among everyone's.
+    """
     check_top(top)
     with step("Ranking"):
         request = Request(source, options, method, on_topic=False)
         scores = request.scores(None)
-    return _with_quality(request, _best(request, scores, top, None))
+    rows = _with_quality(request, _best(request, scores, top, None))
+    if request.network.dataset.ratings.is_empty():
+        return rows
+    return rows.hstack(bands(scores)[request.people.numbers(rows["person"])])
 
 
 def seeds(

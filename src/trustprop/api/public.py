@@ -2,7 +2,7 @@
 
 from trustprop.api.build import build
 from trustprop.api.common.community import Community
-from trustprop.api.common.formats import to_csv, to_json
+from trustprop.api.common.formats import spelt, to_csv, to_json
 from trustprop.api.evaluate import evaluate
 from trustprop.api.experts import experts, rank, seeds
 from trustprop.api.explain import explain
@@ -66,6 +66,7 @@ __all__ = [
     "search",
     "seeds",
     "shares",
+    "spelt",
     "to_csv",
     "to_json",
     "topic_sensitive",

@@ -79,13 +79,7 @@ def _cells(column: pl.Series) -> list[str]:
     if column.dtype.is_float():
         largest = column.abs().sort(nulls_last=False)[-1] if len(column) else None
         decimals = 4 if (largest or 0) < 10 else 2
-
-        def spell(value: float) -> str:
-            # A value that would round to zero is written with an exponent.
-            tiny = 0 < abs(value) < 5 * 10 ** -(decimals + 1)
-            return f"{value:.0e}" if tiny else f"{value:.{decimals}f}"
-
-        return ["" if value is None else spell(value) for value in column]
+        return ["" if value is None else trustprop.spelt(value, decimals) for value in column]
     spec = "," if column.dtype.is_integer() else ""
     return ["" if value is None else plain(format(value, spec)) for value in column]
 

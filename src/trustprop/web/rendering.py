@@ -72,7 +72,7 @@ def _decimals(column: pl.Series) -> int:
 
 def _text(value: Any, decimals: int | None) -> str:
     if isinstance(value, float):
-        return f"{value:,.{decimals}f}"
+        return trustprop.spelt(value, decimals or 0, ",")
     return "" if value is None else f"{value:,}" if type(value) is int else str(value)
 
 

@@ -1,4 +1,4 @@
-"""Results as JSON, and as CSV that is safe to open."""
+"""Results as JSON, as CSV that is safe to open, and as numbers in a table."""
 
 import json
 from datetime import date
@@ -13,6 +13,14 @@ _CONTROL = {
     for code in (*range(32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A))
     if chr(code) not in "\t\n"
 }
+
+
+def spelt(value: float, decimals: int, thousands: str = "") -> str:
+    """A number for a table. One that would round to zero gets an exponent, and zero is 0."""
+    if not value:
+        return "0"
+    text = f"{value:{thousands}.{decimals}f}"
+    return text if text.strip("-0.") else f"{value:.0e}"
 
 
 def to_json(result: pl.DataFrame | dict[str, Any]) -> str:

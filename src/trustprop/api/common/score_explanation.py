@@ -1,14 +1,21 @@
 """A person's score, part by part, with the posts behind each."""
 
+from collections.abc import Mapping
+
 import polars as pl
 
 from trustprop.api.common.pair_explanation import SCHEMA
+from trustprop.api.common.rating_words import latest_ratings, rating_sentence
 from trustprop.api.common.request import Request, Subject
 from trustprop.base.arrays import NOBODY
 from trustprop.base.notes import note
 from trustprop.data.dataset import Dataset
+from trustprop.ranking.bands import bands
 from trustprop.ranking.method import PARTS
 from trustprop.ranking.ordering import place_of
+from trustprop.ranking.vouched.method import Vouched
+
+_GRAVE_LOSS = 0.5  # of what someone was given; with more taken away, that is the main fact
 
 
 def explain_score(request: Request, subject: Subject, person: int, top: int) -> pl.DataFrame:
@@ -19,12 +26,12 @@ def explain_score(request: Request, subject: Subject, person: int, top: int) -> 
         pl.col("amount").abs(), "record", "giver", descending=True
     )
     shown, others = rows.head(top or rows.height), rows.slice(top or rows.height)
-    dataset = request.network.dataset
+    dataset, levels = request.network.dataset, request.network.settings.levels
     described = pl.concat(
         [
             shown.select("part", "amount"),
             request.people.at(shown["giver"].to_numpy()),
-            _posts(dataset, shown, person, request.network.answers_in(query.topic)),
+            _posts(dataset, shown, person, request.network.answers_in(query.topic), levels),
         ],
         how="horizontal",
     )
@@ -36,18 +43,45 @@ def explain_score(request: Request, subject: Subject, person: int, top: int) -> 
         }
         note(f"`top=0` lists the other {others.height:,} too.")
         described = pl.concat([described, pl.DataFrame([row])], how="diagonal_relaxed")
+    # The papers' methods ignore negative ratings, so their rows tell only half the story.
+    if isinstance(method, Vouched) and (lead := _lead(dataset.ratings.filter(ratee=person), rows)):
+        row = {"part": "lately", "amount": 0.0, "detail": lead}
+        described = pl.concat([pl.DataFrame([row]), described], how="diagonal_relaxed")
     name = dataset.persons["name"][person]
     if score := scores[person]:
         place = place_of(scores, person)
-        note(f"The amounts add up to {name}'s score of {score:.4g}, which is in place {place}.")
+        band = f" ({bands(scores)['band'][person]})" if dataset.ratings.height else ""
+        note(
+            f"The amounts add up to {name}'s score of {score:.4g}, which is in place {place}{band}."
+        )
     else:
         how = "" if subject is None else " through an answer on this subject"
         note(f"{name} scores 0: no trust reaches them{how}.")
     return described.select(*SCHEMA, "link")
 
 
+def _lead(received: pl.DataFrame, rows: pl.DataFrame) -> str | None:
+    """How their last ratings went, if distrust is the main fact. Otherwise that is only a note,
+    and leaves out ratings that count for nothing, so that a mob cannot write it."""
+    rows = rows.filter(pl.col("part").is_in(["trust", "distrust"]))
+    amounts = rows["amount"].to_numpy()
+    given, taken = amounts[amounts > 0].sum(), -amounts[amounts < 0].sum()
+    if taken > _GRAVE_LOSS * given:
+        return latest_ratings(received)
+    counted = received.filter(pl.col("rater").is_in(rows["giver"].implode()))
+    if sentence := latest_ratings(counted):
+        if ignored := received.height - counted.height:
+            sentence += f" That leaves out {ignored:,} with no weight."
+        note(sentence)
+    return None
+
+
 def _posts(
-    dataset: Dataset, rows: pl.DataFrame, person: int, answers: pl.DataFrame
+    dataset: Dataset,
+    rows: pl.DataFrame,
+    person: int,
+    answers: pl.DataFrame,
+    levels: Mapping[str, float],
 ) -> pl.DataFrame:
     """`detail` and `link` for each part: its own post, or the person's latest answer to the giver,
     or else the giver's rating."""
@@ -57,7 +91,7 @@ def _posts(
         .group_by(giver="asker")
         .agg(latest=pl.last("record"))
     )
-    rated = dataset.ratings.filter(ratee=person).select("rating", giver="rater")
+    rated = dataset.ratings.filter(ratee=person).select("rating", "time", giver="rater")
     rows = rows.join(latest, "giver", "left", maintain_order="left").join(
         rated, "giver", "left", maintain_order="left"
     )
@@ -70,8 +104,7 @@ def _posts(
     rows = rows.with_columns(
         dataset.recorded("title", rows["thread"]), dataset.recorded("id", rows["record"])
     )
-    rating = pl.format("rated them {}", pl.col("rating").cast(pl.String).str.strip_suffix(".0"))
     return rows.select(
-        detail=pl.coalesce("detail", "title", pl.format("post {}", "id"), rating),
+        detail=pl.coalesce("detail", "title", pl.format("post {}", "id"), rating_sentence(levels)),
         link=dataset.links(rows["record"]),
     )

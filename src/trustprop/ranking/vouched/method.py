@@ -27,7 +27,7 @@ from trustprop.ranking.papers.seeds import central_seeds
 from trustprop.ranking.vouched import reasons
 from trustprop.ranking.vouched.ledger import Ledger, capped, ledger
 from trustprop.ranking.vouched.presence import presence, presence_by_ratings
-from trustprop.ranking.vouched.ratings import founding_seeds, rating_flows
+from trustprop.ranking.vouched.ratings import founding_seeds, rating_flows, without_denounced
 from trustprop.ranking.vouched.relevance import with_relevance
 from trustprop.ranking.vouched.seeds import NO_DATES
 from trustprop.ranking.vouched.standing import established_in, evidence_of, own_ledger
@@ -58,7 +58,7 @@ class Vouched(Method):
 
     def choose_seeds(self, topic: int | None) -> Floats:
         if self.seeds_by:
-            return central_seeds(self, topic)
+            return without_denounced(self.network, central_seeds(self, topic))
         network, count = self.network, self.seed_count
         answers, ratings = network.dataset.answers.height, network.dataset.ratings.height
         seeds: Floats = np.zeros(network.size)

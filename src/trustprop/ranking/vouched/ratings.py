@@ -4,15 +4,16 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from trustprop.base.arrays import Floats, sums
+from trustprop.base.arrays import Flags, Floats, sums
 from trustprop.base.notes import warn
 from trustprop.ranking.fading import Periods, ages, fade
-from trustprop.ranking.graph import largest_circle, reweighted
+from trustprop.ranking.graph import largest_circle
 from trustprop.ranking.network import Network
 from trustprop.ranking.ordering import best_first, equal_seeds
 from trustprop.ranking.papers.graph import rating_graph
 from trustprop.ranking.papers.seeds import SEED_COUNT
 from trustprop.ranking.papers.walk import DAMPING, pagerank, stationary
+from trustprop.ranking.vouched.lately import lately
 from trustprop.ranking.vouched.seeds import NO_DATES
 
 
@@ -21,38 +22,93 @@ def rating_flows(
 ) -> sparse.csr_array:
     """What each rater gives each ratee, raters × ratees. A score is the sum of its column.
 
-    Trust spreads by TrustRank over the positive ratings. A negative rating then takes away its
-    part of all that the rater has said, times the rater's trust. That happens once and is not
-    passed on. A seed scores only what others give it, and a lone seed nothing.
+    Trust spreads by TrustRank over the positive ratings. A seed scores only what others give it,
+    and a lone seed nothing.
+
+    Without dates, a negative rating takes away its part of all that the rater has said, times the
+    rater's trust. That happens once and is not passed on. With dates, praise fades, and negative
+    ratings take away a part of it: see `lately.py`.
     """
     damping = DAMPING if damping is None else damping
-    signed = network.remembered(("signed", half_life), lambda: _signed(network, half_life))
-    trust = stationary(reweighted(signed, np.maximum(signed.data, 0)), seeds, damping)
-    given = signed.data * np.repeat(damping * trust, np.diff(signed.indptr))
-    return reweighted(signed, given * (seeds[signed.indices] < 1))
+    ratings, size = _with_parts(network), network.size
+    rater, ratee, part = (ratings[name].to_numpy() for name in ("rater", "ratee", "part"))
+    praise = np.maximum(part, 0)
+    if _is_dated(network):
+        now = lately(ratings, praise, seeds, damping)
+        given = now.passed * (
+            fade(ages(ratings["time"]), half_life) if half_life else now.freshness
+        )
+        fall = sums(ratee, now.blame, size)
+        at_stake = sums(ratee, given, size) + now.debt / np.where(fall > 0, fall, 1)
+        given -= now.blame * at_stake[ratee]
+        # In one person's view, their own bad experience is not outvoted by what others say.
+        given += np.minimum(part, 0) * (seeds[rater] == 1) * (1 - damping)
+    else:
+        part = part * fade(ages(ratings["time"]), half_life)
+        graph = sparse.csr_array((np.maximum(part, 0), (rater, ratee)), (size, size))
+        given = part * stationary(graph, seeds, damping)[rater]
+    return sparse.csr_array((damping * given * (seeds[ratee] < 1), (rater, ratee)), (size, size))
 
 
-def _signed(network: Network, half_life: float | None) -> sparse.csr_array:
-    """A positive rating's part of the rater's praise, and a negative one's of all they said."""
-    ratings, size = network.dataset.ratings.filter(pl.col("rating") != 0), network.size
-    rater, ratee, rating = (column.to_numpy() for column in ratings.drop("time"))
-    said, praised = (
-        sums(rater, each, size)[rater] for each in (np.abs(rating), np.maximum(rating, 0))
-    )
-    parts = rating / np.where(rating > 0, praised, said) * fade(ages(ratings["time"]), half_life)
-    return sparse.csr_array((parts, (rater, ratee)), (size, size))
+def _with_parts(network: Network) -> pl.DataFrame:
+    """With each one's `part`: of the rater's praise, or if negative of all that they said."""
+
+    def work_out() -> pl.DataFrame:
+        ratings = network.dataset.ratings.filter(pl.col("rating") != 0)
+        rater, rating = ratings["rater"].to_numpy(), ratings["rating"].to_numpy()
+        said, praised = (
+            sums(rater, each, network.size)[rater]
+            for each in (np.abs(rating), np.maximum(rating, 0))
+        )
+        return ratings.with_columns(part=rating / np.where(rating > 0, praised, said))
+
+    return network.remembered("ratings with parts", work_out)
+
+
+def _is_dated(network: Network) -> bool:
+    times = _with_parts(network)["time"]
+    return network.remembered("ratings are dated", lambda: Periods(times).is_dated)
+
+
+def denounced(network: Network, seeds: Floats) -> Flags:
+    """Those whose recent ratings cost them all their praise, when trust starts from `seeds`."""
+    ratings = _with_parts(network)
+    if not (seeds.any() and (ratings["rating"] < 0).any() and _is_dated(network)):
+        return np.zeros(network.size, bool)
+    blame = lately(ratings, np.maximum(ratings["part"].to_numpy(), 0), seeds, DAMPING).blame
+    return sums(ratings["ratee"], blame, network.size) >= 1
+
+
+def without_denounced(network: Network, seeds: Floats) -> Floats:
+    """The other seeds share their weight, unless there is no other."""
+    others = seeds * ~denounced(network, seeds)
+    return others / others.sum() if others.any() else seeds
 
 
 def founding_seeds(network: Network, count: int | None) -> Floats:
     """The most central people of the network's first half, since a newcomer cannot forge dates.
 
     Only the largest group in which trust runs from everyone to everyone counts, so a ring that
-    nobody real has rated stays out unless it is larger than that group.
+    nobody real has rated stays out unless it is larger than that group. A founder who has been
+    denounced gives way to the next.
     """
     is_dated, merit = network.remembered("founders", lambda: _founders(network))
     if not is_dated:
         warn(NO_DATES)
-    return equal_seeds(best_first(merit, count or SEED_COUNT).tolist(), network.size)
+    chosen = network.remembered(
+        ("founders in good standing", count),
+        lambda: _in_good_standing(network, merit, count or SEED_COUNT),
+    )
+    return equal_seeds(chosen, network.size)
+
+
+def _in_good_standing(network: Network, merit: Floats, count: int) -> list[int]:
+    while True:
+        chosen: list[int] = best_first(merit, count).tolist()
+        fallen = denounced(network, equal_seeds(chosen, network.size))
+        merit = merit * ~fallen
+        if not (fallen[chosen].any() and merit.any()):
+            return chosen
 
 
 def _founders(network: Network) -> tuple[bool, Floats]:

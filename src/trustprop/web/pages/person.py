@@ -57,4 +57,6 @@ def person_page(community: Community, person: str, topic: str | None, top: int) 
             Field("to", "", person, "hidden"),
         ]
         sections.append(Section("Predict", form=Form("/pair", "Predict", fields)))
-    return Page(name, f"Id {person}. Score {about}: {parts['amount'].sum():.3g}.", sections)
+    lead = [f"Id {person}.", *parts.filter(part="lately")["detail"]]
+    lead.append(f"Score {about}: {parts['amount'].sum():.3g}.")
+    return Page(name, " ".join(lead), sections)

@@ -1,0 +1,134 @@
+"""Dated ratings: how fresh each is, and whom established members have lately denounced.
+
+The constants were chosen on Bitcoin OTC, at other cuts than those of `evaluation/going_bad.py`.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from trustprop.base.arrays import Floats, Ints, sums
+from trustprop.ranking.fading import ages, fade
+from trustprop.ranking.papers.walk import stationary
+
+# Praise.
+_HALF_LIFE = 1 / 30  # of the history
+# A young or small network would otherwise forget within hours, or within a rating or two.
+_LEAST_DAYS, _LEAST_RATINGS = 30, 50
+# Fresh praise outweighs the rest, so a ring that comes last would too, did newcomers count in full.
+_HALF_LIVES_TO_SETTLE = 6  # after which a newcomer counts half
+_NEWCOMER = 0.05  # what they count at first
+
+# Voices.
+_ESTABLISHED = 0.98  # those who between them hold this part of all trust have a full voice
+_HALF_VOICE = 1 / 20  # of the history; a voice grows, so that an angry member's puppets have little
+_FIRST_VOICE = 0.001
+_ROUNDS = 2  # in the second, those denounced in the first have no voice to retaliate with
+
+# Blame.
+_RATINGS_TO_HALVE = 5  # someone's reputation is about their last ten ratings
+_DENOUNCED = 1 / 20  # this negative part of them costs all praise, for negative ratings are rare
+_GOOD_RECORD = 1 / 10  # of all their positive ratings counts as recent, however old
+_LONE_ACCUSER = 2  # the loudest accuser cancels at most this many of those ratings,
+_LONE_ACCUSER_PART = 1 / 4  # or this part of them if that is more
+
+
+@dataclass(frozen=True)
+class Lately:
+    """For each rating:
+    passed: the trust that it passes on, before damping.
+    freshness: how much it counts now. It is above 1 for recent praise between settled members.
+    blame: the part of the ratee's praise that it takes. At a sum of 1, they are denounced.
+
+    For each person:
+    debt: the trust that they lose besides, so that blame lowers those with no praise too.
+    """
+
+    passed: Floats
+    freshness: Floats
+    blame: Floats
+    debt: Floats
+
+
+def lately(ratings: pl.DataFrame, praise: Floats, seeds: Floats, damping: float) -> Lately:
+    """`praise` is each rating's part of its rater's positive ones. Seeds keep their full say."""
+    rater, ratee, rating = (ratings[name].to_numpy() for name in ("rater", "ratee", "rating"))
+    size = len(seeds)
+
+    def spread(kept: Floats) -> Floats:
+        graph = sparse.csr_array((praise * kept[rater], (rater, ratee)), (size, size))
+        return stationary(graph, seeds, damping)
+
+    def grown(age: Floats, half_life: float, at_first: float) -> Floats:
+        """For each person, from `at_first` towards 1 as the first praise that they got ages."""
+        found = np.where(seeds > 0, 1.0, at_first)
+        np.maximum.at(found, ratee[flow > 0], 1 - fade(age[flow > 0], half_life))
+        return found
+
+    kept = np.ones(size)
+    trust = spread(kept)
+    flow, is_heard = trust[rater] * praise, trust[rater] > 0
+    days = ages(ratings["time"], ratings["time"].filter(is_heard))
+    # History is measured in trust given, so neither a silence nor a flood of fakes moves the clock.
+    age = _later(flow, days) / (flow.sum() or 1)
+
+    blame: Floats = np.zeros(len(rating))
+    debt: Floats = np.zeros(size)
+    if (rating[is_heard] < 0).any():
+        full_voice = _least_established(trust)
+        seniority = grown(np.minimum(age, days / (days.max() or 1)), _HALF_VOICE, _FIRST_VOICE)
+        # By the root, −1 on a scale to −10 is a third of a denunciation.
+        severity = np.sqrt(np.minimum(rating, 0) / rating[is_heard].min())
+        for _ in range(_ROUNDS):
+            voice = (np.minimum(trust / full_voice, 1) * seniority * kept)[rater]
+            recent = voice * fade(_later(voice, days, ratee), _RATINGS_TO_HALVE)
+            heard = sums(ratee, recent * np.where(rating < 0, severity, 1), size)
+            blame = _blame(ratee, recent * severity, heard, sums(ratee, voice * (rating > 0), size))
+            fall = sums(ratee, blame, size)
+            debt = full_voice * np.maximum(fall - np.minimum(heard, 1), 0)
+            kept = np.where(seeds > 0, 1, np.maximum(1 - fall, 0))
+            trust = spread(kept)
+
+    ratings_since = _later((flow > 0).astype(float), days)
+    half_lives = np.min([age / _HALF_LIFE, days / _LEAST_DAYS, ratings_since / _LEAST_RATINGS], 0)
+    left = fade(half_lives, 1)
+    # Where little has faded yet, nobody is much of a newcomer.
+    settled = grown(half_lives, _HALF_LIVES_TO_SETTLE, max(_NEWCOMER, left.min()))
+    freshness = left * settled[rater] * settled[ratee]
+    if flow.any():  # the scores' total stays about what it is without fading
+        freshness /= np.average(freshness, weights=flow)
+    return Lately((trust * kept)[rater] * praise, freshness, blame, debt)
+
+
+def _blame(ratee: Ints, against: Floats, heard: Floats, record: Floats) -> Floats:
+    """In full voices: each rating's weight `against` its ratee; and for each person, all that was
+    lately `heard` of them, and their whole `record` of positive ratings."""
+    # Everyone starts with one good rating, so that a faint voice alone does little.
+    blame = against / _DENOUNCED / (heard + 1 + _GOOD_RECORD * record)[ratee]
+    loudest = np.zeros(len(heard))
+    np.maximum.at(loudest, ratee, blame)
+    excess = np.maximum(loudest - np.maximum(_LONE_ACCUSER / (record + 1), _LONE_ACCUSER_PART), 0)
+    total = sums(ratee, blame, len(heard))
+    return blame * (1 - excess / np.where(total > 0, total, 1))[ratee]
+
+
+def _least_established(trust: Floats) -> float:
+    most_first = np.sort(trust)[::-1]
+    return float(most_first[np.searchsorted(most_first.cumsum(), _ESTABLISHED * trust.sum())])
+
+
+def _later(weight: Floats, days: Floats, group: Ints | None = None) -> Floats:
+    """For each rating, the weight of those in its group that are fewer `days` old."""
+    group = np.zeros(len(days), np.int32) if group is None else group
+    order = np.lexsort((days, group))
+    before = np.r_[0, np.cumsum(weight[order])[:-1]]
+    starts_group = np.diff(group[order], prepend=-1) != 0
+    starts_moment = starts_group | (np.diff(days[order], prepend=0) != 0)
+    at_moment, at_group = (
+        np.maximum.accumulate(before * starts) for starts in (starts_moment, starts_group)
+    )
+    found = np.empty(len(days))
+    found[order] = at_moment - at_group
+    return found

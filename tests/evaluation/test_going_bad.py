@@ -1,0 +1,27 @@
+from datetime import datetime, timedelta
+
+import polars as pl
+
+import trustprop
+from trustprop.evaluation.going_bad import evaluate_going_bad
+
+
+def market(rating_of_cheats):
+    """Each day a member rates another, and one of three cheats."""
+    rows = []
+    for day in range(400):
+        rater, time = day % 150, datetime(2020, 1, 1) + timedelta(days=day)
+        rows.append((f"m{rater}", f"m{(rater + 1) % 150}", 1, time - timedelta(days=400)))
+        rows.append((f"m{rater}", f"honest{day // 150}", 1, time))
+        rows.append((f"m{rater}", f"cheat{day // 150}", rating_of_cheats, time))
+    return pl.DataFrame(rows, ["rater", "ratee", "rating", "time"], orient="row")
+
+
+def test_those_who_keep_cheating_are_foretold():
+    report = trustprop.evaluate("ratings", market(-5), split="time", model="mean")
+    assert report["going_bad"]["auc"].to_list() == [1, 1, 1]
+    assert report.summary[-1] == "Take a low rank as a warning, but a high one as no guarantee."
+
+
+def test_there_is_no_table_where_nobody_goes_bad():
+    assert not evaluate_going_bad(trustprop.load(market(1)).network).tables
