@@ -97,7 +97,8 @@ def test_clipping_is_a_part():
 def test_small_networks_use_something_simpler_that_still_beats_the_mean():
     errors = {"learned": [], "mean": []}
     for seed in range(15):
-        rows = trustprop.generate_ratings(70, seed=seed).ratings.filter(pl.col("rating") > 1)
+        rows = trustprop.generate_ratings(70, seed=seed).ratings.drop("time")
+        rows = rows.filter(pl.col("rating") > 1)
         hidden = np.arange(rows.height) % 4 == 0
         community, asked = trustprop.load(rows.filter(~hidden)), rows.filter(hidden)
         assert community.model("learned").fitted.learner == "blend"

@@ -11,6 +11,7 @@ from trustprop.base.errors import InputError, check_choice
 from trustprop.base.notes import note, quiet
 from trustprop.evaluation.experts import evaluate_experts
 from trustprop.evaluation.going_bad import evaluate_going_bad
+from trustprop.evaluation.next_week import NEXT_WEEK, evaluate_next_week, weeks
 from trustprop.evaluation.plots import draw, require_matplotlib
 from trustprop.evaluation.ratings import FOLDS, SPLITS, evaluate_ratings
 from trustprop.evaluation.report import Report, joined
@@ -47,6 +48,7 @@ def evaluate(
     part of the questions had been asked; by default 0.8.
 
     `ratings` hides ratings by each `split` in turn, and judges each `model` on five `folds`.
+    The split `next-week` predicts the seven days after each of eight cuts in time.
     """
     check_choice("task", task, _TASKS)
     experiment, takes = _TASKS[task]
@@ -69,7 +71,8 @@ def evaluate(
     }
     report = experiment(Request(source, shared), **own)
     if plots:
-        note(f"Drew {', '.join(map(str, draw(report, Path(plots))))}.")
+        drawn = ", ".join(map(str, draw(report, Path(plots))))
+        note(f"Drew {drawn}." if drawn else "This experiment has no curves to draw.")
     return report
 
 
@@ -82,10 +85,9 @@ def _reputation(
 
 def _ratings(request: Request, split: Any = None, model: Any = None, folds: int = FOLDS) -> Report:
     ratings, seed = request.community.ratings, request.community.settings.seed
-    every = [*SPLITS, "paper"]
-    splits = list(dict.fromkeys(names(split))) or [
-        s for s in every if s != "time" or ratings.is_dated
-    ]
+    every = [*SPLITS, NEXT_WEEK, "paper"]
+    applies = {"time": ratings.is_dated, NEXT_WEEK: bool(weeks(ratings))}
+    splits = list(dict.fromkeys(names(split))) or [s for s in every if applies.get(s, True)]
     models = list(dict.fromkeys(names(model) or MODELS))
     for name in splits:
         check_choice("split", name, every)
@@ -93,8 +95,10 @@ def _ratings(request: Request, split: Any = None, model: Any = None, folds: int 
         check_choice("model", name, MODELS)
     if not 1 <= folds <= FOLDS:
         raise InputError(f"`folds=` must be from 1 to {FOLDS}.")
-    hidings = [name for name in splits if name != "paper"]
+    hidings = [name for name in splits if name in SPLITS]
     reports = [evaluate_ratings(ratings, hidings, models, folds, seed)] if hidings else []
+    if NEXT_WEEK in splits:
+        reports.append(evaluate_next_week(ratings, models, seed))
     if "paper" in splits:
         reports.append(evaluate_as_the_paper(ratings, folds, seed))
     if "time" in splits:
@@ -119,5 +123,5 @@ _TASKS: dict[str, tuple[Any, set[str]]] = {
     "reputation": (_reputation, {"topic", "methods", "trustworthy", "plots"}),
     "experts": (_experts, {"topic", "methods", "cut"}),
     "routing": (_routing, {"cut"}),
-    "ratings": (_ratings, {"split", "model", "folds"}),
+    "ratings": (_ratings, {"split", "model", "folds", "plots"}),
 }

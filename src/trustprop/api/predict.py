@@ -1,21 +1,26 @@
 """The jobs that predict ratings."""
 
+from collections.abc import Iterator
 from typing import Unpack
 
 import numpy as np
 import polars as pl
 
 from trustprop.api.common.community import Community
+from trustprop.api.common.level_names import level_names
 from trustprop.api.common.options import DataOptions, Person, TableSource, hints_from
+from trustprop.api.common.pair_times import FORWARD_GROWTH, OTHER_GROWTH, as_it_stood, stretches
 from trustprop.api.load import Source, load
 from trustprop.base.arrays import NOBODY, Ints
 from trustprop.base.errors import InputError, check_choice
 from trustprop.base.notes import note, warn
-from trustprop.prediction.model import Basis
+from trustprop.prediction.learned.model import Learned
+from trustprop.prediction.model import Basis, Model
 from trustprop.prediction.models import DEFAULT_MODEL, MODELS
-from trustprop.prediction.ratings import at
+from trustprop.prediction.ratings import at, days_of
 from trustprop.sources.tables.side_tables import read_pairs
 
+_RATING_COLUMNS = ("trust", "low", "high", "level", "rating")
 _UNSEEN = ("", "; rater never seen", "; ratee never seen", "; neither ever seen")
 
 
@@ -33,6 +38,9 @@ def predict(
     A row for each pair, in order: `rater`, `ratee`, the expected rating `trust`, its 90% interval
     `low` to `high`, the likeliest `level`, and its `basis`. On a signed scale, `distrust` is the
     chance of a rating below 0. `rating` is the one that the rater has given already, if any.
+    With `levels=`, each of these ratings has its nearest name too, as in `level_name`.
+
+    A prediction is for now. A pair with a `time` is answered from the ratings before that alone.
     """
     check_choice("model", model or DEFAULT_MODEL, MODELS)
     if (pairs is None) != (from_ is not None and to is not None) or (
@@ -41,34 +49,74 @@ def predict(
         raise InputError("Give `from_=` and `to=`, or else `pairs=`.")
     asked = None if pairs is None else read_pairs(pairs, hints_from(options))
     community = load(source, **options)
-    ratings = community.ratings
+    is_signed, model = community.ratings.scale.low < 0, model or DEFAULT_MODEL
     if asked is None:
         ids = community.dataset.persons["person"].gather(list(pair_numbers(community, from_, to)))
-        asked = pl.DataFrame({"rater": ids[:1], "ratee": ids[1:]})
-    asked = asked.with_columns(community.ids(column) for column in asked)
+        asked = pl.DataFrame({"rater": ids[:1], "ratee": ids[1:], "time": None})
+    asked = asked.with_columns(community.ids(asked[column]) for column in ("rater", "ratee"))
     if asked.is_empty():
         raise InputError("`pairs=` lists no pair.")
-    if same := asked.filter(pl.col("rater") == pl.col("ratee")).height:
-        warn(f"{same:,} pairs name one person twice. Their rows are empty.")
-    people = ratings.attributes.people if ratings.attributes else community.dataset.people
-    rater, ratee = people.numbers(asked["rater"]), people.numbers(asked["ratee"])
-    found = community.model(model or DEFAULT_MODEL).score(rater, ratee)
-    unseen = _is_unseen(community, rater) + 2 * _is_unseen(community, ratee)
-    if unseen.any():
-        note(f"{np.count_nonzero(unseen):,} of the pairs have an id that is not in the data.")
-    basis = pl.Series([str(basis) for basis in Basis]).gather(found.basis) + pl.Series(
-        _UNSEEN
-    ).gather(unseen)
-    rows = asked.with_columns(
-        trust=found.trust, low=found.low, high=found.high, level=found.level, basis=basis
-    )
-    if ratings.scale.low < 0:
-        rows = rows.with_columns(distrust=found.distrust)
-    given = at(ratings.given, ratings.position(rater, ratee))
     is_pair = pl.col("rater") != pl.col("ratee")
-    return rows.with_columns(pl.Series("rating", given, nan_to_null=True)).with_columns(
+    if same := asked.filter(~is_pair).height:
+        warn(f"{same:,} pairs name one person twice. Their rows are empty.")
+    answers = _answers(community, asked.with_row_index(), model)
+    rows = pl.concat(answers, how="diagonal").sort("index")
+    if unseen := np.count_nonzero(rows["unseen"]):
+        note(f"{unseen:,} of the pairs have an id that is not in the data.")
+    rows = rows.with_columns(
         pl.when(is_pair).then(pl.col(pl.Float64)),
         basis=pl.when(is_pair).then("basis").otherwise(pl.lit("nothing; the same person")),
+    )
+    columns = ["rater", "ratee", "trust", "low", "high", "level", "basis"]
+    columns += ["distrust", "rating"] if is_signed else ["rating"]
+    if asked["time"].count():
+        columns.append("time")
+    named = _RATING_COLUMNS if community.settings.levels else ()
+    return rows.select(*columns, **{f"{c}_name": level_names(community, rows[c]) for c in named})
+
+
+def _answers(community: Community, asked: pl.DataFrame, model: str) -> Iterator[pl.DataFrame]:
+    now, dated = asked.filter(pl.col("time").is_null()), asked.drop_nulls("time")
+    if now.height:
+        yield _answered(community, now, community.model(model))
+    if dated.is_empty():
+        return
+    growth = FORWARD_GROWTH if model == DEFAULT_MODEL else OTHER_GROWTH
+    for pairs in stretches(community, dated, growth):
+        then = as_it_stood(community, pairs["time"][0])
+        if not then.scale:
+            warn(f"{pairs.height:,} pairs are from before the first rating. Their rows are empty.")
+            empty = dict.fromkeys([*_RATING_COLUMNS, "distrust"], pl.lit(None, pl.Float64))
+            yield pairs.with_columns(**empty, basis=pl.lit("nothing; no ratings yet"), unseen=False)
+        elif isinstance(fitted := then.model(model), Learned) and fitted.is_forward:
+            later = as_it_stood(community, pairs["time"][-1])
+            yield _answered(later, pairs, fitted, is_later=True)
+        else:
+            yield _answered(then, pairs, fitted)
+
+
+def _answered(
+    community: Community, pairs: pl.DataFrame, model: Model, is_later: bool = False
+) -> pl.DataFrame:
+    """If the community `is_later` than the model, each pair is read from it at its own time."""
+    ratings = community.ratings
+    people = ratings.attributes.people if ratings.attributes else community.dataset.people
+    rater, ratee = people.numbers(pairs["rater"]), people.numbers(pairs["ratee"])
+    position = ratings.position(rater, ratee)
+    unseen = _is_unseen(community, rater) + 2 * _is_unseen(community, ratee)
+    if is_later:
+        assert isinstance(model, Learned)
+        day = days_of(pairs["time"])
+        found = model.score_at(ratings, rater, ratee, day)
+        position[at(ratings.day, position) >= day] = -1
+        unseen |= (ratings.arrivals[rater] >= day) + 2 * (ratings.arrivals[ratee] >= day)
+    else:
+        found = model.score(rater, ratee)
+    basis = pl.Series([str(basis) for basis in Basis]).gather(found.basis)
+    return pairs.with_columns(
+        **vars(found) | {"basis": basis + pl.Series(_UNSEEN).gather(unseen)},
+        rating=pl.Series(at(ratings.given, position), nan_to_null=True),
+        unseen=unseen > 0,
     )
 
 

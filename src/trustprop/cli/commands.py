@@ -172,7 +172,7 @@ def history(
     {
         "from_": option(str, "PERSON", "The rater: an id or a name.", "--from"),
         "to": option(str, "PERSON", "The ratee."),
-        "pairs": option(Path, "FILE", "A table of rater and ratee, in place of --from and --to."),
+        "pairs": option(Path, "FILE", "A table of rater, ratee and perhaps time, for many pairs."),
     },
     MODEL,
     OUTPUT,
@@ -224,7 +224,7 @@ def fit(sources: Sources, **options: Any) -> Any:
     {
         "cut": option(float, "PART", "experts, routing: the part that is the past. Default 0.8."),
         "split": option(
-            list[str], "NAME", "ratings: random, strangers, time or paper. Default all."
+            list[str], "NAME", "ratings: random, strangers, time, next-week or paper. Default all."
         ),
         "model": option(list[str], "NAME", "ratings: only these models. Repeatable."),
         "folds": option(int, "N", "ratings: run only N of the five folds."),

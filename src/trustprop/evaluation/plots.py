@@ -41,6 +41,9 @@ def _figures(report: Report) -> Iterator[tuple[str, Any]]:
     if "classification" in report.curves:
         for name, (x, y) in _CLASSIFICATION.items():
             yield name, _panels(report.curves["classification"], "topic", "method", x, y)
+    if "calibration" in report.curves:
+        points = report.curves["calibration"].with_columns(title=pl.lit("The next week"))
+        yield "calibration", _panels(points, "title", "model", "distrust", "negative")
     if "sweep" in report.curves:
         for (parameter,), points in report.curves["sweep"].group_by(
             "parameter", maintain_order=True

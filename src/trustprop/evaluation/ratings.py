@@ -35,7 +35,10 @@ _CAPTIONS = {
 def evaluate_ratings(
     ratings: Ratings, splits: Sequence[str], models: Sequence[str], folds: int, seed: int
 ) -> Report:
-    """Each split hides a fifth of the ratings, and every path and average comes from the rest."""
+    """Each split hides a fifth of the ratings, and every path and average comes from the rest.
+
+    Only the time split shows the dates, since the others ask for ratings from before the present.
+    """
     if ratings.attributes and DEFAULT_MODEL in models:
         models = [*models, WITHOUT_ATTRIBUTES]
     trials = [
@@ -47,6 +50,8 @@ def evaluate_ratings(
     with step("Judging the models", len(trials) * len(models)) as advance:
         for split, hidden in trials:
             visible, asked = ratings[~hidden], ratings[hidden & ratings.known]
+            if split != "time":
+                visible = replace(visible, day=np.full(len(visible), np.nan))
             kinds = _kinds(visible, asked)
             # The time split has one fold, so its spread is taken over consecutive periods.
             in_time = np.argsort(asked.day, kind="stable")

@@ -37,4 +37,5 @@ def joined(reports: list[Report]) -> Report:
         {name: rows for report in reports for name, rows in report.tables.items()},
         {name: text for report in reports for name, text in report.captions.items()},
         [line for report in reports for line in report.summary],
+        {name: points for report in reports for name, points in report.curves.items()},
     )

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+import polars as pl
 from scipy import sparse
 
 from trustprop.base.arrays import Flags, Floats, Ints, starts_of
@@ -45,7 +46,7 @@ class Ratings:
             rows["rater"].to_numpy(),
             rows["ratee"].to_numpy(),
             rows["rating"].to_numpy(),
-            rows["time"].dt.epoch("us").to_numpy() / _MICROSECONDS_A_DAY,
+            days_of(rows["time"]),
             len(attributes.people if attributes else dataset.people) + 1,
             attributes,
         )
@@ -93,6 +94,14 @@ class Ratings:
         return 2 * len(days) > len(self) and bool(days.min() < days.max())
 
     @cached_property
+    def arrivals(self) -> Floats:
+        """The day of the first dated rating that each person gave or got, or NaN."""
+        first = np.full(self.size, np.nan)
+        for people in (self.rater, self.ratee):
+            np.fmin.at(first, people, self.day)
+        return first
+
+    @cached_property
     def starts(self) -> Ints:
         """Person p gave the ratings from `starts[p]` to `starts[p + 1]`."""
         return starts_of(np.bincount(self.rater, minlength=self.size))
@@ -112,6 +121,11 @@ class Ratings:
         keys = rater.astype(np.int64) % self.size * self.size + ratee % self.size
         found = np.minimum(np.searchsorted(self._keys, keys), len(self) - 1)
         return np.where(self._keys[found] == keys, found, -1)
+
+
+def days_of(times: pl.Series) -> Floats:
+    """Days since 1970, NaN where there is no time."""
+    return times.dt.epoch("us").to_numpy() / _MICROSECONDS_A_DAY
 
 
 def at(values: Floats, positions: Ints) -> Floats:

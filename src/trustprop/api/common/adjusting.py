@@ -19,6 +19,7 @@ from trustprop.data.records import SCHEMAS, Records
 from trustprop.data.settings import Settings
 from trustprop.sources.tables import side_tables
 from trustprop.sources.tables.dates import one_time
+from trustprop.sources.tables.table import Hints
 
 _FIT_OPTIONS = ("topic_by", "documents", "min_posts", "seed")
 
@@ -31,7 +32,7 @@ def adjusted(community: Community, options: Mapping[str, Any]) -> Community:
     """The community under these options: itself, if they change nothing."""
     hints = hints_from(options)
     for name in ("levels", "unknown"):
-        if name in options and getattr(hints, name) != getattr(community.settings, name):
+        if name in options and _as_read(hints)[name] != _as_read(community.settings)[name]:
             raise InputError(
                 f"This store was read with another `{name}=`. To change it, build it again from"
                 f" {', '.join(community.sources)}."
@@ -76,6 +77,12 @@ def adjusted(community: Community, options: Mapping[str, Any]) -> Community:
         return community
     changed.opened, changed.as_of = community.opened, cut
     return changed
+
+
+def _as_read(source: Hints | Settings) -> dict[str, Any]:
+    """Levels keep their capitals for display, but are read without regard to them."""
+    levels = {name.lower(): value for name, value in source.levels.items()}
+    return {"levels": levels, "unknown": source.unknown}
 
 
 def excluding(community: Community, erased: Erased) -> Community:

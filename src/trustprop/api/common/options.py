@@ -120,7 +120,7 @@ def _levels(levels: str | Mapping[str, float]) -> dict[str, float]:
             if isinstance(levels, Mapping)
             else (pair.rsplit("=", 1) for pair in levels.split(","))
         )
-        numbers = {str(name).strip().lower(): float(value) for name, value in pairs}
+        numbers = {str(name).strip(): float(value) for name, value in pairs}
         if all(map(math.isfinite, numbers.values())):
             return numbers
     except ValueError:

@@ -24,13 +24,17 @@ _CUTS = (0.33, 0.41, 0.51, 0.64, 0.8)  # quantiles of time, _HORIZON apart so th
 
 @dataclass(frozen=True)
 class Examples:
-    """A row of `features` for each `rating`. Pairs that are `held` are kept out of training."""
+    """A row of `features` for each `rating`. Pairs that are `held` are kept out of training.
+
+    Examples that run forward in time have a `weight`, and those that are held are the latest.
+    """
 
     names: list[str]
     features: Floats
     rating: Floats
     basis: Ints
     held: Flags
+    weight: Floats | None = None
 
 
 def hidden_examples(whole: Ratings, grades: Grades, seed: int) -> Examples:

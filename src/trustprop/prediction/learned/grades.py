@@ -58,12 +58,8 @@ class Grades:
     def distrust(self, chances: Floats) -> Floats:
         return chances[:, self.means < 0].sum(axis=1)
 
-    def extremity(self, chances: Floats, ratings: Floats) -> Floats:
-        """Each rating's smaller tail probability. `chances` is pairs × grades."""
-        return self._tails(chances)[np.arange(len(ratings)), self._nearest(ratings)]
-
     def interval(self, chances: Floats, least: Floats) -> tuple[Floats, Floats]:
-        """The lowest and highest rating whose `extremity` is at least `least`, or the median."""
+        """The lowest and highest rating whose smaller tail is at least `least`, or the median."""
         inside = self._tails(chances) >= np.minimum(least, _WIDEST_TAIL)[:, None]
         return self.values[inside.argmax(axis=1)], self.values[::-1][inside[:, ::-1].argmax(axis=1)]
 

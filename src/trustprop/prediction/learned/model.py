@@ -1,21 +1,25 @@
-"""The default model, which learns from the network's own hidden ratings."""
+"""The default model, which learns from the network's own ratings: hidden, or in order of time."""
 
 import json
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
 import numpy as np
 import polars as pl
 
-from trustprop.base.arrays import Ints
+from trustprop.base.arrays import Floats, Ints
 from trustprop.base.parts import ModelCache, Saved
 from trustprop.base.progress import step
 from trustprop.prediction.averages import OwnRecords
 from trustprop.prediction.learned.blend import Blend
 from trustprop.prediction.learned.examples import hidden_examples
-from trustprop.prediction.learned.features.pairs import Features
+from trustprop.prediction.learned.features.pairs import Features, Found
+from trustprop.prediction.learned.forward.examples import forward_examples, runs_forward
+from trustprop.prediction.learned.forward.history import History
 from trustprop.prediction.learned.grades import Grades
+from trustprop.prediction.learned.intervals import on_ratings
 from trustprop.prediction.learned.trees import Trees
 from trustprop.prediction.model import Model, Part, Prediction, path_parts
 from trustprop.prediction.ratings import Ratings, at
@@ -31,7 +35,7 @@ class LearnedFit:
     """`learner` is trees, blend or none. `state` is one cell of JSON: all that it learnt."""
 
     NAME: ClassVar[str] = "learned"
-    VERSION: ClassVar[int] = 1
+    VERSION: ClassVar[int] = 2
 
     learner: str
     state: pl.DataFrame
@@ -49,7 +53,10 @@ def fit_learned(ratings: Ratings, seed: int) -> LearnedFit:
     if known < LEAST_TO_BLEND or not scale.spread:
         return LearnedFit("none", pl.DataFrame({"json": ["{}"]}))
     grades = Grades.of(ratings)
-    examples = hidden_examples(ratings, grades, seed)
+    if runs_forward(ratings):
+        examples = forward_examples(ratings, seed)
+    else:
+        examples = hidden_examples(ratings, grades, seed)
     if known >= LEAST_FOR_TREES:
         name, saved = "trees", Trees.fit(examples, scale, grades, seed).saved
     else:
@@ -66,7 +73,8 @@ class Learned(Model):
         self._ratings = ratings
         self._grades = grades = Grades.of(ratings)
         saved = json.loads(fit.state.item())
-        self._everyone: Features | None = None
+        self.is_forward = fit.learner != "none" and runs_forward(ratings)
+        self._everyone: Features | History | None = None
         self._is_used, self._gathering = False, threading.Lock()
         self._learner = (
             Trees(saved, ratings.scale, grades)
@@ -77,16 +85,29 @@ class Learned(Model):
 
     def score(self, rater: Ints, ratee: Ints) -> Prediction:
         if self._simpler:
-            return self._simpler.score(rater, ratee)
-        batches, features = [], self._features(rater, ratee)
-        with step("Predicting", len(rater)) as advance:
-            for start in range(0, len(rater), _PAIRS_AT_ONCE):
-                some = slice(start, start + _PAIRS_AT_ONCE)
-                batches.append(vars(self._learner.predict(features(rater[some], ratee[some]))))
-                advance(len(rater[some]))
-        return Prediction(
-            **{name: np.concatenate([b[name] for b in batches]) for name in batches[0]}
+            return on_ratings(self._simpler.score(rater, ratee), self._grades.values)
+        features = self._features(rater, ratee)
+        return self._in_batches(len(rater), lambda some: features(rater[some], ratee[some]))
+
+    def score_at(self, ratings: Ratings, rater: Ints, ratee: Ints, day: Floats) -> Prediction:
+        """If `is_forward`: each pair from those of `ratings` before its day.
+
+        They may go on past the ones that were learnt from, and may number people otherwise.
+        """
+        history = History(ratings, self._ratings.scale)
+        return self._in_batches(
+            len(rater), lambda some: history(rater[some], ratee[some], day[some])
         )
+
+    def _in_batches(self, count: int, features: Callable[[slice], Found]) -> Prediction:
+        batches = []
+        with step("Predicting", count) as advance:
+            for start in range(0, count, _PAIRS_AT_ONCE):
+                found = features(slice(start, start + _PAIRS_AT_ONCE))
+                batches.append(vars(self._learner.predict(found)))
+                advance(len(found.basis))
+        columns = {name: np.concatenate([b[name] for b in batches]) for name in batches[0]}
+        return on_ratings(Prediction(**columns), self._grades.values)
 
     def explain(self, rater: int, ratee: int) -> list[Part]:
         if self._simpler:
@@ -103,20 +124,24 @@ class Learned(Model):
         parts = [Part(kind, amount) for kind, amount in amounts.items() if amount]
         return [Part("mean", start), *parts, *paths]
 
-    def _features(self, a: Ints, b: Ints) -> Features:
+    def _features(self, a: Ints, b: Ints) -> Features | History:
         """Everyone's features, built once and kept.
 
         If the first request is for one pair, as from the command line, only that pair's
         neighbourhood is built. The values are the same.
         """
         is_lone, self._is_used = len(a) == 1 and not self._is_used, True
-        if is_lone:
+        if is_lone and not self.is_forward:
             return Features(self._ratings, self._ratings, self._grades, np.r_[a, b])
         with self._gathering, step("Gathering everyone's records"):
-            self._everyone = self._everyone or Features(self._ratings, self._ratings, self._grades)
+            self._everyone = self._everyone or (
+                History(self._ratings, self._ratings.scale)
+                if self.is_forward
+                else Features(self._ratings, self._ratings, self._grades)
+            )
             return self._everyone
 
-    def _paths(self, features: Features, a: Ints, b: Ints, total: float) -> list[Part]:
+    def _paths(self, features: Features | History, a: Ints, b: Ints, total: float) -> list[Part]:
         """The paths' amount, divided among common acquaintances. The model sees only their means,
         so a path takes its acquaintance's weight and the value of its weaker link."""
         acquaintances, value = features.acquaintances, features.ratings.value

@@ -1,19 +1,20 @@
 """Boosted trees: one set for the rating, and one for the chances of each grade."""
 
-from functools import cache
+from bisect import bisect
+from functools import cache, partial
 from typing import Any, Self
 
 import numpy as np
 
-from trustprop.base.arrays import Floats, Ints
+from trustprop.base.arrays import Flags, Floats, Ints
 from trustprop.base.errors import TrustpropError
 from trustprop.base.progress import step
-from trustprop.prediction.learned.calibration import quantile_by_basis
 from trustprop.prediction.learned.examples import Examples
 from trustprop.prediction.learned.features.pairs import Found
 from trustprop.prediction.learned.grades import Grades
+from trustprop.prediction.learned.intervals import on_ratings
 from trustprop.prediction.learned.tree_text import TreeText, can_follow
-from trustprop.prediction.model import COVERAGE, Prediction
+from trustprop.prediction.model import COVERAGE, Basis, Prediction
 from trustprop.prediction.scale import Scale
 
 # Strongly regularised, since ratings are noisy and many features say nearly the same.
@@ -28,6 +29,9 @@ _SETTINGS = {
     "force_col_wise": True,  # each histogram is summed by one thread, in one order
     "verbose": -1,
 }
+# Ratings come in bursts, so they hold less evidence than their number suggests.
+_FORWARD_SETTINGS, _FORWARD_ROUNDS = {"num_leaves": 20}, 100
+_TAILS = np.geomspace(0.001, 0.25, 128).tolist()  # the chances to try cutting off, 4% apart
 _RATING_RATE, _GRADE_RATE = 0.07, 0.1  # learning rates; a round for grades costs a tree for each
 _MOST_ROUNDS = 400  # bounds the time to train, and the size of a store
 _PATIENCE = 20  # rounds without a gain on the held-out pairs, before stopping early
@@ -39,8 +43,8 @@ _ATTRIBUTION_STEPS = 200  # Gauss–Legendre nodes, enough for an explanation to
 class Trees:
     """The expected rating is the mean of what the two sets of trees say.
 
-    The interval is conformal: it holds the ratings that are no more extreme, by the chances of
-    the grades, than nine in ten of the held-out ratings with the same basis were.
+    The interval is conformal: it leaves out the most extreme ratings, by the chances of the
+    grades, as far as still holds nine in ten of the held-out ratings with the same basis.
     """
 
     def __init__(self, saved: dict[str, Any], scale: Scale, grades: Grades) -> None:
@@ -50,35 +54,60 @@ class Trees:
 
     @classmethod
     def fit(cls, examples: Examples, scale: Scale, grades: Grades, seed: int) -> Self:
+        rating, grade = scale.standard(examples.rating), grades.numbers(examples.rating)
         classes = {
             "objective": "multiclass",
             "num_class": len(grades),
             "learning_rate": _GRADE_RATE,
+            "seed": seed,
         }
+        regression, held = {"learning_rate": _RATING_RATE, "seed": seed}, examples.held
         with step("Learning to predict ratings"):
-            saved: dict[str, Any] = {
-                "rating": _train(
-                    examples, scale.standard(examples.rating), {"learning_rate": _RATING_RATE}, seed
-                ),
-                "grade": _train(examples, grades.numbers(examples.rating), classes, seed),
+            saved = {
+                "rating": _train(examples, rating, regression, ~held),
+                "grade": _train(examples, grade, classes, ~held),
             }
-        trees = cls(saved, scale, grades)
-        chances = _softmax(trees._scores("grade", examples.features[examples.held]))
-        extremity = grades.extremity(chances, examples.rating[examples.held])
-        saved["tails"] = quantile_by_basis(
-            extremity, examples.basis[examples.held], 1 - COVERAGE, "lower", _LEAST_TO_CALIBRATE
-        )
-        return trees
+            tails = cls(saved, scale, grades)._calibrated_tails(examples)
+            if examples.weight is not None:  # the latest stretch says the most about now
+                saved = {
+                    "rating": _train(examples, rating, regression, np.ones_like(held)),
+                    "grade": _train(examples, grade, classes, np.ones_like(held)),
+                }
+        return cls(saved | {"tails": tails}, scale, grades)
 
     def predict(self, found: Found) -> Prediction:
-        scale, grades = self._scale, self._grades
-        chances = _softmax(self._scores("grade", found.matrix))
-        rating = scale.mean + scale.unit * self._scores("rating", found.matrix)[:, 0]
-        trust = scale.clip((rating + (chances * grades.means).sum(axis=1)) / 2)
-        low, high = grades.interval(chances, np.array(self.saved["tails"])[found.basis])
-        level = trust if scale.is_continuous else grades.likeliest(chances)
-        low, high = np.minimum(low, trust), np.maximum(high, trust)
-        return Prediction(trust, low, high, level, grades.distrust(chances), found.basis)
+        tails = np.array(self.saved["tails"])[found.basis]
+        return self._prediction(*self._expected(found.matrix), tails, found.basis)
+
+    def _expected(self, matrix: Floats) -> tuple[Floats, Floats]:
+        """The expected rating, and the chances of the grades."""
+        scale, chances = self._scale, _softmax(self._scores("grade", matrix))
+        rating = scale.mean + scale.unit * self._scores("rating", matrix)[:, 0]
+        return scale.clip((rating + (chances * self._grades.means).sum(axis=1)) / 2), chances
+
+    def _prediction(self, trust: Floats, chances: Floats, tails: Floats, basis: Ints) -> Prediction:
+        grades = self._grades
+        low, high = grades.interval(chances, tails)
+        level = trust if self._scale.is_continuous else grades.likeliest(chances)
+        found = Prediction(trust, low, high, level, grades.distrust(chances), basis)
+        return on_ratings(found, grades.values)
+
+    def _calibrated_tails(self, examples: Examples) -> list[float]:
+        """For each `Basis`, the most that can be cut off each end of the held-out intervals."""
+        rating, basis = examples.rating[examples.held], examples.basis[examples.held]
+        trust, chances = self._expected(examples.features[examples.held])
+
+        def misses(tail: float, rows: Flags) -> float:
+            tails = np.full(rows.sum(), tail)
+            found = self._prediction(trust[rows], chances[rows], tails, basis[rows])
+            return float(np.mean((rating[rows] < found.low) | (rating[rows] > found.high)))
+
+        tails = []
+        for each in Basis:
+            rows = (basis == each) | (np.count_nonzero(basis == each) < _LEAST_TO_CALIBRATE)
+            fitting = bisect(_TAILS, 1 - COVERAGE, key=partial(misses, rows=rows))
+            tails.append(_TAILS[max(fitting - 1, 0)])
+        return tails
 
     def contributions(self, found: Found) -> tuple[float, Floats]:
         """For one pair, a starting value and what each column adds to it.
@@ -113,19 +142,27 @@ def _softmax(odds: Floats) -> Floats:
     return weights / weights.sum(axis=1, keepdims=True)
 
 
-def _train(examples: Examples, target: Floats | Ints, settings: dict[str, Any], seed: int) -> str:
-    """Boost with early stopping on the held-out pairs, and return the model as text."""
-    lightgbm, held = _lightgbm(), examples.held
-    settings = _SETTINGS | settings | {"seed": seed}
-    kinds = [number for number, name in enumerate(examples.names) if "_kind_" in name]
+def _train(examples: Examples, target: Floats | Ints, settings: dict[str, Any], rows: Flags) -> str:
+    """Boost on these rows, and return the model as text.
+
+    Where the others are a random sample, they say when to stop. A stretch of time is too erratic.
+    """
+    lightgbm, weight = _lightgbm(), examples.weight
+    settings = _SETTINGS | settings | ({} if weight is None else _FORWARD_SETTINGS)
     training = lightgbm.Dataset(
-        examples.features[~held], target[~held], categorical_feature=kinds, params=settings
+        examples.features[rows],
+        target[rows],
+        weight=None if weight is None else weight[rows],
+        categorical_feature=[n for n, name in enumerate(examples.names) if "_kind_" in name],
+        params=settings,
     )
+    if weight is not None:
+        return lightgbm.train(settings, training, _FORWARD_ROUNDS).model_to_string()
     booster = lightgbm.train(
         settings,
         training,
         _MOST_ROUNDS,
-        [training.create_valid(examples.features[held], target[held])],
+        [training.create_valid(examples.features[~rows], target[~rows])],
         callbacks=[lightgbm.early_stopping(_PATIENCE, verbose=False)],
     )
     return booster.model_to_string()

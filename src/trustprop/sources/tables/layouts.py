@@ -140,7 +140,7 @@ LAYOUTS = {
     ),
     "people": Layout({"person": _PERSON}, required=("person",), is_open=True),
     "pairs": Layout(
-        {"rater": _RATER, "ratee": _RATEE},
+        {"rater": _RATER, "ratee": _RATEE, "time": _TIME},
         required=("rater", "ratee"),
         bare=("rater", "ratee", "rating", "time"),
     ),

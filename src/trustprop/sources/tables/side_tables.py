@@ -65,9 +65,11 @@ def read_attributes(source: Any, hints: Hints) -> pl.DataFrame:
 
 
 def read_pairs(source: Any, hints: Hints) -> pl.DataFrame:
-    """`rater`, `ratee`, in the order given."""
+    """`rater`, `ratee` and `time`, which may be null, in the order given."""
     table = _read(source, "pairs", hints)
-    return pl.DataFrame([table.required("rater"), table.required("ratee")])
+    return pl.DataFrame(
+        [table.required("rater"), table.required("ratee"), dates.times(table, "time")]
+    )
 
 
 def read_opinions(source: Any, hints: Hints) -> pl.DataFrame:

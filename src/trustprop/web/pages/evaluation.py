@@ -63,10 +63,16 @@ def evaluation_page(tasks: list[str], task: str, report: Future[Report]) -> Page
 def report_sections(report: Report) -> list[Section]:
     sections = []
     for name, rows in report.tables.items():
-        figure = None
+        figure: figures.Intervals | figures.Chart | None = None
         if "lead" in rows.columns:
             means = rows.select("method", "low", rows.columns[2], "high")
             figure = figures.intervals(report.captions[name], means.rows(), 0, max(rows["high"]))
+        if name == "calibration":
+            points = report.curves[name]
+            points = points.filter(pl.col("model").is_in([rows["model"][0], "ideal"]))
+            figure = figures.chart(
+                "Negative against distrust", points, "distrust", "negative", "model"
+            )
         if rows.height:
             sections.append(
                 Section(

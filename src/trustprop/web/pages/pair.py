@@ -1,5 +1,6 @@
 """How much one person would trust another."""
 
+import polars as pl
 from fastapi import APIRouter
 from starlette.responses import Response
 
@@ -32,7 +33,7 @@ def pair_page(community: Community, rater: str, ratee: str) -> Page:
         row = trustprop.predict(community, rater, ratee)
     parts = trustprop.explain(community, ratee, from_=rater)
     one, other = community.person(rater), community.person(ratee)
-    trust, low, high, level = row.select("trust", "low", "high", "level").row(0)
+    trust, low, high = row.select("trust", "low", "high").row(0)
     bar = figures.intervals(
         "The 90% interval", [("expected rating", low, trust, high)], *community.scale or (low, high)
     )
@@ -41,6 +42,18 @@ def pair_page(community: Community, rater: str, ratee: str) -> Page:
     note = "The amounts add up to the expected rating. A dashed path lowers it."
     drawing = figures.paths(one, other, through) if through.height else None
     sections.append(Section("What it rests on", note, parts, drawing))
-    lead = f"About {trust:.2f}, and nine times in ten from {low:.3g} to {high:.3g}."
-    lead += f" The likeliest rating is {level:.3g}."
-    return Page(f"How much would {one[1]} trust {other[1]}?", lead, sections)
+    return Page(f"How much would {one[1]} trust {other[1]}?", _lead(row), sections)
+
+
+def _lead(row: pl.DataFrame) -> str:
+    found = row.row(0, named=True)
+    low, high, level = (
+        f"{found[column]:.3g}" + (f" ({name})" if (name := found.get(f"{column}_name")) else "")
+        for column in ("low", "high", "level")
+    )
+    span = f"exactly {low}" if low == high else f"from {low} to {high}"
+    lead = f"About {found['trust']:.2f}, and nine times in ten {span}."
+    lead += f" The likeliest rating is {level}."
+    if "distrust" in found:
+        lead += f" The chance of a negative one is {found['distrust']:.1%}."
+    return lead

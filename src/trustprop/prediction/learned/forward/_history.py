@@ -1,0 +1,81 @@
+"""The kernels that go through the ratings in order of time."""
+
+import numpy as np
+
+from trustprop.base.arrays import Flags, Floats, Ints
+from trustprop.base.compiled import kernel
+
+HALF_LIVES = (3, 30, 180)  # days: a burst, a spell and a season
+LATEST = (1, 3, 10)  # numbers of ratings, which speak however long ago they were given
+SETTLING_DAYS = 30  # longer than a throwaway account is kept
+_PRIOR_RATINGS = 3  # as in `Effects`
+_PRIOR_WEIGHT = 0.5  # of typical ratings in a faded mean, which so fades with the ratings
+SUMMARY = (
+    *("count", "effect", "poor", "lowest", "highest", "streak", "idle", "age"),
+    *(f"last_{count}" for count in LATEST),
+    *(f"{what}_{days}" for days in HALF_LIVES for what in ("weight", "mean", "poor")),
+)
+_FIRST_LATEST, _FIRST_FADED = SUMMARY.index("last_1"), SUMMARY.index("weight_3")
+
+
+@kernel
+def by_established(rater: Ints, ratee: Ints, day: Floats, vouches: Flags, size: int) -> Flags:
+    """For ratings in order of time, whether the rater was established on giving it.
+
+    That takes an earlier rating that `vouches` from someone established, or a first rating given
+    SETTLING_DAYS before. Everyone is established in the network's own first SETTLING_DAYS.
+    """
+    since, found = np.full(size, np.inf), np.zeros(len(day), np.bool_)
+    for row in range(len(day)):
+        a, b = rater[row], ratee[row]
+        found[row] = since[a] < day[row] or day[row] < day[0] + SETTLING_DAYS
+        since[a] = min(since[a], day[row] + SETTLING_DAYS)
+        if found[row] and vouches[row]:
+            since[b] = min(since[b], day[row])
+    return found
+
+
+@kernel
+def summarise(
+    timelines: tuple[Ints, Floats, Floats, Flags], owners: Ints, moments: Floats, out: Floats
+) -> None:
+    """Write the SUMMARY of each owner's ratings before a moment, in order of owner and moment.
+
+    timelines: (starts, day, value, whether it is poor), with each owner's in order of time.
+    out: moments × SUMMARY, full of NaN, which stays where there is no rating to go by.
+    """
+    starts, day, value, is_poor = timelines
+    faded = np.zeros((len(HALF_LIVES), 3))  # sums of 1, value and poor, as of the latest rating
+    first = end = streak = 0
+    total = poor = lowest = highest = 0.0
+    for row, owner in enumerate(owners):
+        if row == 0 or owner != owners[row - 1]:
+            first = end = starts[owner]
+            total, poor, lowest, highest, streak = 0.0, 0.0, np.inf, -np.inf, 0
+            faded[:] = 0
+        while end < starts[owner + 1] and day[end] < moments[row]:
+            for number, half_life in enumerate(HALF_LIVES):
+                kept = 0.5 ** ((day[end] - day[max(end - 1, first)]) / half_life)
+                faded[number, 0] = kept * faded[number, 0] + 1
+                faded[number, 1] = kept * faded[number, 1] + value[end]
+                faded[number, 2] = kept * faded[number, 2] + is_poor[end]
+            total, poor = total + value[end], poor + is_poor[end]
+            lowest, highest = min(lowest, value[end]), max(highest, value[end])
+            streak = max(streak, 0) + 1 if is_poor[end] else min(streak, 0) - 1
+            end += 1
+        count = out[row, 0] = end - first
+        if not count:
+            continue
+        idle, age = moments[row] - day[end - 1], moments[row] - day[first]
+        effect = total / (count + _PRIOR_RATINGS)
+        for column, found in enumerate(
+            (effect, poor / count, lowest, highest, float(streak), idle, age)
+        ):
+            out[row, 1 + column] = found
+        for number, latest in enumerate(LATEST):
+            out[row, _FIRST_LATEST + number] = value[max(end - latest, first) : end].mean()
+        for number, half_life in enumerate(HALF_LIVES):
+            kept, column = 0.5 ** (idle / half_life), _FIRST_FADED + 3 * number
+            weight = out[row, column] = kept * faded[number, 0]
+            out[row, column + 1] = kept * faded[number, 1] / (weight + _PRIOR_WEIGHT)
+            out[row, column + 2] = kept * faded[number, 2] / (weight + _PRIOR_WEIGHT)

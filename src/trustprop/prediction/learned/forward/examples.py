@@ -1,0 +1,54 @@
+"""Training examples: each rating, with the features as they stood a little before it."""
+
+import numpy as np
+import polars as pl
+
+from trustprop.base.arrays import Ints
+from trustprop.prediction.learned.examples import Examples
+from trustprop.prediction.learned.forward.history import History
+from trustprop.prediction.ratings import Ratings
+from trustprop.prediction.splits import rating_draws
+
+WEEK = 7  # days. A prediction is for a rating that comes within so long
+
+_LEAST_WEEKS = 50  # a shorter history has shorter "weeks", or few examples would have a past
+_MOST_AT_ONCE = 0.5  # of the ratings. With more at one instant, their order says too little
+_MOST_EXAMPLES = 100_000  # ratings; bounds the time to train
+_LATEST = 0.15  # of the examples, held out for calibrating
+_MOST_FROM_NEWCOMERS = 3  # examples for one ratee in a week, so that a flood teaches little
+_OLDEST_WEIGHT = 0.25  # of the newest example's, since a community's habits drift
+
+
+def runs_forward(ratings: Ratings) -> bool:
+    """Whether the ratings have an order in time to learn from. The undated come first."""
+    if not ratings.is_dated:
+        return False
+    days = np.nan_to_num(ratings.day[ratings.known], nan=float(np.nanmin(ratings.day)))
+    return bool(np.unique(days, return_counts=True)[1].max() <= _MOST_AT_ONCE * len(days))
+
+
+def forward_examples(ratings: Ratings, seed: int) -> Examples:
+    """Each rating twice: as foreseen up to a day before it, and up to a week before it."""
+    history = History(ratings, ratings.scale)
+    week = min(WEEK, float(np.ptp(history.ratings.day)) / _LEAST_WEEKS)
+    rows = _chosen(history, week, seed)
+    place = np.tile(np.arange(1, len(rows) + 1) / len(rows), 2)
+    horizon, rows = np.repeat([week / WEEK, week], len(rows)), np.tile(rows, 2)
+    a, b = ratings.rater[rows], ratings.ratee[rows]
+    found = history(a, b, history.ratings.day[rows] - horizon * rating_draws(a, b, seed + 1))
+    held, weight = place > 1 - _LATEST, _OLDEST_WEIGHT ** (1 - place)
+    return Examples(found.names, found.matrix, ratings.given[rows], found.basis, held, weight)
+
+
+def _chosen(history: History, week: float, seed: int) -> Ints:
+    """The positions of the ratings to learn from, in order of time."""
+    ratings = history.ratings
+    draws = rating_draws(ratings.rater, ratings.ratee, seed)
+    rows = np.flatnonzero(ratings.known & (draws * ratings.known.sum() < _MOST_EXAMPLES))
+    rows = rows[np.argsort(ratings.day[rows], kind="stable")]
+    is_established = history.is_established[rows]
+    groups = pl.DataFrame(
+        {"ratee": ratings.ratee[rows], "week": ratings.day[rows] // week, "kind": is_established}
+    )
+    earlier = groups.select(pl.int_range(pl.len()).over(groups.columns)).to_series().to_numpy()
+    return rows[is_established | (earlier < _MOST_FROM_NEWCOMERS)]

@@ -1,0 +1,119 @@
+"""What the ratings before a moment say about a pair (a, b), as columns for a learned model.
+
+Columns are named as in `Features`. A rating is poor if it is below 0, or below the mean on a
+scale that has no negative side. What a person got counts only if an established member gave it,
+so new accounts cannot make or break a record, however many they are.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from trustprop.base.arrays import Floats, Ints, starts_of, sums
+from trustprop.prediction.learned.features.acquaintances import Acquaintances
+from trustprop.prediction.learned.features.pairs import Found
+from trustprop.prediction.learned.features.profiles import Columns
+from trustprop.prediction.model import Basis
+from trustprop.prediction.ratings import Ratings, at
+from trustprop.prediction.scale import Scale
+
+_PATH_HALF_LIFE = 30  # days, for what the rater's acquaintances said of the ratee lately
+
+
+class History:
+    """A rating without a time counts as one of the earliest. Values are in units of `scale`."""
+
+    def __init__(self, ratings: Ratings, scale: Scale) -> None:
+        from trustprop.prediction.learned.forward._history import by_established
+
+        day = np.nan_to_num(ratings.day, nan=float(np.nanmin(ratings.day)))
+        self.ratings = ratings = replace(ratings, day=day)
+        self.acquaintances = Acquaintances(ratings)
+        self._value = np.nan_to_num(scale.standard(ratings.given))
+        self._is_poor = ratings.given < (0 if scale.low < 0 else scale.mean)
+        order = np.argsort(day, kind="stable")
+        self._days = day[order]
+        rater, ratee, vouches = ratings.rater, ratings.ratee, ratings.given >= 0
+        self.is_established = np.empty(len(ratings), bool)
+        self.is_established[order] = by_established(
+            rater[order], ratee[order], self._days, vouches[order], ratings.size
+        )
+        order = order[ratings.known[order]]
+        self._timelines = {}
+        for name, owner, rows in (
+            ("gave", rater, order),
+            ("got", ratee, order[self.is_established[order]]),
+        ):
+            rows = rows[np.argsort(owner[rows], kind="stable")]
+            starts = starts_of(np.bincount(owner[rows], minlength=ratings.size))
+            self._timelines[name] = starts, day[rows], self._value[rows], self._is_poor[rows]
+
+    def __call__(self, a: Ints, b: Ints, moments: Floats | None = None) -> Found:
+        """From the ratings strictly before each moment. The default is now.
+
+        The network's clock stands still between ratings, so old data is read as of its own end.
+        """
+        count = np.searchsorted(self._days, np.full(len(a), np.inf) if moments is None else moments)
+        moments = np.where(count, np.nextafter(self._days[count - 1], np.inf), self._days[0])
+        columns: Columns = {}
+        for role, people in (("rater", a), ("ratee", b)):
+            columns |= {f"{role}_{name}": c for name, c in self._records(people, moments).items()}
+        returned = self._before(self.ratings.position(b, a), moments)
+        columns["returned_rating"] = at(self._value, returned)
+        columns["returned_age"] = moments - at(self.ratings.day, returned)
+        columns["returned_surprise"] = columns["returned_rating"] - columns["ratee_gave_effect"]
+        columns |= self._paths(a, b, moments)
+        if attributes := self.ratings.attributes:
+            columns |= {f"attributes_{name}": c for name, c in attributes.features(a, b).items()}
+        records = sum(values for name, values in columns.items() if name.endswith("_count"))
+        basis = np.where(records, Basis.OWN_RECORDS, Basis.NOTHING)
+        basis[columns["paths_common"] > 0] = Basis.TWO_STEP_PATHS
+        return Found(
+            list(columns), np.stack(list(columns.values()), axis=1, dtype=np.float32), basis
+        )
+
+    def _before(self, positions: Ints, moments: Floats) -> Ints:
+        return np.where(at(self.ratings.day, positions) < moments, positions, -1)
+
+    def _records(self, people: Ints, moments: Floats) -> Columns:
+        from trustprop.prediction.learned.forward._history import SUMMARY, summarise
+
+        owners = people.astype(np.int64) % self.ratings.size
+        order = np.lexsort((moments, owners))
+        back, columns = np.argsort(order), {}
+        for side, timelines in self._timelines.items():
+            found = np.full((len(people), len(SUMMARY)), np.nan, np.float32)
+            summarise(timelines, owners[order], moments[order], found)
+            columns |= {f"{side}_{name}": found[back, n] for n, name in enumerate(SUMMARY)}
+        return columns
+
+    def _paths(self, a: Ints, b: Ints, moments: Floats) -> Columns:
+        """Means over the common acquaintances k. `onward` are those whom a did not rate poorly."""
+        value, batches = self._value, []
+        for common in self.acquaintances.common(a, b):
+            size, then = len(a[common.pairs]), moments[common.pairs][common.pair]
+            a_k, k_a, b_k, k_b = (
+                self._before(link, then)
+                for link in (common.a_k, common.k_a, common.b_k, common.k_b)
+            )
+            is_onward, is_shared = (a_k >= 0) & (k_b >= 0), (a_k >= 0) & (b_k >= 0)
+            is_trusted = is_onward & ~self._is_poor[a_k]
+            age = np.where(is_trusted, then - self.ratings.day[k_b], 0)
+            is_common = (np.maximum(a_k, k_a) >= 0) & (np.maximum(b_k, k_b) >= 0)
+            batch = {"paths_common": sums(common.pair, is_common, size)}
+            for name, weights, values in (
+                ("onward", is_trusted, value[k_b]),
+                ("onward_poor", is_trusted, self._is_poor[k_b]),
+                ("onward_lately", is_trusted * 0.5 ** (age / _PATH_HALF_LIFE), value[k_b]),
+                ("onward_weakest", is_onward, np.minimum(value[a_k], value[k_b])),
+                ("distrusted", is_onward & ~is_trusted, value[k_b]),
+                ("backward", (k_a >= 0) & (b_k >= 0), np.minimum(value[b_k], value[k_a])),
+                ("both_rate", is_shared, value[a_k] * value[b_k]),
+                ("both_rated", (k_a >= 0) & (k_b >= 0), value[k_a] * value[k_b]),
+            ):
+                # Shrunk by one typical path, so that the mean also tells how many there are.
+                weight = sums(common.pair, weights, size)
+                mean = sums(common.pair, weights * values, size) / (weight + 1)
+                batch[f"paths_{name}"] = np.where(weight > 0, mean, np.nan)
+            batches.append(batch)
+        return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
