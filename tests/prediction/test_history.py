@@ -31,12 +31,13 @@ def established(ratings):
     return found
 
 
-def summary(ratings, theirs, moment):
+def summary(ratings, theirs, moment, most_idle):
     rows = np.flatnonzero(theirs & ratings.known & (ratings.day < moment))
     rows = rows[np.argsort(ratings.day[rows], kind="stable")]
     if not len(rows):
         return {"count": 0, "effect": np.nan, "mean_30": np.nan}
     scale, age = ratings.scale, ratings.day[ratings.day < moment].max() - ratings.day[rows]
+    age -= max(age.min() - most_idle, 0)
     value = scale.standard(ratings.given[rows])
     poor = ratings.given[rows] < (0 if scale.low < 0 else scale.mean)
     found = {
@@ -65,11 +66,11 @@ def test_records_are_those_of_a_slow_twin(ratings):
     people, moments = np.array([1, 0, 1, -1, 0, 2, 1]), np.array([300.0, 205, 90, 99, 0, 999, 999])
     found = history(people, people, moments)
     for row, person, moment in zip(found.matrix, people, moments, strict=True):
-        for side, theirs in (
-            ("rater_gave", ratings.rater == person),
-            ("ratee_got", (ratings.ratee == person) & counted),
+        for side, theirs, most_idle in (
+            ("rater_gave", ratings.rater == person, np.inf),
+            ("ratee_got", (ratings.ratee == person) & counted, 30),
         ):
-            expected = summary(ratings, theirs, moment)
+            expected = summary(ratings, theirs, moment, most_idle)
             ours = {name: row[found.names.index(f"{side}_{name}")] for name in expected}
             assert ours == pytest.approx(expected, abs=1e-4, nan_ok=True)
 

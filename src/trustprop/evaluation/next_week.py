@@ -16,7 +16,7 @@ from trustprop.prediction.ratings import Ratings
 
 NEXT_WEEK = "next-week"
 
-_CUTS = np.arange(60, 100, 5) / 100  # parts of the ratings; each cut is at the midnight after
+_CUTS = np.arange(60, 100, 5) / 100  # parts of the ratings; a cut is at the start of that day
 _BANDS = (0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8)  # of `distrust`; finer where most pairs are
 _GOOD_COVERAGE = (0.88, 0.95)  # wider above, since an interval holds whole levels
 _GOOD_CHANCES = 0.2  # how far the mean `distrust` may be from the share seen, as a part of that
@@ -34,7 +34,7 @@ def weeks(ratings: Ratings) -> list[tuple[Ratings, Ratings]]:
     day, known = ratings.day, ratings.known
     return [
         (ratings[day < cut], ratings[asked])
-        for cut in np.unique(np.floor(np.nanquantile(day, _CUTS)) + 1)
+        for cut in np.unique(np.floor(np.nanquantile(day, _CUTS)))
         if (asked := known & (cut <= day) & (day < cut + WEEK)).any() and known[day < cut].any()
     ]
 

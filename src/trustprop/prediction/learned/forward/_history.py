@@ -37,11 +37,16 @@ def by_established(rater: Ints, ratee: Ints, day: Floats, vouches: Flags, size: 
 
 @kernel
 def summarise(
-    timelines: tuple[Ints, Floats, Floats, Flags], owners: Ints, moments: Floats, out: Floats
+    timelines: tuple[Ints, Floats, Floats, Flags],
+    owners: Ints,
+    moments: Floats,
+    most_idle: float,
+    out: Floats,
 ) -> None:
     """Write the SUMMARY of each owner's ratings before a moment, in order of owner and moment.
 
     timelines: (starts, day, value, whether it is poor), with each owner's in order of time.
+    most_idle: the days after the latest rating at which a timeline stops ageing.
     out: moments × SUMMARY, full of NaN, which stays where there is no rating to go by.
     """
     starts, day, value, is_poor = timelines
@@ -66,8 +71,8 @@ def summarise(
         count = out[row, 0] = end - first
         if not count:
             continue
-        idle, age = moments[row] - day[end - 1], moments[row] - day[first]
-        effect = total / (count + _PRIOR_RATINGS)
+        idle = min(moments[row] - day[end - 1], most_idle)
+        age, effect = day[end - 1] - day[first] + idle, total / (count + _PRIOR_RATINGS)
         for column, found in enumerate(
             (effect, poor / count, lowest, highest, float(streak), idle, age)
         ):

@@ -15,7 +15,7 @@ _LEAST_WEEKS = 50  # a shorter history has shorter "weeks", or few examples woul
 _MOST_AT_ONCE = 0.5  # of the ratings. With more at one instant, their order says too little
 _MOST_EXAMPLES = 100_000  # ratings; bounds the time to train
 _LATEST = 0.15  # of the examples, held out for calibrating
-_MOST_FROM_NEWCOMERS = 3  # examples for one ratee in a week, so that a flood teaches little
+_MOST_FROM_NEWCOMERS = 5  # ratings of one person in a week. More are a flood, and teach nothing
 _OLDEST_WEIGHT = 0.25  # of the newest example's, since a community's habits drift
 
 
@@ -50,5 +50,5 @@ def _chosen(history: History, week: float, seed: int) -> Ints:
     groups = pl.DataFrame(
         {"ratee": ratings.ratee[rows], "week": ratings.day[rows] // week, "kind": is_established}
     )
-    earlier = groups.select(pl.int_range(pl.len()).over(groups.columns)).to_series().to_numpy()
-    return rows[is_established | (earlier < _MOST_FROM_NEWCOMERS)]
+    alike = groups.select(pl.len().over(groups.columns)).to_series().to_numpy()
+    return rows[is_established | (alike <= _MOST_FROM_NEWCOMERS)]

@@ -18,6 +18,9 @@ from trustprop.prediction.ratings import Ratings, at
 from trustprop.prediction.scale import Scale
 
 _PATH_HALF_LIFE = 30  # days, for what the rater's acquaintances said of the ratee lately
+# Days. People who have left are rated mostly to denounce them, but a prediction supposes a deal.
+# So a ratee's record stops ageing, or the best of the absent would look worse than a stranger.
+_MOST_IDLE = 30.0
 
 
 class History:
@@ -56,8 +59,9 @@ class History:
         count = np.searchsorted(self._days, np.full(len(a), np.inf) if moments is None else moments)
         moments = np.where(count, np.nextafter(self._days[count - 1], np.inf), self._days[0])
         columns: Columns = {}
-        for role, people in (("rater", a), ("ratee", b)):
-            columns |= {f"{role}_{name}": c for name, c in self._records(people, moments).items()}
+        for role, people, most_idle in (("rater", a, np.inf), ("ratee", b, _MOST_IDLE)):
+            found = self._records(people, moments, most_idle)
+            columns |= {f"{role}_{name}": values for name, values in found.items()}
         returned = self._before(self.ratings.position(b, a), moments)
         columns["returned_rating"] = at(self._value, returned)
         columns["returned_age"] = moments - at(self.ratings.day, returned)
@@ -75,15 +79,16 @@ class History:
     def _before(self, positions: Ints, moments: Floats) -> Ints:
         return np.where(at(self.ratings.day, positions) < moments, positions, -1)
 
-    def _records(self, people: Ints, moments: Floats) -> Columns:
+    def _records(self, people: Ints, moments: Floats, most_idle: float) -> Columns:
         from trustprop.prediction.learned.forward._history import SUMMARY, summarise
 
         owners = people.astype(np.int64) % self.ratings.size
         order = np.lexsort((moments, owners))
-        back, columns = np.argsort(order), {}
+        back = np.argsort(order)
+        columns: Columns = {}
         for side, timelines in self._timelines.items():
             found = np.full((len(people), len(SUMMARY)), np.nan, np.float32)
-            summarise(timelines, owners[order], moments[order], found)
+            summarise(timelines, owners[order], moments[order], most_idle, found)
             columns |= {f"{side}_{name}": found[back, n] for n, name in enumerate(SUMMARY)}
         return columns
 
