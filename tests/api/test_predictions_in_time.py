@@ -106,3 +106,9 @@ def test_the_next_week_is_judged_and_put_in_words(tmp_path):
     assert report.summary[0].startswith("For the next week, use `model=learned`")
     assert f"{learned['negative']:.0%} were" in report.summary[2]
     assert (tmp_path / "calibration.png").exists()
+
+
+def test_where_every_rater_is_new_their_ratings_count():
+    rows = market(900).with_columns(rater=pl.format("buyer {}", pl.int_range(pl.len())))
+    found = trustprop.predict(rows, pairs=everyone_by("another buyer"))
+    assert found["distrust"][:15].min() > 0.5 > found["distrust"][20:].max()

@@ -28,7 +28,8 @@ def established(ratings):
         vouched = found & (ratings.ratee == a) & (ratings.given >= 0) & (ratings.day < day)
         settled = (ratings.rater == a) & (ratings.day < day - 30)
         found[row] = vouched.any() or settled.any() or day < ratings.day.min() + 30
-    return found
+    shares = [found[ratings.day == day].mean() for day in np.unique(ratings.day)]  # a week each
+    return found | (sum(share < 0.5 for share in shares) > sum(share > 0.5 for share in shares))
 
 
 def summary(ratings, theirs, moment, most_idle):
@@ -61,7 +62,7 @@ def summary(ratings, theirs, moment, most_idle):
 
 @given(networks)
 def test_records_are_those_of_a_slow_twin(ratings):
-    history, counted = History(ratings, ratings.scale), established(ratings)
+    history, counted = History(ratings), established(ratings)
     assert history.is_established.tolist() == counted.tolist()
     people, moments = np.array([1, 0, 1, -1, 0, 2, 1]), np.array([300.0, 205, 90, 99, 0, 999, 999])
     found = history(people, people, moments)
@@ -79,8 +80,9 @@ def test_records_are_those_of_a_slow_twin(ratings):
 def test_no_feature_sees_its_moment_or_later(ratings):
     moment = np.unique(ratings.day)[-3:][0] + 10
     a, b = np.divmod(np.arange(16), 4)
-    whole = History(ratings, ratings.scale)(a, b, np.full(len(a), moment))
-    past = History(ratings[ratings.day < moment], ratings.scale)(a, b)
+    like = History(ratings)
+    whole = like(a, b, np.full(len(a), moment))
+    past = History(ratings[ratings.day < moment], like)(a, b)
     np.testing.assert_array_equal(whole.matrix, past.matrix)
     np.testing.assert_array_equal(whole.basis, past.basis)
 

@@ -10,7 +10,7 @@ from trustprop.base.errors import InputError
 from trustprop.base.progress import step
 from trustprop.evaluation.curves import curve
 from trustprop.evaluation.report import Report
-from trustprop.prediction.learned.forward.examples import WEEK
+from trustprop.prediction.learned.forward.history import WEEK
 from trustprop.prediction.models import MODELS
 from trustprop.prediction.ratings import Ratings
 

@@ -94,7 +94,7 @@ class Learned(Model):
 
         They may go on past the ones that were learnt from, and may number people otherwise.
         """
-        history = History(ratings, self._ratings.scale)
+        history = History(ratings, like=History(self._ratings))
         return self._in_batches(
             len(rater), lambda some: history(rater[some], ratee[some], day[some])
         )
@@ -135,7 +135,7 @@ class Learned(Model):
             return Features(self._ratings, self._ratings, self._grades, np.r_[a, b])
         with self._gathering, step("Gathering everyone's records"):
             self._everyone = self._everyone or (
-                History(self._ratings, self._ratings.scale)
+                History(self._ratings)
                 if self.is_forward
                 else Features(self._ratings, self._ratings, self._grades)
             )

@@ -31,7 +31,7 @@ _SETTINGS = {
 }
 # Ratings come in bursts, so they hold less evidence than their number suggests.
 _FORWARD_SETTINGS, _FORWARD_ROUNDS = {"num_leaves": 20}, 100
-_TAILS = np.geomspace(0.001, 0.25, 128).tolist()  # the chances to try cutting off, 4% apart
+_TAILS = np.geomspace(0.001, 0.5, 144).tolist()  # the chances to try cutting off, 4% apart
 _RATING_RATE, _GRADE_RATE = 0.07, 0.1  # learning rates; a round for grades costs a tree for each
 _MOST_ROUNDS = 400  # bounds the time to train, and the size of a store
 _PATIENCE = 20  # rounds without a gain on the held-out pairs, before stopping early

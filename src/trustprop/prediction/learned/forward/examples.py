@@ -5,11 +5,9 @@ import polars as pl
 
 from trustprop.base.arrays import Ints
 from trustprop.prediction.learned.examples import Examples
-from trustprop.prediction.learned.forward.history import History
+from trustprop.prediction.learned.forward.history import WEEK, History
 from trustprop.prediction.ratings import Ratings
 from trustprop.prediction.splits import rating_draws
-
-WEEK = 7  # days. A prediction is for a rating that comes within so long
 
 _LEAST_WEEKS = 50  # a shorter history has shorter "weeks", or few examples would have a past
 _MOST_AT_ONCE = 0.5  # of the ratings. With more at one instant, their order says too little
@@ -29,7 +27,7 @@ def runs_forward(ratings: Ratings) -> bool:
 
 def forward_examples(ratings: Ratings, seed: int) -> Examples:
     """Each rating twice: as foreseen up to a day before it, and up to a week before it."""
-    history = History(ratings, ratings.scale)
+    history = History(ratings)
     week = min(WEEK, float(np.ptp(history.ratings.day)) / _LEAST_WEEKS)
     rows = _chosen(history, week, seed)
     place = np.tile(np.arange(1, len(rows) + 1) / len(rows), 2)

@@ -2,20 +2,24 @@
 
 Columns are named as in `Features`. A rating is poor if it is below 0, or below the mean on a
 scale that has no negative side. What a person got counts only if an established member gave it,
-so new accounts cannot make or break a record, however many they are.
+so new accounts cannot make or break a record, however many they are. Where ratings usually come
+from new accounts, as from one-time buyers, everyone counts as established.
 """
 
 from dataclasses import replace
+from typing import Self
 
 import numpy as np
 
-from trustprop.base.arrays import Floats, Ints, starts_of, sums
+from trustprop.base.arrays import Flags, Floats, Ints, starts_of, sums
 from trustprop.prediction.learned.features.acquaintances import Acquaintances
 from trustprop.prediction.learned.features.pairs import Found
 from trustprop.prediction.learned.features.profiles import Columns
 from trustprop.prediction.model import Basis
 from trustprop.prediction.ratings import Ratings, at
 from trustprop.prediction.scale import Scale
+
+WEEK = 7  # days. A prediction is for a rating that comes within so long
 
 _PATH_HALF_LIFE = 30  # days, for what the rater's acquaintances said of the ratee lately
 # Days. People who have left are rated mostly to denounce them, but a prediction supposes a deal.
@@ -24,14 +28,19 @@ _MOST_IDLE = 30.0
 
 
 class History:
-    """A rating without a time counts as one of the earliest. Values are in units of `scale`."""
+    """A rating without a time counts as one of the earliest.
 
-    def __init__(self, ratings: Ratings, scale: Scale) -> None:
+    With `like`, the columns mean what they do in that history, so one model can read both.
+    """
+
+    def __init__(self, ratings: Ratings, like: Self | None = None) -> None:
         from trustprop.prediction.learned.forward._history import by_established
 
         day = np.nan_to_num(ratings.day, nan=float(np.nanmin(ratings.day)))
         self.ratings = ratings = replace(ratings, day=day)
         self.acquaintances = Acquaintances(ratings)
+        self._scale: Scale = like._scale if like else ratings.scale
+        scale = self._scale
         self._value = np.nan_to_num(scale.standard(ratings.given))
         self._is_poor = ratings.given < (0 if scale.low < 0 else scale.mean)
         order = np.argsort(day, kind="stable")
@@ -41,6 +50,8 @@ class History:
         self.is_established[order] = by_established(
             rater[order], ratee[order], self._days, vouches[order], ratings.size
         )
+        self._is_open: bool = like._is_open if like else _is_open(day, self.is_established)
+        self.is_established |= self._is_open
         order = order[ratings.known[order]]
         self._timelines = {}
         for name, owner, rows in (
@@ -122,3 +133,10 @@ class History:
                 batch[f"paths_{name}"] = np.where(weight > 0, mean, np.nan)
             batches.append(batch)
         return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
+
+
+def _is_open(day: Floats, is_established: Flags) -> bool:
+    """Whether new accounts give most ratings in most weeks, which no single flood can achieve."""
+    week = ((day - day.min()) // WEEK).astype(np.int64)
+    leads = np.bincount(week, np.where(is_established, 1, -1))
+    return bool(np.sign(leads).sum() < 0)
