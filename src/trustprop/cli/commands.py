@@ -248,11 +248,17 @@ def evaluate(
     return trustprop.evaluate(task, sources, **options)
 
 
+_MEMBERS = {
+    "members": option(bool, "", "Only what members may see: bands, and no rating.", "--members")
+}
+
+
 @command(
     {
         "port": option(int, "N", "Default 8000."),
         "host": option(str, "ADDRESS", "Default 127.0.0.1. Any other needs TRUSTPROP_TOKEN set."),
     },
+    _MEMBERS,
     DATA,
     is_endless=True,
 )
@@ -266,7 +272,7 @@ def serve(sources: Sources, **options: Any) -> None:
     serve(sources, note, token=os.environ.get("TRUSTPROP_TOKEN") or None, **options)
 
 
-@command(DATA)
+@command(_MEMBERS, DATA)
 def report(
     sources: Sources,
     out: Annotated[Path, typer.Option(metavar="FILE", help="An .html file.")],
@@ -280,7 +286,8 @@ def report(
     with _needing("jinja2"):
         from trustprop.web.report import report_html
 
-    out.write_text(report_html(trustprop.load(sources, **options)), "utf-8")
+    members = options.pop("members", False)
+    out.write_text(report_html(trustprop.load(sources, **options), members=members), "utf-8")
     return [f"Wrote {out}."]
 
 

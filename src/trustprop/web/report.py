@@ -1,29 +1,36 @@
 """The main pages as one file, with no script and no request."""
 
-from dataclasses import replace
 from importlib.resources import files
-
-import polars as pl
 
 import trustprop
 from trustprop import Community
 from trustprop.web.blocks import Page
+from trustprop.web.members.bands import members_table, require_ratings
+from trustprop.web.members.pages import page_html
 from trustprop.web.pages.community import community_page
 from trustprop.web.pages.evaluation import report_sections, tasks_for
 from trustprop.web.pages.ranking import ranking_page
+from trustprop.web.redaction import redacted
 from trustprop.web.rendering import TEMPLATES
 
 _TOPICS = 5  # the busiest; more would make the file too long to read
-_LEAST_FOR_A_MEAN = 5  # ratings; a mean of fewer would give them away
 
 
-def report_html(community: Community) -> str:
-    """It shows no one person's rating of another, since the file is meant to be sent on."""
+def report_html(community: Community, *, members: bool = False) -> str:
+    """It shows no one person's rating of another, since the file is meant to be sent on.
+
+    With `members`, it holds only the table that the members' server shows.
+    """
+    if members:
+        require_ratings(community)
+        rows = members_table(community).to_dicts()
+        return page_html("report", rows=rows, style=_style("style.css", "members.css"))
     parts = [community_page(community)]
     if trustprop.info(community)["topics"]:
         for topic in trustprop.topics(community, top=_TOPICS)["topic"]:
-            page = ranking_page(community, topic)
-            parts.append(replace(page, sections=page.sections[: 1 if community.scale else None]))
+            parts.append(ranking_page(community, topic))
+    if community.scale:
+        parts = redacted(parts, community)
     if "experts" in tasks_for(community):
         try:
             found = trustprop.evaluate("experts", community)
@@ -32,19 +39,8 @@ def report_html(community: Community) -> str:
             )
         except trustprop.InputError as error:
             parts.append(Page("Which method works here?", str(error)))
-    style = (files("trustprop.web") / "static/style.css").read_text("utf-8")
-    return TEMPLATES.get_template("report.html").render(
-        pages=[_discreet(page) for page in parts], style=style
-    )
+    return TEMPLATES.get_template("report.html").render(pages=parts, style=_style("style.css"))
 
 
-def _discreet(page: Page) -> Page:
-    """The page without the means of too few ratings."""
-    mean = pl.when(pl.col("ratings") >= _LEAST_FOR_A_MEAN).then("mean_rating")
-    sections = [
-        replace(each, table=each.table.with_columns(mean))
-        if each.table is not None and "mean_rating" in each.table
-        else each
-        for each in page.sections
-    ]
-    return replace(page, sections=sections)
+def _style(*names: str) -> str:
+    return "".join((files("trustprop.web") / "static" / name).read_text("utf-8") for name in names)

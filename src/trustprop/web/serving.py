@@ -11,6 +11,7 @@ import uvicorn
 import trustprop
 from trustprop.web.app import create_app
 from trustprop.web.guard import LOOPBACK, MOST_QUERY_BYTES
+from trustprop.web.members.app import create_members_app
 
 _MOST_CONNECTIONS = 512  # below the usual limit of 1,024 open files
 _SHUTDOWN_SECONDS = 3  # for requests to finish after Ctrl-C
@@ -22,9 +23,14 @@ def serve(
     host: str = "127.0.0.1",
     port: int = 8000,
     token: str | None = None,
+    *,
+    members: bool = False,
     **options: Any,
 ) -> None:
-    """Serve until interrupted. Any address but loopback needs a token."""
+    """Serve until interrupted. Any address but loopback needs a token.
+
+    With `members`, serve only the view that shows nobody's rating.
+    """
     if host not in LOOPBACK and token is None:
         raise trustprop.InputError(
             f"Others could reach {host}, so it needs a token. Set TRUSTPROP_TOKEN,"
@@ -43,7 +49,7 @@ def serve(
             f"Cannot listen on {host}, port {port}: {error}. Try another `port=`."
         ) from None
     with listener:
-        app = create_app(source, token, **options)
+        app = (create_members_app if members else create_app)(source, token, **options)
         shown = f"[{host}]" if ":" in host else host
         address = f"http://{shown}:{listener.getsockname()[1]}/"
         announce(f"Open {address}?token=TOKEN" if token else f"Open {address}")

@@ -1,0 +1,1 @@
+"""The view for members, whose ratings of each other are confidential."""

@@ -1,0 +1,95 @@
+"""The one table that members may see: `person`, `name`, `band` and `trend`."""
+
+from datetime import datetime
+
+import polars as pl
+
+import trustprop
+from trustprop import Community
+
+LEAST_RATERS = 5  # the usual smallest cell in published statistics
+
+BANDS = {
+    "highly trusted": "Among the best tenth of those listed.",
+    "trusted": "In the better half of those listed.",
+    "unproven": "Not distrusted, but with little backing from trusted members, or none lately.",
+    "distrusted": "Trusted members' warnings outweigh their praise. Take care.",
+}
+"""Best first, each with its meaning."""
+
+_HIGHLY_TRUSTED, _TRUSTED = 0.1, 0.5  # the parts of the list that `BANDS` speaks of
+_TREND_SPAN = "-1y"  # in a shorter time, few people get enough new raters
+
+
+def require_ratings(community: Community) -> None:
+    if not community.scale:
+        raise trustprop.InputError("`members=` needs ratings, and this data has none.")
+
+
+def members_table(community: Community) -> pl.DataFrame:
+    """Those with enough raters, in order of name, since any order by score tells more than a band.
+
+    `trend` compares the band with that of a year ago. It is null unless enough people rated them
+    both before and since, or it would give away what those few said.
+    """
+    now, trends = bands(community), pl.DataFrame(schema={"person": pl.String, "trend": pl.String})
+    if now.height and (start := _start_of_trend(community)):
+        then = trustprop.run(lambda: bands(trustprop.load(community, as_of=start))).value
+        step = (pl.col("band_then").to_physical().cast(int) - pl.col("band").to_physical()).sign()
+        trends = (
+            now.join(then, "person", suffix="_then")
+            .join(_well_rated(community, pl.col("time") >= start), "person")
+            .select("person", trend=step.replace_strict({1: "rising", 0: "steady", -1: "falling"}))
+            .cast(trends.schema)
+        )
+    name = pl.col("name")
+    return (
+        now.join(trends, "person", "left")
+        .with_columns(pl.col("band").cast(pl.String))
+        .sort(name.cast(pl.Int64, strict=False), name.str.to_lowercase(), "person", nulls_last=True)
+    )
+
+
+def bands(community: Community) -> pl.DataFrame:
+    """`person`, `name` and `band` by the default ranking, for those with enough raters."""
+    listed = _well_rated(community, pl.lit(True))
+    if listed.is_empty():
+        return listed.with_columns(name=pl.lit(""), band=pl.lit(None, pl.Enum(list(BANDS))))
+    ranked = trustprop.run(trustprop.rank, community, top=0).value  # its notes name the seeds
+    score = pl.col("score")
+    # Scores that differ only by rounding error tie, and a tie takes the lower band.
+    part = score.round_sig_figs(10).rank("max", descending=True) / pl.len()
+    highly_trusted, trusted, unproven, distrusted = map(pl.lit, BANDS)
+    band = (
+        pl.when(score < 0)
+        .then(distrusted)
+        .when((score == 0) | (part > _TRUSTED))
+        .then(unproven)
+        .when(part > _HIGHLY_TRUSTED)
+        .then(trusted)
+        .otherwise(highly_trusted)
+    )
+    return ranked.join(listed, "person").select(
+        "person", "name", band=band.cast(pl.Enum(list(BANDS)))
+    )
+
+
+def _well_rated(community: Community, which: pl.Expr) -> pl.DataFrame:
+    """Each `person` who has such a rating from enough different people. "Don't know" is none."""
+    ratings = community.dataset.ratings.drop_nulls("rating").filter(which)
+    raters = ratings.group_by("ratee").agg(pl.col("rater").n_unique())
+    numbers = raters.filter(pl.col("rater") >= LEAST_RATERS)["ratee"]
+    return community.dataset.persons.select(pl.col("person").gather(numbers))
+
+
+def _start_of_trend(community: Community) -> datetime | None:
+    """The first of a month: a date that moved with each update would single out old ratings.
+
+    None unless the ratings go back further than that.
+    """
+    time = pl.col("time")
+    start = time.max().dt.offset_by(_TREND_SPAN).dt.truncate("1mo")
+    found: datetime | None = community.dataset.ratings.select(
+        pl.when(time.min() < start).then(start)
+    ).item()
+    return found
