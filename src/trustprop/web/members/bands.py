@@ -34,6 +34,7 @@ def members_table(community: Community) -> pl.DataFrame:
     """
     now, trends = bands(community), pl.DataFrame(schema={"person": pl.String, "trend": pl.String})
     if now.height and (start := _start_of_trend(community)):
+        # `run` holds back the notes about the past, which would repeat those about now.
         then = trustprop.run(lambda: bands(trustprop.load(community, as_of=start))).value
         step = (pl.col("band_then").to_physical().cast(int) - pl.col("band").to_physical()).sign()
         trends = (
@@ -55,7 +56,7 @@ def bands(community: Community) -> pl.DataFrame:
     listed = _well_rated(community, pl.lit(True))
     if listed.is_empty():
         return listed.with_columns(name=pl.lit(""), band=pl.lit(None, pl.Enum(list(BANDS))))
-    ranked = trustprop.run(trustprop.rank, community, top=0).value  # its notes name the seeds
+    ranked = trustprop.rank(community, top=0)
     score = pl.col("score")
     # Scores that differ only by rounding error tie, and a tie takes the lower band.
     part = score.round_sig_figs(10).rank("max", descending=True) / pl.len()
