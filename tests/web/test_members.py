@@ -109,7 +109,8 @@ def test_not_knowing_someone_is_no_rating():
 def test_bands_follow_the_ranking_and_the_order_does_not(traders):
     table = members_table(traders)
     assert table["name"].is_sorted()
-    ranked = trustprop.rank(traders, top=0).join(table, "person", maintain_order="left")
+    ranked = trustprop.rank(traders, top=0).select("person")
+    ranked = ranked.join(table, "person", maintain_order="left")
     assert ranked["band"].rle().struct.field("value").to_list() == list(BANDS)
     assert ranked["person"][-1] == "cheat"
 
