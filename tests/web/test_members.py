@@ -59,11 +59,19 @@ def traders():
 
 @pytest.fixture(scope="module")
 def client(traders):
-    return client_for(traders)
+    with client_for(traders) as client:
+        yield client
 
 
-def test_no_page_or_endpoint_shows_a_rater_or_a_rating(client, traders, monkeypatch):
-    monkeypatch.setattr(trustprop.Community, "parts", lambda _: [])  # only its routes are needed
+@pytest.fixture
+def unfitted(monkeypatch):
+    """Spares the explorer and a store the fitting of models, which the members' view never uses."""
+    monkeypatch.setattr(
+        trustprop.Community, "parts", lambda self: [self.records, self.dataset.cleaned]
+    )
+
+
+def test_no_page_or_endpoint_shows_a_rater_or_a_rating(client, traders, unfitted):
     explorer = create_app(traders)
     theirs = {*explorer.openapi()["paths"], "/openapi.json", "/redoc"}
     theirs |= {route.path for entry in explorer.state.entries for route in entry.routes.routes}
@@ -153,7 +161,7 @@ def test_the_explorers_guards_apply(client, traders):
     assert guarded.get(f"/person?id=cheat&token={TOKEN}").status_code == 200
 
 
-def test_someone_erased_from_the_store_is_gone(tmp_path):
+def test_someone_erased_from_the_store_is_gone(tmp_path, unfitted):
     trustprop.build(market(), store := tmp_path / "store")
     client = client_for(store)
     assert client.get("/person?id=cheat").status_code == 200
