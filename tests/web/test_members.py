@@ -199,3 +199,8 @@ def test_no_figure_in_the_plain_report_comes_from_a_ratings_value(write, has_pos
     assert not re.search(r"secret|7\.3[12]|8\.64|<progress|class=\"edge", page)
     assert not {"score", "mean rating", "top two"} & {*re.findall(r">([^<]+)</th>", page)}
     assert page == report(GOOD - 0.01)
+
+
+def test_bitcoin_otcs_denounced_member_is_in_the_lowest_band(shared):
+    table = members_table(trustprop.load(shared / "data/ratings/soc-sign-bitcoinotc.csv.gz"))
+    assert table.filter(person="2028")["band"].item() == "distrusted"
