@@ -61,9 +61,9 @@ def test_where_nothing_matches_nobody_is_listed(site, text):
     result = trustprop.run(trustprop.experts, site, about=text, top=0)
     assert result.value.is_empty()
     assert result.value.schema == trustprop.experts(site, about="wine").schema
-    assert [note.text for note in result.notes if note.is_warning] == [
-        f"No answered thread is about '{text}', so nobody is listed."
-    ]
+    [warning] = [note.text for note in result.notes if note.is_warning]
+    assert "so nobody is listed" in warning
+    assert ("no word to look for" in warning) == (text in ("the of", "?!"))
 
 
 def test_an_unknown_word_is_named_and_left_out(site, caplog):

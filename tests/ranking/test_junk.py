@@ -107,3 +107,31 @@ def test_an_old_account_that_answers_its_puppet_for_twelve_weeks_reaches_no_top_
     places = site.places(old, reply, asked, answers_to(asked, score=15, accepted=True))
     assert "seeds" not in places
     assert all(place > 10 for place in places.values()), places
+
+
+def test_a_ring_that_earns_a_seeds_place_still_holds_little(site):
+    """A seed answers four of the puppet's questions, in two periods, and the owner is accepted."""
+    dataset = site.community.dataset
+    leader = site.community.find(trustprop.seeds(site.community)["person"][0])
+    records = dataset.records.posts.collect()
+    account = records["account"][dataset.answers.filter(author=leader)["record"][0]]
+    start, end = records["created"].min(), records["created"].max()
+    parts = [0.7, 0.7, 0.82, 0.82] + [0.99] * 100
+    asked = site.questions(len(parts)).with_columns(
+        id=pl.format("puppet-{}", "id"),
+        account=pl.lit("puppet"),
+        created=pl.Series([start + (end - start) * part for part in parts]),
+        accepted_answer=None,
+    )
+    drawn = answers_to(asked.head(4), score=0).with_columns(
+        id=pl.format("drawn-{}", "id"), account=pl.lit(account)
+    )
+    posts = asked, drawn, answers_to(asked, score=0, accepted=True)
+    added = Records.of(posts=pl.concat(conform("posts", rows) for rows in posts))
+    ring = trustprop.Community(merge([site.community.records, added]), site.community.settings, [])
+    assert CHEAT in trustprop.seeds(ring)["person"]
+    for rows in (
+        trustprop.experts(ring, site.topic, top=0),
+        trustprop.route(ring, site.question, top=0),
+    ):
+        assert rows.filter(person=CHEAT)["score"].sum() < 0.25 * rows["score"].sum()

@@ -83,4 +83,5 @@ class Closest:
                 )
             )
         )
-        return rows.select(reason=reason, link=self._dataset.links(rows["record"]))
+        links = self._dataset.links(rows["record"])
+        return rows.select(reason=reason, link=pl.when("is_familiar").then(links))

@@ -81,6 +81,12 @@ class ThreadIndex:
         numbers = np.where(self._is_used[numbers], numbers, -1)
         return pl.DataFrame({"word": words, "number": pl.Series(numbers).replace(-1, None)})
 
+    def has_together(self, stems: Ints) -> bool:
+        """Whether any thread uses all of these stems."""
+        distinct = np.unique(stems)
+        cells = self.members @ self.matrix[:, distinct]
+        return bool((np.diff(cells.indptr) == len(distinct)).any())
+
     @cached_property
     def _is_used(self) -> Flags:
         """For each stem, and last for −1. A stem of unanswered threads alone has no cell."""

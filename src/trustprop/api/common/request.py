@@ -89,11 +89,19 @@ class Request:
         about = about.encode(errors="replace").decode().strip()
         if not about:
             raise InputError("`about=` is empty.")
-        words = thread_index(self.network).look_up(about)
-        if not words["number"].count():
+        index = thread_index(self.network)
+        words = index.look_up(about)
+        if words.is_empty():
+            warn(
+                f"{quoted(about)} has no word to look for, so nobody is listed. Single letters,"
+                " signs and very common words are passed over; a tag can be given as `topic=`."
+            )
+        elif not words["number"].count():
             warn(f"No answered thread is about {quoted(about)}, so nobody is listed.")
         elif unknown := words.filter(pl.col("number").is_null())["word"].to_list():
             warn(f"No answered thread has these words, so they are left out: {listed(unknown)}.")
+        elif not index.has_together(words["number"].to_numpy()):
+            warn(f"No answered thread has all the words of {quoted(about)}, so each counts alone.")
         return about
 
     def _find_topic(self, text: str) -> int:

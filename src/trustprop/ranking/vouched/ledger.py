@@ -6,13 +6,13 @@ then their own answers. So whatever its shape, a group without a seed can back o
 of what outsiders gave it. Each period has its own accounts, so old trust cannot back new answers.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
-from trustprop.base.arrays import NOBODY, Floats, Ints, sums
+from trustprop.base.arrays import NOBODY, Flags, Floats, Ints, sums
 from trustprop.ranking.vouched.evidence import PERIODS, Evidence
 
 PASSED_ON = 0.7
@@ -26,6 +26,7 @@ UNIT_HOLDS = 0.026
 _THREAD_BACKS = 6  # worth, so that a crowd in one thread gains no more than a few would
 _LEAST_COST = 0.01  # even a worthless answer has a cost, so that its backing means something
 _LEAST_SEEDS_TO_CAP = 5  # with fewer it is someone's own view, and they may favour whom they like
+_LEAST_UNITS_OF_SEED = 4  # as much recognition as makes someone a seed
 _CAPPING_ROUNDS = 3  # lowering some scores lowers the total, and with it the others' limits
 _TOLERANCE = 1e-12
 
@@ -69,6 +70,20 @@ def ledger(evidence: Evidence, seeds: Floats, passed_on: float | None = None) ->
     allowance = UNIT_HOLDS * sums(answers["author"], answers["units"], len(seeds))
     acts = acts.with_columns(amount=strength * carried[giver])
     return Ledger(acts, answers, np.where(is_capped, allowance, 1))
+
+
+def with_probation(book: Ledger, is_seed: Flags, is_founder: Flags) -> Ledger:
+    """A patient ring can earn a later seed's place. So such a seed's allowance is still limited,
+    to a unit for each thread that they share with another seed."""
+    if np.count_nonzero(is_seed) < _LEAST_SEEDS_TO_CAP:
+        return book
+    answers = book.answers.filter(pl.col("worth") > 0)
+    author, thread = answers["author"].to_numpy(), answers["thread"].to_numpy()
+    has_other_seed = sums(thread, is_seed[author], 0)[thread] > is_seed[author]
+    has_other_seed |= np.r_[is_seed, False][answers["asker"]]
+    units = np.maximum(sums(author, has_other_seed, len(is_seed)), _LEAST_UNITS_OF_SEED)
+    limited = np.minimum(UNIT_HOLDS * units, 1)
+    return replace(book, allowance=np.where(is_seed & ~is_founder, limited, book.allowance))
 
 
 def capped(scores: Floats, allowance: Floats) -> Floats:

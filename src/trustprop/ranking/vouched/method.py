@@ -132,11 +132,13 @@ class Vouched(Method):
         amount = (answers["backing"] * answers["worth"] * answers["relevance"]).to_numpy()
         if self.half_life:
             amount = amount * fade(ages(answers["created"]), self.half_life)
-        if self.active:
-            amount = amount * presence(book, network.size)[author]
+        present = presence(book, network.size)[author] if self.active else np.ones(len(author))
+        amount = amount * present
         scores = sums(author, amount, network.size)
         allowed = capped(scores, book.allowance) / np.where(scores > 0, scores, 1)
-        answers = answers.with_columns(amount=amount * allowed[author], allowed=allowed[author])
+        answers = answers.with_columns(
+            amount=amount * allowed[author], allowed=allowed[author], presence=present
+        )
         if query.seeds is not None:  # a lone viewer is asking about others
             answers = answers.filter(seeds[author] < 1)
         return answers

@@ -16,6 +16,7 @@ from trustprop.ranking.vouched.standing import established_in, evidence_of
 
 _NEARLY_ALL = 0.95
 _VERY_CLOSE = 0.9
+_STRAYING = 0.2
 
 
 def answer_parts(
@@ -69,6 +70,9 @@ def _closeness(answer: dict[str, Any], topic: str | None) -> str | None:
     if match < CLOSE:
         how = "Closely" if likeness >= _VERY_CLOSE else "Partly" if likeness >= CLOSE else "Faintly"
         return f"{how} related by its words."
+    if answer["own"] < _STRAYING:
+        where = f"In {topic}" if topic else "The thread matches"
+        return f"{where}, but the answer says little about it."
     if topic and not likeness:  # as where a topic has too few threads to have typical words
         return f"In {topic}."
     if topic:
@@ -93,15 +97,18 @@ def tell_standing(method: Method, query: Query, seeds: Floats, answers: pl.DataF
     """A note on why their answers count as far as they do."""
     network, person = method.network, answers["author"][0]
     name = network.dataset.persons["name"][person]
+    if (present := answers["presence"][0]) < _NEARLY_ALL:
+        note(f"For how little {name} has answered lately, their answers count {present:.1%}.")
+    if (allowed := answers["allowed"][0]) < _NEARLY_ALL:
+        note(
+            f"{name}'s score is limited to {allowed:.0%} of what their answers would earn, until"
+            " more trusted people have dealt with them."
+        )
     if not seeds[person]:
-        if answers["allowed"][0] < _NEARLY_ALL:
-            note(
-                f"{name}'s score is limited to {answers['allowed'][0]:.0%} of what their answers"
-                f" would earn, until more trusted people have dealt with them."
-            )
         return
     why = "you named them" if query.seeds is not None else _why_chosen(method, person)
-    so = ", so their answers count in full" if seeds[person] == seeds.max() else ""
+    is_in_full = seeds[person] == seeds.max() and min(present, allowed) >= _NEARLY_ALL
+    so = ", so their answers count in full" if is_in_full else ""
     note(f"{name} is a starting point of trust{so}: {why}.")
 
 

@@ -7,6 +7,7 @@ So the heart of a subject counts more than its fringe, and mistagged and related
 
 import numpy as np
 import polars as pl
+from scipy import sparse
 
 from trustprop.base.arrays import Floats, sums
 from trustprop.ranking.method import Query
@@ -18,7 +19,10 @@ from trustprop.text.thread_index import ThreadIndex
 CLOSE = 0.5
 """With a match or a likeness of this much, an answer is on the subject."""
 
-_UNMATCHED = 0.6  # what likeness counts for where nothing matches; with a full match it counts 1
+# What likeness counts for where nothing matches; with a full match it counts 1. A tag is often
+# forgotten, but a thread that lacks the typed words is seldom about them.
+_UNTAGGED, _UNMATCHED = 0.6, 0.3
+_OFF_TOPIC = 0.3  # what a reply counts for if none of its own words are like the subject's
 # Faint likeness helps to tell people apart, but summed over a busy person's thousands of answers it
 # would bury the specialist. So it adds at most this much of what their close answers give.
 _MOST_FROM_FAINT = 0.5
@@ -28,22 +32,28 @@ _NO_LIKENESS = 1e-6  # where a subject's threads have less in common, their word
 def with_relevance(
     network: Network, book: Ledger, answers: pl.DataFrame, query: Query
 ) -> pl.DataFrame:
-    """The answers with their `match` and `likeness` from 0 to 1, and their `relevance`."""
+    """The answers with their `relevance`; and their `match`, `likeness` and `own`, from 0 to 1."""
     index = thread_index(network)
     credit = thread_credit(book, index.members.shape[0])
     threads = thread_match(network, query, credit)
-    match, likeness = (
-        threads[answers["thread"]],
-        _likeness(index, threads * credit, credit, answers),
-    )
-    relevance = match + likeness * (_UNMATCHED + (1 - _UNMATCHED) * match)
+    match = threads[answers["thread"]]
+    likeness, own = _likeness(index, threads * credit, credit, answers)
+    unmatched = _UNTAGGED if query.about is None else _UNMATCHED
+    if query.about is not None:
+        said = _held(*_typed_cells(index, query.about))[answers["post"].to_numpy()]
+        own = (own + said) / 2
+    relevance = match + likeness * (unmatched + (1 - unmatched) * match)
+    relevance *= _OFF_TOPIC + (1 - _OFF_TOPIC) * own
 
-    is_close, author = np.maximum(match, likeness) >= CLOSE, answers["author"].to_numpy()
+    is_close = (np.maximum(match, likeness) if query.about is None else match) >= CLOSE
+    author = answers["author"].to_numpy()
     amount = relevance * (answers["backing"] * answers["worth"]).to_numpy()
     close, faint = (sums(author, amount * some, network.size) for some in (is_close, ~is_close))
-    kept = np.minimum(_MOST_FROM_FAINT * close / np.where(faint > 0, faint, 1), 1)
+    best = np.zeros(network.size)  # so that someone with related answers alone is still listed
+    np.maximum.at(best, author, amount * (likeness >= CLOSE) * ~is_close)
+    kept = np.minimum((_MOST_FROM_FAINT * close + best) / np.where(faint > 0, faint, 1), 1)
     relevance *= np.where(is_close, 1, kept[author])
-    return answers.with_columns(match=match, likeness=likeness, relevance=relevance)
+    return answers.with_columns(match=match, likeness=likeness, own=own, relevance=relevance)
 
 
 def answers_on(network: Network, query: Query) -> pl.DataFrame:
@@ -67,25 +77,38 @@ def thread_match(network: Network, query: Query, credit: Floats) -> Floats:
 
 def _typed_match(index: ThreadIndex, text: str, credit: Floats) -> Floats:
     """√(cosine / a typical one of the best) × the part of the words that the thread holds, at
-    most 1. Typical is where the best threads have half of all the cosines."""
-    known = index.look_up(text)["number"].drop_nulls().unique().sort().to_numpy()
-    idf = index.stems["idf"].to_numpy()[known].astype(float)
-    cells = index.members @ index.matrix[:, known]
-    closeness = (cells @ idf) * ((cells > 0) @ idf / (idf.sum() or 1)) ** 2
+    most the square of that part. Typical is where the best threads have half of all the cosines."""
+    cells, idf = _typed_cells(index, text)
+    cells = index.members @ cells
+    held = _held(cells, idf)
+    closeness = (cells @ idf) * held**2
     found = np.flatnonzero(closeness * credit)
     if not len(found):
         return np.zeros(len(credit))
     best = found[np.argsort(-closeness[found], kind="stable")]
     mass = np.cumsum(closeness[best] * credit[best])
     typical = closeness[best[np.searchsorted(mass, mass[-1] / 2)]]
-    return np.sqrt(np.minimum(closeness / typical, 1))
+    return np.minimum(np.sqrt(closeness / typical), held**2)
 
 
-def _likeness(index: ThreadIndex, inside: Floats, credit: Floats, answers: pl.DataFrame) -> Floats:
-    """To the mean of the threads `inside` the subject less the mean of all, as the mean over an
-    answer's own words and its thread's. A typical answer inside has 1."""
+def _typed_cells(index: ThreadIndex, text: str) -> tuple[sparse.csr_array, Floats]:
+    """Posts × the typed stems, and those stems' IDF."""
+    known = index.look_up(text)["number"].drop_nulls().unique().sort().to_numpy()
+    return index.matrix[:, known], index.stems["idf"].to_numpy()[known].astype(float)
+
+
+def _held(cells: sparse.csr_array, idf: Floats) -> Floats:
+    """The part of the typed words that each row holds, the rarer ones weighing more."""
+    return (cells > 0) @ idf / (idf.sum() or 1)
+
+
+def _likeness(
+    index: ThreadIndex, inside: Floats, credit: Floats, answers: pl.DataFrame
+) -> tuple[Floats, Floats]:
+    """To the mean of the threads `inside` the subject less the mean of all: that of each answer
+    with its thread, and that of its own words alone. A typical answer inside has 1."""
     if not inside.any():
-        return np.zeros(answers.height)
+        return np.zeros(answers.height), np.ones(answers.height)
     thread, post = answers["thread"].to_numpy(), answers["post"].to_numpy()
     lead = inside / inside.sum() - credit / credit.sum()
     of_post = index.matrix @ ((lead.astype(np.float32) @ index.members) @ index.matrix)
@@ -93,5 +116,13 @@ def _likeness(index: ThreadIndex, inside: Floats, credit: Floats, answers: pl.Da
     of_post = of_post - lead[index.posts["thread"]] * index.posts["cosine"].to_numpy()
     likeness = (index.members @ of_post)[thread] + of_post[post]
     weight = inside[thread] * answers["backing"].to_numpy()
+    return _scaled(likeness, weight, unknown=0), _scaled(of_post[post], weight, unknown=1)
+
+
+def _scaled(likeness: Floats, weight: Floats, unknown: float) -> Floats:
     typical = np.sum(weight * likeness) / (weight.sum() or 1)
-    return np.clip(likeness / typical, 0, 1) if typical > _NO_LIKENESS else np.zeros(len(thread))
+    return (
+        np.clip(likeness / typical, 0, 1)
+        if typical > _NO_LIKENESS
+        else np.full(len(weight), float(unknown))
+    )

@@ -6,7 +6,7 @@ from trustprop.base.arrays import Floats, sums
 from trustprop.base.progress import step
 from trustprop.ranking.network import Network
 from trustprop.ranking.vouched.evidence import Evidence
-from trustprop.ranking.vouched.ledger import Ledger, ledger
+from trustprop.ranking.vouched.ledger import Ledger, ledger, with_probation
 from trustprop.ranking.vouched.seeds import Established, established
 from trustprop.text.thread_index import ThreadIndex, index_threads
 
@@ -26,7 +26,9 @@ def own_ledger(network: Network) -> Ledger:
 
     def follow() -> Ledger:
         with step("Following trust through the answers"):
-            return ledger(evidence_of(network), established_in(network).seeds())
+            found = established_in(network)
+            book = ledger(evidence_of(network), found.seeds())
+            return with_probation(book, found.seeds() > 0, found.founder)
 
     return network.remembered("ledger", follow)
 
