@@ -11,7 +11,7 @@ from samples import POSTS
 import trustprop
 from trustprop.web.app import create_app
 from trustprop.web.members.app import create_members_app
-from trustprop.web.members.bands import BANDS, members_table
+from trustprop.web.members.bands import BANDS, bands, members_table
 from trustprop.web.report import report_html
 
 TOKEN = "a-token-for-these-tests"
@@ -204,3 +204,14 @@ def test_no_figure_in_the_plain_report_comes_from_a_ratings_value(write, has_pos
 def test_bitcoin_otcs_denounced_member_is_in_the_lowest_band(shared):
     table = members_table(trustprop.load(shared / "data/ratings/soc-sign-bitcoinotc.csv.gz"))
     assert table.filter(person="2028")["band"].item() == "distrusted"
+
+
+def test_many_lowest_ratings_make_nobody_trusted():
+    members = [f"m{number}" for number in range(12)]
+    rows = [(a, members[(n + step) % 12], 2) for n, a in enumerate(members) for step in range(1, 6)]
+    rows += [(rater, "rogue", 1) for rater in members] + [("rogue", "m0", 5)]
+    rows += [(rater, "star", 5) for rater in members[:6]]
+    ratings = pl.DataFrame(rows, schema=["rater", "ratee", "rating"], orient="row")
+    found = dict(bands(trustprop.load(ratings)).select("person", "band").rows())
+    assert found["rogue"] == "unproven"
+    assert "trusted" in found["star"]

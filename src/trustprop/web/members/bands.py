@@ -12,12 +12,13 @@ LEAST_RATERS = 5  # the usual smallest cell in published statistics
 BANDS = {
     "highly trusted": "Among the best tenth of those listed.",
     "trusted": "In the better half of those listed.",
-    "unproven": "Not distrusted, but with little backing from trusted members, or none lately.",
+    "unproven": "Rated low, or with little backing from trusted members, or none lately.",
     "distrusted": "Trusted members' warnings outweigh their praise. Take care.",
 }
 """Best first, each with its meaning."""
 
 _HIGHLY_TRUSTED, _TRUSTED = 0.1, 0.5  # the parts of the list that `BANDS` speaks of
+_LOW_PART = 1 / 3  # of the scale: on one of 1 to 5, a mean of 2 is low
 _TREND_SPAN = "-1y"  # in a shorter time, few people get enough new raters
 
 
@@ -64,7 +65,7 @@ def bands(community: Community) -> pl.DataFrame:
     band = (
         pl.when(score < 0)
         .then(distrusted)
-        .when((score == 0) | (part > _TRUSTED))
+        .when((score == 0) | (part > _TRUSTED) | _is_rated_low(community))
         .then(unproven)
         .when(part > _HIGHLY_TRUSTED)
         .then(trusted)
@@ -73,6 +74,16 @@ def bands(community: Community) -> pl.DataFrame:
     return ranked.join(listed, "person").select(
         "person", "name", band=band.cast(pl.Enum(list(BANDS)))
     )
+
+
+def _is_rated_low(community: Community) -> pl.Expr:
+    """On a scale without negative ratings, the ranking takes even the lowest as faint praise."""
+    low, high = community.scale or (0, 0)
+    if low < 0:
+        return pl.lit(False)
+    means = community.dataset.ratings.group_by("ratee").agg(pl.mean("rating"))
+    numbers = means.filter(pl.col("rating") < low + _LOW_PART * (high - low))["ratee"]
+    return pl.col("person").is_in(community.dataset.persons["person"].gather(numbers).implode())
 
 
 def _well_rated(community: Community, which: pl.Expr) -> pl.DataFrame:
