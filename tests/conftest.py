@@ -8,6 +8,9 @@ from typer.testing import CliRunner
 import trustprop
 from trustprop.cli import app
 
+if "PYTEST_XDIST_WORKER" in os.environ:  # LightGBM's threads spin while they wait for a shared core
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 settings.register_profile(
     "quick",
     derandomize=True,
