@@ -105,7 +105,7 @@ def test_a_dump_with_every_kind_of_dropped_row(compare, write):
     assert len(built.dataset.dropped) == 7
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2))])
 def test_long_chains_cycles_and_orphans(compare, write, seed):
     random = np.random.default_rng(seed)
     ids = random.permutation(60) + 1
@@ -220,6 +220,7 @@ def test_one_part_samples_exactly_as_the_local_engine(compare, generated):
     assert trustprop.topics(built).equals(trustprop.topics(local))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("documents", "size"), [("post", 300), ("person", 1_000)])
 def test_many_chains_differ_from_one_as_another_seed_does(compare, generated, documents, size):
     built, local = compare(generated.posts, (10**6, size, 10**6), documents=documents)
@@ -227,6 +228,7 @@ def test_many_chains_differ_from_one_as_another_seed_does(compare, generated, do
     assert share_distance(built, local) < 1.15 * max(share_distance(o, local) for o in others)
 
 
+@pytest.mark.slow
 def test_row_order_and_piece_size_change_nothing(build, generated, tmp_path):
     shares = []
     for piece in (20_000, 90_000):
@@ -243,6 +245,7 @@ def test_excluded_people_stay_out_and_the_store_can_be_updated(build, write, tmp
     assert len(list((tmp_path / "[store]").iterdir())) == 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "sizes"),
     [

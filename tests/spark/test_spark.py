@@ -103,6 +103,7 @@ def test_an_unreachable_master_is_named(store):
     )
 
 
+@pytest.mark.slow
 def test_our_own_session_leaves_no_setting_behind():
     program = """
 from pyspark.sql import SparkSession
