@@ -35,17 +35,17 @@ def with_relevance(
     """The answers with their `relevance`; and their `match`, `likeness` and `own`, from 0 to 1."""
     index = thread_index(network)
     credit = thread_credit(book, index.members.shape[0])
-    threads = thread_match(network, query, credit)
+    typed = None if query.about is None else _typed_cells(index, query.about)
+    threads = _typed_match(index, *typed, credit) if typed else _tagged(network, query, len(credit))
     match = threads[answers["thread"]]
     likeness, own = _likeness(index, threads * credit, credit, answers)
-    unmatched = _UNTAGGED if query.about is None else _UNMATCHED
-    if query.about is not None:
-        said = _held(*_typed_cells(index, query.about))[answers["post"].to_numpy()]
-        own = (own + said) / 2
+    unmatched = _UNMATCHED if typed else _UNTAGGED
+    if typed:
+        own = (own + _held(*typed)[answers["post"].to_numpy()]) / 2
     relevance = match + likeness * (unmatched + (1 - unmatched) * match)
     relevance *= _OFF_TOPIC + (1 - _OFF_TOPIC) * own
 
-    is_close = (np.maximum(match, likeness) if query.about is None else match) >= CLOSE
+    is_close = (match if typed else np.maximum(match, likeness)) >= CLOSE
     author = answers["author"].to_numpy()
     amount = relevance * (answers["backing"] * answers["worth"]).to_numpy()
     close, faint = (sums(author, amount * some, network.size) for some in (is_close, ~is_close))
@@ -60,25 +60,25 @@ def answers_on(network: Network, query: Query) -> pl.DataFrame:
     """The answers in the topic, or in the threads that match the words well; backed or not."""
     if query.about is None:
         return network.answers_in(query.topic)
-    credit = thread_credit(own_ledger(network), thread_index(network).members.shape[0])
-    answers = network.dataset.answers
-    return answers.filter(thread_match(network, query, credit)[answers["thread"]] >= CLOSE)
+    index, answers = thread_index(network), network.dataset.answers
+    credit = thread_credit(own_ledger(network), index.members.shape[0])
+    match = _typed_match(index, *_typed_cells(index, query.about), credit)
+    return answers.filter(match[answers["thread"]] >= CLOSE)
 
 
-def thread_match(network: Network, query: Query, credit: Floats) -> Floats:
-    """For each thread. `credit` is how far each is known to be real."""
-    if query.about is not None:
-        return _typed_match(thread_index(network), query.about, credit)
+def _tagged(network: Network, query: Query, threads: int) -> Floats:
+    """1 for each thread in the topic."""
     assert query.topic is not None
-    match = np.zeros(len(credit))
+    match = np.zeros(threads)
     match[network.dataset.posts["thread"].gather(network.labels.posts_of(query.topic))] = 1
     return match
 
 
-def _typed_match(index: ThreadIndex, text: str, credit: Floats) -> Floats:
+def _typed_match(
+    index: ThreadIndex, cells: sparse.csr_array, idf: Floats, credit: Floats
+) -> Floats:
     """√(cosine / a typical one of the best) × the part of the words that the thread holds, at
     most the square of that part. Typical is where the best threads have half of all the cosines."""
-    cells, idf = _typed_cells(index, text)
     cells = index.members @ cells
     held = _held(cells, idf)
     closeness = (cells @ idf) * held**2
