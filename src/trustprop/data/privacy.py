@@ -66,6 +66,7 @@ def each_category_once(copies: pl.DataFrame) -> pl.DataFrame:
     return ordered.group_by("origin", "site", maintain_order=True).agg(
         pl.col("name", "parent").drop_nulls().last(),
         deciding.fill_null(is_restricted.drop_nulls().last()),
+        pl.col("workspace").drop_nulls().last(),
     )
 
 

@@ -33,6 +33,7 @@ SCHEMAS: dict[str, dict[str, Any]] = {
         "name": pl.String,
         "parent": pl.String,
         "is_restricted": pl.Boolean,  # null where that is not known
+        "workspace": pl.String,  # where one origin holds several communities, as Slack's does
     },
     "accounts": {
         "account": pl.String,  # "origin:id" with the platform's stable id, or a table's own id
@@ -134,7 +135,7 @@ class Records:
     """One lazy table for each of `SCHEMAS`, and the count of rows dropped for each reason."""
 
     NAME: ClassVar[str] = "records"
-    VERSION: ClassVar[int] = 3
+    VERSION: ClassVar[int] = 4
 
     origins = _Table()
     categories = _Table()

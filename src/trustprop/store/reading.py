@@ -11,7 +11,7 @@ import polars as pl
 from trustprop.base.errors import StoreError
 from trustprop.base.parts import Fitted, Saved
 from trustprop.data.dataset import Cleaned
-from trustprop.data.records import Records, conform
+from trustprop.data.records import SCHEMAS, Records, conform
 from trustprop.data.settings import Settings
 from trustprop.store.exclusions import erased_in
 from trustprop.store.manifest import checksum, damaged, read_manifest
@@ -66,8 +66,9 @@ class Store:
                 )
             else:
                 records = Records.load(self.saved(Records.NAME))
-                if self.manifest["versions"][Records.NAME] < Records.VERSION:  # a column was added
-                    records = records.replace(posts=conform("posts", records.posts))
+                if self.manifest["versions"][Records.NAME] < Records.VERSION:  # columns were added
+                    tables = {name: conform(name, records.tables[name]) for name in SCHEMAS}
+                    records = records.replace(**tables)
                 settings = Settings(**self.manifest["settings"], erased=erased_in(self.manifest))
             return records, settings, list(self.manifest["sources"])
 
