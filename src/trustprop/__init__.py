@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from trustprop.api.public import *  # noqa: F403
 
-__version__ = "0.1.0"
+__version__ = "0.3.0.dev0"
 
 _PUBLIC = "trustprop.api.public"
 # What must work before the libraries load, since they fix their threads as they do.

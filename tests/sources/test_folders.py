@@ -143,13 +143,13 @@ def test_a_tar_archive_reads_as_its_folder_does(write, compression):
     assert contents(trustprop.load(packed)) == contents(trustprop.load(folder))
 
 
-def test_a_tar_archive_is_read_in_one_pass(write, monkeypatch):
+def test_a_tar_archive_is_listed_and_then_read_in_one_pass(write, monkeypatch):
     files = {f"{n}.json": json.dumps(list(range(n, n + 3_000))) for n in range(200, 0, -1)}
     path, rewinds = write("a.tar.gz", gzip.compress(tarred(files), 1)), []
     rewind = gzip._GzipReader._rewind
     monkeypatch.setattr(gzip._GzipReader, "_rewind", lambda self: rewinds.append(rewind(self)))
     assert [file.read().decode() for file in open_path(path)] == list(files.values())
-    assert len(rewinds) <= 1  # after its first bytes
+    assert len(rewinds) <= 2  # after its first bytes, and after the list
 
 
 @pytest.mark.parametrize("end", [700, 1024, 1100, 1600])

@@ -176,9 +176,8 @@ def test_bots_drafts_and_other_objects_stay_out(tmp_path):
         "comment_data": [comment(7, "zoe", pull_request_review_id=5)],
     }
     save(tmp_path, issue(1, "uma", "Skips", *replies), pull(2, "ci[bot]", merger="omar", **draft))
-    (tmp_path / "milestones").mkdir()
     milestone = {"url": "https://api.github.com/repos/velo/gears/milestones/1", "number": 1}
-    (tmp_path / "milestones/1.json").write_text(json.dumps(milestone))
+    (tmp_path / "milestones.json").write_text(json.dumps(milestone))
     community = trustprop.load(tmp_path)
     assert community.dataset.persons["person"].to_list() == ["omar", "talbot", "uma"]
     assert community.dataset.dropped == {

@@ -109,13 +109,13 @@ def test_a_deleted_account_loses_its_name_for_good(write, tmp_path):
         assert "omar" not in all_text(store)
 
 
-def test_excluding_again_does_not_tell_them_from_a_stranger(write, tmp_path, run):
-    trustprop.build(write("posts.csv", POSTS), store := tmp_path / "s", exclude="omar")
-    said = [
-        run("info", store, "--exclude", who).stderr.replace(who, "") for who in ("omar", "ulla")
-    ]
-    assert said[0] == said[1]
-    assert "no person" in said[0]
+def test_they_can_be_excluded_again_and_a_mistyped_name_is_an_error(write, tmp_path, run):
+    trustprop.build(write("posts.csv", POSTS), store := tmp_path / "s")
+    for _ in range(2):
+        run("update", store, "--exclude", "@Omar")
+    assert "omar" not in all_text(store)
+    assert "Did you mean 'ines'" in run("update", store, "--exclude", "inez", code=2).stderr
+    assert "Give the newer files" in run("update", store, code=2).stderr
 
 
 def test_they_stay_out_when_a_table_renames_them(write, tmp_path):

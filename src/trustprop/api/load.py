@@ -36,7 +36,8 @@ def load(source: Source, **options: Unpack[DataOptions]) -> Community:
         return adjusted(open_store(Path(sources[0]).expanduser()), chosen)
     settings = first_settings(chosen)  # a mistyped option should not wait for a long read
     check_raw(sources)
-    records = spilled(merged(read_sources(sources, hints_from(chosen), is_store)))
+    hints = hints_from(chosen)
+    records = spilled(merged(read_sources(sources, hints, is_store), hints.absent))
     check_found(records, sources)
     community = adjusted(Community(records, settings, source_names(sources)), chosen)
     _check_something_kept(community)
@@ -63,9 +64,9 @@ def source_names(sources: list[Any]) -> list[str]:
     ]
 
 
-def merged(parts: list[Records]) -> Records:
+def merged(parts: list[Records], absent: str | None) -> Records:
     with step("Merging the sources"):
-        return merge(parts)
+        return merge(parts, absent)
 
 
 def check_raw(sources: list[Any]) -> None:

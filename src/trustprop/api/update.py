@@ -23,6 +23,7 @@ from trustprop.api.load import (
 from trustprop.base.errors import InputError, StoreError
 from trustprop.base.notes import counted, note
 from trustprop.data.records import LARGE_TABLES, Dropped, Records, collected, height
+from trustprop.data.withdrawn import WITHDRAWN
 from trustprop.sources.fingerprints import Fingerprints, unread
 from trustprop.sources.groups import grouped, read_groups
 from trustprop.store.format1 import with_category_ids, with_stable_ids
@@ -32,7 +33,7 @@ from trustprop.store.writing import locked, write_store
 
 def update(
     store: types.Location,
-    source: Source,
+    source: Source = (),
     *,
     refit: bool = False,
     **options: Unpack[types.DataOptions],
@@ -41,6 +42,7 @@ def update(
 
     Repeats are ignored, edits replace, and whoever was deleted or excluded stays out. Fitted models
     are kept until a tenth of the rows have changed. With `refit`, the result is a full build's.
+    An option such as `exclude` needs no source.
     """
     path = Path(store).expanduser()
     if not is_store(path):
@@ -48,6 +50,8 @@ def update(
     chosen, sources = types.given(options, types.DataOptions), as_list(source)
     if "as_of" in chosen:
         raise InputError(WOULD_CUT)
+    if not (sources or refit or chosen.keys() - {"threads"}):
+        raise InputError("Give the newer files, or an option such as `exclude=`.")
     check_raw(sources)
     with locked(path):  # from the start, or one of two updates would be lost
         old = open_store(path)
@@ -58,12 +62,12 @@ def update(
             note("No file has changed since the last update.")
             return old
         recorded = {"levels": old.settings.levels, "unknown": old.settings.unknown}
-        newer = read_groups(groups, types.hints_from(recorded | chosen))
-        if not any(height(rows) for part in newer for rows in part.tables.values()):
+        newer = read_groups(groups, hints := types.hints_from(recorded | chosen))
+        if sources and not any(height(rows) for part in newer for rows in part.tables.values()):
             raise nothing_found(sources)
         old.records = old.records.replace(posts=collected(old.records.posts))  # read them once
         names = list(dict.fromkeys(old.sources + source_names(sources)))
-        community = Community(_with_newer(old.records, newer), old.settings, names)
+        community = Community(_with_newer(old.records, newer, hints.absent), old.settings, names)
         community = adjusted(excluding(community, old.settings.erased), chosen)
         report_reading(community, earlier=old)
         kept = None if refit else kept_parts(old, community)
@@ -72,15 +76,19 @@ def update(
     return community
 
 
-def _with_newer(held: Records, newer: list[Records]) -> Records:
+def _with_newer(held: Records, newer: list[Records], absent: str | None) -> Records:
     """A row that is given again is no dropped row, and one that is dropped again counts once.
 
     What a reader drops leaves no record. So where the files and the store mostly overlap, the
     larger of their counts stands; otherwise the two are added.
     """
-    records = merged([with_category_ids(with_stable_ids(held, newer), newer), *newer])
+    if not newer:
+        return held
+    records = merged([with_category_ids(with_stable_ids(held, newer), newer), *newer], absent)
     before, fresh = Counter(held.dropped), Dropped.sum(part.dropped for part in newer)
-    if repeats := (Counter(records.dropped) - before - fresh).total():
+    in_merging = Counter(records.dropped) - before - fresh
+    fresh.add(WITHDRAWN, in_merging.pop(WITHDRAWN, 0))
+    if repeats := in_merging.total():
         note(f"{counted(repeats, 'row')} came again. The newest copy of each stands.")
     overlap = 2 * repeats > min(_rows(held), sum(map(_rows, newer)))
     return records.counting(before | fresh if overlap else before + fresh)

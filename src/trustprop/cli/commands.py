@@ -111,10 +111,13 @@ def build(
     {"refit": option(bool, "", "Fit every model again, as a build does.", "--refit")}, OUTPUT, DATA
 )
 def update(
-    store: Annotated[Path, typer.Argument(metavar="STORE")], sources: Sources, **options: Any
+    store: Annotated[Path, typer.Argument(metavar="STORE")],
+    sources: Annotated[list[Path] | None, typer.Argument(metavar="[SOURCE...]")] = None,
+    **options: Any,
 ) -> Any:
-    """Merge newer files into a store. The new rows count at once."""
-    return [trustprop.info(trustprop.update(store, sources, **options)), f"Saved to {store}."]
+    """Merge newer files into a store. The new rows count at once. --exclude needs no source."""
+    updated = trustprop.update(store, sources or (), **options)
+    return [trustprop.info(updated), f"Saved to {store}."]
 
 
 @command(

@@ -10,11 +10,13 @@ import polars as pl
 from trustprop.base.errors import InputError
 from trustprop.data import numbering
 from trustprop.data.acts import RATING, ratings_in
+from trustprop.data.automatic import automatic_replies
 from trustprop.data.dataset import TABLES, Cleaned, Dataset
 from trustprop.data.identity.accounts import identities, persons_of
 from trustprop.data.identity.people import People
 from trustprop.data.layout import InMemory, Layout, Part
 from trustprop.data.records import (
+    BY_BOT,
     CONTRIBUTION,
     ERASED,
     ORPHANED,
@@ -99,11 +101,14 @@ def _link(span: Span, part: Part) -> tuple[Tagging, Dropped]:
         )
         dropped.add(STRAY, sum(map(height, strays)))
         records = span.without_strays(records)
-    posts = collected(records.posts.drop("words", "title", "address", "edited", "closed"))
+    posts = collected(
+        records.posts.drop("words", "title", "address", "container", "edited", "closed")
+    )
     posts = posts.with_row_index("record", part.first_record).with_columns(
         author=persons_of(pl.col("account"), people),
         site=_site_names(posts, records),
         is_contribution=pl.col("kind").eq_missing(CONTRIBUTION),
+        removed=posts["removed"].clone().scatter(automatic_replies(records.posts), BY_BOT),
     )
     posts = with_parents(posts, records.posts.select("title"))
     part["linked"] = posts = posts.drop("account", "kind", "thread", "references", "seen")

@@ -115,6 +115,8 @@ class Dataset:
     def recorded(self, column: str, records: pl.Series | Ints) -> pl.Series:
         """A column of `records.posts`, at the given rows."""
         recorded, rows = self.records.posts.select(column), pl.Series(records)
+        if column == "title":
+            recorded = recorded.select(pl.col(column).replace("", None))
         if len(rows) < _FEW_ROWS:  # these are picked out as the column streams past
             wanted = rows.cast(pl.UInt32).alias("row")
             found = recorded.with_row_index("row").filter(pl.col("row").is_in(wanted.implode()))

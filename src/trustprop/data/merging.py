@@ -11,62 +11,107 @@ from datetime import datetime
 import numpy as np
 import polars as pl
 
-from trustprop.data.acts import RATING
+from trustprop.data.acts import RATING, REACTION
+from trustprop.data.containers import (
+    COPY,
+    lacking_from_containers,
+    lacking_from_sites,
+    newest_copies,
+)
 from trustprop.data.copies import each_post_once
 from trustprop.data.identity.accounts import each_account_once, without_deleted_accounts
-from trustprop.data.origins import distinct_origins, renamed, renames_in
+from trustprop.data.moves import moved_posts, renamed_repositories
+from trustprop.data.origins import DUMP, distinct_origins, renamed, renames_in
 from trustprop.data.privacy import (
     check_provable,
     each_category_once,
     only_public,
+    shown_threads,
     without_deleted_threads,
     without_private_threads,
 )
 from trustprop.data.records import (
+    ERASED,
     FAR_FUTURE,
     OWN_TABLES,
-    SCHEMAS,
     TIME,
     Dropped,
     Records,
     collected,
     height,
+    stacked,
 )
 from trustprop.data.stray_dates import Span
+from trustprop.data.withdrawn import PLACE, WITHDRAWN, with_workspaces_joined, withdrawn_places
 
 
-def merge(sources: Sequence[Records]) -> Records:
+def merge(sources: Sequence[Records], absent: str | None = None) -> Records:
     """Where sources disagree, the newest copy stands, or else the one given later."""
-    plan = Plan.of(sources)
+    plan = Plan.of(sources, absent)
     prepared = [plan.prepared(number, records) for number, records in enumerate(sources)]
     return plan.finished(combined(prepared))
 
 
 @dataclass(frozen=True)
 class Plan:
-    """seen: for each source and origin, when its copies were made."""
+    """tables: the finished `origins`, `categories`, `containers` and `withdrawn`.
+    renames: each origin's final name.
+    seen: for each source and origin, when its copies were made.
+    gone: the copies of posts that were deleted or moved since, and why each is `removed`.
+    closed: the places that are withdrawn.
+    shown: the threads that a visitor could read, where newer copies cannot show that.
+    dropped: the posts that leave no record.
+    """
 
-    origins: pl.DataFrame
-    categories: pl.DataFrame
+    tables: dict[str, pl.DataFrame]
+    renames: dict[str, str]
     seen: list[dict[str, datetime | None]]
+    gone: pl.DataFrame
+    closed: pl.DataFrame
+    shown: pl.DataFrame
+    dropped: Dropped
 
     @classmethod
-    def of(cls, sources: Sequence[Records]) -> "Plan":
-        sources = sources or [Records.of()]
-        origins = distinct_origins(sources)
-        sources = [renamed(source, renames_in(origins)) for source in sources]
+    def of(cls, sources: Sequence[Records], absent: str | None = None) -> "Plan":
+        """`absent` is the user's choice for what newer files lack without showing why."""
+        repositories = renamed_repositories(sources := sources or [Records.of()])
+        origins = distinct_origins([renamed(source, repositories) for source in sources])
+        renames = renames_in(origins) | repositories
+        sources = [renamed(source, renames) for source in sources]
         seen = _times_seen(sources, set(origins["origin"]))
-        copies = _stacked(sources, "categories")
+        copies = stacked(sources, "categories")
+        withdrawn, closed = withdrawn_places(sources, copies, absent)
+        copies = with_workspaces_joined(copies).join(closed, PLACE, "anti")
         is_newest = [_is_newest(seen, *copy) for copy in copies.select("source", "origin").rows()]
         categories = each_category_once(
             copies.with_columns(pl.Series("is_newest", is_newest, pl.Boolean))
         )
-        check_provable(_posts_of(sources), categories, origins)
-        return cls(origins, categories, seen)
+        posts = _posts_of(sources)
+        check_provable(posts, categories, origins)
+        shown, dropped = shown_threads(posts, categories), Dropped()
+        if closed.height:
+            lost = posts.join(closed.lazy(), PLACE, "semi").select("origin", "id").unique()
+            dropped.add(WITHDRAWN, height(lost))
+        containers = newest_copies(stacked(sources, "containers")).drop("source")
+        tables = {
+            "origins": origins.join(closed, left_on="origin", right_on="site", how="anti"),
+            "categories": categories,
+            "containers": containers.join(closed, PLACE, "anti", maintain_order="left"),
+            "withdrawn": withdrawn,
+        }
+        dumps = set(origins.filter(platform=DUMP)["origin"])
+        gone = [
+            moved_posts(sources),
+            lacking_from_containers(sources, absent),
+            *lacking_from_sites(sources, seen, dumps, absent),
+        ]
+        once = pl.concat(gone).unique(COPY, keep="first")
+        return cls(tables, renames, seen, once, closed, shown, dropped)
 
     def prepared(self, source: int, records: Records) -> Records:
         """Some or all rows of a source: under their final origins, dated, and only the public."""
-        records = only_public(renamed(records, renames_in(self.origins)), self.categories)
+        records = _without_gone(renamed(records, self.renames), self.gone.filter(source=source))
+        records = only_public(records, self.tables["categories"], self.closed, self.shown)
         times = self.seen[source]
         edited = pl.when(pl.col("edited") < FAR_FUTURE).then("edited")
         home = pl.col("account").str.extract(r"^(.*):").fill_null("")
@@ -77,37 +122,46 @@ class Plan:
 
     def finished(self, records: Records) -> Records:
         accounts = each_account_once(collected(records.accounts).with_row_index("source"))
-        records = records.replace(
-            origins=self.origins, categories=self.categories, accounts=accounts
-        )
-        return Records(dict(without_deleted_accounts(records).tables), records.dropped)
+        records = records.replace(**self.tables, accounts=accounts)
+        dropped = Dropped.sum([records.dropped, self.dropped])
+        return Records(dict(without_deleted_accounts(records).tables), dropped)
 
 
 def combined(sources: Sequence[Records]) -> Records:
     """Each post, act and vote once. Accounts are left in the order of their sources."""
     dropped = Dropped.sum(source.dropped for source in sources)
-    votes = _stacked(sources, "votes").drop("source")
+    votes = stacked(sources, "votes").drop("source")
     if (np.diff(np.sort(votes["id"].to_numpy())) == 0).any():
         votes = dropped.keep(votes, pl.col("id").is_last_distinct().over("origin"), "repeated vote")
-    posts, former_authors = each_post_once(_stacked(sources, "posts"), dropped)
-    accounts = _stacked(sources, "accounts").sort("source", "person", "handle", "name")
+    posts, former_authors = each_post_once(stacked(sources, "posts"), dropped)
+    acts = _corrected(_with_posts(stacked(sources, "acts"), posts), dropped)
+    accounts = stacked(sources, "accounts").sort("source", "person", "handle", "name")
     lost = former_authors.to_frame("account").with_columns(lost_post=True)
     return Records.of(
-        posts=without_deleted_threads(without_private_threads(posts)),
+        posts=without_deleted_threads(without_private_threads(posts.drop("source"))),
         votes=votes,
         accounts=pl.concat([accounts.drop("source"), lost], how="diagonal"),
-        acts=_corrected(_stacked(sources, "acts"), dropped),
-        **{table: _stacked(sources, table).drop("source") for table in OWN_TABLES},
+        acts=acts.drop("source"),
+        **{table: stacked(sources, table).drop("source") for table in OWN_TABLES},
     ).counting(dropped)
 
 
-def _stacked(sources: Sequence[Records], table: str) -> pl.DataFrame:
-    frames = [
-        collected(source.tables[table]).with_columns(source=pl.lit(number, pl.Int32))
-        for number, source in enumerate(sources)
-    ]
-    empty = pl.DataFrame(schema={**SCHEMAS[table], "source": pl.Int32})
-    return pl.concat([frame for frame in frames if frame.height] or [empty])
+def _without_gone(records: Records, gone: pl.DataFrame) -> Records:
+    if gone.is_empty():
+        return records
+    posts, key = collected(records.posts), ["origin", "id", "seen"]
+    why = posts.select(key).join(gone, key, "left", nulls_equal=True, maintain_order="left")
+    return records.replace(posts=posts.with_columns(why["removed"].fill_null(posts["removed"])))
+
+
+def _with_posts(acts: pl.DataFrame, posts: pl.DataFrame) -> pl.DataFrame:
+    """A reaction is part of its post, so only those of the copy that stands are kept."""
+    if REACTION not in acts["kind"]:
+        return acts
+    standing = posts.filter(pl.col("removed").fill_null(ERASED) == ERASED)
+    copies = standing.select("origin", "source", post="id", stands=True)
+    found = acts.join(copies, ["origin", "source", "post"], "left", maintain_order="left")
+    return found.filter(pl.col("stands") | (pl.col("kind") != REACTION)).drop("stands")
 
 
 def _posts_of(sources: Sequence[Records]) -> pl.LazyFrame:
@@ -127,7 +181,7 @@ def _times_seen(sources: Sequence[Records], exported: set[str]) -> list[dict[str
     """A file was saved no earlier than the latest time in it, so an older dump shows its age.
 
     A table is the exception if it lacks most of the posts that earlier sources have from before
-    that time. It is then no export but a correction, and is as new as they are.
+    that time. Such a table is a patch, and is as new as they are.
     """
     found: list[dict[str, datetime | None]] = []
     for number, source in enumerate(sources):
@@ -166,4 +220,4 @@ def _corrected(acts: pl.DataFrame, dropped: Dropped) -> pl.DataFrame:
         stands, is_rating = pl.col("source") == latest, pl.col("kind") == RATING
         acts = dropped.keep(acts, stands | ~is_rating, "repeated rating")
         acts = dropped.keep(acts, stands | is_rating, "repeated act")
-    return acts.drop("source")
+    return acts

@@ -103,7 +103,10 @@ def renamed(records: Records, names: Mapping[str, str]) -> Records:
 
     origin = pl.col("origin").replace(names)
     site = pl.when(pl.col("site") == pl.col("origin")).then(origin).otherwise("site").alias("site")
+    origins = records.origins.filter(~pl.col("origin").is_in(list(names)))
     return records.replace(
+        origins=origins,
+        containers=records.containers.with_columns(origin, site),
         posts=records.posts.with_columns(origin, site, account("account")),
         acts=records.acts.with_columns(origin, account("giver", "taker")),
         votes=records.votes.with_columns(origin),
@@ -130,7 +133,7 @@ def _home(
     compared = [(rival, _compare(one, rival)) for rival in rivals]
     if proven := [rival for rival, evidence in compared if evidence is _Evidence.SAME]:
         return proven[0]
-    # A lone table of users, or a forum's files that name no host, can only be the one other's.
+    # A lone table of users, or a few of a forum's files, can only be the one other's.
     possible = [rival for rival, evidence in compared if evidence is _Evidence.NONE]
     needs_no_proof = one.platform == FORUM or not height(one.posts)
     return possible[0] if needs_no_proof and len(possible) == 1 else None
@@ -138,7 +141,8 @@ def _home(
 
 def _compare(one: _Origin, other: _Origin) -> _Evidence:
     user = pl.col("account").str.extract(r":([^:]*)$")
-    ours, theirs = (o.posts.select("id", "parent", "created", user).collect() for o in (one, other))
+    columns = ("id", "parent", "thread", "created", user)
+    ours, theirs = (each.posts.select(columns).collect() for each in (one, other))
     both = ours.join(theirs, "id")
     if both.height:
         # Accounts are merged now and then, but a post keeps the time at which it was written.
@@ -148,8 +152,20 @@ def _compare(one: _Origin, other: _Origin) -> _Evidence:
         return _Evidence.DIFFERENT if differs else _Evidence.SAME
     if _is_renamed(one.users, other.users) or _is_renamed(one.categories, other.categories):
         return _Evidence.DIFFERENT
+    if one.platform == FORUM:
+        return _by_members(one, other, ours["thread"].is_in(theirs["thread"].implode()).any())
     is_continued = _continues(ours, theirs) or _continues(theirs, ours)
     return _Evidence.SAME if is_continued else _Evidence.NONE
+
+
+def _by_members(one: _Origin, other: _Origin, has_shared_topic: bool) -> _Evidence:
+    """Any two forums' ids and dates may follow on from each other, so those prove nothing."""
+    if has_shared_topic or height(one.users.join(other.users, ["id", "name"], "semi")):
+        return _Evidence.SAME
+    both = (one, other)
+    have_lists = all(height(each.categories) and height(each.posts) for each in both)
+    have_members = all(height(each.users.drop_nulls().unique("id")) > 1 for each in both)
+    return _Evidence.DIFFERENT if have_lists or have_members else _Evidence.NONE
 
 
 def _is_renamed(ours: pl.LazyFrame, theirs: pl.LazyFrame) -> bool:

@@ -13,6 +13,7 @@ from trustprop.data.records import (
     ORPHANED,
     QUESTION,
     Records,
+    accounts_in_use,
     blanked,
     collected,
     height,
@@ -25,6 +26,8 @@ RESTRICTED = "post in a restricted or unlisted category"
 PRIVATE = "private message"
 UNLISTED = "post in a hidden topic"
 
+_CATEGORY = ["origin", "site"]
+_THREAD = [*_CATEGORY, "thread"]
 _DEEPEST = 5  # categories within categories; Discourse allows three
 
 
@@ -55,7 +58,7 @@ _ADVICE = {
 
 
 def each_category_once(copies: pl.DataFrame) -> pl.DataFrame:
-    """The last source names a category, and any source can restrict it.
+    """The last source names a category, and any source can restrict it. It then loses its name.
 
     Nothing dates a list of categories but the posts that came with it. So it opens a restricted
     one only if it `is_newest`: if those posts are newer than all that was given before.
@@ -63,10 +66,16 @@ def each_category_once(copies: pl.DataFrame) -> pl.DataFrame:
     is_restricted = pl.col("is_restricted")
     ordered = copies.sort("origin", "site", "source", "is_restricted", "name", "parent")
     deciding = is_restricted.filter(is_restricted | pl.col("is_newest")).drop_nulls().last()
-    return ordered.group_by("origin", "site", maintain_order=True).agg(
+    once = ordered.group_by("origin", "site", maintain_order=True).agg(
         pl.col("name", "parent").drop_nulls().last(),
         deciding.fill_null(is_restricted.drop_nulls().last()),
-        pl.col("workspace").drop_nulls().last(),
+        pl.col("workspace", "is_general").drop_nulls().last(),
+        pl.max("seen"),
+    )
+    is_secret = once.select(_CATEGORY).join(_access(once), _CATEGORY, maintain_order="left")
+    return once.with_columns(
+        name=pl.when(~is_secret["is_restricted"].fill_null(False)).then("name"),
+        seen=pl.max("seen").over("origin", "workspace"),  # together, they are its latest list
     )
 
 
@@ -95,26 +104,46 @@ def check_provable(posts: pl.LazyFrame, categories: pl.DataFrame, origins: pl.Da
             )
 
 
-def only_public(records: Records, categories: pl.DataFrame) -> Records:
+def shown_threads(posts: pl.LazyFrame, categories: pl.DataFrame) -> pl.DataFrame:
+    """The threads that a visitor could read, in categories of which nothing else is known."""
+    known = _access(categories).drop_nulls("is_restricted").lazy()
+    doubtful = posts.filter(removed=UNPROVEN).join(known, _CATEGORY, "anti").select(_THREAD)
+    shown = posts.filter(pl.col("removed").is_null()).select(_THREAD)
+    return doubtful.unique().join(shown, _THREAD, "semi").collect()
+
+
+def only_public(
+    records: Records, categories: pl.DataFrame, closed: pl.DataFrame, shown: pl.DataFrame
+) -> Records:
     """Blank the posts that are in a restricted category, or are unproven and in an unknown one.
 
-    The acts on them go too, and so does an account with no other post.
+    Posts in a `closed` place leave no record. Nor do unproven copies of a thread that was `shown`
+    in the same category, whose earlier copies stand. The acts on all these go too, and so does an
+    account that has nothing else.
     """
     if not height(records.posts.filter(pl.col("thread").is_not_null())):
         return records
-    posts = collected(records.posts)
-    is_restricted = posts.select("origin", "site").join(
-        _access(categories), ["origin", "site"], "left", maintain_order="left"
+    whole = collected(records.posts)
+    ignored = shown.with_columns(removed=pl.lit(UNPROVEN))
+    posts = whole
+    for rows in (closed, ignored):
+        posts = posts.join(rows, rows.columns, "anti", maintain_order="left")
+    is_restricted = posts.select(_CATEGORY).join(
+        _access(categories), _CATEGORY, "left", maintain_order="left"
     )["is_restricted"]
     is_unproven = posts["removed"].eq_missing(UNPROVEN)
     is_private = is_restricted.fill_null(is_unproven) & (is_unproven | posts["removed"].is_null())
+    if posts.height == whole.height and not (is_private | is_unproven).any():
+        return records
     removed = pl.when(is_private).then(pl.lit(RESTRICTED)).when(~is_unproven).then("removed")
-    public = blanked(posts.with_columns(removed=removed))
-    unseen = posts.filter(is_private).join(public, "account", "anti")["account"]
-    accounts = records.accounts.filter(~pl.col("account").is_in(unseen.implode()))
-    hidden = posts.filter(is_private).select("origin", post="id")
-    acts = records.acts.join(hidden.lazy(), ["origin", "post"], "anti", maintain_order="left")
-    return records.replace(posts=public, accounts=accounts, acts=acts)
+    hidden = whole.select("origin", "id").join(posts.filter(~is_private), ["origin", "id"], "anti")
+    acts = records.acts.join(
+        hidden.rename({"id": "post"}).lazy(), ["origin", "post"], "anti", maintain_order="left"
+    )
+    posts = posts.with_columns(pl.when(~is_private).then("account"), removed=removed)
+    public = records.replace(posts=posts, acts=acts)
+    unseen = set(accounts_in_use(records)) - set(accounts_in_use(public))
+    return public.replace(accounts=records.accounts.filter(~pl.col("account").is_in(unseen)))
 
 
 def without_private_threads(posts: pl.DataFrame) -> pl.DataFrame:

@@ -27,4 +27,5 @@ def open_questions(dataset: Dataset) -> pl.DataFrame:
     """Those that still wait for an answer, newest first."""
     waiting = questions(dataset).filter(~pl.col("is_answered"), ~pl.col("is_settled"))
     is_open = dataset.recorded("closed", waiting["record"]).is_null()
+    is_open &= ~dataset.recorded("lacks_replies", waiting["record"]).fill_null(False)
     return waiting.filter(is_open).sort("created", "record", descending=True, nulls_last=True)

@@ -1,7 +1,7 @@
 """What the sources say, under their own ids and before any setting has shaped it."""
 
 from collections import ChainMap, Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from tempfile import TemporaryFile
 from typing import Any, ClassVar, Self, TypeVar
@@ -34,6 +34,19 @@ SCHEMAS: dict[str, dict[str, Any]] = {
         "parent": pl.String,
         "is_restricted": pl.Boolean,  # null where that is not known
         "workspace": pl.String,  # where one origin holds several communities, as Slack's does
+        "is_general": pl.Boolean,  # the channel that every workspace has
+        "seen": TIME,  # the latest time in the export that listed it
+    },
+    # Channels and repositories that are no longer public. See `withdrawn`.
+    "withdrawn": {"mark": pl.String, "seen": TIME},
+    # What a file holds in full, such as a thread's comments or a channel's day.
+    "containers": {
+        "origin": pl.String,
+        "site": pl.String,
+        "container": pl.String,
+        "posts": TEXTS,  # the ids of all that it held; null where it has no file
+        "seen": TIME,
+        "is_final": pl.Boolean,  # whether a post that has left it can never come back
     },
     "accounts": {
         "account": pl.String,  # "origin:id" with the platform's stable id, or a table's own id
@@ -51,6 +64,7 @@ SCHEMAS: dict[str, dict[str, Any]] = {
         "kind": pl.String,  # question, answer, review or contribution; null if `parent` tells
         "thread": pl.String,  # where the platform gives threads ids of their own
         "parent": pl.String,  # what it replies to
+        "container": pl.String,
         "references": TEXTS,  # for a reply by mail, its ancestors in place of a parent
         "account": pl.String,
         "created": TIME,
@@ -59,14 +73,15 @@ SCHEMAS: dict[str, dict[str, Any]] = {
         "seen": TIME,  # the latest time in the file that this copy came from
         "site": pl.String,  # its site, list or category
         "address": pl.String,  # what follows the origin's prefix in its link, if not the id
-        "title": pl.String,
+        "title": pl.String,  # "" for none, and null where the file does not tell
         "tags": TEXTS,
         "score": pl.Float64,
         "accepted": pl.Boolean,
         "accepted_answer": pl.String,  # the same from the question's side; "" for none
+        "lacks_replies": pl.Boolean,  # its file counts replies, and holds none
         "removed": pl.String,  # why its author and text are blank
         "words": pl.List(pl.Categorical),
-        "length": pl.UInt32,  # how many different words it has
+        "length": pl.UInt32,  # how many different words it has; null if its file has no text
         "thanks": pl.Boolean,  # whether it opens by thanking someone
     },
     # One account vouching for another, in the order read. See `acts.KINDS`.
@@ -118,6 +133,7 @@ ERASED = "post by an excluded person"  # the only one that leaves a question's a
 DELETED = "deleted post"
 
 HIDDEN = "hidden post"
+GONE = "post that a newer copy of its thread or site lacks"
 ORPHANED = "answer whose question is missing"
 BY_BOT = "post by a bot"
 OPENED_BY_BOT = "bot's opening post, whose thread is kept"
@@ -139,6 +155,8 @@ class Records:
 
     origins = _Table()
     categories = _Table()
+    withdrawn = _Table()
+    containers = _Table()
     accounts = _Table()
     posts = _Table()
     acts = _Table()
@@ -185,6 +203,26 @@ def collected(rows: pl.LazyFrame) -> pl.DataFrame:
 
 def height(rows: pl.LazyFrame) -> int:
     return rows.select(pl.len()).collect().item()
+
+
+def stacked(sources: Sequence[Records], table: str) -> pl.DataFrame:
+    """One table of all these, with the number of each row's `source`."""
+    frames = [
+        collected(source.tables[table]).with_columns(source=pl.lit(number, pl.Int32))
+        for number, source in enumerate(sources)
+    ]
+    empty = pl.DataFrame(schema={**SCHEMAS[table], "source": pl.Int32})
+    return pl.concat([frame for frame in frames if frame.height] or [empty])
+
+
+def accounts_in_use(records: Records) -> pl.Series:
+    """Every account that has a post or takes part in an act."""
+    columns = [
+        records.posts.select("account"),
+        records.acts.select(account="giver"),
+        records.acts.select(account="taker"),
+    ]
+    return pl.concat(columns).drop_nulls().unique().collect().to_series()
 
 
 def spilled(records: Records) -> Records:

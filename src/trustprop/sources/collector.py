@@ -49,12 +49,9 @@ class Collector:
         """Add rows of the posts table, tokenising `text`: by default their title and `body`."""
         texts = rows.select(post_text() if text is None else text).to_series()
         words = to_words(texts)
-        self.add(
-            "posts",
-            rows.with_columns(
-                words=words, length=words.list.n_unique(), thanks=gives_thanks(texts)
-            ),
-        )
+        has_text = pl.col("body").is_not_null() | (words.list.len() > 0)
+        length = pl.when(has_text).then(words.list.n_unique())
+        self.add("posts", rows.with_columns(words=words, length=length, thanks=gives_thanks(texts)))
 
     def records(self) -> Records:
         self._finish()

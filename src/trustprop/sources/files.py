@@ -21,10 +21,12 @@ from typing import IO
 
 from trustprop.base.errors import InputError
 from trustprop.sources import limits, streams
+from trustprop.sources.exports import passed_over
 
 HEAD = 8192
 """Bytes by which a file is recognised."""
 
+_LONGER_HEAD = limits.MEGABYTE  # holds the longest post that a platform allows
 _ZIP, _SEVEN_ZIP = b"PK\x03\x04", b"7z\xbc\xaf"
 
 
@@ -35,6 +37,7 @@ class File:
     name: what to call it in a message.
     container: the name of the folder or archive that holds it.
     head: its first bytes.
+    longer_head: more of them, for JSON, whose first value may be a long post.
     raw: the file on disk that it came from, and `packed` is that file's size.
     size: its own size, where that is known.
     can_seek: false within a tar archive, which is read in one pass.
@@ -48,6 +51,7 @@ class File:
     packed: int
     size: int | None
     head: bytes = b""
+    longer_head: bytes = b""
     can_seek: bool = True
     is_found: bool = False
 
@@ -127,24 +131,31 @@ def _with_head(file: File) -> File:
     with _damage_reported(file.name):
         if file.can_seek:
             file.stream.seek(0)
-            head = file.stream.read(HEAD)
+        file = replace(file, head=file.stream.read(HEAD), longer_head=b"")
+        if len(file.head) == HEAD and file.start.startswith((b"{", b"[")):
+            file = replace(file, longer_head=file.head + file.stream.read(_LONGER_HEAD))
+        if file.can_seek:
             file.stream.seek(0)
-            return replace(file, head=head)
-        head = file.stream.read(HEAD)
-    chunks = chain([head], file.chunks())
-    if head.startswith((_ZIP, _SEVEN_ZIP)):  # their index is at the end
-        return replace(file, head=head, stream=io.BytesIO(b"".join(chunks)), can_seek=True)
-    return replace(file, head=head, stream=streams.joined(chunks))
+            return file
+    chunks = chain([file.longer_head or file.head], file.chunks())
+    # An archive's files are listed before any is read.
+    if file.head.startswith((_ZIP, _SEVEN_ZIP)) or streams.is_tar(file.head):
+        return replace(file, stream=io.BytesIO(b"".join(chunks)), can_seek=True)
+    return replace(file, stream=streams.joined(chunks))
 
 
 def _tarred(file: File, depth: int) -> Iterator[File]:
     """Members in the archive's own order, since going back would decompress it all again."""
-    total = 0
     with _damage_reported(file.name):
-        for member, stream in streams.tar_members(file.chunks()):
+        names, total = [], 0
+        for member, _ in streams.tar_members(file.chunks()):
+            names.append(member.name)
             total += member.size
             limits.check_expansion(file.name, file.packed, total)
-            if not any(map(is_hidden, PurePosixPath(member.name).parts)):
+        wanted = _wanted(file, names)
+        file.stream.seek(0)
+        for member, stream in streams.tar_members(file.chunks()):
+            if member.name in wanted:
                 inner = _member(file, member.name, stream, member.size)
                 yield from _unpacked(replace(inner, can_seek=False), depth + 1)
 
@@ -158,13 +169,16 @@ def _zipped(file: File, depth: int) -> Iterator[File]:
         return
     members = sorted(archive.infolist(), key=lambda member: member.filename)
     limits.check_expansion(file.name, file.packed, sum(member.file_size for member in members))
-    for member in members:
-        path = PurePosixPath(member.filename)
-        if member.filename.endswith("/") or any(map(is_hidden, path.parts)):
-            continue
-        with _damage_reported(f"{file.name}/{path}"):
+    wanted = _wanted(file, [name for name in archive.namelist() if not name.endswith("/")])
+    for member in (each for each in members if each.filename in wanted):
+        with _damage_reported(f"{file.name}/{member.filename}"):
             stream = archive.open(member)
         yield from _unpacked(_member(file, member.filename, stream, member.file_size), depth + 1)
+
+
+def _wanted(archive: File, names: list[str]) -> set[str]:
+    shown = {name for name in names if not any(map(is_hidden, PurePosixPath(name).parts))}
+    return shown - passed_over(archive.name, shown)
 
 
 def _member(archive: File, name: str, stream: IO[bytes], size: int) -> File:

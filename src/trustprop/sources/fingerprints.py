@@ -40,11 +40,11 @@ class Fingerprints:
 def unread(groups: list[Any], known: Fingerprints, release: str) -> tuple[list[Any], Fingerprints]:
     """What is left to read of these groups and frames, and the fingerprints of them all.
 
-    Another `release` of trustprop may find more in the same files, so it reads them again.
+    Another `release` of trustprop, or other readers, may find more in the same files.
     """
     if not all(isinstance(each, Group) and _can_be_read_twice(each.paths) for each in groups):
         return groups, Fingerprints()
-    threads, others = {}, [release]
+    threads, others = {}, [release, _readers_hash()]
     try:
         with step("Looking for changes"):
             for group in groups:
@@ -66,6 +66,13 @@ def unread(groups: list[Any], known: Fingerprints, release: str) -> tuple[list[A
         replace(group, paths=[p for p in group.paths if threads.get(p) not in known.threads])
         for group in groups
     ], found
+
+
+def _readers_hash() -> str:
+    """Of the code that reads and merges, which also changes between releases."""
+    package = Path(__file__).parents[1]
+    files = sorted(file for name in ("sources", "data") for file in (package / name).rglob("*.py"))
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
 def _can_be_read_twice(paths: Sequence[Path]) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Container, Iterator
 from pathlib import Path
 
+from trustprop.sources.exports import passed_over
 from trustprop.sources.files import is_hidden
 
 _DUMP_TABLE = re.compile(r"(?i)(.*-)?(posts|users|votes)(\..*)")
@@ -18,7 +19,10 @@ def groups(
 ) -> Iterator[list[Path]]:
     """The groups of files that `path` stands for. `named` is every path that the user gave."""
     if path.is_dir():
-        yield from _in_folder(path, is_store)
+        found = list(_in_folder(path, is_store))
+        inner = {file: file.relative_to(path).as_posix() for files in found for file in files}
+        skipped = passed_over(str(path), inner.values())
+        yield from ([file for file in files if inner[file] not in skipped] for files in found)
     elif _is_later_volume(path):
         yield [path.with_suffix(".001")]
     else:

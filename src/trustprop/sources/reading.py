@@ -1,10 +1,9 @@
 """The table of sources, and the reading of one group of files into records."""
 
-import re
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar, cast
 
-from trustprop.base.errors import InputError
 from trustprop.data.records import Records
 from trustprop.sources.collector import Collector
 from trustprop.sources.discourse.reader import Discourse
@@ -12,6 +11,7 @@ from trustprop.sources.files import File, open_path
 from trustprop.sources.github.reader import GitHub
 from trustprop.sources.mail.reader import Mail
 from trustprop.sources.networks.reader import Networks
+from trustprop.sources.refusals import check_readable
 from trustprop.sources.side_files import is_paperwork, is_side_file, may_be_data, report_skipped
 from trustprop.sources.slack.reader import Slack
 from trustprop.sources.source import Source
@@ -38,11 +38,16 @@ def source_of(file: File, hints: Hints) -> type[Source] | None:
     """The source that reads this file, or None to skip it. One given by name is never skipped."""
     if file.is_found and is_paperwork(file):
         return None
-    if re.match(rb"(?i)<!doctype html|<html", file.start):
-        raise InputError(f"{file.name} is a web page, perhaps from a download that failed.")
-    source = next(source for source in SOURCES if source.recognises(file))
+    check_readable(file)
+    source = _recognising(file)
+    if source is Tables and file.longer_head:
+        source = _recognising(replace(file, head=file.longer_head))
     is_vague = source in (StackExchange, Tables)  # they take any XML, and any file at all
     return None if file.is_found and is_vague and is_side_file(file, hints) else source
+
+
+def _recognising(file: File) -> type[Source]:
+    return next(source for source in SOURCES if source.recognises(file))
 
 
 class Reading:

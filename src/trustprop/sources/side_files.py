@@ -25,10 +25,7 @@ from trustprop.sources.tables.layouts import LAYOUTS, kinds_for, simplified
 from trustprop.sources.tables.parsing import JSON_START, MAIL_HEADERS, known_header
 from trustprop.sources.tables.table import Hints
 
-_PAPERWORK = (
-    *("readme", "license", "licence", "meta", "_success", "thumbs", "desktop"),
-    *("integration_logs", "canvases", "file_conversations", "huddle_transcripts"),  # Slack's
-)
+_PAPERWORK = ("readme", "license", "licence", "meta", "_success", "thumbs", "desktop")
 _NOT_DATA = (
     r"\.(md|pdf|png|jpe?g|gif|svg|html?|css|js|py|ipynb|r|sh|sql|docx?|pptx?|od[tp]|epub|torrent"
     r"|sqlite|md5|sha\d+)$"

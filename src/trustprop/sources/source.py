@@ -1,12 +1,26 @@
 """What a kind of source offers."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import ClassVar
 
+from trustprop.base.errors import InputError
 from trustprop.sources.collector import Collector
 from trustprop.sources.files import File
 from trustprop.sources.tables.table import Hints
+
+
+@contextmanager
+def faults_reported(name: str, layout: str) -> Iterator[None]:
+    """For work on JSON that may have any shape."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (AttributeError, KeyError, TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"{name} is not laid out as {layout} is ({error!r:.80}).") from None
 
 
 class Source(ABC):

@@ -7,10 +7,8 @@ import polars as pl
 
 from trustprop.base.arrays import Ints, starts_of
 from trustprop.data.identity.erasure import STARTS_MAIL_THREAD
-from trustprop.data.identity.lookup import accounts_in_use
 from trustprop.data.merging import Plan, combined
-from trustprop.data.origins import renames_in
-from trustprop.data.records import LARGE_TABLES, Dropped, Records, conform, height
+from trustprop.data.records import LARGE_TABLES, Dropped, Records, accounts_in_use, conform, height
 from trustprop.spark.reading.batches import READ_TABLES, Batch, records_of
 from trustprop.spark.runtime.cluster import Tables
 from trustprop.spark.runtime.engine import Engine
@@ -45,13 +43,14 @@ class Merged:
         return self.plan.finished(Records.of(accounts=whole.accounts, posts=posts))
 
 
-def merge_batches(engine: Engine, batches: list[Batch]) -> Merged:
+def merge_batches(engine: Engine, batches: list[Batch], absent: str | None) -> Merged:
     """`batches` are in the order of their sources."""
     space, sizes = engine.space, engine.sizes
     sources = [list(some) for _, some in groupby(batches, lambda batch: batch.source)]
     numbered = [(number, batch) for number, some in enumerate(sources) for batch in some]
     plan = engine.cluster.alone(
-        "Comparing the sources", lambda: Plan.of([_scanned(space, some) for some in sources])
+        "Comparing the sources",
+        lambda: Plan.of([_scanned(space, some) for some in sources], absent),
     )
     homes = Ranges.of((_renamed(batch.post_keys, plan) for batch in batches), sizes.posts)
     pairs = Ranges.of((batch.pair_keys for batch in batches), sizes.rows)
@@ -87,7 +86,7 @@ def merge_batches(engine: Engine, batches: list[Batch]) -> Merged:
         *engine.cluster.regroup("Merging the sources", numbered, send, parts, receive), strict=True
     )
     space.discard(*(f"read {table}" for table in READ_TABLES))
-    counted = Dropped.sum([*dropped, *(batch.dropped for batch in batches)])
+    counted = Dropped.sum([*dropped, plan.dropped, *(batch.dropped for batch in batches)])
     return Merged(plan, homes, starts_of(pl.Series(heights).to_numpy()), counted)
 
 
@@ -100,7 +99,7 @@ def _scanned(space: Workspace, batches: list[Batch]) -> Records:
 def _renamed(keys: pl.Series, plan: Plan) -> pl.Series:
     """Keys of posts, under their origins' final names."""
     halves = keys.str.splitn("\0", 2).struct.unnest()
-    return halves[:, 0].replace(renames_in(plan.origins)) + "\0" + halves[:, 1]
+    return halves[:, 0].replace(plan.renames) + "\0" + halves[:, 1]
 
 
 def _from_source(got: Tables, source: int) -> Records:

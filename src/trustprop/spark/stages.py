@@ -47,15 +47,15 @@ def run_stages(
     sources: Sequence[Any],
     hints: Hints,
     check: Callable[[Records], None],
-    settle: Callable[[Records], tuple[Records, Settings]],
+    settle: Callable[[Records, Records], tuple[Records, Settings]],
 ) -> OnCluster:
     """On the driver, `check` may count the records, and `settle` applies the user's options to
-    an outline of them. The fitted parts are left in the workspace."""
+    an outline of them, and may scan the whole. The fitted parts are left in the workspace."""
     if not (batches := read_sources(engine, sources, hints)):
         check(Records.of())
-    merged = merge_batches(engine, batches)
-    check(merged.scan(engine.space))
-    cleaned = clean(engine, merged, *settle(merged.outline(engine.space)))
+    merged = merge_batches(engine, batches, hints.absent)
+    check(whole := merged.scan(engine.space))
+    cleaned = clean(engine, merged, *settle(merged.outline(engine.space), whole))
     fit_posts(engine, cleaned)
     fit_ratings(engine, cleaned)
     return cleaned

@@ -11,8 +11,9 @@ import polars as pl
 from trustprop.base.errors import StoreError
 from trustprop.base.parts import Fitted, Saved
 from trustprop.data.dataset import Cleaned
-from trustprop.data.records import SCHEMAS, Records, conform
+from trustprop.data.records import Records
 from trustprop.data.settings import Settings
+from trustprop.store import format2
 from trustprop.store.exclusions import erased_in
 from trustprop.store.manifest import checksum, damaged, read_manifest
 
@@ -65,10 +66,8 @@ class Store:
                     self.saved("records"), self.manifest["settings"]
                 )
             else:
-                records = Records.load(self.saved(Records.NAME))
-                if self.manifest["versions"][Records.NAME] < Records.VERSION:  # columns were added
-                    tables = {name: conform(name, records.tables[name]) for name in SCHEMAS}
-                    records = records.replace(**tables)
+                is_current = self.manifest["versions"][Records.NAME] >= Records.VERSION
+                records = (Records.load if is_current else format2.migrated)(self.saved("records"))
                 settings = Settings(**self.manifest["settings"], erased=erased_in(self.manifest))
             return records, settings, list(self.manifest["sources"])
 

@@ -25,6 +25,15 @@ _PASTS_KEPT = 2  # each is a community of its own
 _PAGES_KEPT = 64  # so that sorting, paging and going back cost nothing
 
 
+@contextmanager
+def refusal_on_failure() -> Iterator[None]:
+    try:
+        yield
+    except trustprop.TrustpropError as error:
+        log.warning("The store has changed, and cannot be loaded. %s", error)
+        raise HTTPException(503, "The store has changed, and cannot be loaded.") from None
+
+
 class Served:
     """One state of the store, with what has been worked out from it."""
 
@@ -50,7 +59,8 @@ class Served:
 
 
 class Holder:
-    """Reloads a store that was rebuilt. A request keeps the community that it started with."""
+    """Reloads a store that was rebuilt. Requests wait for that, since the old one may hold someone
+    who has been erased. A request keeps the community that it started with."""
 
     def __init__(self, source: Any, options: dict[str, Any], name: str | None = None) -> None:
         self._source, self._options, self._name = source, options, name
@@ -74,15 +84,12 @@ class Holder:
 
     @property
     def served(self) -> Served:
-        if self._served.community.is_stale() and self._reloading.acquire(blocking=False):
-            try:
-                self._load()
+        with self._reloading:
+            if self._served.community.is_stale():
+                with refusal_on_failure():
+                    self._load()
                 gc.collect()  # the old community's parts refer to each other, and are large
-            except trustprop.TrustpropError as error:
-                log.warning("Still serving the store as it was. %s", error)
-            finally:
-                self._reloading.release()
-        return self._served
+            return self._served
 
     @contextmanager
     def slowly(self, is_slow: bool) -> Iterator[None]:

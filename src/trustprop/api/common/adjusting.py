@@ -28,8 +28,13 @@ def with_fit_options(settings: Settings, options: Mapping[str, Any]) -> Settings
     return replace(settings, **{name: options[name] for name in _FIT_OPTIONS if name in options})
 
 
-def adjusted(community: Community, options: Mapping[str, Any]) -> Community:
-    """The community under these options: itself, if they change nothing."""
+def adjusted(
+    community: Community, options: Mapping[str, Any], whole: Records | None = None
+) -> Community:
+    """The community under these options: itself, if they change nothing.
+
+    Where its records are only an outline, `whole` has the posts.
+    """
     hints = hints_from(options)
     for name in ("levels", "unknown"):
         if name in options and _as_read(hints)[name] != _as_read(community.settings)[name]:
@@ -62,9 +67,9 @@ def adjusted(community: Community, options: Mapping[str, Any]) -> Community:
             records = _with_table(records, table, rows.filter(~pl.col("person").is_in(gone)))
     changed = Community(records, settings, community.sources)
     if unwanted or records is not community.records:
-        erased = marked(records, settings.erased, unwanted)
+        erased = marked(records, settings.erased, unwanted, whole)
         if erased != settings.erased or records is not community.records:
-            changed = excluding(changed, erased)
+            changed = excluding(changed, erased, whole)
     cut = community.as_of
     if "as_of" in options:
         past = before(changed.records, cut := one_time(options["as_of"], "as_of"))
@@ -85,13 +90,13 @@ def _as_read(source: Hints | Settings) -> dict[str, Any]:
     return {"levels": levels, "unknown": source.unknown}
 
 
-def excluding(community: Community, erased: Erased) -> Community:
+def excluding(community: Community, erased: Erased, whole: Records | None = None) -> Community:
     """Without those `erased`, under whatever name they come back."""
     records, settings = community.records, community.settings
     if not (erased := erased | settings.erased):
         return community
     with step("Leaving people out"):
-        erased = marked(records, erased)
+        erased = marked(records, erased, whole=whole)
         sources = without_names(pl.Series(community.sources, dtype=pl.String), erased)
         return Community(
             erase(records, erased), replace(settings, erased=erased), sources.to_list()

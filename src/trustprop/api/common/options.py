@@ -8,6 +8,7 @@ from typing import Any, TypedDict
 
 from trustprop.base.errors import InputError, check_choice, not_found, quoted
 from trustprop.base.threads import limit_threads
+from trustprop.data.containers import KEEP, REMOVE
 from trustprop.sources.tables.layouts import LAYOUTS
 from trustprop.sources.tables.table import Hints
 
@@ -39,6 +40,7 @@ class DataOptions(TypedDict, total=False):
     columns: str | Sequence[str] | Mapping[str, str] | None
     date_order: str | None
     encoding: str | None
+    absent: str | None
     threads: int | None
 
 
@@ -89,6 +91,8 @@ def names(people: Person | Sequence[Person] | None) -> list[str]:
 def hints_from(options: Mapping[str, Any]) -> Hints:
     if order := options.get("date_order"):
         check_choice("date_order", order, ("dmy", "mdy"))
+    if absent := options.get("absent"):
+        check_choice("absent", absent, (KEEP, REMOVE))
     if encoding := options.get("encoding"):
         try:
             "a".encode(encoding)
@@ -105,6 +109,7 @@ def hints_from(options: Mapping[str, Any]) -> Hints:
         columns=tuple(column.strip() for column in columns),
         date_order=order,
         encoding=encoding,
+        absent=absent,
         levels=_levels(options.get("levels") or {}),
         unknown=None if unknown is None else str(unknown).strip(),
     )

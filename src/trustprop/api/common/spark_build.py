@@ -41,10 +41,9 @@ def build_on_spark(
     check_raw(sources)
     settings, names = first_settings(options), source_names(sources)
 
-    def settle(outline: Records) -> tuple[Records, Settings]:
-        settled = adjusted(
-            excluding(Community(outline, settings, names), recorded_exclusions(path)), options
-        )
+    def settle(outline: Records, whole: Records) -> tuple[Records, Settings]:
+        known = excluding(Community(outline, settings, names), recorded_exclusions(path), whole)
+        settled = adjusted(known, options, whole)
         names[:] = settled.sources
         return settled.records, settled.settings
 

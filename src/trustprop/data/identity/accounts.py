@@ -8,7 +8,7 @@ import polars as pl
 from scipy import sparse
 
 from trustprop.data.identity.marks import name_marks, typed_mark
-from trustprop.data.records import SCHEMAS, TEXTS, Records
+from trustprop.data.records import SCHEMAS, TEXTS, Records, accounts_in_use
 
 CLAIM = "~"
 """Starts a link that names another account, such as one known only by a name, which may be the
@@ -56,14 +56,17 @@ def _has_former_name(copies: pl.DataFrame) -> pl.Series:
 
 
 def without_deleted_accounts(records: Records) -> Records:
-    """An account whose posts have all lost their author was deleted, so its names go for good."""
+    """An account that has lost all its posts loses its names, but for the marks by which it can
+    still be erased from others' words."""
     accounts = records.accounts.collect()
     if not accounts["lost_post"].any():
         return records
-    authors = records.posts.select("account").drop_nulls().unique().collect().to_series()
-    stays = ~pl.col("lost_post").fill_null(False) | pl.col("account").is_in(authors.implode())
-    personal = pl.exclude("account", "lost_post")
-    return records.replace(accounts=accounts.with_columns(pl.when(stays).then(personal)))
+    is_left = pl.col("lost_post") & ~pl.col("account").is_in(accounts_in_use(records).implode())
+    gone = accounts.filter(is_left)
+    fresh = pl.Series(name_marks(gone["name"]), dtype=TEXTS)
+    marks = pl.col("name_marks").fill_null([]).list.set_union(fresh).list.sort()
+    rows = [accounts.join(gone, "account", "anti"), gone.select("account", "lost_post", marks)]
+    return records.replace(accounts=pl.concat(rows, how="diagonal").sort("account"))
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,29 @@ from collections.abc import Sequence
 import polars as pl
 
 from trustprop.base.errors import NotFoundError
-from trustprop.base.notes import warn
 from trustprop.data.identity.accounts import CLAIM
 from trustprop.data.identity.addresses import address_keys
-from trustprop.data.identity.lookup import Lookup, accounts_in_use
-from trustprop.data.identity.marks import TOKEN, Erased, folded, mark, name_marks, typed_mark
-from trustprop.data.records import ERASED, MAIL, SCHEMAS, Dropped, Records, blanked, collected
+from trustprop.data.identity.lookup import Lookup
+from trustprop.data.identity.marks import (
+    MENTIONED,
+    TOKEN,
+    Erased,
+    folded,
+    mark,
+    name_marks,
+    typed_mark,
+)
+from trustprop.data.identity.subjects import subjects_among
+from trustprop.data.records import (
+    ERASED,
+    MAIL,
+    SCHEMAS,
+    Dropped,
+    Records,
+    accounts_in_use,
+    blanked,
+    collected,
+)
 
 _IN_PLACE_OF_NAME = "[name]"
 
@@ -20,9 +37,11 @@ _IS_REPLY_BY_MAIL = (pl.col("origin") == MAIL) & pl.col("references").is_not_nul
 STARTS_MAIL_THREAD = (pl.col("origin") == MAIL) & pl.col("references").is_null()
 
 
-def marked(records: Records, erased: Erased, unwanted: Sequence[str] = ()) -> Erased:
+def marked(
+    records: Records, erased: Erased, unwanted: Sequence[str] = (), whole: Records | None = None
+) -> Erased:
     """`erased`, with the `unwanted` people, and with every account and name that the records now
-    tie to any of them."""
+    tie to any of them. Where the records are only an outline, `whole` has the posts."""
     if not erased and not unwanted:
         return erased
     records = _without_settled_links(records, erased)
@@ -32,11 +51,9 @@ def marked(records: Records, erased: Erased, unwanted: Sequence[str] = ()) -> Er
     for text in unwanted:
         try:
             persons.add(lookup.person(text, by_any_name=True))
-        except NotFoundError as error:
-            if not erased:
+        except NotFoundError:
+            if not is_erased(text, erased):
                 raise
-            # The same words for a stranger as for someone erased, so that they confirm nothing.
-            warn(f"{error} Anyone who was excluded before stays out.")
     keys_of_theirs = lookup.accounts(sorted(persons))
     theirs = accounts.filter(pl.col("account").is_in(keys_of_theirs.implode()))
     ids = {*persons, *keys_of_theirs, *theirs["person"], *_bare(theirs["links"].explode())}
@@ -48,14 +65,18 @@ def marked(records: Records, erased: Erased, unwanted: Sequence[str] = ()) -> Er
     # In a table with no names, the id is all that others can have called them.
     unnamed = set(keys_of_theirs) - set(theirs.drop_nulls("name")["account"])
     spoken = [key for key in unnamed if ":" not in key and not key.isdigit()]
-    names = [
+    spoken += [person for person in theirs["person"].drop_nulls() if not person.isdigit()]
+    lists = [
         *name_marks([*theirs["name"], *theirs["handle"], *spoken]),
         *theirs["name_marks"].to_list(),
     ]
-    return erased | Erased(
-        frozenset(mark(text) for text in ids if text is not None),
-        frozenset(each for some in names for each in some or ()),
-    )
+    names = {each for some in lists for each in some or () if each + MENTIONED not in erased.names}
+    if names := names - erased.names:
+        texts = whole.replace(categories=records.categories) if whole else records
+        subjects = subjects_among(names, texts, is_theirs)
+        names = {each + MENTIONED if each in subjects else each for each in names}
+    marks = frozenset(mark(text) for text in ids if text is not None)
+    return erased | Erased(marks, frozenset(names))
 
 
 def _later_authors(records: Records) -> pl.Series:
@@ -100,7 +121,10 @@ def is_erased(text: str, erased: Erased) -> bool:
     if not erased:
         return False
     keys = [text, *address_keys(text)]
-    return typed_mark(text) in erased.names or any(mark(key) in erased.ids for key in keys)
+    name = typed_mark(text)
+    return bool({name, name + MENTIONED} & erased.names) or any(
+        mark(key) in erased.ids for key in keys
+    )
 
 
 def _marked_accounts(records: Records, erased: Erased) -> pl.Series:
@@ -148,10 +172,14 @@ def erase(records: Records, erased: Erased) -> Records:
     removed = pl.when(is_theirs(posts, "account")).then(pl.lit(ERASED)).otherwise("removed")
     posts = blanked(posts.with_columns(title=pl.when(~echoes).then("title"), removed=removed))
     attributes, topics = others("attributes", "person"), records.topic_names.collect()
+    categories = records.categories.collect()
     return records.replace(
         posts=posts.with_columns(
-            without_names(posts["title"], erased), _words_without_names(posts["words"], erased)
+            without_names(posts["title"], erased),
+            _words_without_names(posts["words"], erased),
+            _tags_without_names(posts["tags"], erased),
         ),
+        categories=categories.with_columns(without_names(categories["name"], erased)),
         acts=dropped.keep(
             acts, ~is_theirs(acts, "giver", "taker"), "rating of or by an excluded person"
         ),
@@ -170,7 +198,10 @@ def without_names(texts: pl.Series, erased: Erased) -> pl.Series:
         tokens = list(TOKEN.finditer(text))
         done = 0
         pieces = []
-        for start, end in erased.names_in([folded(token[0]) for token in tokens]):
+        mentions = [n for n, token in enumerate(tokens) if text[: token.start()].endswith("@")]
+        for start, end in erased.names_in([folded(token[0]) for token in tokens], mentions):
+            if text[tokens[start].start() - 1 : tokens[end - 1].end() + 1] == _IN_PLACE_OF_NAME:
+                continue
             if tokens[start].start() >= done:
                 pieces += [text[done : tokens[start].start()], _IN_PLACE_OF_NAME]
             done = max(done, tokens[end - 1].end())
@@ -179,6 +210,14 @@ def without_names(texts: pl.Series, erased: Erased) -> pl.Series:
     tokens = texts.str.normalize("NFKC").str.to_lowercase().str.extract_all(TOKEN.pattern)
     rows = _suspects(tokens, erased)
     return texts.clone().scatter(rows, [cleared(text) for text in texts.gather(rows)])
+
+
+def _tags_without_names(posts: pl.Series, erased: Erased) -> pl.Series:
+    tags = posts.explode(empty_as_null=False).drop_nulls().unique()
+    cleared = without_names(tags, erased)
+    if cleared.equals(tags):
+        return posts
+    return posts.list.eval(pl.element().replace(tags, cleared).unique(maintain_order=True))
 
 
 def _words_without_names(posts: pl.Series, erased: Erased) -> pl.Series:

@@ -10,17 +10,7 @@ from trustprop.data.identity.accounts import CLAIM, identities, named, persons_o
 from trustprop.data.identity.addresses import address_keys
 from trustprop.data.identity.marks import typed_mark
 from trustprop.data.identity.people import People
-from trustprop.data.records import Records
-
-
-def accounts_in_use(records: Records) -> pl.Series:
-    """Every account that has a post or takes part in an act."""
-    columns = [
-        records.posts.select("account"),
-        records.acts.select(account="giver"),
-        records.acts.select(account="taker"),
-    ]
-    return pl.concat(columns).drop_nulls().unique().collect().to_series()
+from trustprop.data.records import Records, accounts_in_use
 
 
 class Lookup:

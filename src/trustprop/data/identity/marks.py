@@ -3,7 +3,7 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -14,6 +14,8 @@ TOKEN = re.compile(r"[^\W_]+")
 """A run of letters and digits. Unlike a post's words, these include initials and stop words."""
 
 _GOES_ON = "+"
+MENTIONED = "@"
+"""Ends the mark of a name that is also a subject, and so is erased only after an @."""
 
 
 @dataclass(frozen=True)
@@ -37,14 +39,20 @@ class Erased:
         )
 
     def starts_name(self, word: str) -> bool:
-        return (found := mark(word)) in self.names or found + _GOES_ON in self.names
+        found = mark(word)
+        return any(found + end in self.names for end in ("", _GOES_ON, MENTIONED))
 
-    def names_in(self, words: Sequence[str]) -> Iterator[tuple[int, int]]:
-        """The start and end of each run of these words that is an erased name."""
+    def names_in(
+        self, words: Sequence[str], mentions: Container[int] = ()
+    ) -> Iterator[tuple[int, int]]:
+        """The start and end of each run of these words that is an erased name.
+
+        `mentions` are the places of the words that follow an @.
+        """
         for start in range(len(words)):
             for end in range(start + 1, len(words) + 1):
                 found = mark(" ".join(words[start:end]))
-                if found in self.names:
+                if found in self.names or (start in mentions and found + MENTIONED in self.names):
                     yield start, end
                 if found + _GOES_ON not in self.names:
                     break
@@ -60,7 +68,7 @@ def folded(text: str) -> str:
 
 def typed_mark(name: str) -> str:
     """By which a whole name is known again when a user types it."""
-    return mark(name.strip().lower())
+    return mark(name.strip().removeprefix("@").lower())
 
 
 def name_marks(names: Iterable[str | None]) -> list[list[str]]:

@@ -51,6 +51,7 @@ class People:
             name == text,
             name.str.to_lowercase() == text.lower(),
             person == text.removeprefix("'"),  # as escaped in our own CSV
+            name.str.to_lowercase() == text.removeprefix("@").lower(),
             person == stand_in(first_address(text) or text),
         ):
             found = self.table.with_row_index("number").filter(matches)

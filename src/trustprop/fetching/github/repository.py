@@ -41,7 +41,7 @@ def fetch_repository(name: str, api: str, path: Path, is_private: bool, is_reche
             )
         issues, discussions = Issues(client, folder, repository), Discussions(client, folder, name)
         if is_renamed := former not in (None, name):
-            warn(f"{former} is now {name}, so all is read again. Build your store afresh.")
+            warn(f"{former} is now {name}, so all is read again.")
         if is_renamed or (is_recheck and not folder.state.get("rechecking")):
             issues.recheck()
             discussions.recheck()

@@ -23,14 +23,14 @@ _SIGNS_OF_LOGIN = ("yours", "can_edit", "can_delete", "can_recover", "can_wiki",
 @dataclass
 class Contents:
     """posts, topics: a row for each copy. `why_private` is "" for a topic that is not.
-    listed: each topic's id with the ids of all its posts, also those on other pages.
+    streams: a `topic` and the ids of its `posts`, also those on other pages.
     hosts: those that avatars name. address: the forum's, which `fetch` adds to `site.json`.
     """
 
     posts: list[Fields] = field(default_factory=list)
     topics: list[Fields] = field(default_factory=list)
     categories: list[Fields] = field(default_factory=list)
-    listed: list[tuple[int, str]] = field(default_factory=list)
+    streams: list[Fields] = field(default_factory=list)
     hosts: set[str] = field(default_factory=set)
     address: str | None = None
     failures: int = 0
@@ -39,8 +39,8 @@ class Contents:
         if "post_stream" in document:
             posts = document["post_stream"]["posts"]
             self._add_topic(document, posts, _by_visitor(posts, document.get("details") or {}))
-            stream = document["post_stream"].get("stream") or ()
-            self.listed += [(_number(document["id"]), str(_number(post))) for post in stream]
+            if stream := document["post_stream"].get("stream"):
+                self._add_stream([str(_number(post)) for post in stream], posts)
         elif "cooked" in document or "latest_posts" in document:
             self._add_lone_posts(document.get("latest_posts", [document]))
         elif "error_type" in document:
@@ -62,6 +62,14 @@ class Contents:
             self.posts.append(row | {"seen": seen})
         place = {"topic": _number(topic["id"]), "seen": seen}
         self.topics.append(_topic(topic, "") | place | {"closed": _closed(topic, posts, seen)})
+
+    def _add_stream(self, ids: list[str], posts: list[Fields]) -> None:
+        """Of the topic that was just added. Only that of its first page is sure to be whole."""
+        is_whole = any(post["post_number"] == 1 for post in posts)
+        topic = self.topics[-1]
+        self.streams.append(
+            {"topic": topic["topic"], "posts": ids, "seen": topic["seen"], "is_whole": is_whole}
+        )
 
     def _add_lone_posts(self, posts: list[Fields]) -> None:
         # A lone post may be a private message, so it must say outright that it is not the reader's.

@@ -19,7 +19,7 @@ from trustprop.sources.collector import Collector
 from trustprop.sources.decoding import decode
 from trustprop.sources.discourse.documents import Contents
 from trustprop.sources.files import File
-from trustprop.sources.source import Source
+from trustprop.sources.source import Source, faults_reported
 from trustprop.sources.tables import dates
 from trustprop.sources.tables.table import LINE, Hints, Table
 from trustprop.sources.tables.typed_formats import json_documents
@@ -37,6 +37,12 @@ _POSTS: dict[str, Any] = {
     "number": pl.Int64,
     "score": pl.Float64,
     "accepted": pl.Boolean,
+}
+_STREAMS: dict[str, Any] = {
+    "topic": pl.Int64,
+    "posts": TEXTS,
+    "seen": pl.String,
+    "is_whole": pl.Boolean,
 }
 _TOPICS: dict[str, Any] = {
     **dict.fromkeys(("title", "site", "why_private", "seen", "closed"), pl.String),
@@ -68,18 +74,14 @@ class Discourse(Source):
             )
         documents = json_documents(file.name, decode(file.name, file.read(), None))
         contents = Contents()
-        try:
+        with faults_reported(file.name, "Discourse's JSON"):
             for document in documents:
                 contents.add(document)
-        except (AttributeError, KeyError, TypeError, ValueError, OverflowError) as error:
-            raise InputError(
-                f"{file.name} is not laid out as Discourse's JSON is ({error!r:.80})."
-            ) from None
         self._files.append((file.name, contents))
 
     def finish(self) -> None:
-        for address, files in sorted(self._by_address().items()):
-            folder = without_addresses(self.given.absolute().name).replace(":", " ").lower()
+        for (address, place), files in sorted(self._by_forum().items()):
+            folder = without_addresses(place).replace(":", " ").lower()
             origin = urlsplit(address).hostname or folder or "forum"
             prefix = f"{address}/t/" if address else None
             self.into.add(
@@ -89,29 +91,40 @@ class Discourse(Source):
             categories = pl.DataFrame(rows, SCHEMAS["categories"])
             self.into.add("categories", categories.with_columns(origin=pl.lit(origin)))
             self._add_posts(origin, files)
+        failures = sum(contents.failures for _, contents in self._files)
+        self.into.dropped.add("file that holds the forum's error message", failures)
 
-    def _by_address(self) -> dict[str, list[Contents]]:
-        """A folder that `fetch` wrote has its address. Elsewhere avatars tell the host, and a file
-        that names none takes the one named in the nearest folder that has any."""
+    def _by_forum(self) -> dict[tuple[str, str], list[Contents]]:
+        """By the forum's address, or else by the name of its folder.
+
+        A folder that `fetch` wrote has its address. Elsewhere avatars tell the host, and a file
+        that names none takes the one named in the nearest folder that has any. It looks no further
+        than a folder that has both topics and a list of categories, which is a forum of its own.
+        """
         fetched = {PurePath(name).parent: c.address for name, c in self._files if c.address}
         hosts_in: dict[PurePath, set[str]] = defaultdict(set)
         for name, contents in self._files:
             for place in (PurePath(name), *PurePath(name).parents):
                 hosts_in[place] |= contents.hosts
-        found: dict[str, list[Contents]] = defaultdict(list)
+        listing = {PurePath(name).parent for name, contents in self._files if contents.categories}
+        forums = listing & {
+            up for name, c in self._files if c.posts for up in PurePath(name).parents
+        }
+        found: dict[tuple[str, str], list[Contents]] = defaultdict(list)
         for name, contents in self._files:
             if address := next(filter(None, map(fetched.get, PurePath(name).parents)), None):
-                found[address].append(contents)
+                found[address, ""].append(contents)
                 continue
-            nearest = (hosts_in[place] for place in (PurePath(name), *PurePath(name).parents))
-            hosts = next(filter(None, nearest), {""})
+            places = (PurePath(name), *PurePath(name).parents)
+            home = next((place for place in places if hosts_in[place] or place in forums), None)
+            hosts = hosts_in[home] if home else set()
             if len(hosts) > 1:
                 raise InputError(
                     f"{name} may belong to {' or '.join(sorted(hosts))}. Give each forum's files"
                     " as a source of their own."
                 )
-            host = min(hosts)
-            found[f"https://{host}" if host else ""].append(contents)
+            folder = Path(home or self.given).absolute().name
+            found[(f"https://{min(hosts)}", "") if hosts else ("", folder)].append(contents)
         return found
 
     def _add_posts(self, origin: str, files: list[Contents]) -> None:
@@ -119,23 +132,13 @@ class Discourse(Source):
         topics = _latest_topics(files)
         posts = posts.join(topics, "topic", maintain_order="left")
         posts = posts.with_columns(pl.col("closed").replace("", None))
-        table = Table(
-            str(self.given),
-            "posts",
-            posts.with_row_index(LINE, 1),
-            {},
-            Hints(),
-            self.into.dropped,
-            "post",
-        )
-        posts = posts.with_columns(
-            dates.times(table, name) for name in ("created", "edited", "seen", "closed")
-        )
+        posts = self._dated(posts, "created", "edited", "seen", "closed")
         is_first, why_private = pl.col("number") == 1, pl.col("why_private").replace("", None)
         posts = posts.with_columns(
             origin=pl.lit(origin),
             kind=pl.when(is_first).then(pl.lit(QUESTION)).otherwise(pl.lit(ANSWER)),
             thread="topic",
+            container="topic",
             address=pl.format("{}/{}", "topic", "number"),
             account=f"{origin}:" + pl.col("user"),
             title=pl.when(is_first).then("title"),
@@ -145,8 +148,16 @@ class Discourse(Source):
         )
         for batch in posts.iter_slices(_BATCH):
             self.into.add_posts(batch)
+        streams = pl.DataFrame([row for contents in files for row in contents.streams], _STREAMS)
+        whole = self._dated(streams.filter("is_whole"), "seen")
+        self.into.add("containers", whole.with_columns(origin=pl.lit(origin), container="topic"))
         self._add_accounts(posts.drop_nulls("account"))
-        self._report_missing(files, posts, topics.filter(why_private.is_null()))
+        self._report_missing(streams, posts, topics.filter(why_private.is_null()))
+
+    def _dated(self, rows: pl.DataFrame, *columns: str) -> pl.DataFrame:
+        numbered = rows.with_row_index(LINE, 1)
+        table = Table(str(self.given), "posts", numbered, {}, Hints(), self.into.dropped, "post")
+        return rows.with_columns(dates.times(table, name) for name in columns)
 
     def _add_accounts(self, posts: pl.DataFrame) -> None:
         def marks(names: pl.Series) -> pl.Series:
@@ -163,11 +174,11 @@ class Discourse(Source):
         self.into.add("accounts", names.select("account", marks(names["value"])))
 
     def _report_missing(
-        self, files: list[Contents], posts: pl.DataFrame, topics: pl.DataFrame
+        self, streams: pl.DataFrame, posts: pl.DataFrame, topics: pl.DataFrame
     ) -> None:
-        pairs = [pair for contents in files for pair in contents.listed]
         missing = (
-            pl.DataFrame(pairs, {"topic": pl.Int64, "id": pl.String}, orient="row")
+            streams.select("topic", id="posts")
+            .explode("id", empty_as_null=False)
             .unique()
             .join(topics, "topic", "semi")
             .join(posts, "id", "anti")
@@ -178,8 +189,6 @@ class Discourse(Source):
                 " forum sends 20 posts a page: save the other pages beside them."
             )
         self.into.dropped.add("post on a page that is missing", missing.height)
-        failures = sum(contents.failures for contents in files)
-        self.into.dropped.add("file that holds the forum's error message", failures)
 
 
 def _latest_topics(files: list[Contents]) -> pl.DataFrame:

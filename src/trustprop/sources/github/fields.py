@@ -11,6 +11,7 @@ from trustprop.sources.tables.typed_formats import whole
 _VOTES = {"+1": 1, "heart": 1, "hooray": 1, "rocket": 1, "-1": -1}
 _VOTES |= {"thumbs_up": 1, "thumbs_down": -1}
 _MERELY_FOLDED = ("outdated", "resolved", "duplicate")
+_PAGE = 100
 _GITHUB_FOUNDED = datetime(2007, 1, 1)  # `gh` writes a missing time as the year 1
 
 
@@ -89,5 +90,26 @@ def score(fields: Fields) -> float | None:
 def removal(fields: Fields) -> str | None:
     if fields.get("deleted") or fields.get("deletedAt"):
         return DELETED
-    reason = (fields.get("minimizedReason") or "").lower()
-    return HIDDEN if fields.get("isMinimized") and reason not in _MERELY_FOLDED else None
+    in_rest = fields.get("minimized")
+    reason = (fields.get("minimizedReason") or (in_rest or {}).get("reason") or "").lower()
+    is_minimized = fields.get("isMinimized") or in_rest
+    return HIDDEN if is_minimized and reason not in _MERELY_FOLDED else None
+
+
+def is_private(thread: Fields) -> bool:
+    """Where it describes its repository, as a pull request always does."""
+    described = [(thread.get("base") or {}).get("repo"), thread.get("repository")]
+    return any(
+        first(each, "private", "isPrivate")
+        or (each.get("visibility") or "").lower() in ("private", "internal")
+        for each in described
+        if isinstance(each, dict)
+    )
+
+
+def is_cut_short(listed: Any) -> bool:
+    """Whether a GraphQL connection has more pages. `gh` stops at one, and leaves no mark."""
+    if isinstance(listed, list):
+        return len(listed) == _PAGE
+    has_more = (listed.get("pageInfo") or {}).get("hasNextPage")
+    return bool(has_more) or listed.get("totalCount", 0) > len(listed.get("nodes") or ())

@@ -45,6 +45,10 @@ class Page:
     def address(self) -> str:
         return f"{self.section}/{self.number}"
 
+    @property
+    def link(self) -> str:
+        return self.prefix + self.address
+
 
 def database_id(fields: Fields) -> int | None:
     """The number that REST calls `id`. `gh` gives only a node id, which ends with that number."""

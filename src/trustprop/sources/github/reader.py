@@ -1,25 +1,28 @@
 """Files of GitHub's objects: backups, what `fetch` saves, and the output of `gh`."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from trustprop.base.errors import InputError
-from trustprop.base.notes import listed, note, warn
+from trustprop.base.notes import counted, listed, note, warn
 from trustprop.data.identity.addresses import PLAIN_ADDRESS
 from trustprop.data.origins import GITHUB
 from trustprop.data.records import CONTRIBUTION, OPENED_BY_BOT, QUESTION, SCHEMAS
+from trustprop.data.withdrawn import CHOSEN, place_mark
 from trustprop.sources.collector import Collector
 from trustprop.sources.decoding import decode
 from trustprop.sources.files import File
 from trustprop.sources.github.ids import Fields, Page
+from trustprop.sources.github.migration import FILE_NAME, Migration
 from trustprop.sources.github.own_words import own_words
 from trustprop.sources.github.threads import Thread
 from trustprop.sources.github.users import account_keys, account_rows
-from trustprop.sources.source import Source
+from trustprop.sources.source import Source, faults_reported
 from trustprop.sources.tables.table import Hints
 from trustprop.sources.tables.typed_formats import json_documents
 
@@ -27,8 +30,10 @@ _SIGNS = (
     rb'"(author_association|authorAssociation|active_lock_reason)"\s*:'
     rb'|"url"\s*:\s*"[^"]*/repos/|"html_url"\s*:\s*"[^"]*/(issues|pull|discussions)/\d'
     rb'|"__typename"\s*:\s*"Discussion"|"(author|owner)"\s*:\s*\{[^{}]*"login"\s*:'
-    rb'|"_links"\s*:\s*\{\s*"comments"|"documentation_url"\s*:'
+    rb'|"backend_name"\s*:\s*"GitHub"|"_links"\s*:\s*\{\s*"comments"|"documentation_url"\s*:'
 )
+_OF_MIGRATION = rb'\[\s*(\]|\{(?s:.*)"type"\s*:\s*"(repository|user|issue|pull_request|discussion))'
+_LAYOUT = "GitHub's JSON"
 _FLAT_TABLE = rb'"(author|user)"\s*:\s*["\d]'  # someone's own table, perhaps made from such objects
 _NAMED_AS_LIST = r"(?i)issue|pull|discussion|label|(?<![a-z])prs?(?![a-z])"
 _GH_NEEDS = ("url", "author", "createdAt")
@@ -44,10 +49,13 @@ class GitHub(Source):
     def __init__(self, given: Path, hints: Hints, into: Collector) -> None:
         super().__init__(given, hints, into)
         self._threads: list[Thread] = []
+        self._migrations: dict[str, Migration] = defaultdict(Migration)
 
     @staticmethod
     def recognises(file: File) -> bool:
         start = file.start
+        if _is_of_migration(file):
+            return True
         if not start.startswith((b"{", b"[")) or re.search(_FLAT_TABLE, start):
             return False
         if start.strip() == b"[]":  # `gh` found nothing
@@ -56,28 +64,34 @@ class GitHub(Source):
 
     def read(self, file: File) -> None:
         documents = json_documents(file.name, decode(file.name, file.read(), self.hints.encoding))
-        try:
-            for fields in _objects(documents):
-                _check_whole(file.name, fields)
-                if page := Page.of(fields):
-                    self._threads.append(Thread(page, fields))
-                else:
-                    self.into.dropped.add("GitHub object that is no thread or reply")
-        except InputError:
-            raise
-        except (AttributeError, KeyError, TypeError, ValueError, OverflowError) as error:
-            raise InputError(
-                f"{file.name} is not laid out as GitHub's JSON is ({error!r:.80})."
-            ) from None
+        with faults_reported(file.name, _LAYOUT):
+            if _is_of_migration(file):
+                self._migrations[str(Path(file.name).parent)].add(documents)
+            else:
+                self._add(file.name, _objects(documents))
+
+    def _add(self, name: str, objects: Iterable[Fields]) -> None:
+        for fields in objects:
+            _check_whole(name, fields)
+            if page := Page.of(fields):
+                self._threads.append(Thread(page, fields))
+            else:
+                self.into.dropped.add("GitHub object that is no thread or reply")
 
     def finish(self) -> None:
+        for name, migration in self._migrations.items():
+            with faults_reported(name, _LAYOUT):
+                self._add(name, migration.threads())
         threads = self._wanted()
+        _mark_missing_comments(threads)
         origins = sorted({(each.page.origin, GITHUB, each.page.prefix) for each in threads})
         columns = dict.fromkeys(("origin", "platform", "prefix"), pl.String)
         self.into.add("origins", pl.DataFrame(origins, columns, orient="row"))
         placed = [(each, _place(each)) for each in threads]
         posts = [row | place for each, place in placed for row in each.posts]
         acts = [row | place for each, place in placed for row in each.acts]
+        containers = [row | place for each, place in placed for row in each.containers]
+        self.into.add("containers", pl.DataFrame(containers, SCHEMAS["containers"]))
         users = {row["user"] for row in (*posts, *acts)} - {None}
         if named := {user.login for user in users if user.is_bot and not user.is_app}:
             note(f"Taken for bots by their names, and left out: {listed(sorted(named))}.")
@@ -100,11 +114,15 @@ class GitHub(Source):
         others = [each for each in self._threads if each.page.origin not in private]
         if not others:
             warn(f"Read the private {names}. A store or report shows its titles and its people.")
+            chosen = pl.DataFrame({"origin": sorted(private), "seen": CHOSEN})
+            self.into.add("categories", chosen.with_columns(site="origin", is_restricted=False))
             return self._threads
         warn(
             f"Left out the private {names}, found among other repositories. To include one, give"
             " each repository's folder as a source of its own."
         )
+        marks = [place_mark(origin, origin) for origin in sorted(private)]
+        self.into.add("withdrawn", pl.DataFrame({"mark": marks}))
         posts = (len(each.posts) for each in self._threads if each.page.origin in private)
         self.into.dropped.add("post in a private repository", sum(posts))
         return others
@@ -119,18 +137,38 @@ class GitHub(Source):
         self.into.add_posts(posts)
 
 
+def _is_of_migration(file: File) -> bool:
+    return bool(FILE_NAME.fullmatch(file.stem) and re.match(_OF_MIGRATION, file.start))
+
+
+def _mark_missing_comments(threads: list[Thread]) -> None:
+    """A thread whose comments were not saved must not pass for an unanswered one."""
+    replied = {each.page.link for each in threads if each.has_comments}
+    lacking = [each for each in threads if each.counts_comments and each.page.link not in replied]
+    for thread in lacking:
+        thread.posts[0]["lacks_replies"] = True
+    if count := len({each.page.link for each in lacking}):
+        warn(
+            f"The comments of {counted(count, 'thread')} were not saved. Run github-backup with"
+            " --issue-comments and --pull-comments, or use `fetch`."
+        )
+
+
 def _place(thread: Thread) -> Fields:
     origin = thread.page.origin
     return {"origin": origin, "site": origin, "thread": thread.page.number, "seen": thread.seen}
 
 
 def _objects(documents: list[Any]) -> Iterator[Fields]:
-    """`gh api` can give a list of pages, and github-metadata-backup wraps each thread."""
+    """`gh api` can give a list of pages. Perceval and github-metadata-backup wrap each thread."""
     for document in documents:
         for fields in document if isinstance(document, list) else [document]:
             if fields.get("type") in ("issue", "pull"):
+                thread = fields[fields["type"]]
                 lists = {key: fields.get(key) for key in ("events", "comments")}
-                yield fields[fields["type"]] | lists
+                yield thread | lists | {"comment_count": thread.get("comments")}
+            elif "backend_name" in fields:
+                yield fields["data"]
             elif fields:
                 yield fields
 

@@ -19,13 +19,14 @@ _OUTSIDERS = ("CONTRIBUTOR", "FIRST_TIME_CONTRIBUTOR", "FIRST_TIMER", "NONE")
 
 
 class Thread:
-    """posts, acts: rows of those tables, with a `User` in place of each account."""
+    """posts, acts, containers: rows of those tables, with a `User` in place of each account."""
 
     def __init__(self, page: Page, fields: Fields) -> None:
         self.page = page
         self.posts: list[Fields] = []
         self.acts: list[Fields] = []
-        self.is_private = bool(((fields.get("base") or {}).get("repo") or {}).get("private"))
+        self.containers: list[Fields] = []
+        self.is_private = read.is_private(fields)
         self._fields, self._author = fields, self._user(fields, "user", "author")
         self._events = read.items(fields, "events", "event_data")
         self._is_pull = page.section == "pull"
@@ -35,6 +36,18 @@ class Thread:
         else:
             self._add_opening()
             self._add_replies()
+            self.containers = [
+                {"container": self._container(series), "posts": self._ids_in(series)}
+                for series in sorted(self._whole_series())
+            ]
+
+    @property
+    def counts_comments(self) -> bool:
+        return bool(self._counts().get(_COMMENT))
+
+    @property
+    def has_comments(self) -> bool:
+        return bool(self._ids_in(_COMMENT))
 
     @property
     def seen(self) -> datetime | None:
@@ -69,7 +82,8 @@ class Thread:
 
     def _add_replies(self) -> None:
         fields = self._fields
-        for review in read.items(fields, "reviews", "review_data") + self._timeline("reviewed"):
+        reviews = read.items(fields, "reviews", "review_data", "reviews_data")
+        for review in reviews + self._timeline("reviewed"):
             self._add_reply(_VERDICT, review)
         if self.page.section == "discussions":
             for comment in read.items(fields, "comments", "comment_data"):
@@ -77,20 +91,68 @@ class Thread:
                 for reply in read.items(comment, "replies", "reply_data"):
                     self._add_reply(_IN_DISCUSSION, reply, parent)
             return
-        for comment in read.items(fields, "comment_regular_data") + self._timeline("commented"):
+        for key, series in self._lists().items():
+            for comment in read.items(fields, key):
+                self._add_reply(series, comment)
+        for comment in self._timeline("commented"):
             self._add_reply(_COMMENT, comment)
-        for comment in read.items(fields, "comment_data"):
-            self._add_reply(_ON_CODE if self._is_pull else _COMMENT, comment)
-        for comment in read.items(fields, "comments"):
-            self._add_reply(_ON_CODE if "diff_hunk" in comment else _COMMENT, comment)
+
+    def _lists(self) -> dict[str, str]:
+        """The keys under which this layout holds comments, each with the series of those."""
+        is_timeline = "events" in self._fields
+        lists = {
+            "comment_regular_data": _COMMENT,
+            "comment_data": _ON_CODE if self._is_pull else _COMMENT,
+            "comments": _ON_CODE if is_timeline and self._is_pull else _COMMENT,
+            "comments_data": _COMMENT,  # this and the next are Perceval's
+            "review_comments_data": _ON_CODE,
+        }
+        return {key: lists[key] for key in lists if isinstance(self._fields.get(key), list | dict)}
+
+    def _whole_series(self) -> set[str]:
+        """Those of which this copy has every reply, so that any other was deleted."""
+        fields = self._fields
+        if any(post["kind"] in (ANSWER, REVIEW) and not post["container"] for post in self.posts):
+            return set()  # replies without ids cannot be matched with other copies
+        if self.page.section == "discussions":
+            pages = [fields.get("comments")]
+            pages += [comment.get("replies") for comment in read.items(fields, "comments")]
+            is_whole = all(isinstance(page, dict) and not read.is_cut_short(page) for page in pages)
+            return {_IN_DISCUSSION} if is_whole else set()
+        lists = self._lists()
+        if "events" not in fields and "comments" in lists and read.is_cut_short(fields["comments"]):
+            return set()
+        whole = {*lists.values(), *([_COMMENT] if fields.get("events") else [])}
+        # Listed among the issues, a pull request does not count its comments on code.
+        if "pull_request" in fields and "review_comments" not in fields:
+            whole.discard(_ON_CODE)
+        for series, count in self._counts().items():
+            if count > len(self._ids_in(series)):
+                whole.discard(series)
+            elif not count:
+                whole.add(series)
+        return whole
+
+    def _counts(self) -> dict[str, int]:
+        """How many replies GitHub says that it has."""
+        if self.page.section == "discussions":
+            return {}
+        said = {
+            _COMMENT: self._fields.get("comment_count", self._fields.get("comments")),
+            _ON_CODE: self._fields.get("review_comments"),
+        }
+        return {series: count for series, count in said.items() if isinstance(count, int)}
+
+    def _ids_in(self, series: str) -> list[str]:
+        return sorted({post["id"] for post in self.posts if post["id"].startswith(series)})
 
     def _add_reply(self, series: str, fields: Fields, parent: str | None = None) -> str:
         post, page, number = self._post(fields), Page.of(fields), database_id(fields)
         user = post["user"]
-        if page and page.anchor:
-            anchor = page.anchor
-        else:  # an old `gh` gives no id at all
-            anchor = series + str(number or stand_in(f"{self.page.number} {post['created']}"))
+        anchor = (page and page.anchor) or (f"{series}{number}" if number else "")
+        post["container"] = self._container(anchor.rstrip("0123456789")) if anchor else None
+        # An old `gh` gives no id at all.
+        anchor = anchor or series + stand_in(f"{self.page.number} {post['created']}")
         if earlier := fields.get("in_reply_to_id"):
             parent = f"{_ON_CODE}{int(earlier)}"
         if read.state(fields) == "pending":  # only its author can see it
@@ -109,6 +171,9 @@ class Thread:
         place = {"id": anchor, "parent": parent, "address": f"{self.page.address}#{anchor}"}
         self.posts.append(post | place | {"kind": REVIEW if self._is_pull else ANSWER})
         return anchor
+
+    def _container(self, series: str) -> str:
+        return f"{self.page.number}#{series}"
 
     def _choose(self, comment: Fields, anchor: str, author: User | None) -> bool:
         """Whether it is the accepted answer. If the asker did not choose it, add who did."""

@@ -18,11 +18,15 @@ from trustprop.sources.tables.typed_formats import whole
 _DELETED = ("", "ghost", "app/")
 # Many bots run under an ordinary account. Talbot and Abbot are people.
 _NAMED_AS_BOT = re.compile(r"(?i:[-_](ro)?bot)$|[a-z\d]Bot$")
-# In a comment, `gh` gives an app's name and no sign that it is one.
+# In a comment, `gh` gives an app's name and no sign that it is one. The rest are well-known bots.
 _APPS = re.compile(
     r"github-actions|github-advanced-security|dependabot|renovate|codecov(-commenter|-io)?"
     r"|coveralls|stale|mergify|netlify|vercel|sonar(qube)?cloud|coderabbitai|claassistant|bors"
-    r"|copilot(-pull-request-reviewer|-swe-agent)?|gemini-code-assist|pre-commit-ci",
+    r"|copilot(-pull-request-reviewer|-swe-agent)?|gemini-code-assist|pre-commit-ci"
+    r"|allcontributors|azure-pipelines|gitguardian|greenkeeper|imgbot|lgtm-com|pep8speaks"
+    r"|gitter-badger|googlebot|gopherbot|rustbot|rfcbot|rust-highfive|rust-timer|rust-log-analyzer"
+    r"|bors-servo|homu|miss-islington|the-knights-who-say-ni|ansibot|ansibullbot|elasticmachine"
+    r"|msftclas|dnfclas|asfgit|sparkqa|amplabjenkins|travisbot|pytorchmergebot|sizebot|llvmbot",
     re.IGNORECASE,
 )
 

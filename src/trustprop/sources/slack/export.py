@@ -2,46 +2,66 @@
 
 import unicodedata
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import date, timedelta
+from typing import NamedTuple
 
-from trustprop.sources.slack.messages import Fields, Message, names_in
+from trustprop.sources.slack.messages import Fields, Message, Names
 from trustprop.sources.tables.typed_formats import whole
 
 PEOPLE = ("users", "org_users")
 CONVERSATIONS = ("channels", "groups", "dms", "mpims")
+_LONG = 28  # days; a shorter export is not likely to reach back to where messages are hidden
+
+
+class Channel(NamedTuple):
+    id: str
+    name: str
+    is_general: bool
 
 
 @dataclass
 class Export:
-    """folders: the messages in each, by its name.
-    public, private: the id of each folder's conversation. `public` is None with no channels.json.
+    """folders: the messages of each day, by the folder's name.
+    public, private: each folder's conversation. `public` is None with no channels.json.
     """
 
-    folders: dict[str, list[Message]] = field(default_factory=lambda: defaultdict(list))
-    public: dict[str, str] | None = None
-    private: dict[str, str] = field(default_factory=dict)
-    names: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    folders: dict[str, dict[str, list[Message]]] = field(default_factory=lambda: defaultdict(dict))
+    public: dict[str, Channel] | None = None
+    private: dict[str, Channel] = field(default_factory=dict)
+    names: dict[str, Names] = field(default_factory=dict)
     bots: set[str] = field(default_factory=set)
 
-    def add_day(self, folder: str, messages: list[Fields]) -> None:
-        self.folders[_folder_name(folder)] += map(Message.of, messages)
+    def add_day(self, folder: str, day: str, messages: list[Fields]) -> None:
+        self.folders[_folder_name(folder)].setdefault(day, []).extend(map(Message.of, messages))
+
+    def messages(self) -> Iterator[Message]:
+        return (each for days in self.folders.values() for day in days.values() for each in day)
+
+    def whole_days(self) -> list[str]:
+        """From its first to its last. Where Slack hides old messages, the first is cut short."""
+        days = [date.fromisoformat(day) for days in self.folders.values() for day in days]
+        count = (max(days) - (first := min(days))).days + 1
+        return [str(first + timedelta(days=n)) for n in range(count > _LONG, count)]
 
     def add_people(self, users: list[Fields]) -> None:
         for user in users:
-            self.names[whole(user["id"])] = names_in(user | (user.get("profile") or {}))
+            self.names[whole(user["id"])] = Names.of(user | (user.get("profile") or {}))
             if user.get("is_bot"):
                 self.bots.add(user["id"])
 
     def add_conversations(self, kind: str, conversations: list[Fields]) -> None:
         """A direct message has no name, and its folder is called after its id."""
-        public: dict[str, str] = {}
+        public: dict[str, Channel] = {}
         for each in conversations:
             is_public = kind == "channels" and not any(
                 each.get(flag) for flag in ("is_private", "is_im", "is_mpim")
             )
-            name = _folder_name(whole(each.get("name") or each["id"]))
-            (public if is_public else self.private)[name] = whole(each["id"])
+            name = unicodedata.normalize("NFC", whole(each.get("name") or each["id"]))
+            channel = Channel(whole(each["id"]), name, bool(each.get("is_general")))
+            (public if is_public else self.private)[_folder_name(name)] = channel
         if kind == "channels":
             self.public = public
 
@@ -50,4 +70,4 @@ def _folder_name(name: str) -> str:
     """A zip file that does not declare its names to be UTF-8 is read as code page 437."""
     with suppress(UnicodeError):
         name = name.encode("cp437").decode()
-    return unicodedata.normalize("NFC", name)
+    return unicodedata.normalize("NFKC", name).lower()  # Slack narrows katakana in folders' names

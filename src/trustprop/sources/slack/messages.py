@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from textwrap import shorten
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from trustprop.data.identity.addresses import PLAIN_ADDRESS
 from trustprop.data.records import DELETED, FAR_FUTURE
@@ -29,9 +29,23 @@ _NOT_WORDS = re.compile(r"(?m)^(?:&gt;|>).*|<[^<>\n]*>|(?<!\w):[a-z0-9_+-]+:(?!\
 _TITLE = 80  # characters
 
 
+class Names(NamedTuple):
+    """Each may be empty. The username is never shown, since it is often from an address."""
+
+    real: str = ""
+    display: str = ""
+    username: str = ""
+
+    @classmethod
+    def of(cls, profile: Fields) -> Self:
+        names = (whole(profile.get(key) or "") for key in ("real_name", "display_name", "name"))
+        return cls(*(re.sub(PLAIN_ADDRESS, "", name).strip() for name in names))
+
+
 @dataclass(frozen=True)
 class Message:
     """stamp, thread: its own `ts` and that of its thread's first message.
+    is_through_app: an app sent it, either as a bot or for a person.
     praised_by, votes: who gave it an approving reaction, and how many did; Slack may not name all.
     """
 
@@ -41,8 +55,9 @@ class Message:
     edited: datetime
     user: str | None
     is_bot: bool
+    is_through_app: bool
     has_replies: bool
-    names: tuple[str, ...]
+    names: Names
     text: str
     praised_by: list[str]
     votes: int
@@ -68,9 +83,10 @@ class Message:
             _time(stamp),
             _time(_stamp((fields.get("edited") or {}).get("ts") or stamp)),
             user,
-            bool(fields.get("bot_id")) or subtype == "bot_message" or user == _SLACKBOT,
+            subtype == "bot_message" or user == _SLACKBOT,
+            bool(fields.get("bot_id")),
             bool(fields.get("reply_count")),
-            names_in(fields.get("user_profile") or {}),
+            Names.of(fields.get("user_profile") or {}),
             _NOT_WORDS.sub(" ", text),
             sorted(givers),
             votes - (user in givers),
@@ -79,18 +95,12 @@ class Message:
         )
 
     @property
-    def title(self) -> str | None:
+    def title(self) -> str:
         """A thread has none of its own, so its first words stand in."""
         opening = html.unescape(" ".join(self.text.split())[: 10 * _TITLE])
         opening = re.sub(PLAIN_ADDRESS, "[address]", opening)
         title = shorten(opening, _TITLE, placeholder="…")
-        return opening[: _TITLE - 1] + "…" if title == "…" else title or None
-
-
-def names_in(profile: Fields) -> tuple[str, ...]:
-    """The one to show comes first. The username is left out, since it is often from an address."""
-    names = (whole(profile.get(key) or "") for key in ("real_name", "display_name"))
-    return tuple(filter(None, (re.sub(PLAIN_ADDRESS, "", name).strip() for name in names)))
+        return opening[: _TITLE - 1] + "…" if title == "…" else title
 
 
 def _emoji(reaction: Fields) -> str:

@@ -7,7 +7,7 @@ import polars as pl
 from trustprop.data.identity.marks import name_marks
 from trustprop.data.origins import SLACK
 from trustprop.data.records import TEXTS
-from trustprop.sources.slack.messages import Message
+from trustprop.sources.slack.messages import Message, Names
 
 
 def account_of(user: str) -> str:
@@ -15,26 +15,25 @@ def account_of(user: str) -> str:
 
 
 def account_rows(
-    messages: list[Message], listed: Mapping[str, tuple[str, ...]], bots: Set[str]
+    messages: list[Message], listed: Mapping[str, Names], bots: Set[str | None]
 ) -> pl.DataFrame:
     """A name is the one `listed` in users.json, or else that on the person's latest message."""
-    signed: dict[str, tuple[str, ...]] = {}
-    for message in sorted(messages, key=lambda each: (each.created, each.names)):
+    signed: dict[str, dict[Names, None]] = {}
+    for message in sorted(messages, key=lambda each: (each.created, each.names), reverse=True):
         if message.user and not (message.removed or message.is_bot):
             for user in (message.user, *message.praised_by):
-                signed.setdefault(user, ())
-            signed[message.user] = tuple(dict.fromkeys(message.names + signed[message.user]))
-    rows = [
-        (account_of(user), user, name)
-        for user in signed.keys() - bots
-        for name in listed.get(user, ()) + signed[user] or [None]
-    ]
-    names = pl.DataFrame(
-        rows, dict.fromkeys(("account", "person", "name"), pl.String), orient="row"
-    )
-    marks = pl.Series("name_marks", name_marks(names["name"]), TEXTS)
+                signed.setdefault(user, {})
+            signed[message.user][message.names] = None
+    rows = []
+    for user in signed.keys() - bots:
+        known = [listed.get(user, Names()), *signed[user]]
+        shown = next(filter(None, (each.real or each.display for each in known)), None)
+        rows += [(account_of(user), user, shown, name) for each in known for name in each]
+    columns = dict.fromkeys(("account", "person", "name", "other"), pl.String)
+    names = pl.DataFrame(rows, columns, orient="row").unique()
+    marks = pl.Series("name_marks", name_marks(names["other"]), TEXTS)
     return (
         names.with_columns(marks)
-        .group_by("account", "person")
-        .agg(pl.first("name"), pl.col("name_marks").explode().drop_nulls().unique().sort())
+        .group_by("account", "person", "name")
+        .agg(pl.col("name_marks").explode().drop_nulls().unique().sort())
     )

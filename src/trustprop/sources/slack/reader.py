@@ -2,25 +2,25 @@
 
 import re
 from collections import defaultdict
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path, PurePath
 from typing import Any
 
 import polars as pl
 
-from trustprop.base.errors import InputError
 from trustprop.base.notes import counted, warn
 from trustprop.data.acts import REACTION
 from trustprop.data.origins import SLACK
 from trustprop.data.privacy import PRIVATE, UNPROVEN
-from trustprop.data.records import ANSWER, BY_BOT, OPENED_BY_BOT, QUESTION, SCHEMAS
+from trustprop.data.records import ANSWER, BY_BOT, OPENED_BY_BOT, QUESTION, SCHEMAS, TEXTS
+from trustprop.data.withdrawn import place_mark
 from trustprop.sources.collector import Collector
 from trustprop.sources.decoding import decode
 from trustprop.sources.files import File
-from trustprop.sources.slack.export import CONVERSATIONS, PEOPLE, Export
+from trustprop.sources.slack.export import CONVERSATIONS, PEOPLE, Channel, Export
 from trustprop.sources.slack.messages import Fields, Message
 from trustprop.sources.slack.people import account_of, account_rows
-from trustprop.sources.source import Source
+from trustprop.sources.source import Source, faults_reported
 from trustprop.sources.tables.table import Hints
 from trustprop.sources.tables.typed_formats import json_documents
 
@@ -31,6 +31,9 @@ _MESSAGES = rb'"(ts|client_msg_id|user_profile|subtype)"\s*:|"type"\s*:\s*"messa
 _LISTING = rb'"id"\s*:\s*"[CDGUW][A-Z0-9]+"'
 _POSTS: dict[str, Any] = {**SCHEMAS["posts"], "body": pl.String, "words": pl.Null}
 _BATCH = 20_000
+_OPENED_BY_NOBODY = "deleted opening post or notice, whose thread is kept"
+
+_Filed = tuple[str, str, Message]  # under its channel's id and its day
 
 
 class Slack(Source):
@@ -41,7 +44,8 @@ class Slack(Source):
     def __init__(self, given: Path, hints: Hints, into: Collector) -> None:
         super().__init__(given, hints, into)
         self._exports: dict[PurePath, Export] = defaultdict(Export)
-        self._bots: set[str] = set()
+        self._bots: set[str | None] = set()
+        self._added: set[str] = set()
 
     @staticmethod
     def recognises(file: File) -> bool:
@@ -58,47 +62,58 @@ class Slack(Source):
     def read(self, file: File) -> None:
         items = json_documents(file.name, decode(file.name, file.read(), self.hints.encoding))
         folder = Path(file.name).absolute().parent
-        try:
+        with faults_reported(file.name, "a Slack export"):
             if file.stem in PEOPLE:
                 self._exports[folder].add_people(items)
             elif file.stem in CONVERSATIONS:
                 self._exports[folder].add_conversations(file.stem, items)
             else:
-                self._exports[folder.parent].add_day(folder.name, items)
-        except (AttributeError, KeyError, TypeError, ValueError, OverflowError) as error:
-            raise InputError(
-                f"{file.name} is not laid out as a Slack export is ({error!r:.80})."
-            ) from None
+                day = date.fromisoformat(file.stem).isoformat()
+                self._exports[folder.parent].add_day(folder.name, day, items)
 
     def finish(self) -> None:
         exports = [self._exports[folder] for folder in sorted(self._exports)]
         # On Enterprise Grid, the list of people lies above the workspaces' folders.
         names = {user: each for export in exports for user, each in export.names.items()}
-        self._bots = {bot for export in exports for bot in export.bots}
-        if any(export.folders or export.private for export in exports):
+        # A person can post through an app, but is then listed, or posts without it too.
+        senders = {(m.user, m.is_through_app) for export in exports for m in export.messages()}
+        apps = {user for user, _ in senders if (user, False) not in senders and user not in names}
+        self._bots = apps | {bot for export in exports for bot in export.bots}
+        if any(export.folders or export.private or export.public for export in exports):
             self.into.add("origins", pl.DataFrame([_ORIGIN]))
-        for export in exports:
-            self._add_export(export, names)
+        ages = [max((each.edited for each in e.messages()), default=None) for e in exports]
+        dated = zip(ages, exports, strict=True)
+        for seen, export in sorted(dated, key=lambda pair: pair[0] or datetime.min, reverse=True):
+            public = self._add_channels(export, seen)
+            if kept := self._public_messages(export, public):
+                self._add_days(export, public, seen)
+                for start in range(0, len(kept), _BATCH):
+                    self._add_messages(kept[start : start + _BATCH], seen)
+                people = account_rows([message for *_, message in kept], names, self._bots)
+                self.into.add("accounts", people.with_columns(seen=seen))
 
-    def _add_export(self, export: Export, names: dict[str, tuple[str, ...]]) -> None:
-        public = {n: key for n, key in (export.public or {}).items() if n not in export.private}
-        channels = [{"site": key, "name": n, "is_restricted": False} for n, key in public.items()]
+    def _add_channels(self, export: Export, seen: datetime | None) -> dict[str, Channel]:
+        """Returns the public ones, by their folders."""
+        public = {n: each for n, each in (export.public or {}).items() if n not in export.private}
+        facts = {"origin": SLACK, "is_restricted": False, "seen": seen}
+        facts["workspace"] = min((each.id for each in public.values()), default=None)
+        rows = [facts | each._asdict() | {"site": each.id} for each in public.values()]
+        self.into.add("categories", pl.DataFrame(rows, SCHEMAS["categories"]))
         # A channel that was made private keeps its id, by which a store's older posts are found.
-        channels += [
-            {"site": key, "is_restricted": True}
-            for key in export.private.values()
-            if not key.startswith("D")
-        ]
-        categories = pl.DataFrame(channels, SCHEMAS["categories"])
-        self.into.add("categories", categories.with_columns(origin=pl.lit(SLACK)))
+        private = (each.id for each in export.private.values() if not each.id.startswith("D"))
+        marks = [{"mark": place_mark(SLACK, site), "seen": seen} for site in private]
+        self.into.add("withdrawn", pl.DataFrame(marks, SCHEMAS["withdrawn"]))
+        return public
+
+    def _public_messages(self, export: Export, public: dict[str, Channel]) -> list[_Filed]:
         kept, unlisted = [], 0
-        for folder, messages in sorted(export.folders.items()):
+        for folder, days in sorted(export.folders.items()):
             if folder in export.private:
-                self.into.dropped.add(PRIVATE, len(messages))
+                self.into.dropped.add(PRIVATE, sum(map(len, days.values())))
             elif folder in public:
-                kept += [(public[folder], message) for message in messages]
+                kept += [(public[folder].id, day, each) for day in days for each in days[day]]
             else:
-                unlisted += len(messages)
+                unlisted += sum(map(len, days.values()))
         if export.public is None:
             ids = pl.int_range(unlisted, eager=True).to_frame("id")
             self.into.add("posts", ids.with_columns(origin=pl.lit(SLACK), removed=pl.lit(UNPROVEN)))
@@ -106,47 +121,76 @@ class Slack(Source):
             count = counted(unlisted, "message")
             warn(f"Left out {count} in folders that channels.json does not list.")
             self.into.dropped.add("message outside the public channels", unlisted)
-        if kept:
-            seen = max(message.edited for _, message in kept)
-            for start in range(0, len(kept), _BATCH):
-                self._add_messages(kept[start : start + _BATCH], seen)
-            people = account_rows([message for _, message in kept], names, self._bots)
-            self.into.add("accounts", people.with_columns(seen=seen))
+        return kept
 
-    def _add_messages(self, messages: list[tuple[str, Message]], seen: datetime) -> None:
+    def _add_days(self, export: Export, public: dict[str, Channel], seen: datetime | None) -> None:
+        """A reply shows that its thread is still there, even if the first message is hidden."""
+        held = pl.DataFrame(
+            [
+                (public[folder].id, day, _ids(public[folder].id, messages))
+                for folder in public.keys() & export.folders.keys()
+                for day, messages in export.folders[folder].items()
+            ],
+            {"site": pl.String, "day": pl.String, "posts": TEXTS},
+            orient="row",
+        )
+        days = (
+            held.select("site")
+            .unique()
+            .join(pl.DataFrame({"day": export.whole_days()}), how="cross")
+        )
+        days = days.join(held, ["site", "day"], "left").with_columns(
+            origin=pl.lit(SLACK),
+            container=pl.format("{}/{}", "site", "day"),
+            seen=seen,
+            is_final=True,
+        )
+        self.into.add("containers", days)
+
+    def _add_messages(self, messages: list[_Filed], seen: datetime | None) -> None:
         posts, acts = [], []
-        for channel, message in messages:
-            posts.append(post := self._post(channel, message) | {"seen": seen})
-            if post["account"] and not post["removed"]:
+        for channel, day, message in messages:
+            post = self._post(channel, message)
+            posts.append(post | {"container": f"{channel}/{day}", "seen": seen})
+            # The newest export comes first, and only its reactions still stand.
+            if post["account"] and not post["removed"] and post["id"] not in self._added:
                 # Nothing dates a reaction, so it takes its message's time.
                 act = {"kind": REACTION, "origin": SLACK, "post": post["id"]}
                 givers = (giver for giver in message.praised_by if giver not in self._bots)
                 acts += [act | {"giver": account_of(g), "time": message.created} for g in givers]
                 self.into.dropped.add("reaction that is no praise", message.other_reactions)
+            self._added.add(post["id"])
         self.into.add_posts(pl.DataFrame(posts, _POSTS), pl.col("body"))
         self.into.add("acts", pl.DataFrame(acts, SCHEMAS["acts"]))
 
     def _post(self, channel: str, message: Message) -> Fields:
-        is_first, removed = message.stamp == message.thread, message.removed
+        is_first = message.stamp == message.thread
         address = f"{channel}/p{message.stamp.replace('.', '')}"
         is_by_bot = message.is_bot or message.user in self._bots
-        if is_by_bot and not removed:
-            if is_first and message.has_replies:
-                self.into.dropped.add(OPENED_BY_BOT)
-            else:
-                removed = BY_BOT
+        removed = message.removed or (BY_BOT if is_by_bot else None)
+        user = None if removed else message.user
+        if removed and is_first and message.has_replies:  # Slack still shows the replies
+            self.into.dropped.add(OPENED_BY_BOT if removed == BY_BOT else _OPENED_BY_NOBODY)
+            removed = None
+        votes = message.votes - len(self._bots.intersection(message.praised_by))
         return {
             "origin": SLACK,
             "id": f"{channel}/{message.stamp}",
             "kind": QUESTION if is_first else ANSWER,
             "thread": f"{channel}/{message.thread}",
-            "account": account_of(message.user) if message.user and not is_by_bot else None,
+            "account": account_of(user) if user else None,
             "created": message.created,
             "edited": message.edited,
             "site": channel,
             "address": address if is_first else f"{address}?thread_ts={message.thread}",
-            "title": message.title if is_first else None,
-            "body": "" if is_by_bot else message.text,
-            "score": float(message.votes - len(self._bots.intersection(message.praised_by))),
+            "title": ("" if message.removed else message.title) if is_first else None,
+            "body": "" if is_by_bot or message.removed else message.text,
+            "score": float(votes),
             "removed": removed,
         }
+
+
+def _ids(channel: str, messages: list[Message]) -> list[str]:
+    return sorted(
+        {f"{channel}/{stamp}" for each in messages for stamp in (each.stamp, each.thread)}
+    )

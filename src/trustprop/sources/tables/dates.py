@@ -32,9 +32,14 @@ _CLOCK = (
 )
 _NUMERIC_DAY = re.compile(r"(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(\d{4}|\d\d)")
 _UNKNOWN = "{value} is not a date that trustprop knows. Write it as 2021-03-04 or 2021-03-04 10:30."
+_UNCLEAR = (
+    "{value} may have the day or the month first, and no other date tells."
+    " Give `date_order=dmy` or `date_order=mdy`."
+)
 
 
-def times(table: Table, column: str) -> pl.Series:
+def times(table: Table, column: str, is_needed: bool = True) -> pl.Series:
+    """A date that is unclear or unknown is an error if it `is_needed`, and otherwise null."""
     cells = present(table[column])
     cells = cells.set(cells.str.contains(_NO_DATE).fill_null(False), None)
     iso = cells.str.replace(" ", "T", literal=True)
@@ -42,10 +47,10 @@ def times(table: Table, column: str) -> pl.Series:
     if parsed.null_count() > cells.null_count():
         counts = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
         written = pl.select(pl.when(counts.is_null()).then(cells).alias(column)).to_series()
-        parsed = _counted(table, column, counts).fill_null(_written(table, written))
+        parsed = _counted(table, column, counts).fill_null(_written(table, written, is_needed))
     in_range = parsed.is_between(_EARLIEST, _LATEST).fill_null(False)
-    table.refuse(cells.is_not_null() & ~in_range, column, _UNKNOWN)
-    return parsed.alias(column)
+    table.refuse(cells.is_not_null() & ~in_range & is_needed, column, _UNKNOWN)
+    return pl.select(pl.when(in_range).then(parsed).alias(column)).to_series()
 
 
 def one_time(text: str | date, option: str) -> datetime:
@@ -86,12 +91,14 @@ def _counted(table: Table, column: str, counts: pl.Series) -> pl.Series:
     return (seconds * _SECOND).round().cast(pl.Int64, strict=False).cast(TIME)
 
 
-def _written(table: Table, cells: pl.Series) -> pl.Series:
+def _written(table: Table, cells: pl.Series, is_needed: bool) -> pl.Series:
     """Days are few, so each distinct one is parsed alone; clock times are read all at once."""
     parts = cells.str.extract_groups(_CLOCK).struct.unnest()
     days = (parts["before"] + parts["after"].fill_null("")).fill_null(cells)
     distinct = days.drop_nulls().unique().to_list()
-    day_first = _is_day_first(table, cells.name, days, distinct)
+    day_first, unclear = _order_of(table, cells.name, distinct)
+    table.refuse(days.is_in(unclear) & is_needed, cells.name, _UNCLEAR)
+    distinct = sorted(set(distinct) - set(unclear))
     parsed = pl.Series([_day(text, day_first) for text in distinct], dtype=TIME)
 
     def number(name: str) -> pl.Expr:
@@ -108,23 +115,17 @@ def _written(table: Table, cells: pl.Series) -> pl.Series:
     return days.replace_strict(known, parsed, default=None, return_dtype=TIME) + clock.to_series()
 
 
-def _is_day_first(table: Table, column: str, days: pl.Series, distinct: list[str]) -> bool:
-    numeric = [match for text in distinct if (match := _NUMERIC_DAY.fullmatch(text))]
+def _order_of(table: Table, column: str, days: list[str]) -> tuple[bool, list[str]]:
+    """Whether the day comes before the month, and the dates for which nothing tells."""
+    numeric = [match for text in days if (match := _NUMERIC_DAY.fullmatch(text))]
     if table.hints.date_order:
-        return table.hints.date_order == "dmy"
+        return table.hints.date_order == "dmy", []
     if table.anywhere(column, "day first", any(int(match[1]) > 12 for match in numeric)):
-        return True
+        return True, []
     if table.anywhere(column, "day second", any(int(match[3]) > 12 for match in numeric)):
-        return False
+        return False, []
     # Nobody who writes dates with dots puts the month first.
-    unclear = [match[0] for match in numeric if match[2] != "." and int(match[1]) != int(match[3])]
-    table.refuse(
-        days.is_in(unclear),
-        column,
-        "{value} may have the day or the month first, and no other date tells."
-        " Give `date_order=dmy` or `date_order=mdy`.",
-    )
-    return True
+    return True, [each[0] for each in numeric if each[2] != "." and int(each[1]) != int(each[3])]
 
 
 def _day(text: str, day_first: bool) -> datetime | None:

@@ -31,6 +31,7 @@ from trustprop.sources.tables.table import LINE, Hints, Table
 JSON_START = r'\s*(\[\s*)?\{\s*"'
 MAIL_HEADERS = r"(?im)^From: .*\n(?:(?:[\w-]+:|[ \t]).*\n)*?(?:Subject|Date|Message-ID): "
 
+_TOTAL = r"(?i)^((grand |sub-?)?totals?|sum|summe|gesamt|totale|totaal|итого|合計):?$"
 _OPENING = 10_000  # characters; enough lines to tell names from weighted ids
 
 
@@ -253,7 +254,7 @@ def table_from_columns(
         if len(unusual := (cells.str.len_bytes() != cells.str.len_chars()).arg_true()):
             usual = cells.gather(unusual).str.normalize("NFC").str.replace_all("\xa0", " ")
             rows = rows.with_columns(cells.clone().scatter(unusual, usual))
-    rows = rows.filter(pl.any_horizontal(text.is_not_null()))
+    rows = _without_totals(rows.filter(pl.any_horizontal(text.is_not_null())), dropped)
     headings = {
         ours: simplified(header.headings[at] or "") for ours, at in header.positions.items()
     }
@@ -267,3 +268,12 @@ def table_from_columns(
             f"a field is longer than the limit of {limits.FIELD // limits.MEGABYTE} MB.",
         )
     return table
+
+
+def _without_totals(rows: pl.DataFrame, dropped: Dropped) -> pl.DataFrame:
+    """A spreadsheet's last row says "Total" in place of an id, and names nobody."""
+    for first, person in (("id", "author"), ("thread", "author"), ("rater", "ratee")):
+        if {first, person} <= set(rows.columns):
+            is_total = pl.col(first).str.contains(_TOTAL) & pl.col(person).is_null()
+            rows = dropped.keep(rows, ~is_total.fill_null(False), "totals row")
+    return rows

@@ -22,6 +22,7 @@ class Hints:
     encoding: str | None = None
     levels: Mapping[str, float] = field(default_factory=dict)
     unknown: str | None = None
+    absent: str | None = None  # what to do with posts and channels that newer files lack
     facts: Facts | None = None  # where a file is read in pieces
 
     def anywhere(self, fact: Hashable, is_here: bool) -> bool:

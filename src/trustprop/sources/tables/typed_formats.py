@@ -15,6 +15,7 @@ from trustprop.sources import limits
 from trustprop.sources.tables.table import LINE
 
 _BYTES_A_CELL = 4  # a low estimate of a cell's unpacked size, for the limit on expansion
+_NOT_BLANK = re.compile(r"\S")
 
 
 def parquet(
@@ -71,27 +72,23 @@ def _check_workbook(name: str, data: bytes) -> None:
                 )
 
 
-def _parse_json(name: str, text: str | bytes, line: int = 1) -> Any:
-    """Numbers with a fraction stay as they were typed."""
-    try:
-        return json.loads(text, parse_float=str)
-    except json.JSONDecodeError as error:
-        raise InputError(
-            f"{name}, line {line + error.lineno - 1}: bad JSON: {error.msg}."
-        ) from None
-    except (RecursionError, ValueError):
-        raise InputError(
-            f"{name}, line {line}: the JSON is damaged or nested too deeply."
-        ) from None
-
-
 def json_documents(name: str, text: str) -> list[Any]:
-    """The items of JSON Lines or of one JSON list; or one JSON object."""
-    if not re.match(r"\s*\{[^\n]*\}[ \t]*\n\s*\{", text):
-        document = _parse_json(name, text)
-        return document if isinstance(document, list) else [document]
-    lines = enumerate(text.split("\n"), 1)
-    return [_parse_json(name, line, number) if line.strip() else {} for number, line in lines]
+    """The objects in JSON values that lie end to end, as lines or saved pages do. A list gives
+    its items. Numbers with a fraction stay as they were typed."""
+    decoder, end = json.JSONDecoder(parse_float=str), 0
+    documents: list[Any] = []
+    while value := _NOT_BLANK.search(text, end):
+        try:
+            document, end = decoder.raw_decode(text, value.start())
+        except json.JSONDecodeError as error:
+            raise InputError(f"{name}, line {error.lineno}: bad JSON: {error.msg}.") from None
+        except (RecursionError, ValueError):
+            line = text.count("\n", 0, value.start()) + 1
+            raise InputError(
+                f"{name}, line {line}: the JSON is damaged or nested too deeply."
+            ) from None
+        documents += document if isinstance(document, list) else [document]
+    return documents
 
 
 def json_rows(name: str, text: str) -> pl.DataFrame:

@@ -9,7 +9,16 @@ from trustprop.data.records import MAIL, SCHEMAS, Dropped, Records
 from trustprop.spark.runtime.parts import Sizes, pair_key, post_key, sampled
 from trustprop.spark.runtime.workspace import Workspace
 
-READ_TABLES = ("origins", "categories", "accounts", "posts", "acts", "votes")
+READ_TABLES = (
+    "origins",
+    "categories",
+    "withdrawn",
+    "containers",
+    "accounts",
+    "posts",
+    "acts",
+    "votes",
+)
 
 # Mail is threaded by subject, and a forum by its topics. A thread must stay within one part.
 _CAN_BE_CUT = (pl.col("origin") != MAIL) & pl.col("thread").is_null()

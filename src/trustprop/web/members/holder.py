@@ -1,7 +1,6 @@
 """The table that the members' server answers from. The community is not kept."""
 
 import gc
-import logging
 import threading
 from typing import Any
 
@@ -9,9 +8,8 @@ import polars as pl
 
 import trustprop
 from trustprop import Community
+from trustprop.web.holder import refusal_on_failure
 from trustprop.web.members.bands import members_table, require_ratings
-
-log = logging.getLogger("trustprop.web")
 
 
 class TableHolder:
@@ -28,12 +26,9 @@ class TableHolder:
         self._table, self._store = members_table(community), community.opened
 
     def table(self) -> pl.DataFrame:
-        if self._store and self._store.is_replaced() and self._reloading.acquire(blocking=False):
-            try:
-                self._take(trustprop.load(self._source, **self._options))
+        with self._reloading:
+            if self._store and self._store.is_replaced():
+                with refusal_on_failure():
+                    self._take(trustprop.load(self._source, **self._options))
                 gc.collect()  # the community's parts refer to each other, and are large
-            except trustprop.TrustpropError as error:
-                log.warning("Still serving the store as it was. %s", error)
-            finally:
-                self._reloading.release()
-        return self._table
+            return self._table

@@ -4,7 +4,7 @@ from functools import partial
 
 import polars as pl
 
-from trustprop.data.records import ORPHANED
+from trustprop.data.records import ORPHANED, QUESTION
 from trustprop.sources.collector import Collector
 from trustprop.sources.tables import dates, values
 from trustprop.sources.tables.posts.removal import removals
@@ -13,6 +13,7 @@ from trustprop.sources.tables.table import Table
 _BATCH = 5_000  # posts tokenised at once, which bounds the memory in use
 _QUESTION, _ANSWER = "1", "2"  # a dump's PostTypeId
 _NO_POST = ["0", "-1", *values.MISSING]
+_UNCLEAR_CLOSING = "unclear closing date, whose thread is kept as closed"
 
 
 def read_posts(table: Table, into: Collector, site: str | None = None) -> None:
@@ -59,10 +60,15 @@ def add_posts(table: Table, places: pl.DataFrame, into: Collector) -> None:
     )
     if "closed" in table.headings:
         posts = posts.with_columns(closed=_closing_times(table))
-    # An empty cell takes an acceptance back. Only a missing column leaves it as it was.
-    for column, nothing in (("accepted", False), ("accepted_answer", "")):
+    # An empty cell takes back what an earlier copy said. Only a missing column leaves that.
+    for column, nothing in (("accepted", False), ("accepted_answer", ""), ("body", "")):
         if column in table.headings:
             posts = posts.with_columns(pl.col(column).fill_null(nothing))
+    if "title" in table.headings:
+        is_opening = (
+            pl.col("parent").is_null() if "parent" in places else pl.col("kind") == QUESTION
+        )
+        posts = posts.with_columns(pl.col("title").fill_null(pl.when(is_opening).then(pl.lit(""))))
     for batch in posts.iter_slices(_BATCH):
         into.meanwhile(partial(Collector.add_posts, rows=batch))
     named = posts.with_columns(values.names(table, "name")).filter(pl.col("removed").is_null())
@@ -70,11 +76,13 @@ def add_posts(table: Table, places: pl.DataFrame, into: Collector) -> None:
 
 
 def _closing_times(table: Table) -> pl.Expr:
-    """A cell has a time, or else a flag or a reason. Then the post's own latest time stands in."""
+    """A cell has a time; or else a flag, a reason or an unclear date, all of which say that the
+    thread is closed. Then the post's own latest time stands in."""
     cells = values.present(table["closed"])
     is_time = cells.str.contains(r"\d{4}|\d[/.-]\d+[/.-]\d").fill_null(False)
-    times = dates.times(table.with_column(cells.set(~is_time, None)), "closed")
-    is_closed = ~is_time & ~cells.str.to_lowercase().is_in([*values.FALSE, "open"])
+    times = dates.times(table.with_column(cells.set(~is_time, None)), "closed", is_needed=False)
+    table.dropped.add(_UNCLEAR_CLOSING, int((is_time & times.is_null()).sum()))
+    is_closed = times.is_null() & ~cells.str.to_lowercase().is_in([*values.FALSE, "open"])
     return pl.when(is_closed).then(pl.coalesce("edited", "created")).otherwise(times)
 
 

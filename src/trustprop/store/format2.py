@@ -1,0 +1,53 @@
+"""The records of release 0.2.0, with the columns and tables that were added since."""
+
+import polars as pl
+
+from trustprop.base.parts import Saved
+from trustprop.data.origins import FORUM, GITHUB, SLACK
+from trustprop.data.records import DELETED, QUESTION, SCHEMAS, Records, conform
+
+# Slack's exports start a day at midnight in California, and other tools' at midnight in UTC.
+_SAME_DAY_FROM = 8  # o'clock, UTC
+
+
+def migrated(saved: Saved) -> Records:
+    tables = {name: conform(name, saved.tables[name]) for name in SCHEMAS if name in saved.tables}
+    origins = tables["origins"].collect()
+
+    def is_on(platform: str) -> pl.Expr:
+        return pl.col("origin").is_in(origins.filter(platform=platform)["origin"].implode())
+
+    created = pl.col("created")
+    container = (
+        pl.when(is_on(GITHUB))
+        .then(pl.col("thread") + "#" + pl.col("id").str.extract(r"^([a-z_-]+)"))
+        .when(is_on(FORUM), pl.col("id") != pl.col("address"))
+        .then("thread")
+        .when(is_on(SLACK), created.dt.hour() >= _SAME_DAY_FROM)
+        .then(pl.col("site") + "/" + created.dt.to_string("%F"))
+    )
+    posts, categories = tables["posts"].with_columns(container=container), tables["categories"]
+    if SLACK in origins["platform"]:
+        posts = _with_deleted_openings(posts)
+        seen = posts.filter(origin=SLACK).select(pl.max("seen")).collect().item()
+        categories = categories.with_columns(
+            workspace=pl.when(is_on(SLACK)).then(pl.col("site").filter(is_on(SLACK)).min()),
+            seen=pl.when(is_on(SLACK)).then(pl.lit(seen, SCHEMAS["categories"]["seen"])),
+        )
+    records = Records.of(**tables | {"posts": posts, "categories": categories})
+    return records.counting(saved.values["dropped"])
+
+
+def _with_deleted_openings(posts: pl.LazyFrame) -> pl.LazyFrame:
+    """In Slack the replies outlive a deleted opening, so it stands as a question with no words."""
+    is_kept = pl.all_horizontal(
+        pl.col("origin") == SLACK,
+        pl.col("kind") == QUESTION,
+        pl.col("removed") == DELETED,
+        pl.col("removed").ne_missing(DELETED).any().over("origin", "thread"),
+    ).fill_null(False)
+    nothing = pl.lit([], SCHEMAS["posts"]["words"])
+    return posts.with_columns(
+        removed=pl.when(~is_kept).then("removed"),
+        words=pl.when(is_kept).then(nothing).otherwise("words"),
+    )
