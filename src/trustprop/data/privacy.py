@@ -75,6 +75,7 @@ def each_category_once(copies: pl.DataFrame) -> pl.DataFrame:
     is_secret = once.select(_CATEGORY).join(_access(once), _CATEGORY, maintain_order="left")
     return once.with_columns(
         name=pl.when(~is_secret["is_restricted"].fill_null(False)).then("name"),
+        workspace=pl.when(pl.col("workspace").is_not_null()).then(pl.min("site").over("workspace")),
         seen=pl.max("seen").over("origin", "workspace"),  # together, they are its latest list
     )
 

@@ -33,7 +33,7 @@ SCHEMAS: dict[str, dict[str, Any]] = {
         "name": pl.String,
         "parent": pl.String,
         "is_restricted": pl.Boolean,  # null where that is not known
-        "workspace": pl.String,  # where one origin holds several communities, as Slack's does
+        "workspace": pl.String,  # in Slack, its first channel; one origin holds them all
         "is_general": pl.Boolean,  # the channel that every workspace has
         "seen": TIME,  # the latest time in the export that listed it
     },
