@@ -11,7 +11,19 @@ from forums import HOST
 from samples import xml
 
 LABELS = ("glaze", "kiln", "clay")
-FILLER = "dust bisque thin slurry dip wait fire slowly cool shelves cone wedge trim".split()
+FILLER = [
+    "dust",
+    "bisque",
+    "thin",
+    "slurry",
+    "dip",
+    "wait",
+    "fire",
+    "slowly",
+    "cool",
+    "cone",
+    "trim",
+]
 
 
 @dataclass

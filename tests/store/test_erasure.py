@@ -142,3 +142,18 @@ def test_the_author_of_a_hidden_post_can_be_erased(tmp_path):
     posts = [post(1, 1, "ada", "Thanks @dirk"), post(1, 2, "dirk", hidden=True)]
     trustprop.build(save(tmp_path / "f", [topic(1, posts)]), tmp_path / "s", exclude="dirk")
     assert "dirk" not in all_text(tmp_path / "s")
+
+
+@pytest.mark.parametrize(("asked_about", "is_subject"), [(3, True), (1, False)])
+def test_a_name_stays_only_where_it_is_a_subject(tmp_path, asked_about, is_subject):
+    threads = [
+        topic(n, [post(n, 1, "ada"), post(n, 2, "cleo", "a raku kiln")], title="Raku cracks")
+        for n in range(1, asked_about + 1)
+    ]
+    theirs = [post(9, 1, "ada"), post(9, 2, "raku", user_id=50)]
+    folder = save(tmp_path / "f", [*threads, topic(9, theirs, title="Ask @raku")])
+    trustprop.build(folder, store := tmp_path / "s", exclude="raku")
+    for source in (store, trustprop.update(store, folder, exclude="raku")):
+        titles = trustprop.load(source).records.posts.collect()["title"].drop_nulls()
+        assert set(titles) == {"Raku cracks" if is_subject else "[name] cracks", "Ask @[name]"}
+        assert people(source) == ["ada", "cleo"]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from trustprop.base.errors import NotFoundError
+from trustprop.base.notes import note
 from trustprop.data.identity.accounts import CLAIM
 from trustprop.data.identity.addresses import address_keys
 from trustprop.data.identity.lookup import Lookup
@@ -73,7 +74,8 @@ def marked(
     names = {each for some in lists for each in some or () if each + MENTIONED not in erased.names}
     if names := names - erased.names:
         texts = whole.replace(categories=records.categories) if whole else records
-        subjects = subjects_among(names, texts, is_theirs)
+        if subjects := subjects_among(names, texts, is_theirs):
+            note("A name that is also a subject here stays in others' posts, except after an @.")
         names = {each + MENTIONED if each in subjects else each for each in names}
     marks = frozenset(mark(text) for text in ids if text is not None)
     return erased | Erased(marks, frozenset(names))

@@ -10,45 +10,44 @@ import polars as pl
 from trustprop.data.identity.marks import TOKEN, Erased, folded, mark
 from trustprop.data.records import Records
 
-# Threads that have the word, and in which the person took no part.
+# A word is no name if it is in this many threads that the person took no part in.
+_IN_TITLES = 3
 _BEFORE_THEY_CAME = 3
-_ELSEWHERE = 20  # which must also be ten times their own
-_TIMES_THEIR_OWN = 10
+_AT_ANY_TIME = 20
 
 
 def subjects_among(names: set[str], records: Records, is_theirs: pl.Expr) -> set[str]:
-    """Those of these marks that others clearly use for something else than the person.
+    """Those of these marks that others clearly use for something other than the person.
 
-    That is a name which is also a whole label, or one word that was in use before they came, or
-    that is mostly used without them. `is_theirs` tells their posts.
+    That is a name which is also a whole label. Or it is one word that others ask about in titles,
+    and use in more threads than the person took part in. `is_theirs` tells their posts.
     """
     thread = pl.concat_str("origin", pl.coalesce("thread", "parent", "id"), separator=" ")
-    posts = records.posts.with_columns(thread=thread, is_theirs=is_theirs.fill_null(False))
-    theirs = posts.filter("is_theirs").select("thread", "created").collect()
-    came, own_threads = theirs["created"].min(), set(theirs["thread"])
-    others, sought = posts.filter(~pl.col("is_theirs")), Erased(names=frozenset(names))
-    words = pl.col("words").cast(pl.List(pl.String))
-    vocabulary = others.select(pl.col("words").explode().unique().cast(pl.String)).collect()
+    posts = records.posts.with_columns(thread=thread)
+    theirs = posts.filter(is_theirs).select("thread", "created").collect()
+    came, own = theirs["created"].min(), theirs["thread"].unique()
+    elsewhere = posts.filter(~pl.col("thread").is_in(own.implode()))
+    sought, words = Erased(names=frozenset(names)), pl.col("words").cast(pl.List(pl.String))
+    vocabulary = elsewhere.select(pl.col("words").explode().unique().cast(pl.String)).collect()
     firsts = [word for word in vocabulary.to_series().drop_nulls() if sought.starts_name(word)]
-    suspects = others.filter(words.list.eval(pl.element().is_in(firsts)).list.any())
-    threads, earlier, single = defaultdict(set), defaultdict(set), set()
-    for name, created, text in suspects.select("thread", "created", words).collect().rows():
+    suspects = elsewhere.filter(words.list.eval(pl.element().is_in(firsts)).list.any())
+    threads, earlier, in_title = defaultdict(set), defaultdict(set), defaultdict(set)
+    rows = suspects.select("thread", "created", "title", words).collect()
+    for place, created, title, text in rows.rows():
         for start, end in sought.names_in(text):
-            threads[found := mark(" ".join(text[start:end]))].add(name)
+            threads[name := mark(found := " ".join(text[start:end]))].add(place)
             if came and created and created < came:
-                earlier[found].add(name)
-            if end - start == 1:
-                single.add(found)
-    labels = _labels(records)
-
-    def is_subject(name: str) -> bool:
-        elsewhere, own = len(threads[name] - own_threads), len(threads[name] & own_threads)
-        if name not in single or not elsewhere:
-            return bool(elsewhere) and name in labels
-        is_older = len(earlier[name] - own_threads) >= _BEFORE_THEY_CAME
-        return name in labels or is_older or elsewhere >= max(_ELSEWHERE, _TIMES_THEIR_OWN * own)
-
-    return set(filter(is_subject, list(threads)))
+                earlier[name].add(place)
+            if found in TOKEN.findall(folded(title or "")):
+                in_title[name].add(place)
+    common = {
+        name
+        for name in in_title
+        if len(in_title[name]) >= _IN_TITLES
+        and len(threads[name]) >= len(own)
+        and (len(earlier[name]) >= _BEFORE_THEY_CAME or len(threads[name]) >= _AT_ANY_TIME)
+    }
+    return common | (threads.keys() & _labels(records))
 
 
 def _labels(records: Records) -> set[str]:

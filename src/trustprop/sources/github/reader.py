@@ -144,7 +144,7 @@ def _is_of_migration(file: File) -> bool:
 def _mark_missing_comments(threads: list[Thread]) -> None:
     """A thread whose comments were not saved must not pass for an unanswered one."""
     replied = {each.page.link for each in threads if each.has_comments}
-    lacking = [each for each in threads if each.counts_comments and each.page.link not in replied]
+    lacking = [each for each in threads if each.lacks_comments and each.page.link not in replied]
     for thread in lacking:
         thread.posts[0]["lacks_replies"] = True
     if count := len({each.page.link for each in lacking}):

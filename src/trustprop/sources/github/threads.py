@@ -42,8 +42,10 @@ class Thread:
             ]
 
     @property
-    def counts_comments(self) -> bool:
-        return bool(self._counts().get(_COMMENT))
+    def lacks_comments(self) -> bool:
+        """Whether it counts comments, and has no list of them. A list may be shorter than the
+        count, which includes those of suspended accounts."""
+        return bool(self._counts().get(_COMMENT)) and _COMMENT not in self._listed_series()
 
     @property
     def has_comments(self) -> bool:
@@ -109,6 +111,9 @@ class Thread:
         }
         return {key: lists[key] for key in lists if isinstance(self._fields.get(key), list | dict)}
 
+    def _listed_series(self) -> set[str]:
+        return {*self._lists().values(), *([_COMMENT] if self._fields.get("events") else [])}
+
     def _whole_series(self) -> set[str]:
         """Those of which this copy has every reply, so that any other was deleted."""
         fields = self._fields
@@ -119,10 +124,10 @@ class Thread:
             pages += [comment.get("replies") for comment in read.items(fields, "comments")]
             is_whole = all(isinstance(page, dict) and not read.is_cut_short(page) for page in pages)
             return {_IN_DISCUSSION} if is_whole else set()
-        lists = self._lists()
-        if "events" not in fields and "comments" in lists and read.is_cut_short(fields["comments"]):
+        is_from_graphql = "events" not in fields and "comments" in self._lists()
+        if is_from_graphql and read.is_cut_short(fields["comments"]):
             return set()
-        whole = {*lists.values(), *([_COMMENT] if fields.get("events") else [])}
+        whole = self._listed_series()
         # Listed among the issues, a pull request does not count its comments on code.
         if "pull_request" in fields and "review_comments" not in fields:
             whole.discard(_ON_CODE)
