@@ -120,7 +120,7 @@ def test_bands_follow_the_ranking_and_the_order_does_not(traders):
     ranked = trustprop.rank(traders, top=0).select("person")
     ranked = ranked.join(table, "person", maintain_order="left")
     assert ranked["band"].rle().struct.field("value").to_list() == [
-        band for band in BANDS if band != "rated low"
+        band for band in BANDS if band not in ("unproven", "rated low")
     ]
     assert ranked["person"][-1] == "cheat"
 
@@ -203,9 +203,12 @@ def test_no_figure_in_the_plain_report_comes_from_a_ratings_value(write, has_pos
     assert page == report(GOOD - 0.01)
 
 
-def test_bitcoin_otcs_denounced_member_is_in_the_lowest_band(shared):
-    table = members_table(trustprop.load(shared / "data/ratings/soc-sign-bitcoinotc.csv.gz"))
+def test_on_bitcoin_otc_members_are_warned_of_all_who_turned(shared):
+    community = trustprop.load(shared / "data/ratings/soc-sign-bitcoinotc.csv.gz")
+    table = members_table(community)
     assert table.filter(person="2028")["band"].item() == "distrusted"
+    turned = table.join(trustprop.alerts(community, "turned-bad", top=0), "person")
+    assert set(turned["band"]) == {"rated low", "distrusted"}
 
 
 def test_many_lowest_ratings_make_nobody_trusted():
@@ -215,24 +218,33 @@ def test_many_lowest_ratings_make_nobody_trusted():
     rows += [(rater, "star", 5) for rater in members[:6]]
     ratings = pl.DataFrame(rows, schema=["rater", "ratee", "rating"], orient="row")
     found = dict(bands(trustprop.load(ratings)).select("person", "band").rows())
-    assert [person for person, band in found.items() if band == "rated low"] == ["rogue"]
-    assert "trusted" in found["star"]
+    assert found["rogue"] == "distrusted"
+    assert found["star"] in ("trusted", "highly trusted")
 
 
 @pytest.mark.parametrize(
-    ("raters", "rating", "is_warned_of"),
+    ("raters", "rating", "band"),
     [
-        (TRADERS[:6], 1, True),
-        (TRADERS[:6], 3, False),
-        ([f"fake{n}" for n in range(50)], 1, False),
-        ([*TRADERS[:4], "fake"], 1, False),
+        (TRADERS[:6], 1, "distrusted"),
+        ([*TRADERS[:4], "fake"], 1, "distrusted"),
+        (TRADERS[:6], 3, "unproven"),
+        ([f"fake{n}" for n in range(50)], 1, "unproven"),
+        ([f"fake{n}" for n in range(50)], -5, "unproven"),
+        ([f"fake{n}" for n in range(50)], 5, "unproven"),
     ],
 )
-def test_a_warning_takes_low_ratings_from_five_trusted_members(raters, rating, is_warned_of):
+def test_without_praise_from_trusted_members_nobody_is_a_regular(raters, rating, band):
     rows = [(a, b, 5, OLD) for a in TRADERS for b in TRADERS if a != b]
     rows += [(rater, "bob", rating, NEW) for rater in raters]
-    table = bands(trustprop.load(frame(rows)))
-    assert table.filter(person="bob")["band"].item() == ("rated low" if is_warned_of else "regular")
+    assert bands(trustprop.load(frame(rows))).filter(person="bob")["band"].item() == band
+
+
+def test_answers_do_not_make_up_for_having_only_bad_ratings(write):
+    rows = [(a, b, 5, OLD) for a in TRADERS for b in TRADERS if a != b]
+    rows += [(f"new{number}", "omar", 1, NEW) for number in range(5)]
+    community = trustprop.load([write("posts.csv", POSTS), frame(rows)])
+    assert trustprop.rank(community, top=0).filter(person="omar")["score"].item() > 0
+    assert bands(community).filter(person="omar")["band"].item() == "unproven"
 
 
 def test_old_praise_does_not_hide_low_ratings():

@@ -7,6 +7,7 @@ from typing import Unpack
 import polars as pl
 
 from trustprop.api.common.options import DataOptions, check_days, check_top, names
+from trustprop.api.common.rating_words import tell_neutral
 from trustprop.api.load import Source, load
 from trustprop.attention.kinds import KINDS
 from trustprop.attention.scene import Alert, Scene
@@ -48,6 +49,7 @@ def alerts(
                 needed = f"{each.needs} with dates" if each.needs else "answers or ratings"
                 raise InputError(f"The alert {name} needs {needed}, and the data has none.")
             advance(1)
+    tell_neutral(community.network)
     if not community.is_dated:
         note("The data has no dates, so only rings were looked for.")
     found = pl.DataFrame(rows, _SCHEMA, orient="row")

@@ -72,9 +72,7 @@ def rank(
     rows = _with_quality(request, _best(request, scores, top, None))
     if request.network.dataset.ratings.is_empty():
         return rows
-    return rows.hstack(
-        bands(scores, request.network.dataset, request.people.numbers(rows["person"]))
-    )
+    return rows.hstack(bands(scores, request.network, request.people.numbers(rows["person"])))
 
 
 def seeds(

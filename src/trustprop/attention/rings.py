@@ -91,7 +91,8 @@ def _links(scene: Scene) -> pl.DataFrame:
     An answer to a deleted account ties its author to themselves, since puppets can be deleted.
     """
     acts = scene.dataset.acts.filter(~pl.col("kind").is_in(_WITHIN_ANSWER))
-    links = [acts.filter(strengths(acts) > 0).select("giver", "taker", "time", is_answer=False)]
+    acts = acts.filter(strengths(acts, scene.network.neutral) > 0)
+    links = [acts.select("giver", "taker", "time", is_answer=False)]
     if scene.dataset.answers.height:
         asker = pl.when(pl.col("asker") == NOBODY).then("author").otherwise("asker")
         answers = scene.answers.filter(~pl.col("is_contribution"))

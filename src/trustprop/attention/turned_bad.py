@@ -1,4 +1,4 @@
-"""Members with a good record, whose latest ratings from trusted people are negative."""
+"""Members with a good record, whose latest ratings from trusted people are negative or low."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -12,7 +12,6 @@ from trustprop.ranking.vouched.ratings import founding_seeds, with_voices
 _DAYS = (datetime.max - datetime.min).days  # the newest come first, so none need be left out
 _LEAST_VOICE = 0.05  # for a rating to count; a puppet has far less
 _LEAST_ACCUSERS = 0.5  # the voices of the bad ratings, together
-_LOW_PART = 1 / 3  # of a scale without a negative side, in which a rating is as bad as one
 _LEAST_LEAD = 2  # of bad ratings, so that one quarrel is no turn
 _GOOD_COSTS = 2  # bad ones, so that a turn outlasts a stray good rating but not a recovery
 _LEAST_RECORD = 3  # good ratings before it,
@@ -22,10 +21,8 @@ _GOOD_PART = 0.8  # which are at least this part of all before it
 def turned_bad(scene: Scene) -> Iterator[Alert]:
     """The turn is the rating from which on the bad ones lead by most."""
     ratings = with_voices(scene.network, founding_seeds(scene.network, None))
-    rating, is_bad = pl.col("rating"), pl.col("is_bad")
-    is_signed = (ratings["rating"] < 0).any()
-    border = 0 if is_signed else rating.min() + _LOW_PART * (rating.max() - rating.min())
-    heard = ratings.with_columns(is_bad=rating < border).filter(pl.col("voice") >= _LEAST_VOICE)
+    rating, is_bad = pl.col("rating"), pl.col("signed") < 0
+    heard = ratings.filter(pl.col("voice") >= _LEAST_VOICE)
     lead = pl.when(is_bad).then(1).otherwise(-_GOOD_COSTS).cum_sum(reverse=True)
     heard = heard.sort("time", "rating", "rater").with_columns(lead=lead.over("ratee"))
     is_after = (pl.col("lead") == pl.max("lead")).cum_max()
@@ -45,7 +42,7 @@ def turned_bad(scene: Scene) -> Iterator[Alert]:
         pl.col("good") >= pl.max_horizontal(_LEAST_RECORD, _GOOD_PART * pl.col("before")),
         pl.col("since") > scene.start(_DAYS),
     )
-    word = "negative" if is_signed else "low"
+    word = "low" if scene.network.neutral else "negative"
     for row in turns.sort("since", "ratee", descending=[True, False]).rows(named=True):
         bad, good = part_of(row["bad"], row["after"]), part_of(row["good"], row["before"])
         yield Alert(

@@ -76,6 +76,9 @@ DATA = {
     "topic_names": option(Path, "FILE", "Names for numbered topics: a table of topic, name."),
     "levels": option(str, "NAME=X,...", "Numbers for named ratings."),
     "unknown": option(str, "VALUE", 'The rating that means "I can\'t tell".'),
+    "neutral": option(
+        float, "X", "Ratings below X count against a person. 0 if all are praise. Default a guess."
+    ),
     "seed": option(int, "N", "The random seed. Default 0."),
     "columns": option(
         str, "OURS=YOURS,...", "What your headings mean; or our names, in your columns' order."

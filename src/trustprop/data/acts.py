@@ -92,12 +92,16 @@ def ratings_in(acts: pl.LazyFrame) -> pl.LazyFrame:
     return ratings.select(rater="giver", ratee="taker", rating="value", time="time")
 
 
-def strengths(acts: pl.DataFrame) -> pl.Series:
-    """Each act's weight, times its value over the largest of its kind where it has one."""
+def strengths(acts: pl.DataFrame, neutral: float) -> pl.Series:
+    """Each act's weight, times its value over the largest of its kind where it has one.
+
+    A rating at or below `neutral` vouches for nobody.
+    """
     weight = pl.col("kind").replace_strict(
         {name: float(kind.weight) for name, kind in KINDS.items()}, return_dtype=pl.Float64
     )
     value = pl.col("value")
-    part = pl.when(value > 0).then(value / value.max().over("kind"))
+    least = pl.when(pl.col("kind") == RATING).then(neutral).otherwise(0)
+    part = pl.when(value > least).then(value / value.max().over("kind"))
     is_plain = value.is_null() & (pl.col("kind") != RATING)
     return acts.select(strength=weight * part.otherwise(is_plain.cast(pl.Float64))).to_series()

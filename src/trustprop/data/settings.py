@@ -1,5 +1,6 @@
 """The options that shape the data and the fit. A store records them."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -15,6 +16,7 @@ class Settings:
     erased: Erased = field(default_factory=Erased)
     levels: Mapping[str, float] = field(default_factory=dict)
     unknown: str | None = None
+    neutral: float | None = None
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -23,5 +25,7 @@ class Settings:
         check_choice("documents", self.documents, ("post", "person"))
         if self.min_posts < 0:
             raise InputError("`min_posts=` must be 0 or more.")
+        if self.neutral is not None and not 0 <= self.neutral < math.inf:
+            raise InputError("`neutral=` must be a number, 0 or more.")
         if not 0 <= self.seed < 2**31:
             raise InputError(f"`seed=` must be between 0 and {2**31 - 1}.")

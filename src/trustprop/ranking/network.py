@@ -16,6 +16,7 @@ from trustprop.data.cleaning import clean
 from trustprop.data.dataset import Dataset
 from trustprop.data.past import before
 from trustprop.data.settings import Settings
+from trustprop.ranking.neutral import guess_neutral
 from trustprop.text.corpus import Corpus
 from trustprop.text.hints import TopicHints, fit_hints
 from trustprop.text.labels import Labels, fit_labels
@@ -70,6 +71,12 @@ class Network:
         with step("Counting words"):
             posts = self.dataset.posts["record"]
             return Corpus.of(self.dataset.recorded("words", posts))
+
+    @cached_property
+    def neutral(self) -> float:
+        """Ratings above it are praise, and those below it count against the ratee."""
+        given = self.settings.neutral
+        return guess_neutral(self.dataset.ratings, self.settings.levels) if given is None else given
 
     @cached_property
     def labels(self) -> Labels:

@@ -21,7 +21,7 @@ from trustprop.sources.tables import side_tables
 from trustprop.sources.tables.dates import one_time
 from trustprop.sources.tables.table import Hints
 
-_FIT_OPTIONS = ("topic_by", "documents", "min_posts", "seed")
+_FIT_OPTIONS = ("topic_by", "documents", "min_posts", "neutral", "seed")
 
 
 def with_fit_options(settings: Settings, options: Mapping[str, Any]) -> Settings:

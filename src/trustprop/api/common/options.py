@@ -34,6 +34,7 @@ class DataOptions(TypedDict, total=False):
     topic_names: TableSource
     levels: str | Mapping[str, float] | None
     unknown: str | float | None
+    neutral: float | None
     seed: int | None
     as_of: str | date | None
     columns: str | Sequence[str] | Mapping[str, str] | None

@@ -6,10 +6,28 @@ import polars as pl
 
 from trustprop.api.common.community import Community
 from trustprop.api.common.level_names import names_by_rating, with_name
-from trustprop.base.notes import counted
-from trustprop.ranking.bands import LAST_RATINGS, low_below
+from trustprop.base.notes import counted, note
+from trustprop.ranking.bands import LAST_RATINGS
+from trustprop.ranking.network import Network
 
 _LEAST_RUN = 3  # fewer ratings of one kind in a row are no pattern
+
+
+def tell_neutral(network: Network) -> None:
+    """A note on how the scale was read, if that was a guess and could have gone another way."""
+    given = network.dataset.ratings["rating"].drop_nulls().to_numpy()
+    if network.settings.neutral is not None or not len(given) or given.min() == given.max():
+        return
+    if (neutral := network.neutral) and given.min() <= neutral:
+        note(
+            f"Assumed that low ratings are bad: those below {neutral:g} count against a person, and"
+            " only those above it are praise. If even the lowest is praise, give `neutral=0`."
+        )
+    elif given.min() >= 0:
+        note(
+            f"Assumed that every rating above {neutral:g} is praise, however low. If some are bad,"
+            " give the rating that is neither good nor bad as `neutral=`."
+        )
 
 
 def rating_sentence(levels: Mapping[str, float]) -> pl.Expr:
@@ -24,14 +42,14 @@ def rating_sentence(levels: Mapping[str, float]) -> pl.Expr:
 
 def latest_ratings(received: pl.DataFrame, community: Community) -> str | None:
     """A sentence on how the last of one person's ratings went, if enough have dates."""
-    limit = low_below(community.dataset.ratings["rating"])
+    limit = community.network.neutral
     last = _last(received, limit)
     if last.height < _LEAST_RUN:
         return None
     which = f"last {last.height:,} ratings, since {last['time'][0]:%B %Y},"
     rating, low = last["rating"], int((last["rating"] < limit).sum())
     some = f"{low or 'none'} {'were' if low > 1 else 'was'}"
-    if (scale := community.ratings.scale).low >= 0:
+    if (scale := community.ratings.scale).low >= 0 or limit:
         if rating.n_unique() == 1:
             verdict = f"were all {with_name(community, rating[0])}"
         else:
@@ -51,13 +69,13 @@ def left_out(received: pl.DataFrame, community: Community, whose: str) -> str | 
     received: one person's ratings, each with whether it `counts`.
     whose: the raters whose ratings do not.
     """
-    limit, given = low_below(community.dataset.ratings["rating"]), received.drop_nulls("rating")
+    limit, given = community.network.neutral, received.drop_nulls("rating")
     last, ignored = _last(given.filter("counts"), limit), given.filter(~pl.col("counts"))
     if last.height >= _LEAST_RUN:
         ignored = ignored.filter(pl.col("time") >= last["time"][0])
     if ignored.is_empty():
         return None
-    kind = "negative" if community.ratings.scale.low < 0 else "low"
+    kind = "low" if limit else "negative"
     low = int((ignored["rating"] < limit).sum())
     what = counted(ignored.height, f"{kind} rating" if low == ignored.height else "rating")
     if 0 < low < ignored.height:

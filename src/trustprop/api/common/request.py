@@ -15,6 +15,7 @@ from trustprop.api.common.options import (
     hints_from,
     names,
 )
+from trustprop.api.common.rating_words import tell_neutral
 from trustprop.api.load import Source, load
 from trustprop.base.arrays import Floats, Ints, sums
 from trustprop.base.errors import InputError, NotFoundError, quoted
@@ -27,6 +28,7 @@ from trustprop.ranking.methods import find_method
 from trustprop.ranking.network import Network
 from trustprop.ranking.ordering import best_first, equal_seeds, significant
 from trustprop.ranking.pretrust import weighted_seeds
+from trustprop.ranking.vouched.method import Vouched
 from trustprop.ranking.vouched.relevance import answers_on
 from trustprop.ranking.vouched.standing import thread_index
 from trustprop.sources.tables.side_tables import read_seeds
@@ -74,6 +76,8 @@ class Request:
         if not self.network.size:
             raise InputError("Nobody is left in this data. `info` shows what was dropped.")
         self.method = unfitted.fit(self.network)
+        if isinstance(self.method, Vouched):
+            tell_neutral(self.network)
         if starts:
             self._seeds = equal_seeds([self.community.find(n) for n in starts], self.network.size)
 
@@ -158,7 +162,8 @@ class Request:
         """How many different people recognised each, by any act but a reply."""
         acts = self.network.dataset.acts.select("kind", "giver", "taker", "value")
         acts = acts.filter(pl.col("kind") != REPLY, pl.col("taker").is_in(people))
-        pairs = acts.filter(strengths(acts) > 0).select("giver", "taker").unique()
+        acts = acts.filter(strengths(acts, self.network.neutral) > 0)
+        pairs = acts.select("giver", "taker").unique()
         return sums(pairs["taker"], None, self.network.size)[people]
 
     def scores(self, subject: Subject) -> Floats:

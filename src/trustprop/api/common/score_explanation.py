@@ -54,7 +54,7 @@ def explain_score(request: Request, subject: Subject, person: int, top: int) -> 
     if score := scores[person]:
         place = place_of(scores, person)
         band = (
-            f" ({bands(scores, dataset, np.array([person]))['band'][0]})"
+            f" ({bands(scores, request.network, np.array([person]))['band'][0]})"
             if dataset.ratings.height
             else ""
         )
@@ -78,7 +78,8 @@ def _lead(community: Community, person: int, rows: pl.DataFrame) -> str | None:
     if taken > _GRAVE_LOSS * given:
         return latest_ratings(received, community)
     has_weight = pl.col("rater").is_in(rows["giver"].implode())
-    received = received.with_columns(counts=has_weight | (pl.col("rating") == 0))
+    is_neutral = pl.col("rating") == community.network.neutral
+    received = received.with_columns(counts=has_weight | is_neutral)
     if sentence := latest_ratings(received.filter("counts"), community):
         note(sentence)
     if sentence := left_out(received, community, _IGNORED):

@@ -39,9 +39,10 @@ class Evidence:
     is_dated: bool
 
     @classmethod
-    def of(cls, dataset: Dataset) -> Self:
+    def of(cls, dataset: Dataset, neutral: float = 0) -> Self:
         posts = dataset.posts.drop("topics").with_row_index("post")
-        acts = dataset.acts.with_columns(strengths(dataset.acts)).filter(pl.col("strength") > 0)
+        acts = dataset.acts.with_columns(strengths(dataset.acts, neutral))
+        acts = acts.filter(pl.col("strength") > 0)
         times = posts["created"]
         is_dated = times.drop_nulls().n_unique() > 1 and 2 * times.count() > len(times)
         calendar = _Calendar(times if is_dated else times.clear())

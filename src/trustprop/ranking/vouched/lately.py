@@ -30,6 +30,7 @@ _ROUNDS = 3  # each silences the ratings that people gave after the last round's
 # Blame.
 _RATINGS_TO_HALVE = 5  # someone's reputation is about their last ten ratings
 _DENOUNCED = 1 / 20  # this negative part of them costs all praise, for negative ratings are rare
+_RATED_LOW = 1 / 4  # the same for low stars, which are given more freely
 _GOOD_RECORD = 1 / 10  # of all their positive ratings counts as recent, however old
 _LONE_ACCUSER = 2  # the loudest accuser cancels at most this many of those ratings,
 _LONE_ACCUSER_PART = 1 / 4  # or this part of them if that is more
@@ -54,10 +55,11 @@ class Lately:
     debt: Floats
 
 
-def lately(ratings: pl.DataFrame, praise: Floats, seeds: Floats, damping: float) -> Lately:
-    """`praise` is each rating's part of its rater's positive ones. Seeds keep their full say."""
-    rater, ratee, rating = (ratings[name].to_numpy() for name in ("rater", "ratee", "rating"))
-    size = len(seeds)
+def lately(ratings: pl.DataFrame, neutral: float, seeds: Floats, damping: float) -> Lately:
+    """Each rating has its `signed` value, and its `part` of what its rater said. Seeds keep their
+    full say. A `neutral` above 0 means that the negative ratings were low stars or the like."""
+    rater, ratee, rating = (ratings[name].to_numpy() for name in ("rater", "ratee", "signed"))
+    praise, size = np.maximum(ratings["part"].to_numpy(), 0), len(seeds)
 
     def spread(kept: Floats) -> Floats:
         graph = sparse.csr_array((praise * kept[rater], (rater, ratee)), (size, size))
@@ -73,31 +75,43 @@ def lately(ratings: pl.DataFrame, praise: Floats, seeds: Floats, damping: float)
     trust = spread(kept)
     flow, is_heard = trust[rater] * praise, trust[rater] > 0
     days = ages(ratings["time"], ratings["time"].filter(is_heard))
+    # Only praise makes time pass, or a complaint could help by ageing everyone else's record.
+    praise_days = ages(ratings["time"], ratings["time"].filter(flow > 0))
     # History is measured in trust given, so neither a silence nor a flood of fakes moves the clock.
     age = _later(flow, days) / (flow.sum() or 1)
 
     blame: Floats = np.zeros(len(rating))
     debt: Floats = np.zeros(size)
     full_voice = _least_established(trust)
-    seniority = grown(np.minimum(age, days / (days.max() or 1)), _HALF_VOICE, _FIRST_VOICE)
+    tenure = np.minimum(age, praise_days / (praise_days.max() or 1))
+    seniority = grown(tenure, _HALF_VOICE, _FIRST_VOICE)
     voice = standing = (np.minimum(trust / full_voice, 1) * seniority)[rater]
     if (rating[is_heard] < 0).any():
         # By the root, −1 on a scale to −10 is a third of a denunciation.
-        severity = np.sqrt(np.minimum(rating, 0) / rating[is_heard].min())
+        worst = 2 * neutral or -rating[is_heard].min()
+        severity = np.sqrt(np.clip(-rating / worst, 0, 1))
+        tolerated = _RATED_LOW if neutral else _DENOUNCED
         for _ in range(_ROUNDS):
             # Whoever accuses first is heard, so retaliation does not silence a victim.
             blamed = _blame_before(blame, days, rater, ratee) * (seeds[rater] == 0)
             voice = standing * np.maximum(1 - blamed, 0)
-            recent = voice * fade(_later(voice, days, ratee), _RATINGS_TO_HALVE)
+            since = _later(voice, days, ratee)
+            if neutral:  # only praise ages a low rating, or two stars could help after one
+                since = np.where(rating < 0, _later(voice * (rating > 0), days, ratee), since)
+            recent = voice * fade(since, _RATINGS_TO_HALVE)
             heard = sums(ratee, recent * np.where(rating < 0, severity, 1), size)
-            blame = _blame(ratee, recent * severity, heard, sums(ratee, voice * (rating > 0), size))
+            record = sums(ratee, voice * (rating > 0), size)
+            blame = _blame(ratee, recent * severity, heard, record, tolerated)
         fall = sums(ratee, blame, size)
         debt = full_voice * np.maximum(fall - np.minimum(heard, 1), 0)
-        kept = np.where(seeds > 0, 1, np.maximum(1 - fall, 0))
+        # Nearly everyone has a few low stars. Did those stop trust, it would gather in rings.
+        kept = np.where(seeds > 0, 1.0, fall < 1 if neutral else np.maximum(1 - fall, 0))
         trust = spread(kept)
 
     ratings_since = _later((flow > 0).astype(float), days)
-    half_lives = np.min([age / _HALF_LIFE, days / _LEAST_DAYS, ratings_since / _LEAST_RATINGS], 0)
+    half_lives = np.min(
+        [age / _HALF_LIFE, praise_days / _LEAST_DAYS, ratings_since / _LEAST_RATINGS], 0
+    )
     left = fade(half_lives, 1)
     # Where little has faded yet, nobody is much of a newcomer.
     settled = grown(half_lives, _HALF_LIVES_TO_SETTLE, max(_NEWCOMER, left.min()))
@@ -107,11 +121,13 @@ def lately(ratings: pl.DataFrame, praise: Floats, seeds: Floats, damping: float)
     return Lately((trust * kept)[rater] * praise, freshness, voice, blame, debt)
 
 
-def _blame(ratee: Ints, against: Floats, heard: Floats, record: Floats) -> Floats:
+def _blame(ratee: Ints, against: Floats, heard: Floats, record: Floats, tolerated: float) -> Floats:
     """In full voices: each rating's weight `against` its ratee; and for each person, all that was
     lately `heard` of them, and their whole `record` of positive ratings."""
+    # A long record forgives as many low stars as negative ratings, so any seller can still fall.
+    counted = _GOOD_RECORD * (_DENOUNCED / tolerated) * record
     # Everyone starts with one good rating, so that a faint voice alone does little.
-    blame = against / _DENOUNCED / (heard + 1 + _GOOD_RECORD * record)[ratee]
+    blame = against / tolerated / (heard + 1 + counted)[ratee]
     loudest = np.zeros(len(heard))
     np.maximum.at(loudest, ratee, blame)
     excess = np.maximum(loudest - np.maximum(_LONE_ACCUSER / (record + 1), _LONE_ACCUSER_PART), 0)

@@ -27,7 +27,12 @@ from trustprop.ranking.papers.seeds import central_seeds
 from trustprop.ranking.vouched import reasons
 from trustprop.ranking.vouched.ledger import Ledger, capped, ledger
 from trustprop.ranking.vouched.presence import presence, presence_by_ratings
-from trustprop.ranking.vouched.ratings import founding_seeds, rating_flows, without_denounced
+from trustprop.ranking.vouched.ratings import (
+    founding_seeds,
+    praise_in,
+    rating_flows,
+    without_denounced,
+)
 from trustprop.ranking.vouched.relevance import with_relevance
 from trustprop.ranking.vouched.seeds import NO_DATES
 from trustprop.ranking.vouched.standing import established_in, evidence_of, own_ledger
@@ -60,7 +65,7 @@ class Vouched(Method):
         if self.seeds_by:
             return without_denounced(self.network, central_seeds(self, topic))
         network, count = self.network, self.seed_count
-        answers, ratings = network.dataset.answers.height, network.dataset.ratings.height
+        answers, ratings = network.dataset.answers.height, praise_in(network).height
         seeds: Floats = np.zeros(network.size)
         if answers:
             if not evidence_of(network).is_dated:
@@ -149,7 +154,7 @@ def _balanced(
     answers: pl.DataFrame, flows: sparse.csr_array
 ) -> tuple[pl.DataFrame, sparse.csr_array]:
     """In common units: the mean rating that carries trust counts as much as the mean answer."""
-    earned, given = answers["amount"].to_numpy(), np.abs(flows.data)
+    earned, given = answers["amount"].to_numpy(), np.maximum(flows.data, 0)
     if not (earned.any() and given.any()):
         return answers, flows
     rate = earned[earned != 0].mean() / given[given != 0].mean()

@@ -9,11 +9,12 @@ from trustprop.base.notes import warn
 from trustprop.ranking.fading import Periods, ages, fade
 from trustprop.ranking.graph import largest_circle
 from trustprop.ranking.network import Network
+from trustprop.ranking.neutral import signed
 from trustprop.ranking.ordering import best_first, equal_seeds
 from trustprop.ranking.papers.graph import rating_graph
 from trustprop.ranking.papers.seeds import SEED_COUNT
 from trustprop.ranking.papers.walk import DAMPING, Walk, pagerank
-from trustprop.ranking.vouched.lately import lately
+from trustprop.ranking.vouched.lately import Lately, lately
 from trustprop.ranking.vouched.seeds import NO_DATES
 
 
@@ -23,7 +24,7 @@ def rating_flows(
     """What each rater gives each ratee, raters × ratees. A score is the sum of its column.
 
     Trust spreads by TrustRank over the positive ratings. A seed scores only what others give it,
-    and a lone seed nothing.
+    and a lone seed nothing. A rating below the network's neutral one is negative.
 
     Without dates, a negative rating takes away its part of all that the rater has said, times the
     rater's trust. That happens once and is not passed on. With dates, praise fades, and negative
@@ -33,7 +34,7 @@ def rating_flows(
     ratings, size = _with_parts(network), network.size
     rater, ratee, part = (ratings[name].to_numpy() for name in ("rater", "ratee", "part"))
     if _is_dated(network):
-        now = lately(ratings, np.maximum(part, 0), seeds, damping)
+        now = _lately(network, seeds, damping)
         given = now.passed * (
             fade(ages(ratings["time"]), half_life) if half_life else now.freshness
         )
@@ -57,11 +58,13 @@ def _along_praise(ratings: pl.DataFrame, part: Floats, size: int) -> Walk:
 
 
 def _with_parts(network: Network) -> pl.DataFrame:
-    """With each one's `part`: of the rater's praise, or if negative of all that they said."""
+    """The ratings but for neutral ones, each with its `signed` value and its `part`: of the
+    rater's praise, or if negative of all that they said."""
 
     def work_out() -> pl.DataFrame:
-        ratings = network.dataset.ratings.filter(pl.col("rating") != 0)
-        rater, rating = ratings["rater"].to_numpy(), ratings["rating"].to_numpy()
+        value = signed(pl.col("rating"), network.neutral)
+        ratings = network.dataset.ratings.with_columns(signed=value).filter(pl.col("signed") != 0)
+        rater, rating = ratings["rater"].to_numpy(), ratings["signed"].to_numpy()
         said, praised = (
             sums(rater, each, network.size)[rater]
             for each in (np.abs(rating), np.maximum(rating, 0))
@@ -69,6 +72,14 @@ def _with_parts(network: Network) -> pl.DataFrame:
         return ratings.with_columns(part=rating / np.where(rating > 0, praised, said))
 
     return network.remembered("ratings with parts", work_out)
+
+
+def praise_in(network: Network) -> pl.DataFrame:
+    return network.dataset.ratings.filter(pl.col("rating") > network.neutral)
+
+
+def _lately(network: Network, seeds: Floats, damping: float = DAMPING) -> Lately:
+    return lately(_with_parts(network), network.neutral, seeds, damping)
 
 
 def _is_dated(network: Network) -> bool:
@@ -79,19 +90,18 @@ def _is_dated(network: Network) -> bool:
 def denounced(network: Network, seeds: Floats) -> Flags:
     """Those whose recent ratings cost them all their praise, when trust starts from `seeds`."""
     ratings = _with_parts(network)
-    if not (seeds.any() and (ratings["rating"] < 0).any() and _is_dated(network)):
+    if not (seeds.any() and (ratings["signed"] < 0).any() and _is_dated(network)):
         return np.zeros(network.size, bool)
-    blame = lately(ratings, np.maximum(ratings["part"].to_numpy(), 0), seeds, DAMPING).blame
+    blame = _lately(network, seeds).blame
     return sums(ratings["ratee"], blame, network.size) >= 1
 
 
 def with_voices(network: Network, seeds: Floats) -> pl.DataFrame:
-    """The dated ratings other than 0, each with the `voice` of its rater."""
+    """The dated ratings but for neutral ones, each with the `voice` of its rater."""
     ratings = _with_parts(network)
     if not (seeds.any() and _is_dated(network)):
         return ratings.clear().with_columns(voice=0.0)
-    voice = lately(ratings, np.maximum(ratings["part"].to_numpy(), 0), seeds, DAMPING).voice
-    return ratings.with_columns(voice=voice).drop_nulls("time")
+    return ratings.with_columns(voice=_lately(network, seeds).voice).drop_nulls("time")
 
 
 def without_denounced(network: Network, seeds: Floats) -> Floats:
@@ -127,7 +137,7 @@ def _in_good_standing(network: Network, merit: Floats, count: int) -> list[int]:
 
 
 def _founders(network: Network) -> tuple[bool, Floats]:
-    ratings = network.dataset.ratings.filter(pl.col("rating") > 0)
+    ratings = praise_in(network)
     periods, merit = Periods(ratings["time"]), np.zeros(network.size)
     if periods.is_dated:
         ratings = ratings.filter(periods.of <= periods.at(1 / 2))

@@ -13,7 +13,7 @@ from trustprop.text.thread_index import ThreadIndex
 
 
 def evidence_of(network: Network) -> Evidence:
-    return network.remembered("evidence", lambda: Evidence.of(network.dataset))
+    return network.remembered("evidence", lambda: Evidence.of(network.dataset, network.neutral))
 
 
 def established_in(network: Network, founders: int | None = None) -> Established:

@@ -12,11 +12,12 @@ LEAST_RATERS = 5  # the usual smallest cell in published statistics
 BANDS = {
     "highly trusted": "Among the best tenth of those listed.",
     "trusted": "In the better half of those listed.",
-    "regular": "This is no warning. Others have more backing from trusted members, or more lately.",
-    "rated low": "Trusted members' latest ratings of them are low on average. Take care.",
+    "regular": "Others have more backing from trusted members, or more lately.",
+    "unproven": "Trusted members' ratings do not back them. Treat them as you would a stranger.",
+    "rated low": "Trusted members' latest ratings of them are low. Take care.",
     "distrusted": "Trusted members' warnings outweigh their praise. Take care.",
 }
-"""Best first, each with its meaning. The last two are the warnings in `rank`'s own `band`."""
+"""Best first, each with its meaning."""
 
 _HIGHLY_TRUSTED, _TRUSTED = 0.1, 0.5  # the parts of the list that `BANDS` speaks of
 _TREND_SPAN = "-1y"  # in a shorter time, few people get enough new raters
@@ -61,17 +62,16 @@ def bands(community: Community) -> pl.DataFrame:
     score = pl.col("score")
     # Scores that differ only by rounding error tie, and a tie takes the lower band.
     part = score.round_sig_figs(10).rank("max", descending=True) / pl.len()
-    highly_trusted, trusted, regular, rated_low, distrusted = map(pl.lit, BANDS)
-    # A warning that rested on fewer trusted raters would give away what those few said.
-    with_trust = community.dataset.people.numbers(ranked.filter(score > 0)["person"])
-    well_heard = _well_rated(community, pl.col("rater").is_in(with_trust))["person"]
-    is_low = pl.col("band") == rated_low
+    highly_trusted, trusted, regular, unproven, rated_low, distrusted = map(pl.lit, BANDS)
+    person = pl.col("person")
     band = (
         pl.when(score < 0)
         .then(distrusted)
-        .when(is_low & pl.col("person").is_in(well_heard.implode()))
+        .when((pl.col("band") == rated_low) | person.is_in(_turned(community)))
         .then(rated_low)
-        .when(is_low | (score == 0) | (part > _TRUSTED))
+        .when((score == 0) | ~person.is_in(_praised(community)))
+        .then(unproven)
+        .when(part > _TRUSTED)
         .then(regular)
         .when(part > _HIGHLY_TRUSTED)
         .then(trusted)
@@ -80,6 +80,20 @@ def bands(community: Community) -> pl.DataFrame:
     return ranked.join(listed, "person").select(
         "person", "name", band=band.cast(pl.Enum(list(BANDS)))
     )
+
+
+def _turned(community: Community) -> list[str]:
+    if not community.dataset.ratings["time"].count():
+        return []
+    # `run` holds back the notes, which `rank` has given.
+    found = trustprop.run(trustprop.alerts, community, "turned-bad", top=0).value
+    return found["person"].to_list()
+
+
+def _praised(community: Community) -> list[str]:
+    """Answers can give a score to someone whom nobody has rated well."""
+    praise = community.dataset.ratings.filter(pl.col("rating") > community.network.neutral)
+    return community.dataset.persons["person"].gather(praise["ratee"].unique()).to_list()
 
 
 def _well_rated(community: Community, which: pl.Expr) -> pl.DataFrame:

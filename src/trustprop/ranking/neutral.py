@@ -1,0 +1,101 @@
+"""The neutral rating: higher ones are praise, and lower ones count against the ratee.
+
+It is the middle of a scale such as 1 to 5 stars. It is 0 on a signed scale, and where every rating
+is praise: counts, weights, and ranks such as Advogato's Apprentice, Journeyer and Master.
+"""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from trustprop.base.arrays import Floats
+from trustprop.ranking.fading import Periods
+from trustprop.ranking.graph import largest_circle
+
+# By a scale's top. It is the same whether the scale starts at 0 or 1, so a first 0 moves nothing.
+_MIDDLES: dict[float, float] = {1: 0.5, 2: 1, 3: 2, 5: 3, 6: 3, 7: 4, 10: 5, 20: 10, 100: 50}
+_USUAL_ENDS = (1, 5, 10, 100)
+_ENOUGH = 30  # ratings, to tell their shape
+_RARE = 1 / 20  # a smaller part of the ratings may be strays
+_COMPLAINT = re.compile(
+    r"\b(bad|poor|low|negative|terrible|awful|worst|no|not|never|down)\b"
+    r"|\b(dis|un)(trust|like|satisf|reliable|acceptable|happy)",
+    re.IGNORECASE,
+)
+
+
+def guess_neutral(ratings: pl.DataFrame, levels: Mapping[str, float]) -> float:
+    """From the table `Dataset.ratings`, and the numbers that the user gave to named ratings."""
+    ratings = ratings.drop_nulls("rating")
+    every = ratings["rating"].to_numpy()
+    is_named = len(levels) > 1 and np.isin(every, list(levels.values())).all()
+    if not (is_named or ((every >= 0) & (every < every.max(initial=0))).any()):
+        return 0  # all praise is alike
+    founding = _founding(ratings)
+    given = founding["rating"].to_numpy()
+    if is_named:
+        return _of_levels(levels, given)
+    top = np.quantile(given, 1 - _RARE, method="higher")
+    by_founders = every[ratings["rater"].is_in(founding["rater"].implode()).to_numpy()]
+    if np.mean(given < 0) >= _RARE or by_founders.min() <= -top / 2:
+        return 0
+    if top < 1 and np.mean(given < 0.5) >= _RARE and _are_ranks(given):
+        return 0  # a few fixed fractions, of which none is full marks
+    # On a scale, many ratings are in the upper half. Counts and weights are mostly small.
+    middle = _MIDDLES.get(_end_of_scale(top), 0)
+    return middle if middle and np.mean(given > middle) > 1 / 3 else _of_harsh_scale(given)
+
+
+def _end_of_scale(top: float) -> float:
+    return next((end for end in _MIDDLES if top <= end), np.inf)
+
+
+def _founding(ratings: pl.DataFrame) -> pl.DataFrame:
+    """Those that newcomers cannot add to, as far as there are enough: from the first half of the
+    history, and from the largest group in which ratings run from everyone to everyone."""
+    if (periods := Periods(ratings["time"])).is_dated:
+        early = ratings.filter(periods.of <= periods.at(1 / 2))
+        ratings = early if early.height >= _ENOUGH else ratings
+    ends = ratings.select("rater", "ratee").to_numpy().T
+    size = ends.max(initial=0) + 1
+    circle = largest_circle(sparse.csr_array((np.ones(ratings.height), ends), (size, size)))
+    inner = ratings.filter(circle[ends[0]])
+    return inner if inner.height >= _ENOUGH else ratings
+
+
+def _of_levels(levels: Mapping[str, float], given: Floats) -> float:
+    lowest, highest = min(levels.values()), max(levels.values())
+    is_complaint = any(_COMPLAINT.search(name.replace("_", " ")) for name in levels)
+    if lowest < 0 or (len(set(levels.values())) <= 4 and not is_complaint and _are_ranks(given)):
+        return 0
+    return round((lowest + highest) / 2, 12)  # so that 0.3 is the very middle of 0.2 and 0.4
+
+
+def _are_ranks(given: Floats) -> bool:
+    """Three or four levels, of which the highest is given to a minority. On so short a scale of
+    bad to good, it is what most people get."""
+    parts = np.unique_counts(given).counts / max(len(given), 1)
+    common = parts[parts >= _RARE]
+    is_short = len(common) in (3, 4) and common.sum() >= 1 - _RARE
+    return bool(len(given) >= _ENOUGH and is_short and common[-1] < 1 / 2)
+
+
+def _of_harsh_scale(given: Floats) -> float:
+    """A usual scale is taken for one even with little praise, unless its ratings crowd at the
+    bottom and thin out towards the top, as counts do."""
+    end = _end_of_scale(given.max())
+    has_full_marks = np.mean(given == end) >= max(_RARE, np.mean(given == given.min()) / 8)
+    thins_out = np.mean(given <= 0.4 * end) > 2 / 3 and not has_full_marks
+    return _MIDDLES[end] if end in _USUAL_ENDS and not thins_out else 0
+
+
+def signed(rating: pl.Expr, neutral: float) -> pl.Expr:
+    """Praise as it is, 0 for a neutral rating, and a low one below 0.
+
+    The lowest sixth of a scale, such as one star of five, is as far below 0 as the top is above.
+    """
+    low = (3 * (rating - neutral)).clip(-2 * neutral)
+    return pl.when(rating.is_between(0, neutral)).then(low).otherwise(rating)
