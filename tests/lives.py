@@ -165,17 +165,20 @@ def as_slack(life, folder):
 
     days = defaultdict(list)
     for thread in life.threads:
-        for post in thread.standing:
+        first = thread.posts[0]
+        for post in thread.standing + [first] * first.is_deleted:
             likers = [f"U{user}" for user in sorted(post.likers)]
+            gone = {"subtype": "tombstone", "user": "USLACKBOT", "text": "", "reply_count": 1}
             days[f"{thread.label}/{post.created - timedelta(hours=8):%F}.json"].append(
                 {
                     "ts": stamp(post.created),
-                    "thread_ts": stamp(thread.posts[0].created),
+                    "thread_ts": stamp(first.created),
                     "user": f"U{post.user}",
                     "text": post.text,
                     "edited": {"ts": stamp(post.edited)},
                     "reactions": [{"name": "+1", "users": likers, "count": len(likers)}],
                 }
+                | (gone if post.is_deleted else {})
             )
     for name, messages in days.items():
         dump(folder, name, messages)

@@ -11,7 +11,7 @@ _SAME_DAY_FROM = 8  # o'clock, UTC
 
 
 def migrated(saved: Saved) -> Records:
-    tables = {name: conform(name, saved.tables[name]) for name in SCHEMAS if name in saved.tables}
+    tables = {name: conform(name, rows) for name, rows in saved.tables.items()}
     origins = tables["origins"].collect()
 
     def is_on(platform: str) -> pl.Expr:
