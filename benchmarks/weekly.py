@@ -16,7 +16,7 @@ from trustprop.evaluation.future import cut_at
 from trustprop.ranking.method import Query
 from trustprop.ranking.vouched.method import Vouched
 from trustprop.routing.assignment import assigned
-from trustprop.routing.questions import Questions, tag_names
+from trustprop.routing.questions import Questions
 from trustprop.routing.router import fit_router, routed
 
 BATCH, CAP = 20, 3
@@ -39,11 +39,7 @@ def assignment(community):
         split = cut_at(community.network, start)
         past, fit = split.known, fit or fit_router(split.known)
         asked = split.hidden.filter(~pl.col("is_answer")).sort("created", "record").head(BATCH)
-        words, tags = (
-            dataset.recorded("words", asked["record"]),
-            tag_names(dataset, asked["topics"]),
-        )
-        batch = Questions.of(past, words, tags, asked["asker"].to_numpy(), asked["created"])
+        batch = Questions.posted(past, dataset, asked)
         scores = [found.scores for found in routed(Vouched().fit(past), Query(), fit, batch)]
         answered = set(split.hidden.filter("is_answer").select("thread", "author").rows())
         load = np.zeros(past.size)

@@ -64,7 +64,7 @@ def slow_signals(network, questions, row):
     def faded(some, clock, half_life):
         return sum(each["weight"] * 0.5 ** (each[clock] / half_life) for each in some)
 
-    seeds = set(np.flatnonzero(own_ledger(network).allowance == 1))
+    seeds = {each["author"] for each in answers if each["allowance"] == 1}
     for person in sorted({each["author"] for each in answers}):
         theirs = [each for each in answers if each["author"] == person]
         found, activity = {}, total(theirs)

@@ -109,7 +109,7 @@ def test_an_untagged_thread_takes_the_label_that_fits(generated):
         generated.posts.with_columns(tags=pl.when(~hidden).then("tags"))
     ).network.labels
     questions = generated.posts.with_row_index("post").filter(hidden, pl.col("parent").is_null())
-    guessed = model.posts.collect().join(questions.cast({"post": pl.Int32}), "post")
+    guessed = model.guessed.collect().join(questions.cast({"post": pl.Int32}), "post")
     right = guessed["tags"].str.contains(model.topics["topic"].gather(guessed["topic"]))
     assert guessed["post"].n_unique() == questions.height
     assert right.mean() > 0.95

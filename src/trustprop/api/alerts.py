@@ -1,7 +1,6 @@
 """`alerts`: what a community's manager should look at."""
 
-from collections.abc import Iterator, Sequence
-from itertools import islice, takewhile
+from collections.abc import Sequence
 from typing import Unpack
 
 import polars as pl
@@ -16,6 +15,7 @@ from trustprop.base.progress import step
 
 _SCHEMA = pl.Schema(
     {"kind": str, "person": pl.Int32, "detail": str, "since": pl.Date, "topic": str, "group": int}
+    | {"weight": float}
 )
 
 
@@ -43,7 +43,7 @@ def alerts(
     with step("Looking for alerts", len(kinds)) as advance:
         for name, each in kinds.items():
             if each.suits(dataset):
-                rows += [(name, *alert) for alert in _first(each.find(scene), name, top)]
+                rows += [(name, *alert) for alert in _first(each.alerts(scene), top)]
             elif wanted:
                 needed = f"{each.needs} with dates" if each.needs else "answers or ratings"
                 raise InputError(f"The alert {name} needs {needed}, and the data has none.")
@@ -55,9 +55,6 @@ def alerts(
     return found.select("kind", "topic", *people, "group", "since", "detail")
 
 
-def _first(found: Iterator[Alert], kind: str, top: int) -> Iterator[Alert]:
-    if not top:
-        return found
-    if kind == "ring":
-        return takewhile(lambda alert: (alert.group or 0) <= top, found)
-    return islice(found, top)
+def _first(found: list[Alert], top: int) -> list[Alert]:
+    """The `top` alerts, or those of the `top` groups."""
+    return [each for place, each in enumerate(found, 1) if not top or (each.group or place) <= top]

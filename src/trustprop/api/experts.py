@@ -14,7 +14,9 @@ from trustprop.base.progress import step
 from trustprop.ranking.bands import bands
 from trustprop.ranking.method import Method
 from trustprop.ranking.ordering import best_first
+from trustprop.ranking.vouched.method import Vouched
 from trustprop.ranking.vouched.quality import quality_of
+from trustprop.ranking.vouched.standing import established_in
 
 MAIN_TOPICS = 10
 
@@ -96,7 +98,22 @@ def seeds(
         weights = request.method.seeds(request.query(number))
         rows = _best(request, weights, len(weights), number)
         tables.append(_with_topic(rows.rename({"score": "weight"}), request.name(number)))
-    return pl.concat(tables)
+    found = pl.concat(tables)
+    return found if request.network.dataset.venues.height < 2 else _with_venues(request, found)
+
+
+def _with_venues(request: Request, rows: pl.DataFrame) -> pl.DataFrame:
+    """With the venues that each is a `seed_on`, where they were chosen for some and not for all."""
+    method, dataset = request.method, request.network.dataset
+    if not isinstance(method, Vouched) or method.seeds_by or request.query(None).seeds is not None:
+        return rows
+    chosen = established_in(request.network, method.seed_count)
+    named = chosen.select(
+        dataset.persons["person"].gather(chosen["person"]),
+        seed_on=dataset.venues["venue"].gather(chosen["venue"]),
+    )
+    venues = named.group_by("person").agg(pl.col("seed_on").str.join(", "))
+    return rows.join(venues, "person", "left", maintain_order="left")
 
 
 def _best(request: Request, scores: Floats, top: int, subject: Subject) -> pl.DataFrame:

@@ -82,6 +82,6 @@ def _scores_then(request: Request, then: Network, topic: str | None, about: str 
     now = request.network
     was, scores = then.numbers_of(now)[:-1], np.zeros(now.size)
     query = request.query_then(then, topic, about)
-    if query.topic is None or now.labels.is_given or len(then.labels.posts_of(query.topic)):
+    if query.topic is None or now.labels.are_own or len(then.labels.posts_of(query.topic)):
         scores[was != NOBODY] = request.method.fit(then).score(query)[was[was != NOBODY]]
     return scores

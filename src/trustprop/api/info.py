@@ -6,6 +6,7 @@ import polars as pl
 
 from trustprop.api.common.options import DataOptions
 from trustprop.api.load import Source, load
+from trustprop.data.dataset import IS_WRITTEN
 from trustprop.data.records import height
 
 
@@ -13,9 +14,11 @@ def info(source: Source, **options: Unpack[DataOptions]) -> dict[str, Any]:
     """Count `people`, `questions`, `answers`, `ratings`, `topics`, and rows `dropped` by reason."""
     community = load(source, **options)
     dataset = community.dataset
-    kinds = dataset.cleaned.tables["posts"].select(pl.len(), pl.col("is_answer").sum())
-    posts, answers = kinds.collect().row(0)
+    written = dataset.cleaned.tables["posts"].filter(IS_WRITTEN)
+    posts, answers = written.select(pl.len(), pl.col("is_answer").sum()).collect().row(0)
     is_tagged = dataset.topics.height and dataset.records.shares.head(1).collect().is_empty()
+    if not is_tagged:
+        community.network.labels.note_guesses()
     counts = {
         "people": len(dataset.people),
         "questions": posts - answers,

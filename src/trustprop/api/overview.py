@@ -9,7 +9,10 @@ from trustprop.api.alerts import alerts
 from trustprop.api.common.options import Person, TrustOptions, check_top
 from trustprop.api.common.request import Request
 from trustprop.api.load import Source
+from trustprop.attention.at_risk import at_risk
+from trustprop.attention.scene import Scene
 from trustprop.base.notes import quiet
+from trustprop.ranking.network import Network
 from trustprop.ranking.ordering import best_first, place_of
 
 
@@ -23,11 +26,13 @@ def overview(source: Source, *, top: int = 30, **options: Unpack[TrustOptions]) 
     request = Request(source, options)
     network = request.network
     topics = request.topics([], top or network.labels.topics.height)
-    at_risk, gone = set(), set()
+    thin: dict[str | None, list[str]] = {}
+    gone = set()
     rows = []
+    network.labels.note_guesses()
     with quiet():
         if network.dataset.answers["created"].count():
-            at_risk = set(alerts(request.community, "at-risk", top=0)["topic"])
+            thin = _at_risk(network)
             gone = set(alerts(request.community, "gone-quiet", top=0)["person"])
         for topic, scores in zip(topics, request.scores_by_subject(topics), strict=True):
             earned = np.maximum(scores, 0)
@@ -36,7 +41,7 @@ def overview(source: Source, *, top: int = 30, **options: Unpack[TrustOptions]) 
             leader = request.people.table.row(int(best[0])) if len(best) else (None, None)
             warnings = {
                 "nobody answers": part is None,
-                "rests on one or two people": request.name(topic) in at_risk,
+                **dict.fromkeys(thin.get(request.name(topic), ()), True),
                 "its leader has gone quiet": leader[0] in gone,
             }
             warning = "; ".join(text for text, applies in warnings.items() if applies)
@@ -47,6 +52,15 @@ def overview(source: Source, *, top: int = 30, **options: Unpack[TrustOptions]) 
     return network.with_hints(pl.DataFrame(rows, schema, orient="row"))
 
 
+def _at_risk(network: Network) -> dict[str | None, list[str]]:
+    """A warning for each venue in which a topic is, since several may use the same label."""
+    warnings: dict[str | None, list[str]] = {}
+    for scene in Scene(network).by_venue():
+        for alert in at_risk(scene) if scene.end else ():
+            warnings.setdefault(alert.topic, []).append(f"rests on one or two people{scene.where}")
+    return warnings
+
+
 def profile(
     source: Source, person: Person, *, top: int = 10, **options: Unpack[TrustOptions]
 ) -> pl.DataFrame:
@@ -54,6 +68,7 @@ def profile(
     check_top(top)
     request = Request(source, options)
     network, number = request.network, request.community.find(person)
+    network.labels.note_guesses()
     theirs = (network.dataset.posts["author"] == number) & network.dataset.posts["is_answer"]
     counts = (
         network.labels.posts.filter(

@@ -28,7 +28,7 @@ def best_answers(
     check_top(top)
     request, method = _with_answers(source, options, (topic, about) != (None, None))
     dataset, query = request.network.dataset, request.query(request.subject(topic, about))
-    answers = method.earned(query, method.seeds(query)).filter(
+    answers = method.earned(query).filter(
         pl.col("author").is_in([request.community.find(person) for person in persons]),
         pl.col("amount") > 0,
     )
@@ -48,7 +48,7 @@ def backers(source: Source, person: Person, **options: Unpack[TrustOptions]) -> 
     First come those whose acts passed on the most `trust`.
     """
     request, method = _with_answers(source, options, on_topic=False)
-    acts = method.ledger(method.seeds(request.query(None))).acts.filter(
+    acts = method.ledger(request.query(None)).acts.filter(
         ~pl.col("kind").is_in([REPLY, RATING]), taker=request.community.find(person)
     )
     verbs = {name: kind.sentence.removesuffix(" by {}") for name, kind in KINDS.items()}

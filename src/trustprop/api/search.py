@@ -9,7 +9,7 @@ from trustprop.api.common.options import DataOptions, check_top
 from trustprop.api.load import Source, load
 from trustprop.base.arrays import NOBODY
 from trustprop.base.notes import counted
-from trustprop.data.dataset import Dataset
+from trustprop.data.dataset import IS_WRITTEN, Dataset
 
 _FACTS = ("posts", "ratings", "year")
 
@@ -31,7 +31,8 @@ def search(
     if top:  # many topics leave room for the person with that very name
         is_kept = (pl.row_index() < top - is_exact.sum().clip(0, top // 2)) | is_exact
         found = found.filter(is_kept | (pl.len() <= top)).head(top)
-    details = [_detail(*row) for row in found.select("kind", "id", *_FACTS).rows()]
+    is_guessed = network.labels.are_discovered
+    details = [_detail(is_guessed, *row) for row in found.select("kind", "id", *_FACTS).rows()]
     return found.select("kind", "id", "name", detail=pl.Series(details, dtype=pl.String))
 
 
@@ -43,8 +44,9 @@ def _folded(text: pl.Expr) -> pl.Expr:
 
 def _names(dataset: Dataset, topics: pl.DataFrame) -> pl.DataFrame:
     size = len(dataset.people)
-    years = dataset.posts.group_by("author").agg(year=pl.max("created").dt.year())
-    posts = dataset.posts["author"].filter(dataset.posts["author"] != NOBODY)
+    written = dataset.posts.select("author", "created", "is_contribution").filter(IS_WRITTEN)
+    years = written.group_by("author").agg(year=pl.max("created").dt.year())
+    posts = written["author"].filter(written["author"] != NOBODY)
     people = (
         dataset.persons.with_columns(
             kind=pl.lit("person"),
@@ -59,9 +61,11 @@ def _names(dataset: Dataset, topics: pl.DataFrame) -> pl.DataFrame:
     return pl.concat([topics, people.rename({"person": "id"})], how="diagonal_relaxed")
 
 
-def _detail(kind: str, id: str, posts: int, ratings: int | None, year: int | None) -> str:
+def _detail(
+    is_guessed: bool, kind: str, id: str, posts: int, ratings: int | None, year: int | None
+) -> str:
     if kind == "topic":
-        return counted(posts, "post")
+        return counted(posts, "post") + ", guessed from their words" * is_guessed
     facts = [
         counted(count, noun) for count, noun in ((posts, "post"), (ratings, "rating")) if count
     ]

@@ -25,6 +25,7 @@ def topics(
     network = load(source, **options).network
     model = network.labels
     model.require_topics()
+    model.note_guesses()
     listed = network.topic_model.words.group_by(number="topic").agg(
         words=pl.col("word").head(words).str.join(" ")
     )
@@ -42,6 +43,7 @@ def shares(source: Source, **options: Unpack[DataOptions]) -> pl.DataFrame:
     community = load(source, **options)
     model = community.network.labels
     model.require_topics()
+    model.note_guesses(in_shares=True)
     held = community.network.topic_model.shares.collect().sort("person", "topic")
     return community.dataset.people.at(held["person"].to_numpy()).with_columns(
         model.topics["topic"].gather(held["topic"]), held["share"]

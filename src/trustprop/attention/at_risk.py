@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from trustprop.attention.scene import Alert, Scene, part_of
+from trustprop.attention.scene import ONE_A_THREAD, Alert, Scene, part_of
 from trustprop.attention.silence import still_around
+from trustprop.text.labels import DISCOVERED
 
 _DAYS = 365
 _MOST_PEOPLE = 2
@@ -17,7 +18,9 @@ def absence_factors(scene: Scene) -> pl.DataFrame:
     """For each `topic` with recent `answers`: the fewest `people` who gave half of them, and how
     many they `gave`. The topic with the most answers comes first."""
     recent = scene.answers_by_topic.filter(pl.col("created") > scene.start(_DAYS))
-    counts = recent.group_by("topic", "author").agg(pl.len(), last=pl.max("created"))
+    counts = recent.group_by("topic", "author").agg(
+        pl.len(), pl.any("has_repeats"), last=pl.max("created")
+    )
     count = pl.col("len")
     is_needed = 2 * (count.cum_sum() - count) < count.sum()
     return (
@@ -27,6 +30,7 @@ def absence_factors(scene: Scene) -> pl.DataFrame:
             answers=count.sum(),
             people=pl.col("author").filter(is_needed),
             gave=count.filter(is_needed).sum(),
+            has_repeats=pl.any("has_repeats"),
         )
         .sort("answers", "topic", descending=[True, False])
     )
@@ -37,7 +41,8 @@ def at_risk(scene: Scene) -> Iterator[Alert]:
         pl.col("answers") >= _LEAST_ANSWERS, pl.col("people").list.len() <= _MOST_PEOPLE
     )
     thin = thin.join(_stand_ins(scene, thin), "topic", "left", maintain_order="left")
-    for topic, answers, people, gave, others in thin.rows():
+    guess = f" {DISCOVERED}" * scene.network.labels.are_discovered
+    for topic, answers, people, gave, has_repeats, others in thin.rows():
         part = part_of(gave, answers)
         relief = (
             f"{scene.names(others)} could step in."
@@ -46,10 +51,11 @@ def at_risk(scene: Scene) -> Iterator[Alert]:
         )
         yield Alert(
             people[0],
-            f"{scene.names(people)} gave {part} answers in the last {scene.days(_DAYS):,} days."
-            f" {relief}",
+            f"{scene.names(people)} gave {part} answers{scene.where} in the last"
+            f" {scene.days(_DAYS):,} days. {relief}{ONE_A_THREAD * has_repeats}{guess}",
             scene.start(_DAYS).date(),
             scene.topic(topic),
+            weight=answers,
         )
 
 

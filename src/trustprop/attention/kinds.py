@@ -19,6 +19,22 @@ class Kind:
     find: Callable[[Scene], Iterator[Alert]]
     needs: str | None = None
 
+    def alerts(self, scene: Scene) -> list[Alert]:
+        """Those of each venue, by its own clock, with the groups numbered in order."""
+        scenes = [scene] if self.needs == "ratings" else scene.by_venue()
+        found = [each for own in scenes if own.end or not self.needs for each in self.find(own)]
+        if len(scenes) > 1:
+            found.sort(key=lambda alert: -alert.weight)
+        groups: dict[tuple[int, str], int] = {}
+        return [
+            alert
+            if alert.group is None
+            else alert._replace(
+                group=groups.setdefault((alert.group, alert.detail), len(groups) + 1)
+            )
+            for alert in found
+        ]
+
     def suits(self, dataset: Dataset) -> bool:
         if self.needs == "answers":
             return dataset.answers["created"].count() > 0

@@ -14,10 +14,11 @@ import polars as pl
 from scipy import sparse
 
 from trustprop.attention.scene import Alert, Scene
-from trustprop.base.arrays import NOBODY, Flags, sums
+from trustprop.base.arrays import NOBODY, Flags, Floats, sums
 from trustprop.data.acts import ACCEPTANCE, REPLY, THANKS, strengths
 from trustprop.ranking.method import Query
 from trustprop.ranking.vouched.method import Vouched
+from trustprop.ranking.vouched.standing import established_in
 
 _WITHIN_ANSWER = [REPLY, ACCEPTANCE, THANKS]  # acts that the link of an answer stands for
 _MOST_FROM_OUTSIDE = (1 / 3, 1 / 5, 1 / 10, 1 / 30)  # of one person's support, round by round
@@ -28,17 +29,17 @@ _LEAST_INSIDE = 9  # answers or ratings: those of a star of ten accounts
 _DENSE_LINKS, _DENSE_FOR_EACH = 20, 2  # in all, and for each account
 # Links to a star's hub for each from outside. Anyone may be the only one to answer a dozen people.
 _STAR, _STAR_OF_ANSWERS = 3, 5
-_MOST_ACCOUNTS = 1_000  # a larger group is a community of its own, such as a second site
+_MOST_ACCOUNTS = 1_000  # a larger group is a community of its own
 _BYSTANDER = 1 / 4  # of the typical member's links; someone with fewer was only answered by them
 
 
 def rings(scene: Scene) -> Iterator[Alert]:
-    """The group with the most going on inside comes first."""
+    """The group with the most going on inside comes first. Its first member stands for it."""
     found = sorted(_groups(scene), key=lambda group: (-group.inside.height, group.members[0]))
-    for number, (members, inside, outside) in enumerate(found, 1):
+    for members, inside, outside in found:
         since = inside["time"].dt.date().sort(nulls_last=True)[0]
         detail = _described(inside, len(members), outside)
-        yield from (Alert(person, detail, since, group=number) for person in members)
+        yield from (Alert(each, detail, since, None, members[0], inside.height) for each in members)
 
 
 class _Group(NamedTuple):
@@ -52,9 +53,11 @@ class _Group(NamedTuple):
 def _groups(scene: Scene) -> Iterator[_Group]:
     from scipy.sparse.csgraph import connected_components
 
-    links, size, method = _links(scene), scene.network.size, Vouched().fit(scene.network)
-    support, trust = _support(links, size), np.maximum(method.score(Query()), 0)
-    is_left = method.seeds(Query()) == 0
+    links, size = _links(scene), scene.network.size
+    if links.height < _LEAST_INSIDE:
+        return
+    support, (is_seed, trust) = _support(links, size), _standing(scene)
+    is_left = ~is_seed & (sums(pl.concat([links["giver"], links["taker"]]), None, size) > 0)
     for most in _MOST_FROM_OUTSIDE:
         is_left = _cohesive(support, is_left, most)
         group = connected_components(support[is_left][:, is_left], directed=False)[1]
@@ -80,6 +83,20 @@ def _groups(scene: Scene) -> Iterator[_Group]:
             return
 
 
+def _standing(scene: Scene) -> tuple[Flags, Floats]:
+    """Who is a seed in this venue, and the trust that everyone has in it."""
+    network, method = scene.network, Vouched().fit(scene.network)
+    is_seed, trust = network.remembered(
+        "standing", lambda: (method.seeds(Query()) > 0, np.maximum(method.score(Query()), 0))
+    )
+    if scene.dataset.venues.height < 2:
+        return is_seed, trust
+    chosen = established_in(network)
+    elsewhere = np.setdiff1d(chosen["person"], scene.own(chosen)["person"])
+    is_seed = is_seed & ~np.isin(np.arange(network.size), elsewhere)
+    return is_seed, sums(scene.answers["author"], scene.answers["earned"], network.size)
+
+
 def _is_star(inside: pl.DataFrame, outside: int) -> bool:
     ratio = _STAR_OF_ANSWERS if inside["is_answer"].any() else _STAR
     return bool(np.bincount(inside["taker"]).max() >= max(_LEAST_INSIDE, ratio * outside))
@@ -90,7 +107,7 @@ def _links(scene: Scene) -> pl.DataFrame:
 
     An answer to a deleted account ties its author to themselves, since puppets can be deleted.
     """
-    acts = scene.dataset.acts.filter(~pl.col("kind").is_in(_WITHIN_ANSWER))
+    acts = scene.own(scene.dataset.acts_with_venues).filter(~pl.col("kind").is_in(_WITHIN_ANSWER))
     links = [acts.filter(strengths(acts) > 0).select("giver", "taker", "time", is_answer=False)]
     if scene.dataset.answers.height:
         asker = pl.when(pl.col("asker") == NOBODY).then("author").otherwise("asker")

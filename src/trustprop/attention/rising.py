@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from trustprop.attention.scene import Alert, Scene
+from trustprop.attention.scene import ONE_A_THREAD, Alert, Scene
 from trustprop.base.arrays import sums
 from trustprop.base.notes import spelt_date
 from trustprop.ranking.fading import ages, fade
@@ -17,10 +17,11 @@ _HALF_LIFE = 30  # days, since most newcomers soon leave again
 def rising(scene: Scene) -> Iterator[Alert]:
     """By what their answers earn, which only others' trust can back, and the latest most.
 
-    Where answers are ever voted on or recognised, at least one of theirs has been.
+    Where answers are ever voted on or recognised, at least one of theirs has been. Someone known
+    from another venue is no newcomer.
     """
     is_liked = (pl.col("score") > 0) | (pl.col("recognition") > 0)
-    arrivals = scene.posts.group_by("author").agg(first=pl.min("created"))
+    arrivals = scene.network.remembered("arrivals", lambda: _arrivals(Scene(scene.network)))
     answers = scene.answers.with_columns(fresh=fade(ages(scene.answers["created"]), _HALF_LIFE))
     answers = answers.filter(is_liked.any().over("author") | ~is_liked.any()).join(
         arrivals.filter(pl.col("first") > scene.start(_DAYS)), "author", maintain_order="left"
@@ -28,19 +29,28 @@ def rising(scene: Scene) -> Iterator[Alert]:
     promise = sums(answers["author"], answers["earned"] * answers["fresh"], scene.network.size)
     people = best_first(promise, len(promise)).tolist()
     facts = answers.group_by("author").agg(
-        pl.first("first"), pl.len(), is_liked.sum(), pl.max("created")
+        pl.first("first"), pl.len(), is_liked.sum(), pl.max("created"), pl.any("has_repeats")
     )
     by_person, topics = facts.rows_by_key("author", unique=True), scene.main_topics(people)
     for person in people:
-        first, count, liked, last = by_person[person]
+        first, count, liked, last, has_repeats = by_person[person]
         if count == 1:
-            record = "gave one answer" + (", which was well received" if liked else "")
+            record = f"gave one answer{scene.where}" + (
+                ", which was well received" if liked else ""
+            )
         else:
             received = f", {liked:,} of them well received" if liked else ""
-            record = f"gave {count:,} answers{received}, the latest on {spelt_date(last)}"
+            record = (
+                f"gave {count:,} answers{scene.where}{received}, the latest on {spelt_date(last)}"
+            )
         yield Alert(
             person,
-            f"Arrived on {spelt_date(first)}, and {record}.",
+            f"Arrived on {spelt_date(first)}, and {record}.{ONE_A_THREAD * has_repeats}",
             first.date(),
             topics.get(person),
+            weight=promise[person],
         )
+
+
+def _arrivals(whole: Scene) -> pl.DataFrame:
+    return whole.posts.group_by("author").agg(first=pl.min("created"))

@@ -8,27 +8,50 @@ from typing import NamedTuple
 import polars as pl
 
 from trustprop.base.arrays import NOBODY
+from trustprop.data.dataset import IS_WRITTEN
 from trustprop.ranking.network import Network
 from trustprop.ranking.vouched.standing import own_ledger
 
+ONE_A_THREAD = " Someone's answers in one thread count as one."
+
 
 class Alert(NamedTuple):
-    """`person` is a number, and `detail` the evidence in a sentence."""
+    """`person` is a number, and `detail` the evidence in a sentence. The alerts of a kind from all
+    venues come in order of `weight`; or if that is equal, as they were found."""
 
     person: int
     detail: str
     since: date | None = None
     topic: str | None = None
     group: int | None = None
+    weight: float = 0
 
 
 class Scene:
-    """A community at the end of its data. `days` replaces each kind's own idea of lately."""
+    """One `venue` at the end of its own data, or else the whole community at the end of all.
 
-    def __init__(self, network: Network, days: int | None = None) -> None:
+    `days` replaces each kind's own idea of lately.
+    """
+
+    def __init__(self, network: Network, days: int | None = None, venue: int | None = None) -> None:
         self.network, self.dataset, self._days = network, network.dataset, days
-        times = pl.concat([self.dataset.posts["created"], self.dataset.ratings["time"]])
-        self.end: datetime | None = times.to_frame().max().item()
+        self.venue, self.where = venue, network.dataset.where(venue)
+
+    def by_venue(self) -> list["Scene"]:
+        venues = range(max(self.dataset.venues.height, 1))  # ratings alone are in the first
+        return [Scene(self.network, self._days, venue) for venue in venues]
+
+    def own(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Those in its venue."""
+        is_all = self.venue is None or self.dataset.venues.height < 2
+        return rows if is_all else rows.filter(venue=self.venue)
+
+    @cached_property
+    def end(self) -> datetime | None:
+        times = self.own(self.dataset.posts.select("created", "venue"))["created"]
+        if self.venue is None:
+            times = pl.concat([times, self.dataset.ratings["time"]])
+        return times.to_frame().max().item()
 
     def days(self, usual: int) -> int:
         return self._days or usual
@@ -41,25 +64,34 @@ class Scene:
     @cached_property
     def answers(self) -> pl.DataFrame:
         """One for each person in each thread that someone else started, with what it `earned`
-        towards their score in `rank`."""
-        answers = own_ledger(self.network).answers
-        return answers.with_columns(earned=pl.col("backing") * pl.col("worth"))
+        towards their score in `rank`, and whether they gave several there: it `has_repeats`."""
+        answers = self.own(own_ledger(self.network).answers)
+        given = self.own(self.dataset.answers).filter(
+            (pl.col("author") != pl.col("asker")) | pl.col("is_contribution")
+        )
+        repeated = given["record"].filter(given.select("thread", "author").is_duplicated())
+        return answers.with_columns(
+            earned=pl.col("backing") * pl.col("worth"),
+            has_repeats=pl.col("record").is_in(repeated.implode()),
+        )
 
     @cached_property
     def answers_by_topic(self) -> pl.DataFrame:
         """The same, once under each `topic` of the thread."""
         labels = self.network.labels.posts.collect().cast({"post": pl.UInt32})
-        answers = self.answers.select("post", "author", "created", "earned")
+        answers = self.answers.select("post", "author", "created", "earned", "has_repeats")
         return labels.join(answers, "post", maintain_order="left")
 
     @cached_property
     def posts(self) -> pl.DataFrame:
-        """`author` and `created` of every post that has both."""
-        posts = self.dataset.posts.select("author", "created").drop_nulls()
-        return posts.filter(pl.col("author") != NOBODY)
+        """`author` and `created` of every written post that has both."""
+        posts = self.own(self.dataset.posts).filter(IS_WRITTEN, pl.col("author") != NOBODY)
+        return posts.select("author", "created").drop_nulls()
 
     def main_topics(self, people: Iterable[int]) -> dict[int, str]:
-        """The topic that each of them answers most, if they have any."""
+        """The topic that each of them answers most, if they have any that is no guess."""
+        if self.network.labels.are_discovered:
+            return {}
         theirs = self.answers_by_topic.filter(pl.col("author").is_in(list(people)))
         counts = theirs.group_by("author", "topic").len().sort("len", -pl.col("topic"))
         return {author: self.topic(topic) for author, topic, _ in counts.rows()}

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from trustprop.attention.scene import Alert, Scene
-from trustprop.base.arrays import Flags, sums
+from trustprop.base.arrays import NOBODY, Flags, sums
 from trustprop.base.notes import spelt_date
 from trustprop.ranking.ordering import best_first
 
@@ -41,21 +41,40 @@ def paces(scene: Scene) -> pl.DataFrame:
         is_unusual = (silence > pl.col("pause")) & (missed >= _MISSED_DAYS)
         return found.with_columns(have_stopped=is_unusual & (silence >= _LEAST_SILENCE))
 
-    return scene.network.remembered("paces", work_out)
+    return scene.network.remembered(("paces", scene.venue), work_out)
 
 
 def still_around(scene: Scene) -> Flags:
-    """For each person. Without dates, everyone is."""
-    if scene.posts.is_empty():
-        return np.ones(scene.network.size, bool)
-    present = paces(scene).filter(
-        ~pl.col("have_stopped"), scene.end - pl.col("last") <= _LONGEST_SILENCE
-    )
-    return sums(present["author"], None, scene.network.size) > 0
+    """For each person: whether they are in its venue, or in any. Without dates, everyone is."""
+    is_around = np.zeros(scene.network.size, bool)
+    for own in scene.by_venue() if scene.venue is None else [scene]:
+        if own.end:
+            is_around[_present(own)["author"].to_numpy()] = True
+        else:
+            is_around[np.setdiff1d(own.own(own.dataset.posts)["author"], NOBODY)] = True
+    return is_around | scene.dataset.posts.is_empty()
+
+
+def _present(scene: Scene) -> pl.DataFrame:
+    is_recent = scene.end - pl.col("last") <= _LONGEST_SILENCE
+    return paces(scene).filter(~pl.col("have_stopped"), is_recent)
+
+
+def _moved_on(scene: Scene) -> pl.DataFrame:
+    """Each `author` who is around in some venue, with their `latest` post in one."""
+
+    def work_out() -> pl.DataFrame:
+        present = pl.concat(_present(own) for own in scene.by_venue() if own.end)
+        return present.group_by("author").agg(latest=pl.max("last"))
+
+    return scene.network.remembered("moved on", work_out)
 
 
 def gone_quiet(scene: Scene) -> Iterator[Alert]:
-    """First those whose answers in their last year were worth most, since that is what is lost."""
+    """First those whose answers in their last year were worth most, since that is what is lost.
+
+    Someone who went on to another venue, and is still around there, is not lost.
+    """
     answers = scene.answers
     scores = sums(answers["author"], answers["earned"], scene.network.size)
     stopped = paces(scene).filter(
@@ -64,6 +83,8 @@ def gone_quiet(scene: Scene) -> Iterator[Alert]:
         pl.col("last") > scene.start(_DAYS),
         pl.col("author").is_in([*best_first(scores, _LEADERS).tolist(), *_topic_leaders(scene)]),
     )
+    stopped = stopped.join(_moved_on(scene), "author", "left", maintain_order="left")
+    stopped = stopped.filter((pl.col("last") > pl.col("latest")).fill_null(True))
     lost = answers.join(stopped, "author", maintain_order="left").filter(
         pl.col("created") > pl.col("last") - _YEAR
     )
@@ -74,12 +95,13 @@ def gone_quiet(scene: Scene) -> Iterator[Alert]:
         person, last = row["author"], row["last"]
         yield Alert(
             person,
-            f"No post for {(scene.end - last).days:,} days, since {spelt_date(last)}. In the year"
-            f" before, they wrote {row['posts']:,} posts and never paused for over"
+            f"No post{scene.where} for {(scene.end - last).days:,} days, since {spelt_date(last)}."
+            f" In the year before, they wrote {row['posts']:,} posts and never paused for over"
             f" {row['pause'].days + 1:,} days. They are number"
-            f" {np.sum(scores > scores[person]) + 1:,} overall.",
+            f" {np.sum(scores > scores[person]) + 1:,}{scene.where or ' overall'}.",
             last.date(),
             topics.get(person),
+            weight=row["loss"],
         )
 
 

@@ -1,19 +1,18 @@
 """The steps that turn records into a dataset, on either engine. Every dropped row is counted."""
 
 from collections import Counter
-from dataclasses import dataclass
 from functools import partial
-from typing import Self
 
 import polars as pl
 
 from trustprop.base.errors import InputError
 from trustprop.data import numbering
 from trustprop.data.acts import RATING, ratings_in
-from trustprop.data.dataset import TABLES, Cleaned, Dataset
+from trustprop.data.dataset import IS_WRITTEN, TABLES, Cleaned, Dataset
 from trustprop.data.identity.accounts import identities, persons_of
 from trustprop.data.identity.people import People
 from trustprop.data.layout import InMemory, Layout, Part
+from trustprop.data.origins import SLACK
 from trustprop.data.records import (
     CONTRIBUTION,
     ERASED,
@@ -26,6 +25,7 @@ from trustprop.data.records import (
 from trustprop.data.settings import Settings
 from trustprop.data.stray_dates import STRAY, Span
 from trustprop.data.threads import thanked, threads, with_parents
+from trustprop.data.venues import venue_names
 
 _LEAST_TAGGED = 0.2
 
@@ -40,8 +40,8 @@ def run_cleaning(layout: Layout, settings: Settings, dropped: Dropped) -> Cleane
     taggings, lost_acts = zip(
         *layout.each("Linking people and posts", partial(_link, span)), strict=True
     )
-    thread = partial(_thread, sum(taggings, Tagging()).is_by_tag(settings))
-    found = layout.each("Joining answers to askers", thread, ("linked", "thread"))
+    venues = _venues(pl.concat(taggings), settings)
+    found = layout.each("Joining answers to askers", partial(_thread, venues), ("linked", "thread"))
     heights, labelled, lost_posts = zip(*found, strict=True)
     kept, lost = "threaded", [*lost_acts, *lost_posts]
     if settings.min_posts > 1:
@@ -51,36 +51,31 @@ def run_cleaning(layout: Layout, settings: Settings, dropped: Dropped) -> Cleane
         lost += layout.each("Finding the regulars", choose, ("threaded", "author"))
         kept = "chosen"
     layout.each("Counting people and topics", partial(_count, kept))
-    layout.once("Counting people and topics", _list)
+    layout.once("Counting people and topics", partial(_list, venues))
     lost += layout.each("Numbering", partial(_number, kept), (kept, "record"))
     tables = {name: layout.whole(name) for name in TABLES}
     return Cleaned(tables, Dropped.sum([dropped, *lost]), merged)
 
 
-@dataclass(frozen=True)
-class Tagging:
-    """What decides whether tags or sites are the labels. That of two sets of posts adds up."""
+def _tagging(posts: pl.DataFrame) -> pl.DataFrame:
+    """How many `questions` each `venue`, `origin` and `site` has, and how many are `tagged`."""
+    is_question = pl.col("parent").is_null()
+    is_tagged = is_question & (pl.col("tags").list.len() > 0)
+    rows = posts.select("venue", "origin", "site", questions=is_question, tagged=is_tagged)
+    return rows.group_by("venue", "origin", "site").sum()
 
-    questions: int = 0
-    tagged: int = 0
-    sites: frozenset[str] = frozenset()
 
-    @classmethod
-    def of(cls, posts: pl.DataFrame) -> Self:
-        tags = posts.select("parent", "tags").filter(pl.col("parent").is_null())["tags"]
-        sites = frozenset(posts["site"].drop_nulls().unique().head(2))
-        return cls(len(tags), int((tags.list.len() > 0).sum()), sites)
-
-    def __add__(self, other: Self) -> Self:
-        counts = self.questions + other.questions, self.tagged + other.tagged
-        return type(self)(*counts, self.sites | other.sites)
-
-    def is_by_tag(self, settings: Settings) -> bool:
-        if settings.topic_by:
-            return settings.topic_by == "tag"
-        # A few stray tags do not outweigh a forum's categories. One site and no tags leaves no
-        # labels, and then the topic model finds its own.
-        return self.tagged > _LEAST_TAGGED * self.questions or len(self.sites) < 2
+def _venues(tagging: pl.DataFrame, settings: Settings) -> pl.DataFrame:
+    """Each `venue`, whether it `is_chat`, and whether it `is_by_tag` or labelled by its sites."""
+    tagged, is_chat = pl.sum("tagged"), (pl.col("origin") == SLACK).any()
+    # A few stray tags do not outweigh a forum's categories. A lone site is a label only where
+    # there are no tags and it tells this venue from others; or else the topic model finds its own.
+    is_lone = (pl.col("site").drop_nulls().n_unique() < 2) & ~is_chat
+    is_by_tag = (tagged > _LEAST_TAGGED * pl.sum("questions")) | (
+        is_lone & ((tagged > 0) | (tagging["venue"].n_unique() < 2))
+    )
+    chosen = pl.lit(settings.topic_by == "tag") if settings.topic_by else is_by_tag
+    return tagging.group_by("venue").agg(is_chat=is_chat, is_by_tag=chosen).sort("venue")
 
 
 def _identify(whole: Part) -> tuple[Counter[str], Span]:
@@ -89,10 +84,10 @@ def _identify(whole: Part) -> tuple[Counter[str], Span]:
     return found.merged, Span.of(whole.records)
 
 
-def _link(span: Span, part: Part) -> tuple[Tagging, Dropped]:
+def _link(span: Span, part: Part) -> tuple[pl.DataFrame, Dropped]:
     """Put people in place of accounts, and give each reply a parent."""
     records, people, dropped = part.records, part["identities"], Dropped()
-    if span != Span():
+    if span.bounds:
         strays = (
             records.posts.filter(span.is_stray("created")),
             records.acts.filter(span.is_stray("time")),
@@ -102,6 +97,7 @@ def _link(span: Span, part: Part) -> tuple[Tagging, Dropped]:
     posts = collected(records.posts.drop("words", "title", "address", "edited", "closed"))
     posts = posts.with_row_index("record", part.first_record).with_columns(
         author=persons_of(pl.col("account"), people),
+        venue=venue_names(posts, records),
         site=_site_names(posts, records),
         is_contribution=pl.col("kind").eq_missing(CONTRIBUTION),
     )
@@ -110,7 +106,7 @@ def _link(span: Span, part: Part) -> tuple[Tagging, Dropped]:
     acts = records.acts.with_columns(persons_of(pl.col("giver", "taker"), people))
     part["standing"] = _standing_ratings(collected(ratings_in(acts)), dropped)
     part["acts"] = _standing_acts(collected(acts.filter(pl.col("kind") != RATING)), posts, dropped)
-    return Tagging.of(posts), dropped
+    return _tagging(posts), dropped
 
 
 def _site_names(posts: pl.DataFrame, records: Records) -> pl.Series:
@@ -158,18 +154,23 @@ def _standing_acts(acts: pl.DataFrame, posts: pl.DataFrame, dropped: Dropped) ->
     return dropped.keep(acts, is_latest, "repeated act").drop("origin", "post", "author")
 
 
-def _thread(by_tag: bool, part: Part) -> tuple[int, bool, Dropped]:
-    """Keep the standing posts of whole threads, each with its thread's asker and labels."""
+def _thread(venues: pl.DataFrame, part: Part) -> tuple[int, bool, Dropped]:
+    """Keep the standing posts of whole threads, each with its thread's asker, labels and venue."""
     posts, dropped = part["linked"], Dropped()
     top = threads(posts)
     question = posts.select(
         pl.col("record", "author", "parent", "removed", "accepted_answer").gather(top)
     )
-    labels = pl.col("tags") if by_tag else pl.concat_list(pl.col("site").str.to_lowercase())
+    by_site = venues.filter(~pl.col("is_by_tag"))["venue"]
+    labels = pl.col("tags")
+    if len(by_site):
+        sites = pl.concat_list(pl.col("site").str.to_lowercase())
+        labels = pl.when(pl.col("venue").is_in(by_site.implode())).then(sites).otherwise(labels)
     if names := dict(part.records.topic_names.collect().rows()):
         labels = labels.list.eval(pl.element().replace(names))
     posts = posts.with_columns(
         thread=question["record"],
+        venue=pl.col("venue").gather(top),
         is_answer=pl.col("parent").is_not_null(),
         asker=question["author"],
         accepted=pl.col("accepted").fill_null(False)
@@ -179,6 +180,9 @@ def _thread(by_tag: bool, part: Part) -> tuple[int, bool, Dropped]:
         has_question=question["parent"].is_null()
         & (question["removed"].fill_null(ERASED) == ERASED),
     )
+    # A merged change is no row of the files, so it is not counted when its pull request goes.
+    is_lost = pl.col("removed").is_not_null() | ~pl.col("has_question")
+    posts = posts.filter(~(pl.col("is_contribution") & is_lost))
     for reason in posts["removed"].drop_nulls().unique():
         posts = dropped.keep(posts, pl.col("removed").ne_missing(reason), reason)
     posts = dropped.keep(posts, pl.col("has_question"), ORPHANED)
@@ -190,6 +194,7 @@ def _thread(by_tag: bool, part: Part) -> tuple[int, bool, Dropped]:
         pl.col("length").fill_null(0),
         "thanked",
         "is_contribution",
+        numbering.numbers_in(pl.col("venue"), venues["venue"]),
         is_kept=pl.lit(True),
     )
     return posts.height, bool(posts["topics"].list.len().sum()), dropped
@@ -198,7 +203,7 @@ def _thread(by_tag: bool, part: Part) -> tuple[int, bool, Dropped]:
 def _choose_regulars(least: int, is_labelled: bool, part: Part) -> Dropped:
     """Keep those with at least `least` posts in some topic, or in all if there are no topics."""
     posts, dropped = part["threaded"], Dropped()
-    counts = posts.select("author", pl.col("topics").list.unique())
+    counts = posts.filter(IS_WRITTEN).select("author", pl.col("topics").list.unique())
     counts = counts.explode("topics", empty_as_null=True)
     if is_labelled:
         counts = counts.drop_nulls("topics")
@@ -211,7 +216,7 @@ def _choose_regulars(least: int, is_labelled: bool, part: Part) -> Dropped:
 
 def _count(kept: str, part: Part) -> None:
     posts, ratings = (
-        part[kept].select("author", "topics", "is_kept").filter("is_kept"),
+        part[kept].select("author", "topics", "is_contribution", "is_kept").filter("is_kept"),
         part["standing"],
     )
     ids = [
@@ -221,10 +226,11 @@ def _count(kept: str, part: Part) -> None:
         *part["acts"].select("giver", "taker"),
     ]
     part["ids"] = pl.concat(ids).unique().to_frame()
-    part["topic counts"] = numbering.count_topics(posts["topics"])
+    part["topic counts"] = numbering.count_topics(posts["topics"], posts["is_contribution"])
 
 
-def _list(whole: Part) -> None:
+def _list(venues: pl.DataFrame, whole: Part) -> None:
+    whole["venues"] = venues.select("venue", is_chat=pl.col("is_chat") & ~pl.col("is_by_tag"))
     whole["persons"] = numbering.people_of(whole["ids"].to_series(), whole["identities"]).table
     whole["topics"] = numbering.busiest_first(whole["topic counts"].lazy())
 

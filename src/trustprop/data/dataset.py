@@ -10,10 +10,15 @@ from trustprop.base.arrays import NOBODY, Ints
 from trustprop.base.parts import Saved
 from trustprop.data import acts
 from trustprop.data.identity.people import People
-from trustprop.data.origins import SLACK
 from trustprop.data.records import CONTRIBUTION, REVIEW, Records, collected
 
-TABLES = ("persons", "topics", "posts", "ratings", "other_acts")
+TABLES = ("persons", "topics", "venues", "posts", "ratings", "other_acts")
+
+IS_WRITTEN = ~pl.col("is_contribution")
+"""Whether a row of the posts counts as a post. A merged change is its pull request over again."""
+
+IS_SETTLING = pl.col("accepted") | pl.col("is_contribution")
+"""Whether it is an accepted answer or a merged change, whoever merged that."""
 
 _FEW_ROWS = 1_000  # fewer are cheaper to pick out of a stream than to gather from a whole column
 
@@ -23,7 +28,7 @@ class Cleaned:
     rows `dropped` and accounts `merged`, by reason."""
 
     NAME: ClassVar[str] = "dataset"
-    VERSION: ClassVar[int] = 3
+    VERSION: ClassVar[int] = 4
 
     def __init__(
         self,
@@ -66,11 +71,17 @@ class Dataset:
         return self._table("topics")
 
     @cached_property
+    def venues(self) -> pl.DataFrame:
+        """`venue` (see `venues.py`), and whether it `is_chat`: its topics are channels, where
+        people meet and talk about anything. A venue's number is its row."""
+        return self._table("venues")
+
+    @cached_property
     def posts(self) -> pl.DataFrame:
         """`record` (its row in `records.posts`), `thread` (its question's), `is_answer`, `author`
         and `asker` (numbers, or NOBODY), `created`, `score`, `accepted`, `topics` (the numbers
-        of its thread's labels), `length` in different words, whether the asker `thanked`, and
-        whether it `is_contribution`: the merged change of a pull request."""
+        of its thread's labels), `length` in different words, whether the asker `thanked`, whether
+        it `is_contribution` (the merged change of a pull request), and its thread's `venue`."""
         return self._table("posts")
 
     @cached_property
@@ -91,10 +102,17 @@ class Dataset:
         return pl.concat([acts.with_recorded(self.answers, others), ratings.cast(acts.SCHEMA)])
 
     @cached_property
-    def is_chat(self) -> bool:
-        """Whether the topics are channels: places where people meet, and talk about anything."""
-        platforms = set(self.records.origins.collect()["platform"])
-        return platforms == {SLACK} and not self.topics.is_empty()
+    def acts_with_venues(self) -> pl.DataFrame:
+        """`acts` with the `venue` of each one's post; or if it has none, as with a rating, the one
+        where its taker posted most."""
+        acts, posts = self.acts, self.posts.select("record", "author", "venue")
+        if self.venues.height < 2:
+            return acts.with_columns(venue=pl.lit(0, pl.Int32))
+        counts = posts.group_by("venue", taker="author").len().sort("len", "venue")
+        homes = counts.unique("taker", keep="last").select("taker", home="venue")
+        acts = acts.join(posts.drop("author"), "record", "left", maintain_order="left")
+        acts = acts.join(homes, "taker", "left", maintain_order="left")
+        return acts.with_columns(pl.coalesce("venue", "home", 0)).drop("home")
 
     @cached_property
     def unlabelled_pulls(self) -> Ints:
@@ -102,6 +120,11 @@ class Dataset:
         bare = self.posts.filter("is_answer", pl.col("topics").list.len() == 0)
         is_pull = self.recorded("kind", bare["record"]).is_in([REVIEW, CONTRIBUTION])
         return bare.filter(is_pull)["thread"].unique().to_numpy()
+
+    def where(self, venue: int | None) -> str:
+        """As " on beer", to go in a sentence; or "" if there is no other venue to tell it from."""
+        name = self.venues["venue"][venue] if venue is not None and self.venues.height > 1 else ""
+        return f" on {name}" if name else ""
 
     def links(self, records: pl.Series) -> pl.Series:
         """The web address of each of these posts, where it is known."""

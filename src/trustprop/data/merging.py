@@ -134,9 +134,7 @@ def _times_seen(sources: Sequence[Records], exported: set[str]) -> list[dict[str
         span = Span.of(source)
         latest = pl.max_horizontal("created", "edited", "seen")
         times = [
-            source.posts.select("origin", "created", time=latest)
-            .filter(~span.is_stray("created"))
-            .drop("created"),
+            source.posts.filter(~span.is_stray("created")).select("origin", time=latest),
             source.votes.select("origin", time="created"),
         ]
         known = pl.concat(times).filter(pl.col("time") < FAR_FUTURE)

@@ -18,10 +18,16 @@ def people_of(ids: pl.Series, identities: pl.DataFrame) -> People:
     return people
 
 
-def count_topics(labels: pl.Series) -> pl.DataFrame:
-    """Each `topic` in these lists, and the number of `posts` that have it."""
+def numbers_in(values: pl.Expr, names: pl.Series) -> pl.Expr:
+    return values.replace_strict(names, range(len(names)), return_dtype=pl.Int32)
+
+
+def count_topics(labels: pl.Series, is_contribution: pl.Series) -> pl.DataFrame:
+    """Each `topic` in these lists, and the number of written `posts` that have it."""
     names = labels.explode(empty_as_null=False, keep_nulls=False).unique().alias("topic")
-    counts = np.bincount(_matrix(labels, names).indices, minlength=len(names))
+    counts = np.bincount(
+        _matrix(labels.filter(~is_contribution), names).indices, minlength=len(names)
+    )
     return names.to_frame().with_columns(posts=counts)
 
 
@@ -55,7 +61,7 @@ def numbered_acts(acts: pl.DataFrame, people: People) -> pl.DataFrame:
 
 def _matrix(labels: pl.Series, names: pl.Series) -> sparse.csr_array:
     cells = labels.to_frame("topic").with_row_index("post").explode("topic").drop_nulls()
-    number = cells["topic"].replace_strict(names, range(len(names)), return_dtype=pl.Int32)
+    number = cells.select(numbers_in(pl.col("topic"), names)).to_series()
     where = (cells["post"].to_numpy(), number.to_numpy().astype(np.int32))
     return sparse.csr_array((np.ones(cells.height, bool), where), (len(labels), len(names)))
 

@@ -3,7 +3,7 @@
 import polars as pl
 
 from trustprop.base.arrays import NOBODY
-from trustprop.data.dataset import Dataset
+from trustprop.data.dataset import IS_SETTLING, Dataset
 
 
 def questions(dataset: Dataset) -> pl.DataFrame:
@@ -15,7 +15,7 @@ def questions(dataset: Dataset) -> pl.DataFrame:
     outcomes = replies.group_by("thread").agg(
         is_answered=by_other.any(),
         answered=pl.col("created").filter(by_other).min(),
-        is_settled=(pl.col("accepted") | pl.col("is_contribution")).any(),
+        is_settled=IS_SETTLING.any(),
     )
     asked = dataset.posts.filter(~pl.col("is_answer"))
     return asked.join(outcomes, "thread", "left", maintain_order="left").with_columns(

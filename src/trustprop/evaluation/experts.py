@@ -24,6 +24,7 @@ from trustprop.ranking.method import Method, Query
 from trustprop.ranking.network import Network
 from trustprop.ranking.ordering import best_first, significant
 from trustprop.ranking.vouched.quality import quality_of
+from trustprop.text.labels import DISCOVERED
 from trustprop.text.words import to_words
 
 Asker = Callable[[Network, str | None, str | None], Query]
@@ -72,6 +73,8 @@ def evaluate_experts(
             ]
     if not tables:
         raise InputError("Too few people answer more than once to judge any topic.")
+    if dataset.topics.is_empty():
+        summary.append(f"{DISCOVERED} So the lists are judged against guesses too.")
     return Report(tables, _CAPTIONS, summary)
 
 

@@ -91,6 +91,7 @@ class Window:
 
     def __init__(self, dataset: Dataset, cut: Split, end: datetime) -> None:
         self.past = past = cut.known
+        self._dataset = dataset
         self._candidates = np.unique(past.dataset.answers["author"])
         asked = cut.hidden.filter(~pl.col("is_answer"), pl.col("created") < end)
         answers = cut.hidden.filter(
@@ -116,13 +117,7 @@ class Window:
         return [results[row] for row in range(len(self.asked))]
 
     def questions(self) -> Questions:
-        return Questions.of(
-            self.past,
-            self._words,
-            self._tags,
-            self.asked["asker"].to_numpy(),
-            self.asked["created"],
-        )
+        return Questions.posted(self.past, self._dataset, self.asked)
 
     def methods(
         self, methods: Mapping[str, Method], query: Query

@@ -3,13 +3,15 @@
 import polars as pl
 
 from trustprop.base.arrays import Ints
+from trustprop.data.dataset import IS_SETTLING, IS_WRITTEN
 from trustprop.ranking.network import Network
 
 
 def evidence(network: Network, people: Ints, answers: pl.DataFrame) -> pl.DataFrame:
     """A row for each of `people`.
 
-    From posts: their number of these `answers`, of `accepted` ones, and `last_active` anywhere.
+    From posts: their number of these `answers`, of those `accepted` or merged, and the day
+    that they were `last_active` anywhere.
     From ratings: how many `ratings` they received, and their `mean_rating`.
     """
     dataset = network.dataset
@@ -21,8 +23,9 @@ def evidence(network: Network, people: Ints, answers: pl.DataFrame) -> pl.DataFr
         return listed.join(found, "number", "left", maintain_order="left")
 
     if dataset.posts.height:
-        listed = beside(answers, "author", answers=pl.len(), accepted=pl.col("accepted").sum())
-        listed = beside(dataset.posts, "author", last_active=pl.col("created").max().dt.date())
+        listed = beside(answers, "author", answers=pl.len(), accepted=IS_SETTLING.sum())
+        last = pl.col("created").filter(IS_WRITTEN).max().dt.date()
+        listed = beside(dataset.posts, "author", last_active=last)
     if dataset.ratings.height:
         # A list is summed in order; a group is not, and its last digit would vary with the threads.
         listed = beside(

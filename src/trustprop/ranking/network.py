@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from typing import Any, TypeVar
@@ -60,9 +61,13 @@ class Network:
             return pl.DataFrame(columns).with_row_index(row).cast({row: pl.Int32})
 
         rows = keys(past, "then").join(keys(self.dataset, "post"), ["origin", "id"])
-        posts = self.labels.posts.join(rows.lazy(), "post").select("topic", post="then")
-        return Labels(
-            self.labels.topics, posts.sort("topic", "post").collect().lazy(), self.labels.is_given
+
+        def then(cells: pl.LazyFrame) -> pl.LazyFrame:
+            found = cells.join(rows.lazy(), "post").select("topic", post="then")
+            return found.sort("topic", "post").collect().lazy()
+
+        return replace(
+            self.labels, posts=then(self.labels.posts), guessed=then(self.labels.guessed)
         )
 
     def corpus(self) -> Corpus:

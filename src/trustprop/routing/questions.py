@@ -19,16 +19,24 @@ from trustprop.text.thread_index import unit_rows
 class Questions:
     """words: questions × the index's words. tags: questions × the dataset's topics.
     day: when each was asked, in days; NaN if that is not known.
+    venue: the number of the venue where each was asked; −1 if that is not known.
     """
 
     words: sparse.csr_array
     tags: sparse.csr_array
     asker: Ints
     day: Floats
+    venue: Ints
 
     @classmethod
     def of(
-        cls, network: Network, words: pl.Series, tags: pl.Series, asker: Ints, created: pl.Series
+        cls,
+        network: Network,
+        words: pl.Series,
+        tags: pl.Series,
+        asker: Ints,
+        created: pl.Series,
+        venue: Ints | None = None,
     ) -> Self:
         """`tags` are lists of names. Those that the community has not used are passed over."""
         names = network.dataset.topics["topic"]
@@ -36,13 +44,27 @@ class Questions:
             names, pl.int_range(len(names), eager=True), default=None
         )
         tagged = tag_rows(network.dataset, tags.list.eval(number.drop_nulls()))
-        return cls(thread_index(network).vectors(words), tagged, asker, days(created))
+        venue = np.full(len(asker), -1) if venue is None else venue
+        return cls(thread_index(network).vectors(words), tagged, asker, days(created), venue)
+
+    @classmethod
+    def posted(cls, network: Network, dataset: Dataset, asked: pl.DataFrame) -> Self:
+        """Rows of the posts of a `dataset`, which may be later than the network. Their `asker` is
+        numbered as in the network."""
+        words, tags = (
+            dataset.recorded("words", asked["record"]),
+            tag_names(dataset, asked["topics"]),
+        )
+        known = {name: number for number, name in enumerate(network.dataset.venues["venue"])}
+        venue = np.array([known.get(name, -1) for name in dataset.venues["venue"]], int)
+        asker, created = asked["asker"].to_numpy(), asked["created"]
+        return cls.of(network, words, tags, asker, created, venue[asked["venue"].to_numpy()])
 
     def __len__(self) -> int:
         return len(self.asker)
 
-    def __getitem__(self, rows: slice) -> Self:
-        return type(self)(self.words[rows], self.tags[rows], self.asker[rows], self.day[rows])
+    def __getitem__(self, rows: slice | Ints) -> Self:
+        return type(self)(*(column[rows] for column in vars(self).values()))
 
 
 def tag_rows(dataset: Dataset, topics: pl.Series) -> sparse.csr_array:

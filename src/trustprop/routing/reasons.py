@@ -27,9 +27,7 @@ class Closest:
             dataset,
             answers.sort("author", "created", "record", maintain_order=True),
         )
-        self._order = (
-            answers.select(pl.arg_sort_by("author", "created", "record")).to_series().to_numpy()
-        )
+        self._thread = self._answers["thread"].to_numpy()
         self._author = self._answers["author"].to_numpy()
         self._tags = tag_rows(dataset, dataset.posts["topics"].gather(self._answers["post"]))
         kinds = dataset.recorded("kind", self._answers["record"])
@@ -37,7 +35,7 @@ class Closest:
         self._rows: list[tuple[int | None, int | None, int, int, int, bool]] = []
 
     def add(self, found: Routed, tags: sparse.csr_array, people: Ints) -> None:
-        cosines = found.cosines[self._order]
+        cosines = found.cosines[self._thread]
         is_similar = cosines >= max(_PART_OF_BEST * cosines.max(initial=0), _LEAST_COSINE)
         is_tagged = (self._tags @ tags.toarray()[0]) > 0
         starts, ends = (np.searchsorted(self._author, people, side) for side in ("left", "right"))

@@ -15,11 +15,12 @@ from trustprop.data.cleaning import clean
 from trustprop.data.past import since
 from trustprop.ranking.method import Query
 from trustprop.ranking.network import Network
-from trustprop.ranking.vouched.ledger import capped
+from trustprop.ranking.vouched.ledger import Ledger, capped
 from trustprop.ranking.vouched.method import Vouched
 from trustprop.ranking.vouched.standing import own_ledger
-from trustprop.routing.questions import Questions, tag_names
-from trustprop.routing.signals import HABITS, SIGNALS, Signals, counted_answers
+from trustprop.routing.questions import Questions
+from trustprop.routing.signals import HABITS, SIGNALS, Signals, counted_answers, routable
+from trustprop.routing.venues import venue_parts
 
 WEIGHTS = {
     "last 3 days": 0.05,
@@ -79,7 +80,7 @@ class RouterFit:
 @dataclass(frozen=True)
 class Routed:
     """scores: everyone's part of the question's score. The asker and a lone seed get 0.
-    cosines: of the question with the thread of each of `counted_answers`.
+    cosines: of the question with each thread.
     is_familiar: whether any answered thread resembles it, in its words or its tags.
     """
 
@@ -89,23 +90,38 @@ class Routed:
 
 
 def routed(method: Vouched, query: Query, fit: RouterFit, questions: Questions) -> Iterator[Routed]:
-    network, seeds = method.network, method.seeds(query)
-    book = method.ledger(seeds)
-    if counted_answers(book).is_empty():
+    """Each question is routed within its venue, or within each that it may belong to."""
+    network, books = method.network, routable(method.ledger(query))
+    if not books:
         yield from [Routed(np.zeros(network.size), np.zeros(0), False)] * len(questions)
         return
+    parts = venue_parts(network, books, questions)
+    venues = [
+        _routed_within(method, query, fit, book, questions[np.flatnonzero(part)])
+        for book, part in zip(books.values(), parts.T, strict=True)
+    ]
+    for part in parts:
+        found = {venue: next(venues[venue]) for venue in np.flatnonzero(part)}
+        scores = np.sum([part[venue] * each.scores for venue, each in found.items()], axis=0)
+        likeliest = found[part.argmax()]
+        yield replace(likeliest, scores=scores / (scores.sum() or 1))
+
+
+def _routed_within(
+    method: Vouched, query: Query, fit: RouterFit, book: Ledger, questions: Questions
+) -> Iterator[Routed]:
+    network, threads = method.network, counted_answers(book)["thread"].to_numpy()
     signals = Signals(network, book, method.half_life)
     weights = np.array([fit.weights[name] for name in SIGNALS])
-    is_viewer = (seeds[signals.people] == 1) & (query.seeds is not None)
-    for some, matches, of_threads in signals(questions):
-        cosines = signals.by_answer(of_threads)
-        is_familiar = (cosines.max(axis=1) >= _RESEMBLES) | (np.diff(some.tags.indptr) > 0)
+    is_viewer = query.seeds is not None and query.seeds[signals.people] == 1
+    for some, matches, cosines in signals(questions):
+        is_familiar = (cosines[threads].max(axis=0) >= _RESEMBLES) | (np.diff(some.tags.indptr) > 0)
         offsets = np.where(is_viewer, -np.inf, _offsets(signals, some))
         chances = _chances(signals.habits, matches, offsets, weights)
         chances[~is_familiar] **= _GUESSING
         for row, scores in enumerate(capped(chances, signals.allowance)):
             everyone = sums(signals.people, scores / (scores.sum() or 1), network.size)
-            yield Routed(everyone, cosines[row], bool(is_familiar[row]))
+            yield Routed(everyone, cosines[:, row], bool(is_familiar[row]))
 
 
 def fit_router(network: Network) -> RouterFit:
@@ -156,29 +172,31 @@ def _lessons(network: Network) -> Iterator[_Lesson]:
         if not (counted["created"] < asked["created"][0]).any():
             continue
         past = network.before(asked["created"][0])
-        if past.dataset.answers.is_empty() or counted_answers(own_ledger(past)).is_empty():
+        if past.dataset.answers.is_empty():
             continue
-        signals, number = Signals(past, own_ledger(past)), past.numbers_of(network)
-        batch = Questions.of(
-            past,
-            dataset.recorded("words", asked["record"]),
-            tag_names(dataset, asked["topics"]),
-            number[asked["asker"]],
-            asked["created"],
-        )
-        kept = np.sort(np.argsort(-signals.activity, kind="stable")[:_MOST_CANDIDATES])
-        columns = pl.DataFrame({"author": signals.people[kept]}).with_row_index("column")
-        hits = counted.join(asked.select("thread").with_row_index("row"), "thread")
-        hits = hits.with_columns(author=number[hits["author"]]).join(columns, "author")
-        answered = np.zeros((len(batch), len(kept)))
-        np.maximum.at(answered, (hits["row"], hits["column"]), hits["weight"].to_numpy())
-        answered /= np.maximum(answered.sum(axis=1, keepdims=True), 1)
-        found = [values.take(kept, axis=2) for _, values, _ in signals(batch)]
-        matches = np.concatenate(found, axis=1, dtype=float)
-        offsets = _offsets(signals, batch)[:, kept]
-        yield _Lesson(signals.habits[:, kept], matches, offsets, answered)
-        if (replayed := replayed + len(batch)) >= _ENOUGH_QUESTIONS:
+        number = past.numbers_of(network)
+        batch = Questions.posted(past, dataset, asked.with_columns(asker=number[asked["asker"]]))
+        hits = counted.with_columns(author=number[counted["author"]])
+        for venue, book in routable(own_ledger(past)).items():
+            if len(rows := np.flatnonzero(batch.venue == venue)):
+                yield _lesson(Signals(past, book), batch[rows], asked["thread"].gather(rows), hits)
+                replayed += len(rows)
+        if replayed >= _ENOUGH_QUESTIONS:
             return
+
+
+def _lesson(
+    signals: Signals, batch: Questions, threads: pl.Series, answers: pl.DataFrame
+) -> _Lesson:
+    kept = np.sort(np.argsort(-signals.activity, kind="stable")[:_MOST_CANDIDATES])
+    columns = pl.DataFrame({"author": signals.people[kept]}).with_row_index("column")
+    hits = answers.join(threads.to_frame().with_row_index("row"), "thread").join(columns, "author")
+    answered = np.zeros((len(batch), len(kept)))
+    np.maximum.at(answered, (hits["row"], hits["column"]), hits["weight"].to_numpy())
+    answered /= np.maximum(answered.sum(axis=1, keepdims=True), 1)
+    found = [values.take(kept, axis=2) for _, values, _ in signals(batch)]
+    matches = np.concatenate(found, axis=1, dtype=float)
+    return _Lesson(signals.habits[:, kept], matches, _offsets(signals, batch)[:, kept], answered)
 
 
 def _tuned(lessons: list[_Lesson], prior: Floats) -> Floats:

@@ -7,11 +7,13 @@ import polars as pl
 from scipy import sparse
 
 from trustprop.base.arrays import NOBODY, Floats, Ints, sums
+from trustprop.data.venues import by_venue
 from trustprop.ranking.fading import ages, days, fade
 from trustprop.ranking.network import Network
-from trustprop.ranking.vouched.ledger import Ledger
+from trustprop.ranking.vouched.ledger import Ledger, allowances
 from trustprop.ranking.vouched.standing import thread_index
 from trustprop.routing.questions import Questions, tag_rows
+from trustprop.text.thread_index import ThreadIndex
 
 HALF_LIVES_IN_DAYS = (3, 14, 60, 240)
 HALF_LIVES_IN_ANSWERS = (30, 150, 800)
@@ -58,6 +60,12 @@ def counted_answers(book: Ledger) -> pl.DataFrame:
     return weighted.filter(pl.col("weight") > 0, ~pl.col("is_contribution"))
 
 
+def routable(book: Ledger) -> dict[int, Ledger]:
+    """The answers of each venue that has any `counted_answers`, as a ledger of its own."""
+    books = {n: Ledger(book.acts.clear(), own) for n, own in by_venue(book.answers).items()}
+    return {venue: own for venue, own in books.items() if counted_answers(own).height}
+
+
 def _with_contributions(counted: pl.DataFrame, book: Ledger) -> pl.DataFrame:
     """After the `counted` answers, their authors' merged changes, which show what they know."""
     theirs = book.answers.filter(
@@ -68,16 +76,26 @@ def _with_contributions(counted: pl.DataFrame, book: Ledger) -> pl.DataFrame:
     return pl.concat([counted, theirs.with_columns(weight="backing")])
 
 
+def resemblances(
+    index: ThreadIndex, questions: Questions
+) -> Iterator[tuple[Questions, Floats, Floats]]:
+    """In batches, each with the cosines of posts × questions, and of threads × questions."""
+    height = max(1, _CELLS_AT_ONCE // index.posts.height)
+    used = np.unique(questions.words.indices)
+    posts = index.matrix[:, used]
+    for start in range(0, len(questions), height):
+        some = questions[start : start + height]
+        own = posts @ some.words[:, used].T.toarray("C")
+        yield some, own, index.members @ own
+
+
 class Signals:
     """A candidate's score is their `activity` times exp(weights · signals)."""
 
     def __init__(self, network: Network, book: Ledger, half_life: float | None = None) -> None:
-        """The ledger has at least one of `counted_answers`."""
-        counted = counted_answers(book)
-        self.answers = answers = _with_contributions(counted, book)
-        self._counted = counted.height
-        self.people, self._person = np.unique(answers["author"].to_numpy(), return_inverse=True)
-        self.allowance = book.allowance[self.people]
+        """The ledger is that of one venue, and has at least one of `counted_answers`."""
+        self.answers = answers = _with_contributions(counted_answers(book), book)
+        self.people, self._person, self.allowance = allowances(answers)
         weight = answers["weight"].to_numpy()
         age = ages(answers["created"], None if half_life else answers["created"])
         self._lasting = weight * fade(age, half_life or float(age.max()) / _HALF_LIVES_IN_HISTORY)
@@ -86,10 +104,10 @@ class Signals:
         self.habits = np.stack([habits[name] for name in HABITS])
 
         self._index = thread_index(network)
-        self._thread, post = answers["thread"].to_numpy(), answers["post"].to_numpy()
+        thread, post = answers["thread"].to_numpy(), answers["post"].to_numpy()
         self._of_post, self._of_thread = (
             self._by(rows, height).T.tocsr().astype(np.float32)
-            for rows, height in zip((post, self._thread), self._index.members.T.shape, strict=True)
+            for rows, height in zip((post, thread), self._index.members.T.shape, strict=True)
         )
         tags = tag_rows(network.dataset, network.dataset.posts["topics"].gather(answers["post"]))
         self._in_tag = (tags.T @ self._by(np.arange(answers.height), answers.height)).tocsr()
@@ -102,13 +120,7 @@ class Signals:
     def __call__(self, questions: Questions) -> Iterator[tuple[Questions, Floats, Floats]]:
         """In batches, each with an array of MATCHES × questions × candidates, and the cosines of
         threads × questions."""
-        height = max(1, _CELLS_AT_ONCE // self._index.posts.height)
-        used = np.unique(questions.words.indices)
-        posts = self._index.matrix[:, used]
-        for start in range(0, len(questions), height):
-            some = questions[start : start + height]
-            own = posts @ some.words[:, used].T.toarray("C")
-            cosines = self._index.members @ own
+        for some, own, cosines in resemblances(self._index, questions):
             turn = 2 * np.pi * (some.day[:, None] - _HOURS)
             nearness = np.nan_to_num(np.exp(_HOUR_SHARPNESS * np.cos(turn)))
             matching = {
@@ -123,10 +135,6 @@ class Signals:
                 np.minimum(self._for_asker[some.asker].toarray(), _MOST_LIFT)
             )
             yield some, np.stack([signals[name] for name in MATCHES], dtype=np.float32), cosines
-
-    def by_answer(self, cosines: Floats) -> Floats:
-        """From threads × questions to questions × `counted_answers`."""
-        return cosines[self._thread[: self._counted]].T
 
     def _habits(self, answers: pl.DataFrame, weight: Floats, age: Floats) -> dict[str, Floats]:
         order = np.argsort(age, kind="stable")

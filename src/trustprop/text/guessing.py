@@ -16,16 +16,27 @@ _CELLS, _THREADS_AT_ONCE = (
 _SMOOTHING = 0.5  # the corpus's weight in each label's word distribution (Jelinek–Mercer)
 
 
-def guess_labels(corpus: Corpus, threads: Ints, labels: sparse.csr_array) -> sparse.csr_array:
-    """`labels` (posts × topics), with those added that best explain each unlabelled thread.
+def guess_labels(
+    corpus: Corpus, threads: Ints, labels: sparse.csr_array, venues: Ints | None = None
+) -> sparse.csr_array:
+    """For each thread without `labels` (posts × topics), those that best explain it.
 
-    This is naive Bayes with a uniform prior, trained on the labelled posts.
+    This is naive Bayes with a uniform prior, trained on the labelled posts of the thread's venue.
     A thread takes the label under which its words are likeliest, and up to two that come close.
     A thread with no word in common with a labelled post stays unlabelled.
     """
-    bare = np.flatnonzero(np.diff(labels.indptr) == 0)
-    if not len(bare) or not labels.nnz:
-        return labels
+    venues = np.zeros(len(threads), int) if venues is None else venues
+    is_bare, guessed = np.diff(labels.indptr) == 0, sparse.csr_array(labels.shape)
+    for venue in np.intersect1d(venues[is_bare], venues[~is_bare]):
+        own = labels.multiply((venues == venue)[:, None]).tocsr()
+        own.eliminate_zeros()
+        guessed += _guessed(corpus, threads, own, np.flatnonzero(is_bare & (venues == venue)))
+    return guessed.sorted_indices()
+
+
+def _guessed(
+    corpus: Corpus, threads: Ints, labels: sparse.csr_array, bare: Ints
+) -> sparse.csr_array:
     _, thread_of_bare = np.unique(threads[bare], return_inverse=True)
     members = sparse.csr_array((np.ones(len(bare)), (thread_of_bare, np.arange(len(bare)))))
     evidence = _evidence(corpus, labels)
@@ -37,7 +48,7 @@ def guess_labels(corpus: Corpus, threads: Ints, labels: sparse.csr_array) -> spa
     spread = sparse.csr_array(
         (np.ones(len(bare)), (bare, thread_of_bare)), shape=(labels.shape[0], members.shape[0])
     )
-    return (labels + spread @ sparse.vstack(chosen)).sorted_indices()
+    return spread @ sparse.vstack(chosen)
 
 
 def _evidence(corpus: Corpus, labels: sparse.csr_array) -> sparse.csr_array:

@@ -23,7 +23,7 @@ class TopicHints:
     """rows: `topic` (its name) and its most `distinctive` words."""
 
     NAME: ClassVar[str] = "hints"
-    VERSION: ClassVar[int] = 1
+    VERSION: ClassVar[int] = 2
 
     rows: pl.DataFrame
 

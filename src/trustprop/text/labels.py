@@ -1,4 +1,4 @@
-"""Which posts belong to which topic: by their tags, or else by their words."""
+"""Which posts belong to which topic: by their labels, or where the data has none, by words."""
 
 import re
 from collections.abc import Callable
@@ -11,12 +11,16 @@ from scipy import sparse
 
 from trustprop.base.arrays import Ints, flatten
 from trustprop.base.errors import InputError, not_found
+from trustprop.base.notes import note
 from trustprop.base.parts import Saved
 from trustprop.base.progress import step
-from trustprop.data.dataset import Dataset
+from trustprop.data.dataset import IS_WRITTEN, Dataset
+from trustprop.data.records import height
 from trustprop.text.corpus import Corpus
 from trustprop.text.discovery import discover
 from trustprop.text.guessing import guess_labels
+
+DISCOVERED = "The data has no labels, so its topics are guessed from the threads' words."
 
 _JOINERS = r"[\s_-]+"
 
@@ -25,26 +29,30 @@ _JOINERS = r"[\s_-]+"
 class Labels:
     """topics: `topic` (its name) and `posts`, with the busiest first. A topic's number is its row.
     posts: `topic` (a number) and `post` (a row of the dataset's posts), in that order.
-    is_given: whether the topics are those of the user's own shares.
+    guessed: the same for threads that have no label. They help rankings, and never count.
+    are_own: whether the topics are those of the user's own shares.
+    are_discovered: whether the data has no labels. Then `posts` are guesses, and `guessed` empty.
     """
 
     NAME: ClassVar[str] = "labels"
-    VERSION: ClassVar[int] = 1
+    VERSION: ClassVar[int] = 2
 
     topics: pl.DataFrame
     posts: pl.LazyFrame
-    is_given: bool = False
+    guessed: pl.LazyFrame
+    are_own: bool
+    are_discovered: bool
 
     def save(self) -> Saved:
         return Saved(
-            {"topics": self.topics.lazy(), "posts": self.posts}, {"is_given": self.is_given}
+            {"topics": self.topics.lazy(), "posts": self.posts, "guessed": self.guessed},
+            {"are_own": self.are_own, "are_discovered": self.are_discovered},
         )
 
     @classmethod
     def load(cls, saved: Saved) -> Self:
-        return cls(
-            saved.tables["topics"].collect(), saved.tables["posts"], saved.values["is_given"]
-        )
+        tables = saved.tables
+        return cls(tables["topics"].collect(), tables["posts"], tables["guessed"], **saved.values)
 
     def find(self, text: str) -> int:
         """The number of the topic with this name. A site may be given by its host."""
@@ -71,12 +79,19 @@ class Labels:
                 " with `shares=`, or use `rank`, which needs none."
             )
 
+    def note_guesses(self, in_shares: bool = False) -> None:
+        """Say so, if a result by topic rests on guesses. People's shares may rest on some."""
+        if self.are_discovered:
+            note(DISCOVERED)
+        elif in_shares and height(self.guessed):
+            note("Shares of topics include threads with no label, whose topics are guessed.")
+
     def posts_of(self, topic: int) -> Ints:
         return self.posts.filter(topic=topic).collect()["post"].to_numpy()
 
     def matrix(self, posts: int) -> sparse.csr_array:
-        """Posts × topics, with a 1 for each label."""
-        cells = self.posts.collect()
+        """Posts × topics, with a 1 for each label, given or guessed."""
+        cells = pl.concat([self.posts, self.guessed]).collect()
         where = (cells["post"].to_numpy(), cells["topic"].to_numpy())
         return sparse.csr_array((np.ones(cells.height), where), (posts, self.topics.height))
 
@@ -89,42 +104,43 @@ def given_labels(dataset: Dataset) -> sparse.csr_array:
 
 
 def fit_labels(dataset: Dataset, read_corpus: Callable[[], Corpus], seed: int) -> Labels:
-    return completed_labels(
-        dataset, given_labels(dataset), dataset.topics["topic"], read_corpus, seed
-    )
-
-
-def completed_labels(
-    dataset: Dataset,
-    labels: sparse.csr_array,
-    names: pl.Series,
-    read_corpus: Callable[[], Corpus],
-    seed: int,
-) -> Labels:
-    """From a matrix of posts × `names`, in which some or all threads may have no label yet."""
-    given = dataset.records.shares.group_by("topic").len("holders").collect()
-    if given.is_empty() and not np.diff(labels.indptr).all():
+    given, names = given_labels(dataset), dataset.topics["topic"]
+    guessed = sparse.csr_array(given.shape)
+    if not (height(dataset.records.shares) or np.diff(given.indptr).all()):
         with step("Labelling posts that have no tags"):
-            corpus = read_corpus()
-            threads = dataset.posts["thread"].to_numpy()
-            if not labels.nnz:
-                found, labels = discover(corpus, threads, seed)
+            corpus, threads = read_corpus(), dataset.posts["thread"].to_numpy()
+            if names.is_empty():
+                found, sampled = discover(corpus, threads, seed)
                 names = pl.Series("topic", found, pl.String)
-            labels = guess_labels(corpus, threads, labels)
-    topics = pl.DataFrame({"topic": names, "posts": labels.sum(axis=0).astype(int)}).with_row_index(
-        "column"
-    )
-    if given.height:  # a topic of the user's own takes the posts of the tag with the same name
-        topics = given.join(topics, "topic", "left").with_columns(pl.col("posts").fill_null(0))
-    order = ["posts", *(["holders"] if given.height else [])]
+                guessed = sampled + guess_labels(corpus, threads, sampled)
+            else:
+                guessed = guess_labels(corpus, threads, given, dataset.posts["venue"].to_numpy())
+    return labels_with(dataset, guessed, names)
+
+
+def labels_with(dataset: Dataset, guessed: sparse.csr_array, names: pl.Series) -> Labels:
+    """The given labels beside these guesses, which are posts × `names`."""
+    are_discovered = dataset.topics.is_empty() and not names.is_empty()
+    labels = guessed if are_discovered else given_labels(dataset)
+    is_written = dataset.posts.select(IS_WRITTEN).to_series().to_numpy()
+    topics = pl.DataFrame({"topic": names, "posts": (is_written @ labels).astype(int)})
+    topics = topics.with_row_index("column")
+    own = dataset.records.shares.group_by("topic").len("holders").collect()
+    if own.height:  # a topic of the user's own takes the posts of the tag with the same name
+        topics = own.join(topics, "topic", "left").with_columns(pl.col("posts").fill_null(0))
+    order = ["posts", *(["holders"] if own.height else [])]
     topics = topics.sort(*order, "topic", descending=[True] * len(order) + [False])
     renumbered = topics.with_row_index("number").drop_nulls("column")
     where = (renumbered["column"].to_numpy(), renumbered["number"].to_numpy())
-    labels = labels @ sparse.csr_array(
-        (np.ones(renumbered.height), where), (len(names), topics.height)
-    )
+    in_order = sparse.csr_array((np.ones(renumbered.height), where), (len(names), topics.height))
+    posts = cells_by_topic(labels @ in_order, "post")
+    guesses = posts.clear() if are_discovered else cells_by_topic(guessed @ in_order, "post")
     return Labels(
-        topics.select("topic", "posts"), cells_by_topic(labels, "post").lazy(), given.height > 0
+        topics.select("topic", "posts"),
+        posts.lazy(),
+        guesses.lazy(),
+        own.height > 0,
+        are_discovered,
     )
 
 

@@ -1,7 +1,5 @@
 """Topics carried over to a dataset that has changed a little, without sampling them again."""
 
-from collections.abc import Callable
-
 import numpy as np
 import polars as pl
 from scipy import sparse
@@ -10,28 +8,29 @@ from trustprop.base.arrays import NOBODY, Floats, Ints, sums
 from trustprop.data.changes import Changes
 from trustprop.data.dataset import Dataset
 from trustprop.text.corpus import Corpus
-from trustprop.text.labels import Labels, cells_by_topic, completed_labels, given_labels
+from trustprop.text.guessing import guess_labels
+from trustprop.text.labels import Labels, cells_by_topic, given_labels, labels_with
 from trustprop.text.lda.sampler import ALPHA
 from trustprop.text.lda.shares import TopicModel
 
 
-def updated_labels(
-    old: Labels, dataset: Dataset, changes: Changes, read_corpus: Callable[[], Corpus], seed: int
-) -> Labels:
-    """A thread without tags keeps the labels that it had, and a new one's are guessed."""
-    labels, names = given_labels(dataset), dataset.topics["topic"]
-    is_bare = np.diff(labels.indptr) == 0
-    if is_bare.any() and not old.is_given:
-        if names.is_empty():  # they were discovered
-            names = old.topics["topic"]
-            labels.resize(len(is_bare), len(names))
-        former = pl.Series(np.where(changes.is_same, changes.former_post, -1))
-        of_thread = dataset.posts.select(pl.lit(former).max().over("thread")).to_series()
-        bare = pl.DataFrame({"post": of_thread}).with_row_index("now").filter(is_bare)
-        cells = _with_topics_of(old.posts.collect(), old, names).join(bare.cast(pl.Int32), "post")
-        where = (cells["now"].to_numpy(), cells["topic"].to_numpy())
-        labels = labels + sparse.csr_array((np.ones(cells.height), where), labels.shape)
-    return completed_labels(dataset, labels, names, read_corpus, seed)
+def updated_labels(old: Labels, dataset: Dataset, changes: Changes) -> Labels:
+    """A thread without labels keeps the guesses that it had, and a new one gets its own."""
+    given, posts = given_labels(dataset), dataset.posts
+    names = (old if old.are_discovered else dataset).topics["topic"]
+    given.resize(posts.height, len(names))
+    former = pl.lit(pl.Series(np.where(changes.is_same, changes.former_post, -1), dtype=pl.Int32))
+    rows = posts.select("thread", post=former).with_row_index("now")
+    rows = rows.with_columns(pl.max("post").over("thread")).filter(np.diff(given.indptr) == 0)
+    earlier = (old.posts if old.are_discovered else old.guessed).collect()
+    cells = _with_topics_of(earlier, old, names).join(rows, "post")
+    where = (cells["now"].to_numpy(), cells["topic"].to_numpy())
+    guessed = sparse.csr_array((np.ones(cells.height), where), given.shape)
+    if not old.are_own and rows["thread"].is_in(changes.threads.implode()).any():
+        corpus = Corpus.of(dataset.recorded("words", posts["record"]))
+        venues = None if old.are_discovered else posts["venue"].to_numpy()
+        guessed += guess_labels(corpus, posts["thread"].to_numpy(), given + guessed, venues)
+    return labels_with(dataset, guessed, names)
 
 
 def updated_topics(

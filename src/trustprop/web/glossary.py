@@ -8,7 +8,7 @@ COLUMNS = {
         "Answers",
         "How many they gave on this subject. On GitHub, reviews and merged changes count too.",
     ),
-    "accepted": ("Accepted", "Their answers that were marked as the solution."),
+    "accepted": ("Accepted", "Their answers that were marked as the solution, or were merged."),
     "quality": (
         "Quality",
         "The chance that their answer gets more votes than a typical rival's, on any subject; 50%"

@@ -153,9 +153,12 @@ class Community:
 
     @cached_property
     def _suits_store(self) -> bool:
-        """Where the dataset had to be cleaned again, its people may have other numbers now."""
+        """Where the dataset had to be cleaned again, its people may have other numbers now;
+        and the parts of an older store were fitted as if all its venues were one."""
         assert self._store
-        return bool(self._store.find(Cleaned)) or self._store.is_numbered_as(self.dataset.cleaned)
+        return bool(self._store.find(Cleaned)) or (
+            self.dataset.venues.height < 2 and self._store.is_numbered_as(self.dataset.cleaned)
+        )
 
 
 def _name_in(link: str) -> str:

@@ -77,7 +77,7 @@ def _is_alike(old: Community, new: Community) -> bool:
 
 def _carry_over(old: Community, new: Community, changes: Changes) -> None:
     then, dataset, keep = old.network, new.dataset, new.cache.put
-    labels = updated_labels(then.labels, dataset, changes, new.network.corpus, new.settings.seed)
+    labels = updated_labels(then.labels, dataset, changes)
     keep(labels)
     if needs_sampling(labels):
         keep(updated_topics(then.topic_model, then.labels, dataset, labels, changes))

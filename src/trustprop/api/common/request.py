@@ -123,7 +123,18 @@ class Request:
         seeds = weighted_seeds(self.network, self._pretrust, topic, self.community.find)
         if seeds is None:
             warn(f"`pretrust=` names nobody for {self.name(topic)}, so its seeds are chosen.")
+        elif unseeded := self._unseeded(seeds):
+            warn(f"`pretrust=` names nobody on {listed(unseeded)}, so no trust starts there.")
         return Query(topic, seeds, about)
+
+    def _unseeded(self, seeds: Floats) -> list[str]:
+        """Of several venues, those where none of the seeds has posted."""
+        dataset = self.network.dataset
+        if dataset.venues.height < 2:
+            return []
+        posted = dataset.posts["venue"].filter(np.r_[seeds, 0][dataset.posts["author"]] > 0)
+        names = dataset.venues["venue"].gather(np.setdiff1d(dataset.posts["venue"], posted))
+        return [name for name in names if name]
 
     def query_then(self, past: Network, topic: str | None, about: str | None = None) -> Query:
         """The query for an earlier network, whose people and topics have other numbers."""
@@ -139,6 +150,8 @@ class Request:
         """The query, with a note on any seeds that the method chooses for it; once, if they serve
         for every subject."""
         query = self.query(subject)
+        if query.topic is not None:
+            self.network.labels.note_guesses(in_shares=self.method.needs_topic)
         topic = query.topic if self.method.seeds_by_topic else None
         if query.seeds is not None or topic in self._announced:
             return query

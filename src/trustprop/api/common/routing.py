@@ -15,10 +15,11 @@ from trustprop.base.errors import InputError
 from trustprop.base.notes import counted, note, warn
 from trustprop.base.progress import step
 from trustprop.data.questions import open_questions
+from trustprop.data.venues import by_venue
 from trustprop.ranking.method import Query
 from trustprop.ranking.vouched.method import Vouched
 from trustprop.routing.assignment import assigned
-from trustprop.routing.questions import Questions, tag_names
+from trustprop.routing.questions import Questions
 from trustprop.routing.reasons import Closest
 from trustprop.routing.router import Routed, routed
 from trustprop.routing.signals import counted_answers
@@ -41,7 +42,7 @@ class Routing(Request):
 
     def rows(self, batch: Questions, choose: Callable[[int, Floats], Ints]) -> pl.DataFrame:
         """For those whom `choose` picks from each question's scores. `question` is its number."""
-        book = self.method.ledger(self.method.seeds(self._query))
+        book = self.method.ledger(self._query)
         closest = Closest(self.network.dataset, counted_answers(book))
         scores: list[Floats] = [np.zeros(0)]
         people, unfamiliar = [np.zeros(0, int)], 0
@@ -60,20 +61,24 @@ class Routing(Request):
 
 def route_open(routing: Routing, days: int, per_person: int, top: int) -> pl.DataFrame:
     """A question that nobody is left for keeps a row, without a person."""
-    network, dataset, scene = routing.network, routing.network.dataset, Scene(routing.network)
-    asked = open_questions(dataset)
-    if asked["created"].count():
-        older, asked = asked.height, asked.filter(pl.col("created") > scene.start(days))
-        if older := older - asked.height:
-            note(
-                f"Left out {counted(older, 'open question')} over {days:,} days old. `days=`"
-                " reaches further back."
-            )
-    records = asked["record"]
-    words, tags = dataset.recorded("words", records), tag_names(dataset, asked["topics"])
-    batch = Questions.of(network, words, tags, asked["author"].to_numpy(), asked["created"])
-    is_around = still_around(scene)
-    scores = (found.scores * is_around for found in routing.routed(batch))
+    network, dataset = routing.network, routing.network.dataset
+    asked, waiting = open_questions(dataset), []
+    for venue, own in by_venue(asked).items():
+        is_recent = pl.col("created") > Scene(network, venue=venue).start(days)
+        waiting.append(own.filter(is_recent) if own["created"].count() else own)
+    is_waiting = pl.col("record").is_in(pl.concat([asked.clear(), *waiting])["record"].implode())
+    older, asked = asked.height, asked.filter(is_waiting)
+    if older := older - asked.height:
+        note(
+            f"Left out {counted(older, 'open question')} over {days:,} days old. `days=`"
+            " reaches further back."
+        )
+    records, batch = asked["record"], Questions.posted(network, dataset, asked)
+    is_around = {venue: still_around(Scene(network, venue=venue)) for venue in set(asked["venue"])}
+    scores = (
+        found.scores * is_around[venue]
+        for found, venue in zip(routing.routed(batch), asked["venue"], strict=True)
+    )
     chosen = assigned(scores, per_person, top or network.size)
     if left := sum(not len(people) for people in chosen):
         warn(

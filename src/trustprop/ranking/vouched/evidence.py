@@ -1,6 +1,6 @@
 """What the default ranking goes by: answers with their worth, and acts, each in its period."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -9,10 +9,11 @@ import polars as pl
 from trustprop.base.arrays import NOBODY, Ints, sums
 from trustprop.data.acts import APPROVAL, MERGE, REPLY, strengths
 from trustprop.data.dataset import Dataset
+from trustprop.data.venues import by_venue
 from trustprop.ranking.fading import days
 
 PERIODS = 8
-"""The history is cut into this many. Trust that is given in one backs only that one's threads."""
+"""A venue's history is cut into this many. Trust given in one backs only that one's threads."""
 
 _LONGEST_SILENCE = 13  # weeks; a longer one counts as this long, so that no period is all silence
 
@@ -30,36 +31,68 @@ class Evidence:
     """answers: each person's best answer in each thread that someone else started, and their
         merged pull requests, which have no asker. Beside the dataset's columns each has its `post`
         (its row there), `period`, `substance` and `worth`.
-    acts: those that vouch for someone, with their `thread`, `period` and `strength`.
+    acts: those that vouch for someone, with their `venue`, `thread`, `period` and `strength`.
+    undated: the venues that have answers, but no dates to speak of.
     """
 
     answers: pl.DataFrame
     acts: pl.DataFrame
     people: int
-    is_dated: bool
+    undated: frozenset[int]
 
     @classmethod
     def of(cls, dataset: Dataset) -> Self:
         posts = dataset.posts.drop("topics").with_row_index("post")
-        acts = dataset.acts.with_columns(strengths(dataset.acts)).filter(pl.col("strength") > 0)
-        times = posts["created"]
-        is_dated = times.drop_nulls().n_unique() > 1 and 2 * times.count() > len(times)
-        calendar = _Calendar(times if is_dated else times.clear())
-        began = posts.select(pl.col("created").min().over("thread")).to_series()
-        posts = posts.with_columns(period=calendar.periods(began))
-        of_post = acts.join(
-            posts.select("record", "thread", "period"), "record", "left", maintain_order="left"
+        acts = dataset.acts_with_venues
+        acts = acts.with_columns(strengths(acts)).filter(pl.col("strength") > 0)
+        venues, their_acts = by_venue(posts) or {0: posts}, by_venue(acts)
+        found = (_in_venue(own, their_acts.get(n, acts.clear())) for n, own in venues.items())
+        answers, acts = map(pl.concat, zip(*found, strict=True))
+        undated = frozenset(
+            n for n in answers["venue"].unique() if not _is_dated(venues[n]["created"])
         )
-        acts = acts.with_columns(
-            of_post["thread"],
-            of_post["period"].fill_null(pl.Series(calendar.periods(acts["time"]))),
-        )
-        answers = posts.with_columns(
-            asker=pl.when("is_contribution").then(NOBODY).otherwise("asker")
-        ).filter("is_answer", pl.col("author") != NOBODY, pl.col("author") != pl.col("asker"))
-        acts = _on_contributions(acts, answers)
-        answers = _valued(_with_recognition(answers, acts))
-        return cls(_best_in_each_thread(answers), acts, len(dataset.people), is_dated)
+        return cls(answers, acts, len(dataset.people), undated)
+
+    @property
+    def is_dated(self) -> bool:
+        return not self.undated
+
+    def by_venue(self) -> dict[int, Self]:
+        """For each venue that has answers or acts."""
+        answers, acts = by_venue(self.answers), by_venue(self.acts)
+        return {
+            venue: replace(
+                self,
+                answers=answers.get(venue, self.answers.clear()),
+                acts=acts.get(venue, self.acts.clear()),
+                undated=self.undated & {venue},
+            )
+            for venue in sorted(answers | acts) or [0]
+        }
+
+
+def _is_dated(times: pl.Series) -> bool:
+    return times.drop_nulls().n_unique() > 1 and 2 * times.count() > len(times)
+
+
+def _in_venue(posts: pl.DataFrame, acts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The answers and acts of one venue, which has its own calendar and its own customs."""
+    times = posts["created"]
+    calendar = _Calendar(times if _is_dated(times) else times.clear())
+    began = posts.select(pl.col("created").min().over("thread")).to_series()
+    posts = posts.with_columns(period=calendar.periods(began))
+    of_post = acts.join(
+        posts.select("record", "thread", "period"), "record", "left", maintain_order="left"
+    )
+    acts = acts.with_columns(
+        of_post["thread"],
+        of_post["period"].fill_null(pl.Series(calendar.periods(acts["time"]))),
+    )
+    answers = posts.with_columns(
+        asker=pl.when("is_contribution").then(NOBODY).otherwise("asker")
+    ).filter("is_answer", pl.col("author") != NOBODY, pl.col("author") != pl.col("asker"))
+    acts = _on_contributions(acts, answers)
+    return _best_in_each_thread(_valued(_with_recognition(answers, acts))), acts
 
 
 class _Calendar:

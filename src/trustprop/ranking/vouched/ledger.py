@@ -14,6 +14,7 @@ from scipy import sparse
 
 from trustprop.base.arrays import NOBODY, Flags, Floats, Ints, sums
 from trustprop.data.acts import MERGE
+from trustprop.data.venues import within_venues
 from trustprop.ranking.vouched.evidence import PERIODS, Evidence
 
 PASSED_ON = 0.7
@@ -36,16 +37,32 @@ _TOLERANCE = 1e-12
 class Ledger:
     """acts: those of the evidence, each with the `amount` of trust that it carries.
     answers: those of the evidence, each with its `backing` from 0 to 1, the part of that which is
-        `by_asker`, and the `units` of trust that stand behind it.
-    allowance: the largest part of any ranking's score that each person may hold.
+        `by_asker`, the `units` of trust that stand behind it, and its author's `allowance`: the
+        largest part of any ranking's score in its venue that they may hold.
     """
 
     acts: pl.DataFrame
     answers: pl.DataFrame
-    allowance: Floats
 
 
-def ledger(evidence: Evidence, seeds: Floats, passed_on: float | None = None) -> Ledger:
+def ledger(
+    evidence: Evidence,
+    seeds: Floats,
+    passed_on: float | None = None,
+    chosen: pl.DataFrame | None = None,
+) -> Ledger:
+    """Trust does not pass between venues. Of the `seeds`, those who were `chosen` for some venues
+    (see `seeds_by_venue`) are seeds only there."""
+    books = []
+    for venue, own in evidence.by_venue().items():
+        local = seeds.copy()
+        if chosen is not None:
+            local[np.setdiff1d(chosen["person"], chosen.filter(venue=venue)["person"])] = 0
+        books.append(_in_venue(own, local, passed_on))
+    return Ledger(pl.concat(b.acts for b in books), pl.concat(b.answers for b in books))
+
+
+def _in_venue(evidence: Evidence, seeds: Floats, passed_on: float | None) -> Ledger:
     acts, answers = evidence.acts, evidence.answers
     # An account is one person in one period. The first is nobody's, and never has anything.
     ends = ((acts, "giver"), (acts, "taker"), (answers, "asker"), (answers, "author"))
@@ -73,21 +90,34 @@ def ledger(evidence: Evidence, seeds: Floats, passed_on: float | None = None) ->
     answers = _backed(answers, asker, author, weight, kept)
     allowance = UNIT_HOLDS * sums(answers["author"], answers["units"], len(seeds))
     acts = acts.with_columns(amount=strength * carried[giver])
-    return Ledger(acts, answers, np.where(is_capped, allowance, 1))
+    allowance = np.where(is_capped, allowance, 1)[answers["author"].to_numpy()]
+    return Ledger(acts, answers.with_columns(allowance=allowance))
 
 
-def with_probation(book: Ledger, is_seed: Flags, is_founder: Flags) -> Ledger:
+def with_probation(book: Ledger, chosen: pl.DataFrame) -> Ledger:
     """A patient ring can earn a later seed's place. So such a seed's allowance is still limited,
     to a unit for each thread that they share with another seed."""
-    if np.count_nonzero(is_seed) < _LEAST_SEEDS_TO_CAP:
-        return book
-    answers = book.answers.filter(pl.col("worth") > 0)
-    author, thread = answers["author"].to_numpy(), answers["thread"].to_numpy()
-    has_other_seed = sums(thread, is_seed[author], 0)[thread] > is_seed[author]
-    has_other_seed |= np.r_[is_seed, False][answers["asker"]]
-    units = np.maximum(sums(author, has_other_seed, len(is_seed)), _LEAST_UNITS_OF_SEED)
-    limited = np.minimum(UNIT_HOLDS * units, 1)
-    return replace(book, allowance=np.where(is_seed & ~is_founder, limited, book.allowance))
+
+    def allowance(answers: pl.DataFrame) -> Floats:
+        seeds = chosen.filter(venue=answers["venue"][0])
+        if seeds.height < _LEAST_SEEDS_TO_CAP:
+            return answers["allowance"].to_numpy()
+        author, thread, asker = (answers[name].to_numpy() for name in ("author", "thread", "asker"))
+        is_seed, counts = np.isin(author, seeds["person"]), answers["worth"].to_numpy() > 0
+        has_other_seed = sums(thread, is_seed & counts, 0)[thread] > is_seed
+        has_other_seed |= np.isin(asker, seeds["person"])
+        units = np.maximum(sums(author, has_other_seed & counts, 0)[author], _LEAST_UNITS_OF_SEED)
+        is_later = np.isin(author, seeds.filter(~pl.col("founder"))["person"])
+        return np.where(is_later, np.minimum(UNIT_HOLDS * units, 1), answers["allowance"])
+
+    limited = within_venues(book.answers, allowance)
+    return replace(book, answers=book.answers.with_columns(allowance=limited))
+
+
+def allowances(answers: pl.DataFrame) -> tuple[Ints, Ints, Floats]:
+    """The authors of one venue's answers, each answer's row among them, and their allowances."""
+    people, first, row = np.unique(answers["author"].to_numpy(), True, True)
+    return people, row, answers["allowance"].to_numpy()[first]
 
 
 def capped(scores: Floats, allowance: Floats) -> Floats:

@@ -8,6 +8,7 @@
 4. `relevance.py` says how far each answer is on the subject.
 5. `presence.py` weighs in who is still around, if that is asked for.
 
+Each venue has its own seeds, ledger and clock, and a score adds up over the venues.
 Ratings add to the score through `ratings.py`: each passes on its rater's trust, or takes it away.
 """
 
@@ -20,17 +21,18 @@ from scipy import sparse
 from trustprop.base.arrays import Floats, sums
 from trustprop.base.notes import warn
 from trustprop.base.progress import step
+from trustprop.data.venues import within_venues
 from trustprop.ranking.fading import ages, fade
 from trustprop.ranking.graph import edges_to
 from trustprop.ranking.method import Method, Query, check_damping, edge_parts
 from trustprop.ranking.papers.seeds import central_seeds
 from trustprop.ranking.vouched import reasons
-from trustprop.ranking.vouched.ledger import Ledger, capped, ledger
+from trustprop.ranking.vouched.ledger import Ledger, allowances, capped, ledger
 from trustprop.ranking.vouched.presence import presence, presence_by_ratings
 from trustprop.ranking.vouched.ratings import founding_seeds, rating_flows, without_denounced
 from trustprop.ranking.vouched.relevance import with_relevance
 from trustprop.ranking.vouched.seeds import NO_DATES
-from trustprop.ranking.vouched.standing import established_in, evidence_of, own_ledger
+from trustprop.ranking.vouched.standing import established_in, evidence_of, own_ledger, own_seeds
 
 _FULL_VOICE = 0.1
 """Answers or ratings that are a smaller part than this of the other kind get lighter seeds."""
@@ -46,7 +48,7 @@ class Vouched(Method):
 
     damping: float | None = None
     active: bool = False
-    _ledger: tuple[Floats, Ledger] | None = field(default=None, init=False, repr=False)
+    _ledger: tuple[tuple[bool, bytes], Ledger] | None = field(default=None, init=False, repr=False)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -65,7 +67,7 @@ class Vouched(Method):
         if answers:
             if not evidence_of(network).is_dated:
                 warn(NO_DATES)
-            seeds = established_in(network, count).seeds(count)
+            seeds = own_seeds(network, count)
         if not ratings:
             return seeds
         by_side = ((seeds, answers), (founding_seeds(network, count), ratings))
@@ -85,21 +87,21 @@ class Vouched(Method):
             edge_parts("distrust", np.minimum(received, 0)),
         ]
         if (theirs := answers.filter(author=person)).height:
-            seeds = self.seeds(query)
-            reasons.tell_standing(self, query, seeds, theirs)
-            parts.append(reasons.answer_parts(self.network, self.ledger(seeds), theirs, query))
+            reasons.tell_standing(self, query, self.seeds(query), theirs)
+            parts.append(reasons.answer_parts(self.network, self.ledger(query), theirs, query))
         return pl.concat(parts)
 
-    def ledger(self, seeds: Floats) -> Ledger:
+    def ledger(self, query: Query) -> Ledger:
         """The last one is kept, since every subject shares it."""
-        if self.damping is None and np.array_equal(seeds, established_in(self.network).seeds()):
-            return own_ledger(self.network)
-        if not (last := self._ledger) or not np.array_equal(last[0], seeds):
+        network, seeds = self.network, self.seeds(query)
+        if self.damping is None and np.array_equal(seeds, own_seeds(network)):
+            return own_ledger(network)
+        is_chosen = query.seeds is None and not self.seeds_by
+        key = is_chosen, seeds.tobytes()
+        if not (last := self._ledger) or last[0] != key:
+            chosen = established_in(network, self.seed_count) if is_chosen else None
             with step("Following trust through the answers"):
-                self._ledger = last = (
-                    seeds,
-                    ledger(evidence_of(self.network), seeds, self.damping),
-                )
+                self._ledger = last = key, ledger(evidence_of(network), seeds, self.damping, chosen)
         return last[1]
 
     def _amounts(self, query: Query) -> tuple[pl.DataFrame, sparse.csr_array]:
@@ -109,7 +111,7 @@ class Vouched(Method):
         answers = pl.DataFrame(schema={"author": pl.Int32, "amount": pl.Float64})
         flows = sparse.csr_array((network.size, network.size))
         if network.dataset.answers.height and seeds.any():
-            answers = self.earned(query, seeds)
+            answers = self.earned(query)
         if network.dataset.ratings.height and seeds.any() and query.about is None:
             flows = rating_flows(network, seeds, self.damping, self.half_life)
             if query.topic is not None:
@@ -119,30 +121,38 @@ class Vouched(Method):
                 flows = (flows * around).tocsr()
         return _balanced(answers, flows)
 
-    def earned(self, query: Query, seeds: Floats) -> pl.DataFrame:
+    def earned(self, query: Query) -> pl.DataFrame:
         """The answers that count on the subject, each with its `amount`."""
-        network, book = self.network, self.ledger(seeds)
+        network, book = self.network, self.ledger(query)
         answers = book.answers.filter(pl.col("backing") * pl.col("worth") > 0)
-        if query.topic is not None and network.labels.is_given:
+        if query.topic is not None and network.labels.are_own:
             answers = answers.with_columns(relevance=network.shares(query.topic)[answers["author"]])
         elif query.has_subject:
             answers = with_relevance(network, book, answers, query)
         else:
             answers = answers.with_columns(relevance=1.0)
-        author = answers["author"].to_numpy()
-        amount = (answers["backing"] * answers["worth"] * answers["relevance"]).to_numpy()
+        amount = pl.col("backing") * pl.col("worth") * pl.col("relevance")
         if self.half_life:
-            amount = amount * fade(ages(answers["created"]), self.half_life)
-        present = presence(book, network.size)[author] if self.active else np.ones(len(author))
-        amount = amount * present
-        scores = sums(author, amount, network.size)
-        allowed = capped(scores, book.allowance) / np.where(scores > 0, scores, 1)
+            amount *= fade(within_venues(answers, lambda own: ages(own["created"])), self.half_life)
+
+        def present(own: pl.DataFrame) -> Floats:
+            return presence(book, own["venue"][0], network.size)[own["author"].to_numpy()]
+
         answers = answers.with_columns(
-            amount=amount * allowed[author], allowed=allowed[author], presence=present
-        )
+            presence=within_venues(answers, present) if self.active else 1.0
+        ).with_columns(amount=amount * pl.col("presence"))
+        allowed = within_venues(answers, _allowed)
+        answers = answers.with_columns(amount=pl.col("amount") * allowed, allowed=allowed)
         if query.seeds is not None:  # a lone viewer is asking about others
-            answers = answers.filter(seeds[author] < 1)
+            answers = answers.filter(query.seeds[answers["author"].to_numpy()] < 1)
         return answers
+
+
+def _allowed(answers: pl.DataFrame) -> Floats:
+    """The part of each `amount` in one venue that its author's allowance leaves."""
+    _, author, allowance = allowances(answers)
+    scores = sums(author, answers["amount"], 0)
+    return (capped(scores, allowance) / np.where(scores > 0, scores, 1))[author]
 
 
 def _balanced(

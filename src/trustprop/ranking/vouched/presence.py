@@ -11,12 +11,12 @@ _HALF_LIVES_IN_HISTORY = 16
 _PRIOR_ANSWERS = 3  # so that one answer yesterday is not yet a habit
 
 
-def presence(book: Ledger, people: int) -> Floats:
-    """Recent answers on any subject, over the root of all answers; 1 for the most present.
+def presence(book: Ledger, venue: int, people: int) -> Floats:
+    """Recent answers in a venue, on any subject, over the root of all; 1 for the most present.
 
     A score already grows with the number of answers, so the root keeps that from counting twice.
     """
-    answers = book.answers.filter(pl.col("backing") * pl.col("substance") > 0)
+    answers = book.answers.filter(pl.col("backing") * pl.col("substance") > 0, venue=venue)
     weight = (answers["backing"] * answers["substance"]).to_numpy()
     return _lately(answers["author"], answers["created"], weight, people)
 

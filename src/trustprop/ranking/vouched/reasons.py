@@ -9,6 +9,7 @@ from trustprop.base.notes import listed, note
 from trustprop.data.acts import KINDS, MERGE, REPLY
 from trustprop.data.dataset import Dataset
 from trustprop.data.records import CONTRIBUTION, REVIEW
+from trustprop.data.venues import by_venue
 from trustprop.ranking.method import Method, Query, parts_from
 from trustprop.ranking.network import Network
 from trustprop.ranking.vouched.ledger import Ledger
@@ -27,13 +28,16 @@ def answer_parts(
     """One person's answers, with the asker as the giver, or whoever merged their change."""
     answers = answers.filter(pl.col("amount") > 0)
     topic = None if query.topic is None else network.labels.topics["topic"][query.topic]
+    has_label = network.dataset.posts["topics"].gather(answers["post"]).list.len() > 0
+    answers = answers.with_columns(has_label=has_label)
     told = what_happened(network.dataset, book, answers)
     kinds, details = [], []
     for sentence, row in zip(told, answers.iter_rows(named=True), strict=True):
+        inside = topic and f"{'In' if row['has_label'] else 'Guessed to be in'} {topic}"
         is_related = "match" in row and row["match"] < CLOSE
         kind = "pull request" if row["is_contribution"] else "answer"
         kinds.append(f"related {kind}" if is_related else kind)
-        details.append(" ".join(filter(None, (sentence, _closeness(row, topic), _discount(row)))))
+        details.append(" ".join(filter(None, (sentence, _closeness(row, inside), _discount(row)))))
     rows = answers.with_columns(
         kind=pl.Series(kinds, dtype=pl.String), told=pl.Series(details, dtype=pl.String)
     )
@@ -73,7 +77,8 @@ def what_happened(dataset: Dataset, book: Ledger, answers: pl.DataFrame) -> list
     return sentences
 
 
-def _closeness(answer: dict[str, Any], topic: str | None) -> str | None:
+def _closeness(answer: dict[str, Any], inside: str | None) -> str | None:
+    """`inside` says that a thread is in the topic, if the subject is one."""
     if "match" not in answer:
         return None
     match, likeness = answer["match"], answer["likeness"]
@@ -81,14 +86,11 @@ def _closeness(answer: dict[str, Any], topic: str | None) -> str | None:
         how = "Closely" if likeness >= _VERY_CLOSE else "Partly" if likeness >= CLOSE else "Faintly"
         return f"{how} related by its words."
     if answer["own"] < _STRAYING:
-        where = f"In {topic}" if topic else "The thread matches"
-        return f"{where}, but the answer says little about it."
-    if topic and not likeness:  # as where a topic has too few threads to have typical words
-        return f"In {topic}."
-    if topic:
-        return (
-            f"In {topic}, and typical of it." if likeness >= CLOSE else f"In {topic}, at its edge."
-        )
+        return f"{inside or 'The thread matches'}, but the answer says little about it."
+    if inside and not likeness:  # as where a topic has too few threads to have typical words
+        return f"{inside}."
+    if inside:
+        return f"{inside}, and typical of it." if likeness >= CLOSE else f"{inside}, at its edge."
     return "A close match." if match >= _VERY_CLOSE else "A fair match."
 
 
@@ -104,33 +106,42 @@ def _discount(answer: dict[str, Any]) -> str | None:
 
 
 def tell_standing(method: Method, query: Query, seeds: Floats, answers: pl.DataFrame) -> None:
-    """A note on why their answers count as far as they do."""
-    network, person = method.network, answers["author"][0]
-    name = network.dataset.persons["name"][person]
-    if (present := answers["presence"][0]) < _NEARLY_ALL:
-        note(f"For how little {name} has answered lately, their answers count {present:.1%}.")
-    if (allowed := answers["allowed"][0]) < _NEARLY_ALL:
-        note(
-            f"{name}'s score is limited to {allowed:.0%} of what their answers would earn, until"
-            " more trusted people have dealt with them."
-        )
-    if not seeds[person]:
-        return
-    why = "you named them" if query.seeds is not None else _why_chosen(method, person)
-    is_in_full = seeds[person] == seeds.max() and min(present, allowed) >= _NEARLY_ALL
-    so = ", so their answers count in full" if is_in_full else ""
-    note(f"{name} is a starting point of trust{so}: {why}.")
+    """Notes on why their answers count as far as they do, in each venue."""
+    dataset, person = method.network.dataset, answers["author"][0]
+    name, is_named = dataset.persons["name"][person], query.seeds is not None
+    for venue, theirs in by_venue(answers).items():
+        where = dataset.where(venue)
+        if (present := theirs["presence"][0]) < _NEARLY_ALL:
+            note(
+                f"For how little {name} has answered{where} lately, their answers count"
+                f" {present:.1%}."
+            )
+        if (allowed := theirs["allowed"][0]) < _NEARLY_ALL:
+            note(
+                f"{name}'s score{where} is limited to {allowed:.0%} of what their answers would"
+                " earn, until more trusted people have dealt with them."
+            )
+        if seeds[person] and (
+            why := "you named them" if is_named else _why_chosen(method, person, venue)
+        ):
+            is_in_full = seeds[person] == seeds.max() and min(present, allowed) >= _NEARLY_ALL
+            so = ", so their answers count in full" if is_in_full else ""
+            note(f"{name} is a starting point of trust{where}{so}: {why}.")
 
 
-def _why_chosen(method: Method, person: int) -> str:
-    found = established_in(method.network, method.seed_count)
-    if method.seeds_by or found.period[person] < 0:
+def _why_chosen(method: Method, person: int, venue: int) -> str | None:
+    """None if they are a seed only in other venues."""
+    theirs = established_in(method.network, method.seed_count).filter(person=person)
+    if method.seeds_by or theirs.is_empty():
         return "they are among the most central people in the community"
-    if found.founder[person]:
-        givers = int(found.merit[person])
+    if not (found := next(theirs.filter(venue=venue).iter_rows(named=True), None)):
+        return None
+    if found["founder"]:
+        givers = int(found["merit"])
         useful = f", and {givers} different people found their early answers useful"
         return "they were among the community's first helpers" + useful * (givers > 1)
-    by_then = evidence_of(method.network).answers.filter(pl.col("period") <= found.period[person])
+    answers = evidence_of(method.network).answers
+    by_then = answers.filter(pl.col("period") <= found["period"], venue=venue)
     year = by_then.select(pl.col("created").dt.year().max()).item()
     why = "established members and those whom they had helped kept finding their answers useful"
     return f"by {year}, {why}" if year else why

@@ -60,12 +60,18 @@ def with_relevance(
     typed = None if query.about is None else _Typed.of(index, query.about)
     threads = _typed_match(typed, credit) if typed else _tagged(network, query, len(credit))
     match = threads[answers["thread"]]
-    likeness, own = _likeness(index, threads * credit, credit, usual, answers)
-    unmatched = _UNMATCHED if typed else _UNTAGGED
+    inside, venue = threads * credit, answers["venue"].to_numpy()
+    if network.dataset.venues.height > 1:
+        credit = _among_own_venues(network, inside, credit)
+        usual = index.mean(credit)
+    likeness, own = _likeness(index, inside, credit, usual, answers)
+    likeness *= np.isin(venue, venue[match > 0])  # a label says nothing about another venue
     if typed:
+        unmatched = np.full(len(own), _UNMATCHED)
         own = (own + typed.held(typed.posts)[answers["post"].to_numpy()]) / 2
-    elif network.dataset.is_chat:
-        unmatched, own = _OTHER_CHANNEL, np.ones(len(own))
+    else:
+        is_chat = network.dataset.venues["is_chat"].to_numpy()[venue]
+        unmatched, own = np.where(is_chat, _OTHER_CHANNEL, _UNTAGGED), np.where(is_chat, 1, own)
     relevance = match + likeness * (unmatched + (1 - unmatched) * match)
     relevance *= _OFF_TOPIC + (1 - _OFF_TOPIC) * own
 
@@ -101,17 +107,28 @@ def _background(network: Network, book: Ledger) -> tuple[Floats, Floats]:
     return network.remembered("background", work_out) if book is own_ledger(network) else work_out()
 
 
+def _among_own_venues(network: Network, inside: Floats, credit: Floats) -> Floats:
+    """The threads' credit, with each venue weighing as much as it does `inside` the subject.
+
+    Beside all threads, a subject would stand out by the words that its whole venue uses.
+    """
+    posts, venue = network.dataset.posts, np.zeros(len(credit), int)
+    venue[posts["thread"].to_numpy()] = posts["venue"].to_numpy()
+    total = sums(venue, credit, 0)
+    return credit * (sums(venue, inside, 0) / np.where(total > 0, total, 1))[venue]
+
+
 def _tagged(network: Network, query: Query, threads: int) -> Floats:
-    """1 for each thread in the topic.
+    """1 for each thread in the topic, or guessed to be.
 
     A label that was guessed for a pull request does not count, since many projects label only
     their issues, and no pull request is a "question". Its likeness still does.
     """
     assert query.topic is not None
-    match = np.zeros(threads)
-    match[network.dataset.posts["thread"].gather(network.labels.posts_of(query.topic))] = 1
-    if network.dataset.topics.height:
-        match[network.dataset.unlabelled_pulls] = 0
+    match, thread = np.zeros(threads), network.dataset.posts["thread"]
+    if len(guessed := network.labels.guessed.filter(topic=query.topic).collect()["post"]):
+        match[np.setdiff1d(thread.gather(guessed), network.dataset.unlabelled_pulls)] = 1
+    match[thread.gather(network.labels.posts_of(query.topic))] = 1
     return match
 
 

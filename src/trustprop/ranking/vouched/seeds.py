@@ -1,7 +1,7 @@
 """Where trust starts: the founders, and in each later period those whom established people chose.
 
 Nobody becomes a seed by being busy. What counts is recognition, which is any act but a reply: an
-acceptance, thanks, a reaction or a rating.
+acceptance, thanks, a reaction or a rating. Each venue has its own seeds, who are seeds only there.
 """
 
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from scipy import sparse
 from trustprop.base.arrays import NOBODY, Flags, Floats, Ints, sums
 from trustprop.data.acts import REPLY
 from trustprop.ranking.graph import largest_circle
-from trustprop.ranking.ordering import best_first, equal_seeds
+from trustprop.ranking.ordering import best_first
 from trustprop.ranking.vouched.evidence import PERIODS, Evidence
 
 NO_DATES = (
@@ -47,13 +47,21 @@ class Established:
     merit: Floats
     founder: Flags
 
-    def seeds(self, count: int | None = None) -> Floats:
-        """In equal parts. With a `count`, only that many of them, the most recognised."""
-        chosen = best_first(self.merit * (self.period >= 0), count or len(self.merit))
-        return equal_seeds(chosen.tolist(), len(self.merit))
+
+def seeds_by_venue(evidence: Evidence, count: int | None = None) -> pl.DataFrame:
+    """Each `venue`'s seeds: `person`, and their fields of `Established`. With a `count`, only that
+    many in each, the most recognised."""
+    tables = []
+    for venue, own in evidence.by_venue().items():
+        found = established(own, count)
+        chosen = best_first(found.merit * (found.period >= 0), count or evidence.people)
+        facts = {name: values[chosen] for name, values in vars(found).items()}
+        tables.append(pl.DataFrame({"person": chosen, **facts}).with_columns(venue=venue))
+    return pl.concat(tables)
 
 
 def established(evidence: Evidence, founders: int | None = None) -> Established:
+    """From the evidence of one venue."""
     size, answers = evidence.people, evidence.answers.filter(pl.col("worth") > 0)
     last = _last_founding_period(answers) if evidence.is_dated else 0
     early = answers.filter(pl.col("period") <= last)

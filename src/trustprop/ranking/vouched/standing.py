@@ -1,13 +1,15 @@
 """What every request of the default ranking shares, worked out once for each network."""
 
 import numpy as np
+import polars as pl
 
 from trustprop.base.arrays import Floats, sums
 from trustprop.base.progress import step
 from trustprop.ranking.network import Network
+from trustprop.ranking.ordering import equal_seeds
 from trustprop.ranking.vouched.evidence import Evidence
 from trustprop.ranking.vouched.ledger import Ledger, ledger, with_probation
-from trustprop.ranking.vouched.seeds import Established, established
+from trustprop.ranking.vouched.seeds import seeds_by_venue
 from trustprop.text.indexing import index_threads
 from trustprop.text.thread_index import ThreadIndex
 
@@ -16,10 +18,15 @@ def evidence_of(network: Network) -> Evidence:
     return network.remembered("evidence", lambda: Evidence.of(network.dataset))
 
 
-def established_in(network: Network, founders: int | None = None) -> Established:
+def established_in(network: Network, count: int | None = None) -> pl.DataFrame:
     return network.remembered(
-        ("established", founders), lambda: established(evidence_of(network), founders)
+        ("established", count), lambda: seeds_by_venue(evidence_of(network), count)
     )
+
+
+def own_seeds(network: Network, count: int | None = None) -> Floats:
+    """Those of all venues, in equal parts."""
+    return equal_seeds(established_in(network, count)["person"].to_list(), network.size)
 
 
 def own_ledger(network: Network) -> Ledger:
@@ -27,9 +34,9 @@ def own_ledger(network: Network) -> Ledger:
 
     def follow() -> Ledger:
         with step("Following trust through the answers"):
-            found = established_in(network)
-            book = ledger(evidence_of(network), found.seeds())
-            return with_probation(book, found.seeds() > 0, found.founder)
+            chosen = established_in(network)
+            book = ledger(evidence_of(network), own_seeds(network), chosen=chosen)
+            return with_probation(book, chosen)
 
     return network.remembered("ledger", follow)
 

@@ -29,7 +29,7 @@ class TopicModel:
     """
 
     NAME: ClassVar[str] = "topic_model"
-    VERSION: ClassVar[int] = 1
+    VERSION: ClassVar[int] = 2
 
     words: pl.LazyFrame
     shares: pl.LazyFrame
@@ -81,7 +81,7 @@ class Documents:
 
 
 def needs_sampling(found: Labels) -> bool:
-    return not (found.is_given or found.topics.is_empty())
+    return not (found.are_own or found.topics.is_empty())
 
 
 def fit_topics(

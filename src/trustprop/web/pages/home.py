@@ -62,6 +62,7 @@ def home_page(community: Community, view: View) -> Page:
 def size_of(community: Community) -> str:
     counts = trustprop.info(community)
     people = "1 person" if counts["people"] == 1 else f"{counts['people']:,} people"
-    kinds = ("question", "answer", "rating", "topic")
-    *facts, last = [people, *(counted(n, kind) for kind in kinds if (n := counts[f"{kind}s"]))]
+    topic = "guessed topic" if community.network.labels.are_discovered else "topic"
+    nouns = {"questions": "question", "answers": "answer", "ratings": "rating", "topics": topic}
+    *facts, last = [people, *(counted(counts[key], nouns[key]) for key in nouns if counts[key])]
     return f"{', '.join(facts)} and {last}." if facts else f"{last}."

@@ -58,7 +58,8 @@ def ranking_page(community: Community, view: View) -> Page:
     title, size = view.about or "Everyone", ""
     if view.topic:
         title, posts, words = trustprop.topics(community, topic=view.topic, words=5).row(0)[:3]
-        size = f" The topic has {counted(posts, 'post')}" + (
+        how = "is guessed from the words, and " * community.network.labels.are_discovered
+        size = f" The topic {how}has {counted(posts, 'post')}" + (
             f", with words such as {', '.join(words.split())}." if words else "."
         )
         view = replace(view, topic=title)

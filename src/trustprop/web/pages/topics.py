@@ -22,6 +22,7 @@ def show(visit: Visiting, view: Viewing) -> Response:
 def topics_page(community: Community, view: View) -> Page:
     rows = trustprop.topics(community, words=6)
     lead = f"{counted(rows.height, 'topic')}, the busiest first. Open one to see who knows it."
+    lead += f" {guessed(community)}".rstrip()
     return Page(
         "Topics",
         lead,
@@ -34,4 +35,10 @@ def topics_section(community: Community, top: int) -> Section:
     rows = trustprop.overview(community, top=top).rename({"name": "leader"})
     rows = rows.with_columns(pl.col("warning").replace("", None))
     columns = ("topic", "posts", "leader", "warning")
-    return Section("The busiest topics, and who leads them", table=Table("topics", rows, columns))
+    title = "The busiest topics, and who leads them"
+    return Section(title, guessed(community), Table("topics", rows, columns))
+
+
+def guessed(community: Community) -> str:
+    is_guessed = community.network.labels.are_discovered
+    return "The data has no labels, so these topics are guessed from the words." * is_guessed

@@ -42,6 +42,9 @@ def read_posts(table: Table, into: Collector, site: str | None = None) -> None:
         "site": sites,
     }
     add_posts(table, pl.DataFrame(places), into)
+    if table.headings.get("site") == "category":  # parts of one community, as sites are not
+        parts = pl.DataFrame({"origin": sites.str.to_lowercase(), "site": sites})
+        into.add("categories", parts.drop_nulls().unique().with_columns(workspace=pl.lit("")))
 
 
 def add_posts(table: Table, places: pl.DataFrame, into: Collector) -> None:
