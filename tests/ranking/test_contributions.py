@@ -73,3 +73,13 @@ def test_route_suggests_reviewers_and_not_mere_authors(tmp_path):
     found = trustprop.route(tmp_path, "Replace hydraulic brakes").filter(pl.col("score") > 0)
     assert found["person"].to_list() == ["zoe", "kai"]
     assert found["reason"][0].startswith("Reviewed 2 similar pull requests")
+
+
+@pytest.mark.parametrize("merger", ["omar", "ines", None])
+def test_a_merged_pull_request_is_one_post_and_is_accepted(tmp_path, merger):
+    change = pull(2, "ines", merger=merger, merged_at="2024-03-09T10:00:00Z")
+    community = trustprop.load(save(tmp_path, change))
+    assert trustprop.topics(community)["posts"].to_list() == [1]
+    assert trustprop.info(community)["answers"] == 0
+    row = trustprop.rank(community, top=0).filter(pl.col("person") == "ines").row(0, named=True)
+    assert (row["accepted"], str(row["last_active"])) == (1, "2024-03-01")

@@ -141,6 +141,26 @@ def test_discovered_topics_keep_their_names_and_take_the_new_threads(posts, tmp_
     after = trustprop.update(tmp_path, untagged.tail(20)).network.labels
     assert set(after.topics["topic"]) == set(before["topic"])
     assert after.posts.collect()["post"].n_unique() == 500
+    grown = before.join(after.topics, "topic")
+    assert (grown["posts_right"] - grown["posts"]).is_between(0, 20).all()
+
+
+@pytest.mark.parametrize("tagged", [0, 2])
+def test_each_thread_keeps_its_own_guesses(posts, tmp_path, tagged):
+    some = posts.head(400).with_columns(pl.when(pl.col("id") % 4 < tagged).then("tags"))
+    before = trustprop.build(some, tmp_path).network.labels
+    after = trustprop.update(tmp_path, some.tail(5)).network.labels
+    assert since_fit(tmp_path) and before.topics.height > 1
+    assert_frame_equal(before.topics, after.topics)
+    assert not (before.matrix(400) != after.matrix(400)).nnz
+
+
+def test_a_discovered_name_goes_with_the_last_use_of_its_word(posts, tmp_path):
+    rare = thread(posts, "zeppelin " * 3000)
+    trustprop.build([posts.head(300).drop("tags"), rare.drop("tags")], tmp_path)
+    assert "zeppelin" in str(trustprop.topics(tmp_path)["topic"].to_list())
+    trustprop.update(tmp_path, thread(posts, "balloon").drop("tags"))
+    assert "zeppelin" not in str(trustprop.topics(tmp_path).rows())
 
 
 @pytest.fixture(scope="module")

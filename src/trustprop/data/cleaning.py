@@ -72,7 +72,7 @@ def _venues(tagging: pl.DataFrame, settings: Settings) -> pl.DataFrame:
     # there are no tags and it tells this venue from others; or else the topic model finds its own.
     is_lone = (pl.col("site").drop_nulls().n_unique() < 2) & ~is_chat
     is_by_tag = (tagged > _LEAST_TAGGED * pl.sum("questions")) | (
-        is_lone & ((tagged > 0) | (tagging["venue"].n_unique() < 2))
+        is_lone & ((tagged > 0) | (tagging["site"].drop_nulls().n_unique() < 2))
     )
     chosen = pl.lit(settings.topic_by == "tag") if settings.topic_by else is_by_tag
     return tagging.group_by("venue").agg(is_chat=is_chat, is_by_tag=chosen).sort("venue")

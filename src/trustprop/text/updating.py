@@ -14,6 +14,16 @@ from trustprop.text.lda.sampler import ALPHA
 from trustprop.text.lda.shares import TopicModel
 
 
+def has_stale_names(old: Labels, dataset: Dataset, changes: Changes) -> bool:
+    """Whether a discovered topic is named by a word that has gone with its posts."""
+    if not (old.are_discovered and changes.has_lost_text):
+        return False
+    named, left = (
+        set(words.str.split("-").explode()) for words in (old.topics["topic"], _vocabulary(dataset))
+    )
+    return any(word and not word.isdecimal() for word in named - left)
+
+
 def updated_labels(old: Labels, dataset: Dataset, changes: Changes) -> Labels:
     """A thread without labels keeps the guesses that it had, and a new one gets its own."""
     given, posts = given_labels(dataset), dataset.posts
@@ -43,8 +53,7 @@ def updated_topics(
         "topic", maintain_order=True
     )
     if changes.has_lost_text:  # deleted text must leave no word behind
-        vocabulary = dataset.recorded("words", dataset.posts["record"]).explode().unique()
-        words = words.filter(pl.col("word").is_in(vocabulary.cast(pl.String).implode()))
+        words = words.filter(pl.col("word").is_in(_vocabulary(dataset).implode()))
 
     of_post, author = labels.matrix(dataset.posts.height), dataset.posts["author"].to_numpy()
     lengths = dataset.recorded("words", dataset.posts["record"]).list.len().fill_null(0).to_numpy()
@@ -67,6 +76,10 @@ def updated_topics(
     counts = counts + by_author(lengths * ~changes.is_same / np.maximum(label_counts, 1))
     counts.data /= np.repeat(counts.sum(axis=1), np.diff(counts.indptr))
     return TopicModel(words.lazy(), cells_by_topic(counts, "person", "share").lazy())
+
+
+def _vocabulary(dataset: Dataset) -> pl.Series:
+    return dataset.recorded("words", dataset.posts["record"]).explode().unique().cast(pl.String)
 
 
 def _former_shares(

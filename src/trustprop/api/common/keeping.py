@@ -17,7 +17,7 @@ from trustprop.text.indexing import updated_index
 from trustprop.text.labels import Labels
 from trustprop.text.lda.shares import TopicModel, needs_sampling
 from trustprop.text.thread_index import ThreadIndex
-from trustprop.text.updating import updated_labels, updated_topics
+from trustprop.text.updating import has_stale_names, updated_labels, updated_topics
 
 _MOST_CHANGED = 0.1  # of the posts and ratings that the models were fitted on
 
@@ -49,6 +49,8 @@ def kept_parts(old: Community, new: Community) -> list[Fitted] | None:
     earlier = old.cache.get(SinceFit, lambda: SinceFit(rows, 0))
     since = SinceFit(earlier.fitted, earlier.changed + changes.rows)
     if since.changed > _MOST_CHANGED * since.fitted:
+        return None
+    if has_stale_names(old.network.labels, new.dataset, changes):
         return None
     _carry_over(old, new, changes)
     note(
