@@ -8,10 +8,13 @@ import numpy as np
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
+from scipy.sparse import csr_array
 
 import trustprop
 from trustprop.ranking.vouched.standing import thread_index
 from trustprop.text.indexing import _indexed
+from trustprop.text.labels import Labels
+from trustprop.text.lda.shares import TopicModel
 from trustprop.text.stem_counts import StemCounter, headings_of
 from trustprop.text.thread_index import stem_numbers
 
@@ -153,6 +156,18 @@ def test_each_thread_keeps_its_own_guesses(posts, tmp_path, tagged):
     assert since_fit(tmp_path) and before.topics.height > 1
     assert_frame_equal(before.topics, after.topics)
     assert not (before.matrix(400) != after.matrix(400)).nnz
+
+
+def test_the_topics_of_an_older_store_are_fitted_again(posts, tmp_path, monkeypatch):
+    """Its quick updates gave every untagged thread the same labels."""
+    untagged, every_post = posts.head(300).drop("tags"), csr_array(np.ones((300, 1)))
+    with monkeypatch.context() as older:
+        for part in (Labels, TopicModel):
+            older.setattr(part, "VERSION", 1)
+        older.setattr("trustprop.text.labels.discover", lambda *_: (["all"], every_post))
+        assert trustprop.build(untagged, tmp_path).network.labels.topics.rows() == [("all", 300)]
+    for job in (trustprop.topics, trustprop.shares):
+        assert_frame_equal(job(tmp_path), job(untagged))
 
 
 def test_a_discovered_name_goes_with_the_last_use_of_its_word(posts, tmp_path):

@@ -74,7 +74,7 @@ def evaluate_experts(
     if not tables:
         raise InputError("Too few people answer more than once to judge any topic.")
     if dataset.topics.is_empty():
-        summary.append(f"{DISCOVERED} So the lists are judged against guesses too.")
+        summary.insert(0, f"{DISCOVERED} So the lists are judged against guesses too.")
     return Report(tables, _CAPTIONS, summary)
 
 
