@@ -26,14 +26,11 @@ class Kind:
         if len(scenes) > 1:
             found.sort(key=lambda alert: -alert.weight)
         groups: dict[tuple[int, str], int] = {}
-        return [
-            alert
-            if alert.group is None
-            else alert._replace(
-                group=groups.setdefault((alert.group, alert.detail), len(groups) + 1)
-            )
-            for alert in found
-        ]
+        for place, alert in enumerate(found):
+            if alert.group is not None:
+                number = groups.setdefault((alert.group, alert.detail), len(groups) + 1)
+                found[place] = alert._replace(group=number)
+        return found
 
     def suits(self, dataset: Dataset) -> bool:
         if self.needs == "answers":

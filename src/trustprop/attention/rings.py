@@ -87,7 +87,7 @@ def _standing(scene: Scene) -> tuple[Flags, Floats]:
     """Who is a seed in this venue, and the trust that everyone has in it."""
     network, method = scene.network, Vouched().fit(scene.network)
     is_seed, trust = network.remembered(
-        "standing", lambda: (method.seeds(Query()) > 0, np.maximum(method.score(Query()), 0))
+        "seeds and trust", lambda: (method.seeds(Query()) > 0, np.maximum(method.score(Query()), 0))
     )
     if scene.dataset.venues.height < 2:
         return is_seed, trust

@@ -35,17 +35,13 @@ def rising(scene: Scene) -> Iterator[Alert]:
     for person in people:
         first, count, liked, last, has_repeats = by_person[person]
         if count == 1:
-            record = f"gave one answer{scene.where}" + (
-                ", which was well received" if liked else ""
-            )
+            record = f"one answer{scene.where}" + ", which was well received" * liked
         else:
             received = f", {liked:,} of them well received" if liked else ""
-            record = (
-                f"gave {count:,} answers{scene.where}{received}, the latest on {spelt_date(last)}"
-            )
+            record = f"{count:,} answers{scene.where}{received}, the latest on {spelt_date(last)}"
         yield Alert(
             person,
-            f"Arrived on {spelt_date(first)}, and {record}.{ONE_A_THREAD * has_repeats}",
+            f"Arrived on {spelt_date(first)}, and gave {record}.{ONE_A_THREAD * has_repeats}",
             first.date(),
             topics.get(person),
             weight=promise[person],

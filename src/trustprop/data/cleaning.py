@@ -58,15 +58,21 @@ def run_cleaning(layout: Layout, settings: Settings, dropped: Dropped) -> Cleane
 
 
 def _tagging(posts: pl.DataFrame) -> pl.DataFrame:
-    """How many `questions` each `venue`, `origin` and `site` has, and how many are `tagged`."""
+    """For each `venue`, `origin` and `site`: how many `questions` it has, how many of them are
+    `tagged`, and how many are `standing`, so that their threads are kept."""
     is_question = pl.col("parent").is_null()
-    is_tagged = is_question & (pl.col("tags").list.len() > 0)
-    rows = posts.select("venue", "origin", "site", questions=is_question, tagged=is_tagged)
+    rows = posts.select(
+        *("venue", "origin", "site"),
+        questions=is_question,
+        tagged=is_question & (pl.col("tags").list.len() > 0),
+        standing=is_question & (pl.col("removed").fill_null(ERASED) == ERASED),
+    )
     return rows.group_by("venue", "origin", "site").sum()
 
 
 def _venues(tagging: pl.DataFrame, settings: Settings) -> pl.DataFrame:
     """Each `venue`, whether it `is_chat`, and whether it `is_by_tag` or labelled by its sites."""
+    tagging = tagging.filter(pl.sum("standing").over("venue") > 0)
     tagged, is_chat = pl.sum("tagged"), (pl.col("origin") == SLACK).any()
     # A few stray tags do not outweigh a forum's categories. A lone site is a label only where
     # there are no tags and it tells this venue from others; or else the topic model finds its own.

@@ -10,7 +10,7 @@ from trustprop.base.arrays import NOBODY, Floats, Ints, sums
 from trustprop.data.venues import by_venue
 from trustprop.ranking.fading import ages, days, fade
 from trustprop.ranking.network import Network
-from trustprop.ranking.vouched.ledger import Ledger, allowances
+from trustprop.ranking.vouched.ledger import Ledger
 from trustprop.ranking.vouched.standing import thread_index
 from trustprop.routing.questions import Questions, tag_rows
 from trustprop.text.thread_index import ThreadIndex
@@ -95,7 +95,10 @@ class Signals:
     def __init__(self, network: Network, book: Ledger, half_life: float | None = None) -> None:
         """The ledger is that of one venue, and has at least one of `counted_answers`."""
         self.answers = answers = _with_contributions(counted_answers(book), book)
-        self.people, self._person, self.allowance = allowances(answers)
+        self.people, first, self._person = np.unique(
+            answers["author"].to_numpy(), return_index=True, return_inverse=True
+        )
+        self.allowance = answers["allowance"].to_numpy()[first]
         weight = answers["weight"].to_numpy()
         age = ages(answers["created"], None if half_life else answers["created"])
         self._lasting = weight * fade(age, half_life or float(age.max()) / _HALF_LIVES_IN_HISTORY)

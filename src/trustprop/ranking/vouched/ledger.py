@@ -114,12 +114,6 @@ def with_probation(book: Ledger, chosen: pl.DataFrame) -> Ledger:
     return replace(book, answers=book.answers.with_columns(allowance=limited))
 
 
-def allowances(answers: pl.DataFrame) -> tuple[Ints, Ints, Floats]:
-    """The authors of one venue's answers, each answer's row among them, and their allowances."""
-    people, first, row = np.unique(answers["author"].to_numpy(), True, True)
-    return people, row, answers["allowance"].to_numpy()[first]
-
-
 def capped(scores: Floats, allowance: Floats) -> Floats:
     """Scores lowered so that each is within its allowance of their total, or nearly."""
     lowered = scores

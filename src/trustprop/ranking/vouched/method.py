@@ -27,7 +27,7 @@ from trustprop.ranking.graph import edges_to
 from trustprop.ranking.method import Method, Query, check_damping, edge_parts
 from trustprop.ranking.papers.seeds import central_seeds
 from trustprop.ranking.vouched import reasons
-from trustprop.ranking.vouched.ledger import Ledger, allowances, capped, ledger
+from trustprop.ranking.vouched.ledger import Ledger, capped, ledger
 from trustprop.ranking.vouched.presence import presence, presence_by_ratings
 from trustprop.ranking.vouched.ratings import founding_seeds, rating_flows, without_denounced
 from trustprop.ranking.vouched.relevance import with_relevance
@@ -150,8 +150,10 @@ class Vouched(Method):
 
 def _allowed(answers: pl.DataFrame) -> Floats:
     """The part of each `amount` in one venue that its author's allowance leaves."""
-    _, author, allowance = allowances(answers)
+    author = answers["author"].to_numpy()
     scores = sums(author, answers["amount"], 0)
+    allowance = np.zeros(len(scores))
+    allowance[author] = answers["allowance"].to_numpy()
     return (capped(scores, allowance) / np.where(scores > 0, scores, 1))[author]
 
 
