@@ -50,6 +50,13 @@ def test_everyone_scores_as_on_their_own_site(alone, both, options):
     assert found == pytest.approx(old | new)
 
 
+def test_quality_is_judged_within_a_site(alone, both):
+    def quality(community):
+        return dict(trustprop.rank(community, top=0)["person", "quality"].drop_nulls().rows())
+
+    assert quality(both) == pytest.approx(quality(alone[0]) | quality(alone[1]), abs=1e-4)
+
+
 def test_each_site_has_its_own_clock(alone, both):
     def facts(community):
         return {

@@ -16,6 +16,7 @@ import polars as pl
 from trustprop.base.arrays import Floats, sums
 from trustprop.base.parts import Saved
 from trustprop.base.progress import step
+from trustprop.data.venues import by_venue
 from trustprop.ranking.fading import ages
 from trustprop.ranking.network import Network
 from trustprop.ranking.vouched.crossed import fit_crossed
@@ -50,20 +51,33 @@ def quality_of(network: Network) -> Quality:
 
 
 def _fit(network: Network) -> Quality:
-    """Only threads with rivals count, and only where trust has reached, so not puppets' own."""
+    """Venues vote differently, so each has a model. People take that of their main one."""
+    book = own_ledger(network)
+    replies, credit = book.answers.filter(~pl.col("is_contribution")), thread_credit(book, 0)
+    chances, most = np.full((network.size, len(COLUMNS)), np.nan), np.zeros(network.size)
+    with step("Comparing answers with their rivals"):
+        for own in by_venue(replies).values():
+            if (found := _chances(network, own, credit)) is not None:
+                counts = sums(own["author"], None, network.size)
+                chances[counts > most] = found[counts > most]
+                most = np.maximum(most, counts)
+    return Quality(pl.DataFrame(dict(zip(COLUMNS, chances.T, strict=True)), nan_to_null=True))
+
+
+def _chances(network: Network, replies: pl.DataFrame, credit: Floats) -> Floats | None:
+    """People × COLUMNS, or None if there is nothing to tell anyone apart by.
+
+    Only threads with rivals count, and only where trust has reached, so not puppets' own.
+    """
     from scipy.special import ndtr
 
-    posts, book = network.dataset.posts, own_ledger(network)
-    replies = book.answers.filter(~pl.col("is_contribution"))
-    answers = replies.filter(
-        thread_credit(book, 0)[replies["thread"]] > 0, pl.len().over("thread") > 1
-    )
+    answers = replies.filter(credit[replies["thread"]] > 0, pl.len().over("thread") > 1)
     reception = (
         _signed_log(answers["score"].to_numpy()) + _ACCEPTED * answers["accepted"].to_numpy()
     )
-    if len(np.unique(reception)) < 2:  # there is nothing to tell anyone apart by
-        return Quality(pl.DataFrame(schema=dict.fromkeys(COLUMNS, pl.Float64)).clear(network.size))
-    questions = posts.select("score", "created", thread="record")
+    if len(np.unique(reception)) < 2:
+        return None
+    questions = network.dataset.posts.select("score", "created", thread="record")
     asked = answers.select("thread").join(questions, "thread", "left", maintain_order="left")
     covariates = [
         _signed_log(asked["score"].fill_null(0).to_numpy()),
@@ -71,18 +85,11 @@ def _fit(network: Network) -> Quality:
     ]
     author = answers["author"].to_numpy()
     _, thread = np.unique(answers["thread"].to_numpy(), return_inverse=True)
-    with step("Comparing answers with their rivals"):
-        fit = fit_crossed(reception, np.column_stack(covariates), author, thread, network.size)
+    fit = fit_crossed(reception, np.column_stack(covariates), author, thread, network.size)
     lead = fit.effects - np.mean(fit.effects[author])
     # Two answers each have their own noise, and the rival is any one of those who answer.
     spread = np.sqrt(2 * fit.residual_variance + fit.person_variance)
-    has_answered = sums(replies["author"], None, network.size) > 0
-    chances = (ndtr((lead + side * _MARGIN * fit.errors) / spread) for side in (0, -1, 1))
-    columns = {
-        name: np.where(has_answered, each, np.nan)
-        for name, each in zip(COLUMNS, chances, strict=True)
-    }
-    return Quality(pl.DataFrame(columns, nan_to_null=True))
+    return ndtr((lead[:, None] + _MARGIN * np.outer(fit.errors, (0, -1, 1))) / spread)
 
 
 def _signed_log(scores: Floats) -> Floats:
