@@ -114,3 +114,12 @@ def test_other_peoples_posts_under_the_same_ids_are_never_repeats(write):
     other = POSTS.replace("omar", "uma").replace("ines", "ida").replace("the", "thy")
     with pytest.raises(trustprop.InputError, match="different communities"):
         trustprop.load([write("a.csv", POSTS), write("b.csv", other)])
+
+
+def test_a_dumps_later_posts_need_no_table_of_users(write, tmp_path):
+    trustprop.build(write("bikes/Posts.xml", xml("posts", DUMP)), tmp_path / "store")
+    later = write("june/Posts.csv", pl.DataFrame([answer(6, 4, 10, 9)]).write_csv())
+    whole = trustprop.load(
+        write("whole/bikes/Posts.xml", xml("posts", [*DUMP, answer(6, 4, 10, 9)]))
+    )
+    assert contents(trustprop.update(tmp_path / "store", later)) == contents(whole)

@@ -1,6 +1,7 @@
 """`update`: newer files merged into a store."""
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
@@ -22,6 +23,7 @@ from trustprop.api.load import (
 )
 from trustprop.base.errors import InputError, StoreError
 from trustprop.base.notes import counted, note
+from trustprop.data.origins import DUMP
 from trustprop.data.records import LARGE_TABLES, Dropped, Records, collected, height
 from trustprop.data.withdrawn import WITHDRAWN
 from trustprop.sources.fingerprints import Fingerprints, unread
@@ -62,7 +64,9 @@ def update(
             note("No file has changed since the last update.")
             return old
         recorded = {"levels": old.settings.levels, "unknown": old.settings.unknown}
-        newer = read_groups(groups, hints := types.hints_from(recorded | chosen))
+        has_dump = DUMP in old.records.origins.collect()["platform"]
+        hints = replace(types.hints_from(recorded | chosen), has_dump=has_dump)
+        newer = read_groups(groups, hints)
         if sources and not any(height(rows) for part in newer for rows in part.tables.values()):
             raise nothing_found(sources)
         old.records = old.records.replace(posts=collected(old.records.posts))  # read them once

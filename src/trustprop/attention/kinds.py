@@ -19,6 +19,19 @@ class Kind:
     find: Callable[[Scene], Iterator[Alert]]
     needs: str | None = None
 
+    def alerts(self, scene: Scene) -> list[Alert]:
+        """Those of each venue, by its own clock, with the groups numbered in order."""
+        scenes = [scene] if self.needs == "ratings" else scene.by_venue()
+        found = [each for own in scenes if own.end or not self.needs for each in self.find(own)]
+        if len(scenes) > 1:
+            found.sort(key=lambda alert: -alert.weight)
+        groups: dict[tuple[int, str], int] = {}
+        for place, alert in enumerate(found):
+            if alert.group is not None:
+                number = groups.setdefault((alert.group, alert.detail), len(groups) + 1)
+                found[place] = alert._replace(group=number)
+        return found
+
     def suits(self, dataset: Dataset) -> bool:
         if self.needs == "answers":
             return dataset.answers["created"].count() > 0

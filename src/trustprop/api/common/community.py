@@ -153,9 +153,14 @@ class Community:
 
     @cached_property
     def _suits_store(self) -> bool:
-        """Where the dataset had to be cleaned again, its people may have other numbers now."""
+        """Where the dataset had to be cleaned again, its people may have other numbers now. And an
+        older store was fitted as if all venues were one, and every rating backed answers."""
         assert self._store
-        return bool(self._store.find(Cleaned)) or self._store.is_numbered_as(self.dataset.cleaned)
+        if self._store.find(Cleaned):
+            return True
+        dataset = self.dataset
+        is_mixed = dataset.venues.height > 1 or (dataset.answers.height and dataset.ratings.height)
+        return not is_mixed and self._store.is_numbered_as(dataset.cleaned)
 
 
 def _name_in(link: str) -> str:

@@ -17,7 +17,7 @@ from trustprop.text.indexing import updated_index
 from trustprop.text.labels import Labels
 from trustprop.text.lda.shares import TopicModel, needs_sampling
 from trustprop.text.thread_index import ThreadIndex
-from trustprop.text.updating import updated_labels, updated_topics
+from trustprop.text.updating import has_stale_names, updated_labels, updated_topics
 
 _MOST_CHANGED = 0.1  # of the posts and ratings that the models were fitted on
 
@@ -50,6 +50,8 @@ def kept_parts(old: Community, new: Community) -> list[Fitted] | None:
     since = SinceFit(earlier.fitted, earlier.changed + changes.rows)
     if since.changed > _MOST_CHANGED * since.fitted:
         return None
+    if has_stale_names(old.network.labels, new.dataset, changes):
+        return None
     _carry_over(old, new, changes)
     note(
         f"Kept the fitted models. They are fitted again when {_MOST_CHANGED:.0%} of the rows have"
@@ -77,7 +79,7 @@ def _is_alike(old: Community, new: Community) -> bool:
 
 def _carry_over(old: Community, new: Community, changes: Changes) -> None:
     then, dataset, keep = old.network, new.dataset, new.cache.put
-    labels = updated_labels(then.labels, dataset, changes, new.network.corpus, new.settings.seed)
+    labels = updated_labels(then.labels, dataset, changes)
     keep(labels)
     if needs_sampling(labels):
         keep(updated_topics(then.topic_model, then.labels, dataset, labels, changes))

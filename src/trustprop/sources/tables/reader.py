@@ -69,11 +69,12 @@ class Tables(Source):
             self.into.dropped.add("vote that is not part of a dump", table.rows.height)
 
     def _is_dump(self, container: str, tables: list[Table]) -> bool:
-        """Posts beside a table of users are a dump's. Alone, their authors' ids stay as typed."""
+        """Posts beside a table of users are a dump's, and so are those that update a dump.
+        Otherwise their authors' ids stay as typed."""
         authors = [table.headings["author"] for table in tables if "author" in table.headings]
         others = [table for table in tables if table.kind in ("users", "votes")]
         has_others = self.hints.anywhere((container, "others"), bool(others))
         has_own_ids = self.hints.anywhere(
             (container, "own ids"), bool({*authors} - {"owneruserid"})
         )
-        return has_others and not has_own_ids
+        return (has_others or self.hints.has_dump) and not has_own_ids

@@ -23,6 +23,7 @@ class Hints:
     levels: Mapping[str, float] = field(default_factory=dict)
     unknown: str | None = None
     absent: str | None = None  # what to do with posts and channels that newer files lack
+    has_dump: bool = False  # the store holds a dump, of which a lone Posts.csv may be a part
     facts: Facts | None = None  # where a file is read in pieces
 
     def anywhere(self, fact: Hashable, is_here: bool) -> bool:
