@@ -60,6 +60,7 @@ def slack_posts(path):
             if "/" in name and name.endswith(".json")
             for message in json.loads(archive.read(name))
             if message.get("subtype") in (None, "thread_broadcast", "me_message", "bot_message")
+            or message.get("reply_count")
         }
     for (channel, stamp), message in messages.items():
         thread, is_bot = message.get("thread_ts", stamp), is_slack_bot(message)

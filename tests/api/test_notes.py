@@ -35,7 +35,8 @@ def test_the_library_names_no_flag():
         if not {"cli", "web"} & set(path.parts)
     ]
     assert len(files) > 100
-    assert [p.name for p in files if re.search(r"[\s\"`]--[a-z]{2}", p.read_text("utf-8"))] == []
+    flag = r"[\s\"`]--(?!issue-comments|pull-comments)[a-z]{2}"  # those are github-backup's
+    assert [p.name for p in files if re.search(flag, p.read_text("utf-8"))] == []
 
 
 def test_notes_from_rankings_side_by_side_reach_the_listener(generated, caplog):

@@ -33,7 +33,7 @@ SCHEMAS: dict[str, dict[str, Any]] = {
         "name": pl.String,
         "parent": pl.String,
         "is_restricted": pl.Boolean,  # null where that is not known
-        "workspace": pl.String,  # in Slack, its first channel; one origin holds them all
+        "workspace": pl.String,  # in Slack, its first channel; "" for a table's categories
         "is_general": pl.Boolean,  # the channel that every workspace has
         "seen": TIME,  # the latest time in the export that listed it
     },

@@ -20,18 +20,16 @@ def venue_names(rows: pl.DataFrame, records: Records) -> pl.Series:
     A table's categories are origins of their own, which the workspace "" joins again.
     """
     origin, workspace = pl.col("origin").fill_null(""), pl.col("workspace")
-    public = records.categories.filter(pl.col("is_restricted").ne_missing(True))
-    named = public.select(
-        "origin",
-        "site",
-        venue=pl.when(workspace == "")
-        .then(workspace)
-        .when(workspace.n_unique().over("origin") > 1)
-        .then(origin + "/" + workspace),
-    )
-    rows = rows.select("origin", "site", venue=pl.when(origin == MAIL).then("site"))
-    if (found := named.drop_nulls().unique(["origin", "site"]).collect()).height:
-        rows = rows.update(found, ["origin", "site"], maintain_order="left")
+    public = records.categories.filter(pl.col("is_restricted").ne_missing(True)).collect()
+    of_tables = public.filter(workspace == "")["origin"].implode()
+    venue = pl.when(origin == MAIL).then("site").when(origin.is_in(of_tables)).then(pl.lit(""))
+    rows = rows.select("origin", "site", venue=venue)
+    channels = public.filter(workspace != "", workspace.n_unique().over("origin") > 1)
+    if channels.height:
+        named = channels.select("origin", "site", venue=origin + "/" + workspace)
+        rows = rows.update(
+            named.unique(["origin", "site"]), ["origin", "site"], maintain_order="left"
+        )
     return rows.select(pl.coalesce("venue", origin)).to_series()
 
 

@@ -87,7 +87,7 @@ class _List:
 
 
 def _lists(categories: pl.DataFrame) -> list[_List]:
-    channels = categories.drop_nulls("workspace").with_columns(
+    channels = categories.filter(pl.col("workspace") != "").with_columns(
         pl.col("seen").fill_null(datetime.min)
     )
     lists = channels.group_by(key := ["source", "origin", "workspace", "seen"]).agg(

@@ -1,5 +1,7 @@
 // A page that one comes Back to shows its own view, so its forms must say that view too.
-addEventListener("pageshow", () => {
+// On a fresh visit, a choice made while the page was still loading stays.
+addEventListener("pageshow", ({ persisted }) => {
+  if (!persisted && performance.getEntriesByType("navigation")[0]?.type === "navigate") return;
   for (const form of document.querySelectorAll("form.ask:not([method=post])")) form.reset();
 });
 

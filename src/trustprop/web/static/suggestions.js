@@ -23,7 +23,10 @@ function item({ kind, id, name, detail }) {
   return row;
 }
 
-suggest(box.elements.text, (rows) => found.replaceChildren(...rows.map(item)));
+suggest(box.elements.text, (rows) => {
+  const isChoosing = found.contains(document.activeElement); // a late answer must not take the focus
+  if (!isChoosing) found.replaceChildren(...rows.map(item));
+});
 
 for (const input of document.querySelectorAll("input[list=names]")) {
   suggest(input, (rows) => {
