@@ -5,6 +5,7 @@ import json
 import pickle
 from contextlib import nullcontext
 
+import lives
 import numpy as np
 import polars as pl
 import pyarrow.compute
@@ -256,3 +257,15 @@ def test_excluded_people_stay_out_and_the_store_can_be_updated(build, write, tmp
 )
 def test_real_communities(compare, shared, name, sizes):
     compare(shared / "data" / name, sizes)
+
+
+@pytest.mark.parametrize("save", [lives.as_github, lives.as_slack, lives.as_dump])
+def test_a_newer_copy_replaces_an_older_one_and_a_name_is_erased(build, tmp_path, save):
+    life = lives.Life(seed=0, threads=6)
+    save(life, tmp_path / "old")
+    for event in (life.delete, life.like, life.edit, life.rename_repository, life.rename, life.ask):
+        event()
+    save(life, tmp_path / "new")
+    sources, name = [tmp_path / "old", tmp_path / "new"], life.name(life.threads[0].posts[0])
+    built = build(sources, (5_000, 10, 10), exclude=name)
+    assert_same_store(built, trustprop.load(sources, exclude=name))
