@@ -1,5 +1,6 @@
 """What a newer file lacks: when that was removed, when it stays, and when the user must say."""
 
+import forums
 import pytest
 from lives import dump
 from repositories import comment, day, from_gh, issue, save
@@ -125,3 +126,35 @@ def test_a_table_may_be_an_extract_so_it_removes_only_when_told(write):
     rows = [line for line in POSTS.splitlines() if not line.startswith("3,")]
     tables = [write("old.csv", POSTS), write("new.csv", "\n".join(rows))]
     assert [trustprop.info(tables, absent=each)["answers"] for each in (None, "remove")] == [4, 3]
+
+
+def test_an_export_that_starts_or_ends_within_a_day_loses_nothing(store, tmp_path):
+    edges = [f"{name}20" for name in ALL]
+    assert not lost(store, export(tmp_path / "late", [2, 3], without=edges))
+    assert not lost(store, export(tmp_path / "early", [1, 2], without=[f"{n}21" for n in ALL]))
+
+
+def test_an_export_of_some_threads_stops_and_a_wrong_choice_is_undone(store, tmp_path):
+    some = export(tmp_path / "some", (1, 2, 3, 4), without=[f"{n}{d}1" for n in ALL for d in "12"])
+    with pytest.raises(trustprop.InputError, match="lacks 8 messages"):
+        trustprop.update(store, some)
+    assert len(lost(store, some, absent="remove")) == 8
+    assert len(titles(trustprop.update(store, export(tmp_path / "all", range(1, 6))))) == 40
+
+
+def test_a_channel_that_was_only_left_out_comes_back_when_told(store, tmp_path):
+    assert len(lost(store, export(tmp_path / "part", [4], ALL[:3]))) == 6
+    assert "clay10" in titles(trustprop.update(store, tmp_path / "first", absent="keep"))
+
+
+def test_the_first_message_of_a_workspace_can_be_deleted(store, tmp_path):
+    later = export(tmp_path / "new", (1, 2, 3, 4), without=["general10"])
+    assert lost(store, later) == {"general10"}
+
+
+def test_a_newer_crawl_shows_that_a_topics_last_post_is_gone(tmp_path):
+    posts = [forums.post(1, 1, "ada"), forums.post(1, 2, "mallory", "pills")]
+    later = [forums.topic(1, posts[:1]), forums.topic(9, [forums.post(9, 1, "ada")])]
+    trustprop.build(forums.save(tmp_path / "old", [forums.topic(1, posts)]), tmp_path / "s")
+    trustprop.update(tmp_path / "s", forums.save(tmp_path / "new", later))
+    assert not [word for word in ("pills", "mallory") if word in all_text(tmp_path / "s")]

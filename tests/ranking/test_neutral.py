@@ -10,6 +10,7 @@ from samples import POSTS, scores
 
 import trustprop
 from trustprop import InputError
+from trustprop.ranking.neutral import guess_neutral
 from trustprop.ranking.vouched.standing import evidence_of
 
 START, END = datetime(2024, 1, 1), 400
@@ -195,3 +196,23 @@ def test_a_store_keeps_what_the_user_set(run, write, tmp_path):
     del manifest["settings"]["neutral"]  # as an earlier release wrote it
     (store / "trustprop.json").write_text(json.dumps(manifest))
     assert ranked(store)["c"] < 0
+
+
+@pytest.mark.parametrize(
+    ("counts", "levels", "expected"),
+    [
+        ({1: 15, 2: 55, 3: 30}, {}, 2),
+        ({1: 60, 2: 25, 3: 15}, {}, 0),
+        ({1: 10, 2: 10, 3: 45, 4: 35}, {}, 2.5),
+        ({1: 5, 2: 20, 3: 45, 4: 20, 5: 5, 6: 5}, {}, 3),
+        ({0.1: 15, 0.5: 45, 0.9: 40}, {}, 0.5),
+        ({1: 15, 2: 55, 3: 30}, {"Schlecht": 1, "Mittel": 2, "Gut": 3}, 2),
+        ({1: 15, 2: 55, 3: 30}, {"Novice": 1, "Adept": 2, "Master": 3}, 0),
+    ],
+)
+def test_short_scales(counts, levels, expected):
+    given = [float(rating) for rating, count in counts.items() for _ in range(count)]
+    rows = pl.DataFrame({"rating": given, "time": None}).with_columns(
+        rater=pl.row_index(), ratee=pl.row_index() + 1, time=pl.col("time").cast(pl.Datetime)
+    )
+    assert guess_neutral(rows, levels) == expected

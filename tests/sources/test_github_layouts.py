@@ -127,3 +127,23 @@ def test_only_the_automatic_replies_of_an_account_go(
     dataset = trustprop.load(tmp_path).dataset
     assert dataset.dropped.get("post by a bot", 0) == dropped
     assert dataset.answers.filter(pl.col("length") == 8).height == 4
+
+
+@pytest.mark.parametrize("section", ["issues", "pull"])
+def test_a_thread_that_a_script_opened_in_two_repositories_is_two(tmp_path, section):
+    for n, (name, login) in enumerate([("a", "omar"), ("b", "kai")]):
+        replies = {"comment_regular_data": [comment(11 + n, login)]}
+        place = {"section": section, "repo": f"{REPO}-{name}"}
+        save(tmp_path / name, issue(1, "uma", "Add a licence", **place, **replies))
+    info = trustprop.info(tmp_path)
+    assert (info["questions"], info["answers"], info["dropped"]) == (2, 2, {})
+
+
+def test_a_repository_leaves_and_returns_with_its_visibility(tmp_path):
+    def questions(date, is_private):
+        facts = {"updated_at": day(date), "repository": {"private": is_private}}
+        save(tmp_path / "all/plans", issue(1, "lena", "Plans", repo=f"{REPO}-plans", **facts))
+        return trustprop.info(trustprop.update(tmp_path / "store", tmp_path / "all"))["questions"]
+
+    trustprop.build(save(tmp_path / "all/gears", PULL), tmp_path / "store")
+    assert [questions(4, False), questions(5, True), questions(6, False)] == [2, 1, 2]

@@ -157,3 +157,15 @@ def test_a_name_stays_only_where_it_is_a_subject(tmp_path, asked_about, is_subje
         titles = trustprop.load(source).records.posts.collect()["title"].drop_nulls()
         assert set(titles) == {"Raku cracks" if is_subject else "[name] cracks", "Ask @[name]"}
         assert people(source) == ["ada", "cleo"]
+
+
+def test_the_user_has_the_last_word_on_what_is_a_subject(tmp_path):
+    posts = [post(1, 1, "ada", "raku cracks"), post(1, 2, "cleo", "wedge")]
+    theirs = topic(2, [post(2, 1, "raku", user_id=50)])
+    folder = save(tmp_path / "f", [topic(1, posts, tags=["raku"]), theirs])
+    trustprop.build(folder, store := tmp_path / "s", exclude="raku")
+    assert "raku" not in all_text(store)
+    assert trustprop.update(store, folder, keep_word="Raku").dataset.topics["topic"][0] == "raku"
+    trustprop.update(store, erase_word="raku")
+    trustprop.update(store, folder)
+    assert "raku" not in all_text(store)

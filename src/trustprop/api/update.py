@@ -8,7 +8,7 @@ from typing import Unpack
 from trustprop import __version__
 from trustprop.api.build import WOULD_CUT
 from trustprop.api.common import options as types
-from trustprop.api.common.adjusting import adjusted, excluding
+from trustprop.api.common.adjusting import adjusted, chosen_words, excluding
 from trustprop.api.common.community import Community
 from trustprop.api.common.keeping import kept_parts
 from trustprop.api.load import (
@@ -72,7 +72,7 @@ def update(
         old.records = old.records.replace(posts=collected(old.records.posts))  # read them once
         names = list(dict.fromkeys(old.sources + source_names(sources)))
         community = Community(_with_newer(old.records, newer, hints.absent), old.settings, names)
-        community = adjusted(excluding(community, old.settings.erased), chosen)
+        community = adjusted(excluding(community, chosen_words(chosen)), chosen)
         report_reading(community, earlier=old)
         kept = None if refit else kept_parts(old, community)
         parts = [*kept, fingerprints] if kept else community.parts()

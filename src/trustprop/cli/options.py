@@ -70,6 +70,10 @@ DATA = {
     "min_posts": option(int, "N", "Keep only people with at least N posts in some topic."),
     "exclude": option(list[str], "PERSON", "Leave this person out. Repeatable."),
     "exclude_file": option(Path, "FILE", "People to leave out, one to a line."),
+    "keep_word": option(list[str], "WORD", "An excluded name that is a subject, and so stays."),
+    "erase_word": option(
+        list[str], "WORD", "A name to erase from others' posts, even if a subject."
+    ),
     "shares": option(Path, "FILE", "Your own topic shares: a table of person, topic, share."),
     "people": option(Path, "FILE", "Attributes for predict: a table of person and any columns."),
     "same_person": option(Path, "FILE", "Accounts that are one person: a table of person, alias."),

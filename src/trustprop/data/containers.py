@@ -1,77 +1,121 @@
 """Posts that a newer whole copy of their container lacks, and that were therefore removed.
 
 A container is what a file holds in full: a thread's comments, a channel's day, or a dump's site.
+A later copy that has such a post brings it back.
 """
 
 from collections.abc import Mapping, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import polars as pl
 
 from trustprop.base.errors import InputError
 from trustprop.base.notes import counted, listed, note
 from trustprop.data.privacy import UNPROVEN
-from trustprop.data.records import DELETED, GONE, MAIL, SCHEMAS, Records, height, stacked
+from trustprop.data.records import GONE, MAIL, Records, height, stacked
 
 KEEP, REMOVE = "keep", "remove"
-"""The user's choice for what newer files lack, where they do not show why."""
+"""The user's choice for what newer files lack."""
 
 COPY = ["source", "origin", "id", "seen"]
 """The columns that tell one copy of a post from another."""
 
 _CONTAINER = ["origin", "container"]
-_MOST_LACKING = 1 / 3  # of the posts of its period; a file that lacks more is an extract
+_EXPORT = ["origin", "whole_source", "whole_seen"]
 _STANDS = pl.col("removed").fill_null(UNPROVEN) == UNPROVEN
+_IS_DAY = pl.col("start").is_not_null()
+_IS_GIVEN_LATER = pl.col("whole_source") > pl.col("source")
+
+_MOST_LACKING = 1 / 3  # of the posts of its period; a dump that lacks more is an extract
+_MOST_DELETED, _FEW = 1 / 10, 5  # the same for a chat, unless they are only a few
+_WHOLE_CRAWL = 0.9  # of all known threads
+_ZONES = timedelta(hours=12)  # by which two exports may differ in where a day starts
 
 
-def newest_copies(wholes: pl.DataFrame) -> pl.DataFrame:
-    """The last copy of each container, from rows that have a `source`."""
-    return _last(wholes.drop_nulls("posts"), "seen", "source").sort(_CONTAINER)
+def newest_copies(sources: Sequence[Records], absent: str | None) -> pl.DataFrame:
+    """The table `containers`. If the user keeps what they lack, none may remove it later."""
+    wholes = stacked(sources, "containers").filter(pl.col("posts").is_not_null(), absent != KEEP)
+    return _last(wholes, "seen", "source").drop("source").sort(_CONTAINER)
 
 
 def lacking_from_containers(sources: Sequence[Records], absent: str | None) -> pl.DataFrame:
-    """The COPY columns of posts that are gone, with the reason for which each is `removed`."""
-    wholes = stacked(sources, "containers")
+    """The COPY columns of the posts that are gone, and why they are `removed`."""
+    wholes = stacked(sources, "containers").filter(absent != KEEP)
     copies = _copies(sources).filter(pl.col("container").is_not_null(), _STANDS).collect()
+    lacking = _lacking(copies, wholes)
+    if absent != REMOVE:
+        proven = lacking.filter(_is_newer() & ~_may_be_left_out())
+        _check_deleted(proven.filter(_IS_DAY), wholes)
+        kept = lacking.filter(_IS_GIVEN_LATER, "has_folder").join(proven, COPY, "anti")
+        if kept.height:
+            note(
+                f"Kept {counted(kept['id'].n_unique(), 'post')} that the later files lack, since"
+                " those may be older, or cut short. If they were deleted, give `absent=remove`."
+            )
+        lacking = proven
+    return lacking.filter(_is_newer() | _IS_GIVEN_LATER).select(*COPY, removed=pl.lit(GONE))
+
+
+def _lacking(copies: pl.DataFrame, wholes: pl.DataFrame) -> pl.DataFrame:
+    """Each copy of a post, beside the newest and the last given whole copy that do not have it."""
+    each, container = ("origin", "source"), pl.col("container").n_unique()
+    is_whole_crawl = container.over(each) >= _WHOLE_CRAWL * container.over("origin")
+    wholes = wholes.with_columns(
+        has_folder=pl.col("posts").is_not_null().any().over(*each, "site", "seen"),
+        crawled=pl.when(is_whole_crawl).then(pl.max("seen").over(each)),
+    )
+    chosen = pl.concat([_last(wholes, "seen", "source"), _last(wholes, "source", "seen")])
+    named = {"seen": "whole_seen", "source": "whole_source"}
+    chosen = chosen.with_columns(has_file=pl.col("posts").is_not_null()).drop("posts", "site")
     # A message is still there if its export files it under another day.
-    present = wholes.select("origin", id="posts", whole_seen="seen", whole_source="source")
-    present = present.explode("id", empty_as_null=False)
+    present = wholes.rename(named).select(*_EXPORT, id="posts").explode("id", empty_as_null=False)
+    copies = copies.with_columns(
+        earliest=pl.min("created").over("origin"),
+        latest=pl.max("created").over("origin"),
+        last_seen=pl.max("seen").over(each),
+        is_alone=pl.col("id").n_unique().over("origin", "site") == 1,
+    )
+    found = copies.join(chosen.rename(named).unique(), _CONTAINER)
+    return found.join(present, present.columns, "anti")
 
-    def lacking(chosen: pl.DataFrame) -> pl.DataFrame:
-        facts = chosen.select(
-            *_CONTAINER,
-            "is_final",
-            has_file=pl.col("posts").is_not_null(),
-            whole_seen="seen",
-            whole_source="source",
-        )
-        return copies.join(facts, _CONTAINER).join(present, present.columns, "anti")
 
-    seen, is_given_later = pl.col("whole_seen"), pl.col("whole_source") > pl.col("source")
-    is_newer = (seen > pl.col("seen")) | ((seen == pl.col("seen")) & is_given_later)
-    gone = lacking(_last(wholes, "seen", "source")).filter(is_newer)
-    # An export of an earlier period looks older than it is. So does one whose last post was
-    # deleted. But where nothing can be restored, a post from before its end can only be gone.
-    by_older = lacking(_last(wholes, "source", "seen")).filter(is_given_later)
-    is_sure = pl.col("is_final") & (pl.col("created") < seen) | pl.lit(absent == REMOVE)
-    gone = pl.concat([gone, by_older.filter(is_sure)])
-    if not absent and (doubtful := by_older.join(gone, COPY, "anti")["id"].n_unique()):
-        note(
-            f"Kept {counted(doubtful, 'post')} that the later files lack, since those files seem"
-            " to be the older ones. If they are not, give `absent=remove`."
-        )
-    # A day's only message takes the day's file with it. If several went, the file may be missing.
-    is_unclear = ~pl.col("has_file") & (pl.col("id").n_unique().over(_CONTAINER) > 1)
-    if not absent and (unclear := gone.filter(is_unclear)).height:
+def _is_newer() -> pl.Expr:
+    """Whether the whole copy was made after the post's, which its times need not show.
+
+    A chat's export cannot lack a message from its own period unless that was deleted. And a thread
+    that has lost its last post looks older, but not the crawl of the whole site that it is in.
+    """
+    seen = pl.col("whole_seen")
+    is_new_crawl = pl.col("crawled") > pl.col("last_seen")
+    is_proven = pl.when(_IS_DAY).then(pl.col("created") < seen).otherwise(is_new_crawl)
+    is_as_new = (seen == pl.col("seen")) | is_proven
+    return (seen > pl.col("seen")) | (is_as_new & _IS_GIVEN_LATER)
+
+
+def _may_be_left_out() -> pl.Expr:
+    """A narrower export may start or end within a day, and may leave out channels."""
+    created, start, end = pl.col("created"), pl.col("start"), pl.col("end")
+    is_before = (created < start) & (pl.col("earliest") < start - _ZONES)
+    is_after = (created > end) & (pl.col("latest") > end + _ZONES)
+    return _IS_DAY & (is_before | is_after | ~(pl.col("has_folder") | pl.col("is_alone")))
+
+
+def _check_deleted(gone: pl.DataFrame, wholes: pl.DataFrame) -> None:
+    """Stop where a chat's export lacks more than its members are likely to have deleted.
+
+    A day's only message takes the day's file with it, but several may mean that it was left out.
+    """
+    count = gone["id"].n_unique()
+    exports = gone.select("origin", source="whole_source", seen="whole_seen")
+    held = int(wholes.join(exports, exports.columns, "semi")["posts"].list.len().sum())
+    has_no_file = ~pl.col("has_file") & (pl.col("id").n_unique().over(_CONTAINER) > 1)
+    if count > max(_FEW, _MOST_DELETED * (held + count)) or gone.filter(has_no_file).height:
+        days = gone["created"].dt.to_string("%F").unique().sort().to_list()
         raise InputError(
-            f"An export has no file for {listed(sorted(set(unclear['container'])))}, where another"
-            f" has {counted(unclear['id'].n_unique(), 'message')}. If those were deleted, give"
-            " `absent=remove`. If the export leaves out some days, give `absent=keep`."
+            f"One export lacks {counted(count, 'message')} that another has, from {listed(days)}."
+            " If they were deleted, give `absent=remove`. If it holds only some days or threads,"
+            " give `absent=keep`."
         )
-    if absent == KEEP:
-        gone = gone.filter("has_file")
-    reason = pl.when("is_final").then(pl.lit(DELETED)).otherwise(pl.lit(GONE))
-    return gone.select(*COPY, removed=reason)
 
 
 def lacking_from_sites(
@@ -80,47 +124,53 @@ def lacking_from_sites(
     dumps: set[str],
     absent: str | None,
 ) -> list[pl.DataFrame]:
-    """The same for dumps and tables. A dump is its site's whole copy, but a table may be filtered.
+    """The same for whole sites. A dump is one, but a table or a backup may be filtered.
 
     seen: for each source and origin, when its copies were made.
     """
     found = []
-    origins = {origin for times in seen for origin in times} - {MAIL}
+    chats = {each for source in sources for each in _chats(source)}
+    origins = {origin for times in seen for origin in times} - {MAIL, *chats}
     for origin in sorted(origins) if absent != KEEP else ():
         ages = [(at[origin] or datetime.min, n) for n, at in enumerate(seen) if origin in at]
         if len(ages) < 2:
             continue
         end, newest = max(ages)
-        copies = _copies(sources).filter(pl.col("address").is_null(), origin=origin)
+        # Where threads are containers themselves, only whole threads can be missing.
+        key = pl.when(pl.col("address").is_null()).then("id").otherwise("thread")
+        copies = _copies(sources).filter(origin=origin).with_columns(key=key)
         whole = copies.filter(pl.col("removed").ne_missing(GONE), source=newest)
         if not (start := whole.select(pl.min("created")).collect().item()):
             continue
         expected = copies.filter(
             pl.col("source") != newest, pl.col("created").is_between(start, end), _STANDS
         )
-        lacking = expected.join(whole, "id", "anti").select(COPY).collect()
+        lacking = expected.join(whole, "key", "anti").select(COPY).collect()
         if not 0 < lacking.height < _MOST_LACKING * height(expected):
             continue
         if origin in dumps or absent == REMOVE:
             found.append(lacking.with_columns(removed=pl.lit(GONE)))
         elif (lacking["source"] < newest).any():
             note(
-                f"Kept {counted(lacking['id'].n_unique(), 'post')} that the newer table lacks. If"
-                " it is a whole export, so that they were deleted, give `absent=remove`."
+                f"Kept {counted(lacking['id'].n_unique(), 'post')} that the newer files lack. If"
+                " those are a whole export, so that the posts were deleted, give `absent=remove`."
             )
     return found
 
 
+def _chats(source: Records) -> pl.Series:
+    return source.containers.filter(_IS_DAY).select(pl.col("origin").unique()).collect().to_series()
+
+
 def _copies(sources: Sequence[Records]) -> pl.LazyFrame:
-    columns = ("origin", "id", "container", "address", "created", "seen", "removed")
+    columns = ("origin", "id", "site", "thread", "container", "address", "created", "seen")
     return pl.concat(
-        source.posts.select(*columns, source=pl.lit(number, pl.Int32))
+        source.posts.select(*columns, "removed", source=pl.lit(number, pl.Int32))
         for number, source in enumerate(sources)
     )
 
 
 def _last(wholes: pl.DataFrame, *order: str) -> pl.DataFrame:
-    """Of two that tie, the content decides, so row order does not."""
+    """One copy of each container. Of two that tie, the content decides, so row order does not."""
     posts = pl.col("posts").list
-    ordered = wholes.sort(*order, posts.len(), posts.join(" "))
-    return ordered.unique(_CONTAINER, keep="last").select(*SCHEMAS["containers"], "source")
+    return wholes.sort(*order, posts.len(), posts.join(" ")).unique(_CONTAINER, keep="last")

@@ -55,7 +55,7 @@ def merge(sources: Sequence[Records], absent: str | None = None) -> Records:
 @dataclass(frozen=True)
 class Plan:
     """tables: the finished `origins`, `categories`, `containers` and `withdrawn`.
-    renames: each origin's final name.
+    renames: for each source, its origins' final names.
     seen: for each source and origin, when its copies were made.
     gone: the copies of posts that were deleted or moved since, and why each is `removed`.
     closed: the places that are withdrawn.
@@ -64,7 +64,7 @@ class Plan:
     """
 
     tables: dict[str, pl.DataFrame]
-    renames: dict[str, str]
+    renames: list[dict[str, str]]
     seen: list[dict[str, datetime | None]]
     gone: pl.DataFrame
     closed: pl.DataFrame
@@ -75,9 +75,9 @@ class Plan:
     def of(cls, sources: Sequence[Records], absent: str | None = None) -> "Plan":
         """`absent` is the user's choice for what newer files lack without showing why."""
         repositories = renamed_repositories(sources := sources or [Records.of()])
-        origins = distinct_origins([renamed(source, repositories) for source in sources])
-        renames = renames_in(origins) | repositories
-        sources = [renamed(source, renames) for source in sources]
+        origins = distinct_origins(list(map(renamed, sources, repositories)))
+        renames = [renames_in(origins) | own for own in repositories]
+        sources = list(map(renamed, sources, renames))
         seen = _times_seen(sources, set(origins["origin"]))
         copies = stacked(sources, "categories")
         withdrawn, closed = withdrawn_places(sources, copies, absent)
@@ -92,7 +92,7 @@ class Plan:
         if closed.height:
             lost = posts.join(closed.lazy(), PLACE, "semi").select("origin", "id").unique()
             dropped.add(WITHDRAWN, height(lost))
-        containers = newest_copies(stacked(sources, "containers")).drop("source")
+        containers = newest_copies(sources, absent)
         tables = {
             "origins": origins.join(closed, left_on="origin", right_on="site", how="anti"),
             "categories": categories,
@@ -110,7 +110,9 @@ class Plan:
 
     def prepared(self, source: int, records: Records) -> Records:
         """Some or all rows of a source: under their final origins, dated, and only the public."""
-        records = _without_gone(renamed(records, self.renames), self.gone.filter(source=source))
+        records = _without_gone(
+            renamed(records, self.renames[source]), self.gone.filter(source=source)
+        )
         records = only_public(records, self.tables["categories"], self.closed, self.shown)
         times = self.seen[source]
         edited = pl.when(pl.col("edited") < FAR_FUTURE).then("edited")

@@ -15,41 +15,49 @@ from trustprop.data.records import QUESTION, Records
 _MOVED = "post in a thread that was moved"
 
 _THREAD = ["origin", "thread"]
+_OPENING = ["created", "account", "title"]
 _IS_SAME_NUMBER = pl.col("thread") == pl.col("thread_right")
 _IS_PULL = pl.col("section") == "pull"
 
 
-def renamed_repositories(sources: Sequence[Records]) -> dict[str, str]:
-    """Each former name, with the latest."""
+def renamed_repositories(sources: Sequence[Records]) -> list[dict[str, str]]:
+    """For each source: its former names, with the latest. Another may have taken such a name."""
     posts = _posts(sources)
-    threads = _threads(posts)
-    twins = _twins(threads, ["created", "account", "title"]).filter(_IS_SAME_NUMBER)
+    twins = _twins(_threads(posts), _OPENING).filter(_IS_SAME_NUMBER)
+    twins = twins.filter(pl.col("recency") < pl.col("recency_right"))
     replies = posts.filter(pl.col("kind") != QUESTION).select(*_THREAD, "id").unique()
     shared = replies.join(replies, ["thread", "id"]).select(*_THREAD, "origin_right")
-    proven = pl.concat([twins.filter(_IS_PULL), twins.join(shared, shared.columns, "semi")])
-    later = proven.filter(pl.col("age") < pl.col("age_right")).sort("age_right")
-    names: dict[str, str] = {}
-    for old, new in later.select("origin", "origin_right").reverse().rows():
-        names.setdefault(old, names.get(new, new))
+    # A script can open one pull request in many repositories at once, but hardly two.
+    is_one_of_two = pl.col("thread").n_unique().over("origin", "origin_right") > 1
+    proven = pl.concat(
+        [twins.join(shared, shared.columns, "semi"), twins.filter(_IS_PULL, is_one_of_two)]
+    )
+    names: list[dict[str, str]] = [{} for _ in sources]
+    latest: dict[str, str] = {}
+    newest_first = proven.sort("recency_right", descending=True)
+    for source, old, new in newest_first.select("source", "origin", "origin_right").rows():
+        names[source][old] = latest.setdefault(old, latest.get(new, new))
     return names
 
 
 def moved_posts(sources: Sequence[Records]) -> pl.DataFrame:
     """The COPY columns of posts whose thread has a newer copy in another place, as `removed`."""
     posts = _posts(sources)
-    threads = _threads(posts).filter(~_IS_PULL)
+    threads = _threads(posts)
     replies = posts.filter(pl.col("kind") != QUESTION).select(
         *_THREAD, replier="account", replied="created"
     )
-    # After a new title, or the erasure of its author, a thread is known by a reply.
+    # Replies move with their thread, so one is needed if there are any. Then its title may have
+    # changed, or its author been erased.
     by_reply = _twins(threads.join(replies.unique(), _THREAD), ["created", "replier", "replied"])
-    by_reply = by_reply.filter(
-        (~_IS_SAME_NUMBER & (pl.col("account") == pl.col("account_right"))).fill_null(True)
+    is_same = (pl.col("account") == pl.col("account_right")) & (
+        ~_IS_SAME_NUMBER | (pl.col("title") == pl.col("title_right"))
     )
+    by_opening = _twins(threads, _OPENING).join(replies, _THREAD, "anti")
+    twins = (by_reply.filter(is_same.fill_null(True)), by_opening)
     seen, other = pl.col("seen"), pl.col("seen_right")
-    is_stale = (seen < other) | ((seen == other) & (pl.col("age") < pl.col("age_right")))
-    twins = (_twins(threads, ["created", "account", "title"]), by_reply)
-    stale = pl.concat(pairs.filter(is_stale).select(_THREAD) for pairs in twins)
+    is_stale = (seen < other) | ((seen == other) & (pl.col("recency") < pl.col("recency_right")))
+    stale = pl.concat(pairs.filter(is_stale, ~_IS_PULL).select(_THREAD) for pairs in twins)
     return posts.join(stale, _THREAD, "semi").select(*COPY, removed=pl.lit(_MOVED))
 
 
@@ -65,14 +73,14 @@ def _posts(sources: Sequence[Records]) -> pl.DataFrame:
 
 
 def _threads(posts: pl.DataFrame) -> pl.DataFrame:
-    """A row for each title that a thread has had. `age` orders the repositories, oldest first."""
-    ages = posts.group_by("origin").agg(pl.max("seen", "source")).sort("seen", "source", "origin")
+    """A row for each copy. `recency` orders the repositories of all sources, oldest first."""
+    latest = posts.group_by("origin", "source").agg(pl.max("seen")).sort("seen", "source", "origin")
     questions = posts.filter(kind=QUESTION).with_columns(pl.max("seen").over(_THREAD))
     section = pl.col("address").str.extract(r"^(\w+)")
     return (
-        questions.select(*_THREAD, "account", "created", "seen", "title", section=section)
+        questions.select(*_THREAD, *_OPENING, "source", "seen", section=section)
         .unique()
-        .join(ages.select("origin").with_row_index("age"), "origin")
+        .join(latest.drop("seen").with_row_index("recency"), ["origin", "source"])
     )
 
 

@@ -63,7 +63,7 @@ def each_category_once(copies: pl.DataFrame) -> pl.DataFrame:
     Nothing dates a list of categories but the posts that came with it. So it opens a restricted
     one only if it `is_newest`: if those posts are newer than all that was given before.
     """
-    is_restricted, workspace = pl.col("is_restricted"), pl.col("workspace")
+    is_restricted = pl.col("is_restricted")
     ordered = copies.sort("origin", "site", "source", "is_restricted", "name", "parent")
     deciding = is_restricted.filter(is_restricted | pl.col("is_newest")).drop_nulls().last()
     once = ordered.group_by("origin", "site", maintain_order=True).agg(
@@ -75,9 +75,6 @@ def each_category_once(copies: pl.DataFrame) -> pl.DataFrame:
     is_secret = once.select(_CATEGORY).join(_access(once), _CATEGORY, maintain_order="left")
     return once.with_columns(
         name=pl.when(~is_secret["is_restricted"].fill_null(False)).then("name"),
-        workspace=pl.when(workspace != "")
-        .then(pl.min("site").over(workspace))
-        .otherwise(workspace),
         seen=pl.max("seen").over("origin", "workspace"),  # together, they are its latest list
     )
 

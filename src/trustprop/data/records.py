@@ -33,8 +33,8 @@ SCHEMAS: dict[str, dict[str, Any]] = {
         "name": pl.String,
         "parent": pl.String,
         "is_restricted": pl.Boolean,  # null where that is not known
-        "workspace": pl.String,  # in Slack, its first channel; "" for a table's categories
-        "is_general": pl.Boolean,  # the channel that every workspace has
+        "workspace": pl.String,  # Slack's team id, or else a hash; "" for a table's categories
+        "is_general": pl.Boolean,  # the channel that every workspace has; null for no channel
         "seen": TIME,  # the latest time in the export that listed it
     },
     # Channels and repositories that are no longer public. See `withdrawn`.
@@ -46,7 +46,8 @@ SCHEMAS: dict[str, dict[str, Any]] = {
         "container": pl.String,
         "posts": TEXTS,  # the ids of all that it held; null where it has no file
         "seen": TIME,
-        "is_final": pl.Boolean,  # whether a post that has left it can never come back
+        "start": TIME,  # of a chat's day: the first and last message of its whole export
+        "end": TIME,
     },
     "accounts": {
         "account": pl.String,  # "origin:id" with the platform's stable id, or a table's own id
@@ -133,7 +134,7 @@ ERASED = "post by an excluded person"  # the only one that leaves a question's a
 DELETED = "deleted post"
 
 HIDDEN = "hidden post"
-GONE = "post that a newer copy of its thread or site lacks"
+GONE = "post that a newer copy lacks"
 ORPHANED = "answer whose question is missing"
 BY_BOT = "post by a bot"
 OPENED_BY_BOT = "bot's opening post, whose thread is kept"

@@ -11,16 +11,17 @@ from itertools import permutations
 import polars as pl
 
 from trustprop.base.errors import InputError
-from trustprop.base.notes import counted, listed, warn
+from trustprop.base.notes import counted, listed, note, warn
 from trustprop.data.containers import KEEP, REMOVE
 from trustprop.data.identity.marks import mark
 from trustprop.data.records import FAR_FUTURE, SCHEMAS, Records, stacked
 
 WITHDRAWN = "post in a channel or repository that is no longer public"
 PLACE = ["origin", "site"]
+_IS_CHANNEL = pl.col("is_general").is_not_null()
 
 CHOSEN = FAR_FUTURE
-"""As the `seen` of a category: it is private, and the user has given it all the same."""
+"""The `seen` of a private repository that the user gave on purpose, which no file can outdate."""
 
 
 def place_mark(origin: str, site: str) -> str:
@@ -48,11 +49,17 @@ def withdrawn_places(
     listed_at = pl.col("listed")
     # A list that was given before a place was withdrawn is older, whatever its times say.
     earlier = pl.when(pl.col("listed_by") < pl.col("source")).then(listed_at)
+    is_newer = (listed_at > pl.col("seen")) | (listed_at == CHOSEN)
+    is_kept = pl.col("is_listed_since") & (absent == KEEP)
     table = (
         marks.join(listings, "mark", "left")
         .group_by("mark")
-        .agg(seen=pl.max_horizontal("seen", earlier).max(), listed=listed_at.max())
-        .filter(~((listed_at > pl.col("seen")) | (listed_at == CHOSEN)).fill_null(False))
+        .agg(
+            seen=pl.max_horizontal("seen", earlier).max(),
+            listed=listed_at.max(),
+            is_listed_since=pl.max("listed_by") > pl.max("source"),
+        )
+        .filter(~(is_newer | is_kept).fill_null(False))
         .select(*SCHEMAS["withdrawn"])
         .sort("mark")
     )
@@ -60,42 +67,49 @@ def withdrawn_places(
 
 
 def with_workspaces_joined(categories: pl.DataFrame) -> pl.DataFrame:
-    """Lists that share most of their channels get one name for their workspace."""
+    """Lists that share most of their channels get one name for their workspace.
+
+    An older store names none, and may hold several, so it takes a name and joins no others.
+    """
     names: dict[str, str] = {}
-    for one, other in permutations(_lists(categories), 2):
-        if one.is_like(other):
-            both = [names.setdefault(each.workspace, each.workspace) for each in (one, other)]
+    unnamed = None
+    for one, other in permutations(_channel_lists(categories), 2):
+        if not other.workspace or not one.is_like(other):
+            continue
+        if one.workspace:
+            both = [names.setdefault(name, name) for name in (one.workspace, other.workspace)]
             names = {old: min(both) if new in both else new for old, new in names.items()}
-    return categories.with_columns(pl.col("workspace").replace(names)) if names else categories
+        else:
+            unnamed = other.workspace
+    workspace = pl.col("workspace").fill_null(pl.when(_IS_CHANNEL).then(pl.lit(unnamed, pl.String)))
+    return categories.with_columns(workspace.replace(names) if names else workspace)
 
 
 @dataclass(frozen=True)
-class _List:
-    """One copy of a workspace's list of public channels."""
+class _ChannelList:
+    """One copy of a workspace's public channels: their `names` by id."""
 
     source: int
     origin: str
-    workspace: str
+    workspace: str | None
     seen: datetime
     names: dict[str, str]
     general: set[str]
 
-    def is_like(self, other: "_List") -> bool:
+    def is_like(self, other: "_ChannelList") -> bool:
         """One channel in common proves nothing, since two workspaces can share it."""
         shared = self.names.keys() & other.names.keys()
         return 2 * len(shared) >= min(len(self.names), len(other.names))
 
 
-def _lists(categories: pl.DataFrame) -> list[_List]:
-    channels = categories.filter(pl.col("workspace") != "").with_columns(
-        pl.col("seen").fill_null(datetime.min)
-    )
+def _channel_lists(categories: pl.DataFrame) -> list[_ChannelList]:
+    channels = categories.filter(_IS_CHANNEL).with_columns(pl.col("seen").fill_null(datetime.min))
     lists = channels.group_by(key := ["source", "origin", "workspace", "seen"]).agg(
         "site", "name", general=pl.col("site").filter("is_general")
     )
     return [
-        _List(source, origin, workspace, seen, dict(zip(sites, names, strict=True)), set(general))
-        for source, origin, workspace, seen, sites, names, general in lists.sort(key).rows()
+        _ChannelList(source, origin, workspace, seen, dict(zip(ids, names, strict=True)), set(main))
+        for source, origin, workspace, seen, ids, names, main in lists.sort(key).rows()
     ]
 
 
@@ -107,35 +121,49 @@ def _no_longer_listed(
     One such channel was made private or deleted. Several may also mean an export of some channels.
     """
     rows: dict[str, tuple[datetime, int]] = {}
-    for old, new in permutations(_lists(categories), 2):
-        missing = {
-            site: name
-            for site, name in old.names.items()
-            if site not in new.names and place_mark(old.origin, site) not in known
-        }
-        # The general channel is always public, so a list without it is only a part.
-        if absent == KEEP or not missing or old.general & missing.keys() or not old.is_like(new):
-            continue
+    doubtful: set[str] = set()
+    lists = _channel_lists(categories) if absent != KEEP else []
+    for old, new in permutations(lists, 2):
+        elsewhere = (each.names for each in lists if each is new or not each.is_like(new))
+        ids = set(old.names).difference(*elsewhere)
+        missing = {site for site in ids if place_mark(old.origin, site) not in known}
         is_newer = (new.seen, new.source) > (old.seen, old.source)
-        if not is_newer:  # it may be of an earlier period, and yet made later
-            used = _used_before(sources[old.source], new.seen) if new.source > old.source else ()
-            missing = {site: name for site, name in missing.items() if site in used}
-        if not missing:
+        is_later = new.source > old.source
+        # The general channel is always public, so a list without it is only a part.
+        if (
+            not missing
+            or old.general & missing
+            or not old.is_like(new)
+            or not (is_newer or is_later)
+        ):
             continue
-        which = counted(len(missing), "channel")
-        if absent != REMOVE and (len(missing) > 1 or not is_newer or new.source < old.source):
+        if absent != REMOVE and not (is_newer and len(missing) == 1 and new.source >= old.source):
+            is_dated = new.seen > datetime.min
+            if (
+                not is_newer
+                and is_dated
+                and not missing & _used_before(sources[old.source], new.seen)
+            ):
+                doubtful |= missing  # the list may be from before they were made
+                continue
             raise InputError(
-                f"One export lacks {which} that another has: {listed(sorted(missing.values()))}."
-                " If they were made private or deleted, give `absent=remove`. If it is an export"
-                " of only some channels, give `absent=keep`."
+                f"One export lacks {counted(len(missing), 'channel')} that another has:"
+                f" {listed(sorted(old.names[site] for site in missing))}. If they were made private"
+                " or deleted, give `absent=remove`. If it is an export of only some channels, give"
+                " `absent=keep`."
             )
-        fresh = {place_mark(old.origin, site) for site in missing} - rows.keys()
-        if fresh:
-            warn(
-                f"Removed {which} that channels.json no longer lists as public. For an export of"
-                " only some channels, give `absent=keep`."
-            )
-        rows |= dict.fromkeys(fresh, (max(new.seen, old.seen), new.source))
+        marks = (place_mark(old.origin, site) for site in missing)
+        rows |= dict.fromkeys(marks, (max(new.seen, old.seen), new.source))
+    if rows:
+        warn(
+            f"Removed {counted(len(rows), 'channel')} that channels.json no longer lists as public."
+            " If it was only left out, give an export that has it, with `absent=keep`."
+        )
+    if doubtful:
+        note(
+            f"Kept {counted(len(doubtful), 'channel')} that the later files lack, since those may"
+            " be older. If it was made private or deleted, give `absent=remove`."
+        )
     schema = {**SCHEMAS["withdrawn"], "source": pl.Int32}
     return pl.DataFrame([(key, *rest) for key, rest in rows.items()], schema, orient="row")
 

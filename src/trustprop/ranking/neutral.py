@@ -16,13 +16,25 @@ from trustprop.ranking.fading import Periods
 from trustprop.ranking.graph import largest_circle
 
 # By a scale's top. It is the same whether the scale starts at 0 or 1, so a first 0 moves nothing.
-_MIDDLES: dict[float, float] = {1: 0.5, 2: 1, 3: 2, 5: 3, 6: 3, 7: 4, 10: 5, 20: 10, 100: 50}
+_MIDDLES: dict[float, float] = {
+    1: 0.5,
+    2: 1,
+    3: 2,
+    4: 2.5,
+    5: 3,
+    6: 3,
+    7: 4,
+    10: 5,
+    20: 10,
+    100: 50,
+}
 _USUAL_ENDS = (1, 5, 10, 100)
 _ENOUGH = 30  # ratings, to tell their shape
 _RARE = 1 / 20  # a smaller part of the ratings may be strays
-_COMPLAINT = re.compile(
-    r"\b(bad|poor|low|negative|terrible|awful|worst|no|not|never|down)\b"
-    r"|\b(dis|un)(trust|like|satisf|reliable|acceptable|happy)",
+# A lowest level with such a name is a first step, and no complaint.
+_FIRST_RANK = re.compile(
+    r"apprentice|beginner|novice|learner|student|junior|observer|member|acquaintance|contact"
+    r"|bronze|good|friend",
     re.IGNORECASE,
 )
 
@@ -37,16 +49,18 @@ def guess_neutral(ratings: pl.DataFrame, levels: Mapping[str, float]) -> float:
     founding = _founding(ratings)
     given = founding["rating"].to_numpy()
     if is_named:
-        return _of_levels(levels, given)
+        return _of_levels(levels)
     top = np.quantile(given, 1 - _RARE, method="higher")
     by_founders = every[ratings["rater"].is_in(founding["rater"].implode()).to_numpy()]
     if np.mean(given < 0) >= _RARE or by_founders.min() <= -top / 2:
         return 0
     if top < 1 and np.mean(given < 0.5) >= _RARE and _are_ranks(given):
-        return 0  # a few fixed fractions, of which none is full marks
+        return 0
+    if top == 4 and (given.max() == 5 or len(given) < _ENOUGH):
+        top = 5  # five stars, of which the fifth is rare
     # On a scale, many ratings are in the upper half. Counts and weights are mostly small.
     middle = _MIDDLES.get(_end_of_scale(top), 0)
-    return middle if middle and np.mean(given > middle) > 1 / 3 else _of_harsh_scale(given)
+    return middle if middle and np.mean(given > middle) > 1 / 3 else _middle_unless_counts(given)
 
 
 def _end_of_scale(top: float) -> float:
@@ -66,30 +80,32 @@ def _founding(ratings: pl.DataFrame) -> pl.DataFrame:
     return inner if inner.height >= _ENOUGH else ratings
 
 
-def _of_levels(levels: Mapping[str, float], given: Floats) -> float:
+def _of_levels(levels: Mapping[str, float]) -> float:
     lowest, highest = min(levels.values()), max(levels.values())
-    is_complaint = any(_COMPLAINT.search(name.replace("_", " ")) for name in levels)
-    if lowest < 0 or (len(set(levels.values())) <= 4 and not is_complaint and _are_ranks(given)):
+    if lowest < 0 or any(_FIRST_RANK.fullmatch(n) for n in levels if levels[n] == lowest):
         return 0
     return round((lowest + highest) / 2, 12)  # so that 0.3 is the very middle of 0.2 and 0.4
 
 
-def _are_ranks(given: Floats) -> bool:
-    """Three or four levels, of which the highest is given to a minority. On so short a scale of
-    bad to good, it is what most people get."""
-    parts = np.unique_counts(given).counts / max(len(given), 1)
-    common = parts[parts >= _RARE]
-    is_short = len(common) in (3, 4) and common.sum() >= 1 - _RARE
-    return bool(len(given) >= _ENOUGH and is_short and common[-1] < 1 / 2)
+def _are_ranks(fractions: Floats) -> bool:
+    """Three or four uneven steps, of which the highest is given to a minority. A scale from bad to
+    good has even steps, or most people get its top."""
+    levels, counts = np.unique_counts(fractions)
+    is_common = (parts := counts / len(fractions)) >= _RARE
+    steps, common = np.diff(levels[is_common]), parts[is_common]
+    is_short = len(fractions) >= _ENOUGH and len(common) in (3, 4) and common.sum() >= 1 - _RARE
+    return bool(is_short and common[-1] < 1 / 2 and not np.allclose(steps, steps[0]))
 
 
-def _of_harsh_scale(given: Floats) -> float:
-    """A usual scale is taken for one even with little praise, unless its ratings crowd at the
-    bottom and thin out towards the top, as counts do."""
-    end = _end_of_scale(given.max())
-    has_full_marks = np.mean(given == end) >= max(_RARE, np.mean(given == given.min()) / 8)
+def _middle_unless_counts(given: Floats) -> float:
+    """For ratings with little praise. It is 0 if they crowd at the bottom, as counts do."""
+    end, at_bottom = _end_of_scale(given.max()), np.mean(given == given.min())
+    if end not in _USUAL_ENDS:
+        is_bottom_commonest = at_bottom == np.unique_counts(given).counts.max() / len(given)
+        return 0 if is_bottom_commonest else _MIDDLES.get(end, 0)
+    has_full_marks = np.mean(given == end) >= max(_RARE, at_bottom / 8)
     thins_out = np.mean(given <= 0.4 * end) > 2 / 3 and not has_full_marks
-    return _MIDDLES[end] if end in _USUAL_ENDS and not thins_out else 0
+    return 0 if thins_out else _MIDDLES[end]
 
 
 def signed(rating: pl.Expr, neutral: float) -> pl.Expr:

@@ -39,7 +39,7 @@ _EXPORTS = (
         (rf"({_CONVERSATIONS}){_JSON}", _DAY),
         rf"{_IN_SUBFOLDER}|.*{_JSON}",
         # On Enterprise Grid, each workspace has a folder of its own.
-        rf"(teams/)?((?!__)[^/]+/)?((users|org_users|{_CONVERSATIONS}){_JSON}|{_DAY})",
+        rf"(?!.*/attachments/)(teams/)?((?!__)[^/]+/)?((users|org_users|{_CONVERSATIONS}){_JSON}|{_DAY})",
     ),
     _Export(
         "GitHub backup",
@@ -47,6 +47,7 @@ _EXPORTS = (
         r"(repositories|starred|gists|account)/.*",
         rf"repositories/[^/]+/{_THREAD}",
     ),
+    _Export("GitHub backup", (rf"[^/]+/{_THREAD}",), r"[^/]+/(repository|wiki)/.*", ""),
     _Export("GitHub backup", (_THREAD,), _IN_SUBFOLDER, _THREAD),
     _Export(
         "GitHub migration archive",

@@ -52,7 +52,9 @@ def merge_batches(engine: Engine, batches: list[Batch], absent: str | None) -> M
         "Comparing the sources",
         lambda: Plan.of([_scanned(space, some) for some in sources], absent),
     )
-    homes = Ranges.of((_renamed(batch.post_keys, plan) for batch in batches), sizes.posts)
+    homes = Ranges.of(
+        (_renamed(batch.post_keys, plan.renames[n]) for n, batch in numbered), sizes.posts
+    )
     pairs = Ranges.of((batch.pair_keys for batch in batches), sizes.rows)
     accounts = sum(batch.rows.get("accounts", 0) for batch in batches)
     parts = max(len(homes), len(pairs), 1 + accounts // sizes.rows)
@@ -96,10 +98,10 @@ def _scanned(space: Workspace, batches: list[Batch]) -> Records:
     )
 
 
-def _renamed(keys: pl.Series, plan: Plan) -> pl.Series:
+def _renamed(keys: pl.Series, names: dict[str, str]) -> pl.Series:
     """Keys of posts, under their origins' final names."""
     halves = keys.str.splitn("\0", 2).struct.unnest()
-    return halves[:, 0].replace(plan.renames) + "\0" + halves[:, 1]
+    return halves[:, 0].replace(names) + "\0" + halves[:, 1]
 
 
 def _from_source(got: Tables, source: int) -> Records:

@@ -31,7 +31,7 @@ def migrated(saved: Saved) -> Records:
         posts = _with_deleted_openings(posts)
         seen = posts.filter(origin=SLACK).select(pl.max("seen")).collect().item()
         categories = categories.with_columns(
-            workspace=pl.when(is_on(SLACK)).then(pl.col("site").filter(is_on(SLACK)).min()),
+            is_general=pl.when(is_on(SLACK)).then(False),
             seen=pl.when(is_on(SLACK)).then(pl.lit(seen, SCHEMAS["categories"]["seen"])),
         )
     records = Records.of(**tables | {"posts": posts, "categories": categories})

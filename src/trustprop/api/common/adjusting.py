@@ -66,8 +66,9 @@ def adjusted(
             gone = [text for text in rows["person"].unique() if is_erased(text, settings.erased)]
             records = _with_table(records, table, rows.filter(~pl.col("person").is_in(gone)))
     changed = Community(records, settings, community.sources)
-    if unwanted or records is not community.records:
-        erased = marked(records, settings.erased, unwanted, whole)
+    words = chosen_words(options)
+    if unwanted or words or records is not community.records:
+        erased = marked(records, settings.erased | words, unwanted, whole)
         if erased != settings.erased or records is not community.records:
             changed = excluding(changed, erased, whole)
     cut = community.as_of
@@ -82,6 +83,10 @@ def adjusted(
         return community
     changed.opened, changed.as_of = community.opened, cut
     return changed
+
+
+def chosen_words(options: Mapping[str, Any]) -> Erased:
+    return Erased.of_words(names(options.get("keep_word")), names(options.get("erase_word")))
 
 
 def _as_read(source: Hints | Settings) -> dict[str, Any]:

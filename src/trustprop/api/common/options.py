@@ -29,6 +29,8 @@ class DataOptions(TypedDict, total=False):
     min_posts: int | None
     exclude: Person | Sequence[Person] | None
     exclude_file: TableSource
+    keep_word: str | Sequence[str] | None
+    erase_word: str | Sequence[str] | None
     shares: TableSource
     people: TableSource
     same_person: TableSource

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from trustprop.base.errors import NotFoundError
-from trustprop.base.notes import note
+from trustprop.base.notes import listed, note
 from trustprop.data.identity.accounts import CLAIM
 from trustprop.data.identity.addresses import address_keys
 from trustprop.data.identity.lookup import Lookup
@@ -75,7 +75,10 @@ def marked(
     if names := names - erased.names:
         texts = whole.replace(categories=records.categories) if whole else records
         if subjects := subjects_among(names, texts, is_theirs):
-            note("A name that is also a subject here stays in others' posts, except after an @.")
+            note(
+                f"Kept {listed(sorted(subjects.values()))} in others' posts and in labels, except"
+                " after an @, since it is also a subject here. To erase it, give `erase_word=`."
+            )
         names = {each + MENTIONED if each in subjects else each for each in names}
     marks = frozenset(mark(text) for text in ids if text is not None)
     return erased | Erased(marks, frozenset(names))

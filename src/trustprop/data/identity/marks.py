@@ -17,6 +17,8 @@ _GOES_ON = "+"
 MENTIONED = "@"
 """Ends the mark of a name that is also a subject, and so is erased only after an @."""
 
+_ALWAYS = "!"  # ends that of a word which the user wants erased all the same
+
 
 @dataclass(frozen=True)
 class Erased:
@@ -29,7 +31,14 @@ class Erased:
         return Erased(self.ids | other.ids, self.names | other.names)
 
     def __bool__(self) -> bool:
-        return bool(self.ids)
+        return bool(self.ids or self.names)
+
+    @classmethod
+    def of_words(cls, kept: Sequence[str], erased: Sequence[str]) -> "Erased":
+        """The user's own say on which names are subjects."""
+        unwanted = {each for marks in name_marks(erased) for each in marks} if erased else set()
+        subjects = {typed_mark(word) + MENTIONED for word in kept}
+        return cls(names=frozenset({*unwanted, *(each + _ALWAYS for each in unwanted), *subjects}))
 
     def among(self, ids: pl.Series) -> pl.Series:
         """Those of the distinct `ids` that are marked."""
@@ -52,7 +61,8 @@ class Erased:
         for start in range(len(words)):
             for end in range(start + 1, len(words) + 1):
                 found = mark(" ".join(words[start:end]))
-                if found in self.names or (start in mentions and found + MENTIONED in self.names):
+                is_subject = found + MENTIONED in self.names and found + _ALWAYS not in self.names
+                if start in mentions if is_subject else found in self.names:
                     yield start, end
                 if found + _GOES_ON not in self.names:
                     break

@@ -96,9 +96,11 @@ def removal(fields: Fields) -> str | None:
     return HIDDEN if is_minimized and reason not in _MERELY_FOLDED else None
 
 
-def is_private(thread: Fields) -> bool:
-    """Where it describes its repository, as a pull request always does."""
+def is_private(thread: Fields) -> bool | None:
+    """None unless it describes its repository, as a pull request always does."""
     described = [(thread.get("base") or {}).get("repo"), thread.get("repository")]
+    if not any(isinstance(each, dict) for each in described):
+        return None
     return any(
         first(each, "private", "isPrivate")
         or (each.get("visibility") or "").lower() in ("private", "internal")

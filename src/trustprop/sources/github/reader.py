@@ -12,7 +12,7 @@ from trustprop.base.errors import InputError
 from trustprop.base.notes import counted, listed, note, warn
 from trustprop.data.identity.addresses import PLAIN_ADDRESS
 from trustprop.data.origins import GITHUB
-from trustprop.data.records import CONTRIBUTION, OPENED_BY_BOT, QUESTION, SCHEMAS
+from trustprop.data.records import CONTRIBUTION, OPENED_BY_BOT, QUESTION, SCHEMAS, TIME
 from trustprop.data.withdrawn import CHOSEN, place_mark
 from trustprop.sources.collector import Collector
 from trustprop.sources.decoding import decode
@@ -107,25 +107,32 @@ class GitHub(Source):
 
     def _wanted(self) -> list[Thread]:
         """A private repository is read only where the user cannot have meant the others alone."""
-        private = {each.page.origin for each in self._threads if each.is_private}
-        if not private:
-            return self._threads
-        names = listed(sorted(private))
-        others = [each for each in self._threads if each.page.origin not in private]
-        if not others:
+        columns: dict[str, Any] = {"origin": pl.String, "seen": TIME, "is_private": pl.Boolean}
+        rows = [(each.page.origin, each.seen, each.is_private) for each in self._threads]
+        repositories = pl.DataFrame(rows, columns, orient="row").group_by("origin").max()
+        private = repositories.filter("is_private").sort("origin")
+        names = listed(private["origin"].to_list())
+        if private.height and private.height == repositories.height:
             warn(f"Read the private {names}. A store or report shows its titles and its people.")
-            chosen = pl.DataFrame({"origin": sorted(private), "seen": CHOSEN})
-            self.into.add("categories", chosen.with_columns(site="origin", is_restricted=False))
+            self._admit(private.with_columns(seen=CHOSEN))
+            return self._threads
+        self._admit(repositories.filter(~pl.col("is_private") | (pl.len() == 1)))
+        if private.is_empty():
             return self._threads
         warn(
             f"Left out the private {names}, found among other repositories. To include one, give"
             " each repository's folder as a source of its own."
         )
-        marks = [place_mark(origin, origin) for origin in sorted(private)]
-        self.into.add("withdrawn", pl.DataFrame({"mark": marks}))
-        posts = (len(each.posts) for each in self._threads if each.page.origin in private)
+        marks = [place_mark(origin, origin) for origin in private["origin"]]
+        self.into.add("withdrawn", private.with_columns(mark=pl.Series(marks)))
+        left_out = set(private["origin"])
+        posts = (len(each.posts) for each in self._threads if each.page.origin in left_out)
         self.into.dropped.add("post in a private repository", sum(posts))
-        return others
+        return [each for each in self._threads if each.page.origin not in left_out]
+
+    def _admit(self, repositories: pl.DataFrame) -> None:
+        """These are public or were given alone, so they may return to a store that they left."""
+        self.into.add("categories", repositories.with_columns(site="origin", is_restricted=False))
 
     def _add_posts(self, rows: list[Fields]) -> None:
         kind = pl.col("kind")

@@ -93,13 +93,13 @@ class Thread:
                 for reply in read.items(comment, "replies", "reply_data"):
                     self._add_reply(_IN_DISCUSSION, reply, parent)
             return
-        for key, series in self._lists().items():
+        for key, series in self._comment_keys().items():
             for comment in read.items(fields, key):
                 self._add_reply(series, comment)
         for comment in self._timeline("commented"):
             self._add_reply(_COMMENT, comment)
 
-    def _lists(self) -> dict[str, str]:
+    def _comment_keys(self) -> dict[str, str]:
         """The keys under which this layout holds comments, each with the series of those."""
         is_timeline = "events" in self._fields
         lists = {
@@ -112,7 +112,7 @@ class Thread:
         return {key: lists[key] for key in lists if isinstance(self._fields.get(key), list | dict)}
 
     def _listed_series(self) -> set[str]:
-        return {*self._lists().values(), *([_COMMENT] if self._fields.get("events") else [])}
+        return {*self._comment_keys().values(), *([_COMMENT] if self._fields.get("events") else [])}
 
     def _whole_series(self) -> set[str]:
         """Those of which this copy has every reply, so that any other was deleted."""
@@ -124,7 +124,7 @@ class Thread:
             pages += [comment.get("replies") for comment in read.items(fields, "comments")]
             is_whole = all(isinstance(page, dict) and not read.is_cut_short(page) for page in pages)
             return {_IN_DISCUSSION} if is_whole else set()
-        is_from_graphql = "events" not in fields and "comments" in self._lists()
+        is_from_graphql = "events" not in fields and "comments" in self._comment_keys()
         if is_from_graphql and read.is_cut_short(fields["comments"]):
             return set()
         whole = self._listed_series()

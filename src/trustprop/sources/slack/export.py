@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, timedelta
+from statistics import mode
 from typing import NamedTuple
 
 from trustprop.sources.slack.messages import Fields, Message, Names
@@ -13,7 +14,6 @@ from trustprop.sources.tables.typed_formats import whole
 
 PEOPLE = ("users", "org_users")
 CONVERSATIONS = ("channels", "groups", "dms", "mpims")
-_LONG = 28  # days; a shorter export is not likely to reach back to where messages are hidden
 
 
 class Channel(NamedTuple):
@@ -40,11 +40,16 @@ class Export:
     def messages(self) -> Iterator[Message]:
         return (each for days in self.folders.values() for day in days.values() for each in day)
 
-    def whole_days(self) -> list[str]:
-        """From its first to its last. Where Slack hides old messages, the first is cut short."""
+    def days(self) -> list[str]:
+        """Every day from its first to its last."""
         days = [date.fromisoformat(day) for days in self.folders.values() for day in days]
-        count = (max(days) - (first := min(days))).days + 1
-        return [str(first + timedelta(days=n)) for n in range(count > _LONG, count)]
+        first, last = min(days), max(days)
+        return [str(first + timedelta(n)) for n in range((last - first).days + 1)]
+
+    def team(self) -> str | None:
+        """The workspace's id. Guests from other workspaces have their own."""
+        teams = sorted(filter(None, (message.team for message in self.messages())))
+        return mode(teams) if teams else None
 
     def add_people(self, users: list[Fields]) -> None:
         for user in users:

@@ -54,6 +54,7 @@ class Message:
     created: datetime
     edited: datetime
     user: str | None
+    team: str
     is_bot: bool
     is_through_app: bool
     has_replies: bool
@@ -83,6 +84,7 @@ class Message:
             _time(stamp),
             _time(_stamp((fields.get("edited") or {}).get("ts") or stamp)),
             user,
+            whole(fields.get("team") or ""),
             subtype == "bot_message" or user == _SLACKBOT,
             bool(fields.get("bot_id")),
             bool(fields.get("reply_count")),

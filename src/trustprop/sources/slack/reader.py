@@ -96,7 +96,9 @@ class Slack(Source):
         """Returns the public ones, by their folders."""
         public = {n: each for n, each in (export.public or {}).items() if n not in export.private}
         facts = {"origin": SLACK, "is_restricted": False, "seen": seen}
-        facts["workspace"] = min((each.id for each in public.values()), default=None)
+        # Where two lists turn out to be of one workspace, the first name in the alphabet stands.
+        first = min((each.id for each in public.values()), default="")
+        facts["workspace"] = export.team() or f"workspace-{place_mark(SLACK, first)[:6]}"
         rows = [facts | each._asdict() | {"site": each.id} for each in public.values()]
         self.into.add("categories", pl.DataFrame(rows, SCHEMAS["categories"]))
         # A channel that was made private keeps its id, by which a store's older posts are found.
@@ -134,16 +136,15 @@ class Slack(Source):
             {"site": pl.String, "day": pl.String, "posts": TEXTS},
             orient="row",
         )
-        days = (
-            held.select("site")
-            .unique()
-            .join(pl.DataFrame({"day": export.whole_days()}), how="cross")
-        )
+        sites = pl.DataFrame({"site": [each.id for each in public.values()]})
+        days = sites.join(pl.DataFrame({"day": export.days()}), how="cross")
+        times = [message.created for message in export.messages()]
         days = days.join(held, ["site", "day"], "left").with_columns(
             origin=pl.lit(SLACK),
             container=pl.format("{}/{}", "site", "day"),
             seen=seen,
-            is_final=True,
+            start=min(times),
+            end=max(times),
         )
         self.into.add("containers", days)
 
