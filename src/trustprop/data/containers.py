@@ -72,7 +72,9 @@ def _lacking(copies: pl.DataFrame, wholes: pl.DataFrame) -> pl.DataFrame:
     copies = copies.with_columns(
         earliest=pl.min("created").over("origin"),
         latest=pl.max("created").over("origin"),
-        last_seen=pl.max("seen").over(each),
+        last_crawled=pl.when(pl.col("id").is_in(present["id"].implode())).then(
+            pl.max("seen").over(each)
+        ),
         is_alone=pl.col("id").n_unique().over("origin", "site") == 1,
     )
     found = copies.join(chosen.rename(named).unique(), _CONTAINER)
@@ -86,7 +88,7 @@ def _is_newer() -> pl.Expr:
     that has lost its last post looks older, but not the crawl of the whole site that it is in.
     """
     seen = pl.col("whole_seen")
-    is_new_crawl = pl.col("crawled") > pl.col("last_seen")
+    is_new_crawl = pl.col("crawled") > pl.col("last_crawled")
     is_proven = pl.when(_IS_DAY).then(pl.col("created") < seen).otherwise(is_new_crawl)
     is_as_new = (seen == pl.col("seen")) | is_proven
     return (seen > pl.col("seen")) | (is_as_new & _IS_GIVEN_LATER)
