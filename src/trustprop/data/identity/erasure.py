@@ -1,5 +1,6 @@
 """Erasing people from the records, by account and for good."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import polars as pl
@@ -63,25 +64,37 @@ def marked(
     ids.update(
         records.posts.filter(STARTS_MAIL_THREAD, is_theirs).select(_SUBJECT).collect().to_series()
     )
+    texts = whole.replace(categories=records.categories) if whole else records
+    names = _new_names(_bearers(keys_of_theirs, theirs), erased, texts)
+    return erased | Erased(frozenset(mark(text) for text in ids if text is not None), names)
+
+
+def _bearers(keys: pl.Series, accounts: pl.DataFrame) -> dict[str, set[str]]:
+    """The mark of each name of these accounts, with those that go by it."""
     # In a table with no names, the id is all that others can have called them.
-    unnamed = set(keys_of_theirs) - set(theirs.drop_nulls("name")["account"])
-    spoken = [key for key in unnamed if ":" not in key and not key.isdigit()]
-    spoken += [person for person in theirs["person"].drop_nulls() if not person.isdigit()]
-    lists = [
-        *name_marks([*theirs["name"], *theirs["handle"], *spoken]),
-        *theirs["name_marks"].to_list(),
-    ]
-    names = {each for some in lists for each in some or () if each + MENTIONED not in erased.names}
-    if names := names - erased.names:
-        texts = whole.replace(categories=records.categories) if whole else records
-        if subjects := subjects_among(names, texts, is_theirs):
-            note(
-                f"Kept {listed(sorted(subjects.values()))} in others' posts and in labels, except"
-                " after an @, since it is also a subject here. To erase it, give `erase_word=`."
-            )
-        names = {each + MENTIONED if each in subjects else each for each in names}
-    marks = frozenset(mark(text) for text in ids if text is not None)
-    return erased | Erased(marks, frozenset(names))
+    unnamed = set(keys) - set(accounts.drop_nulls("name")["account"])
+    spoken = [(key, key) for key in unnamed if ":" not in key and not key.isdigit()]
+    for key, person, *names in accounts.select("account", "person", "name", "handle").rows():
+        spoken += [(key, name) for name in [*names, None if (person or "").isdigit() else person]]
+    lists = zip((key for key, _ in spoken), name_marks(name for _, name in spoken), strict=True)
+    bearers = defaultdict(set)
+    for key, marks in [*lists, *accounts.select("account", "name_marks").drop_nulls().rows()]:
+        for each in marks:
+            bearers[each].add(key)
+    return bearers
+
+
+def _new_names(bearers: dict[str, set[str]], erased: Erased, records: Records) -> frozenset[str]:
+    """The marks that `erased` lacks. Whether a name is a subject is decided only once."""
+    new = {
+        name: keys for name, keys in bearers.items() if not {name, name + MENTIONED} & erased.names
+    }
+    if subjects := subjects_among(new, records) if new else {}:
+        note(
+            f"Kept {listed(sorted(subjects.values()))} in others' posts and in labels, except after"
+            " an @, since it is also a subject here. To erase it, give `erase_word=`."
+        )
+    return frozenset(name + MENTIONED if name in subjects else name for name in new)
 
 
 def _later_authors(records: Records) -> pl.Series:

@@ -3,7 +3,10 @@
 Erasing those from others' words would erase the subject, and would hide nothing.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
 
 import polars as pl
 
@@ -18,52 +21,61 @@ _MANY, _TIMES_THEIR_OWN = 20, 10
 
 @dataclass
 class _Uses:
-    """Of one name, outside the person's own threads."""
+    """Of one name, outside the threads that its bearer took part in."""
 
-    word: str
+    own_threads: set[str]
+    came: datetime | None
+    word: str = ""
     authors: set[str | None] = field(default_factory=set)
     threads: set[str] = field(default_factory=set)
     titles: set[str] = field(default_factory=set)
     earlier: set[str] = field(default_factory=set)
 
-    def is_common(self, own_threads: int) -> bool:
+    def add(self, word: str, post: dict[str, Any]) -> None:
+        if (thread := post["thread"]) in self.own_threads:
+            return
+        self.word = word
+        self.authors.add(post["account"])
+        self.threads.add(thread)
+        if self.came and post["created"] and post["created"] < self.came:
+            self.earlier.add(thread)
+        if word in TOKEN.findall(folded(post["title"] or "")):
+            self.titles.add(thread)
+
+    def is_common(self) -> bool:
         """Whether it was asked about before they came, or is used far more than they took part."""
         is_older = len(self.titles) >= _IN_TITLES and len(self.earlier) >= _BEFORE_THEY_CAME
-        is_frequent = len(self.threads) >= max(_MANY, _TIMES_THEIR_OWN * own_threads)
+        is_frequent = len(self.threads) >= max(_MANY, _TIMES_THEIR_OWN * len(self.own_threads))
         return " " not in self.word and (is_older or is_frequent)
 
 
-def subjects_among(names: set[str], records: Records, is_theirs: pl.Expr) -> dict[str, str]:
-    """Those of these marks that others clearly use for something else, each with its word.
+def subjects_among(bearers: Mapping[str, set[str]], records: Records) -> dict[str, str]:
+    """The marks of names that others clearly use for something else, each with its word.
 
-    That is a common word, or a whole label that several people use. `is_theirs` tells their posts.
+    That is a common word, or a whole label that several people use. `bearers` has the accounts
+    that go by each mark.
     """
     thread = pl.concat_str("origin", pl.coalesce("thread", "parent", "id"), separator=" ")
     posts = records.posts.with_columns(thread=thread)
-    theirs = posts.filter(is_theirs).select("thread", "created").collect()
-    came, own = theirs["created"].min(), theirs["thread"].unique()
-    elsewhere = posts.filter(~pl.col("thread").is_in(own.implode()))
-    sought, words = Erased(names=frozenset(names)), pl.col("words").cast(pl.List(pl.String))
-    vocabulary = elsewhere.select(pl.col("words").explode().unique().cast(pl.String)).collect()
+    is_theirs = pl.col("account").is_in(set().union(*bearers.values())).fill_null(False)
+    theirs = posts.filter(is_theirs).select("account", "thread", "created").collect()
+    sought, words = Erased(names=frozenset(bearers)), pl.col("words").cast(pl.List(pl.String))
+    vocabulary = posts.select(pl.col("words").explode().unique().cast(pl.String)).collect()
     firsts = [word for word in vocabulary.to_series().drop_nulls() if sought.starts_name(word)]
-    suspects = elsewhere.filter(words.list.eval(pl.element().is_in(firsts)).list.any())
+    suspects = posts.filter(words.list.eval(pl.element().is_in(firsts)).list.any())
     found: dict[str, _Uses] = {}
     rows = suspects.select("thread", "account", "created", "title", words).collect()
-    for place, author, created, title, text in rows.rows():
-        for start, end in sought.names_in(text):
-            word = " ".join(text[start:end])
-            uses = found.setdefault(mark(word), _Uses(word))
-            uses.authors.add(author)
-            uses.threads.add(place)
-            if came and created and created < came:
-                uses.earlier.add(place)
-            if word in TOKEN.findall(folded(title or "")):
-                uses.titles.add(place)
+    for post in rows.iter_rows(named=True):
+        for start, end in sought.names_in(post["words"]):
+            if (name := mark(word := " ".join(post["words"][start:end]))) not in found:
+                own = theirs.filter(pl.col("account").is_in(bearers[name]))
+                found[name] = _Uses(set(own["thread"]), own.select(pl.min("created")).item())
+            found[name].add(word, post)
     labels = _labels(records)
     return {
         name: uses.word
         for name, uses in found.items()
-        if uses.is_common(len(own)) or (name in labels and len(uses.authors) > 1)
+        if uses.is_common() or (name in labels and len(uses.authors) > 1)
     }
 
 

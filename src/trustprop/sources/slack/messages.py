@@ -39,7 +39,9 @@ class Names(NamedTuple):
     @classmethod
     def of(cls, profile: Fields) -> Self:
         names = (whole(profile.get(key) or "") for key in ("real_name", "display_name", "name"))
-        return cls(*(re.sub(PLAIN_ADDRESS, "", name).strip() for name in names))
+        real, display, username = (re.sub(PLAIN_ADDRESS, "", name).strip() for name in names)
+        # Nobody sees a username, so the same two letters in a post are a word, such as "fp".
+        return cls(real, display, username if len(username) > 2 else "")
 
 
 @dataclass(frozen=True)
