@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 from forums import post, save, topic
 from samples import DUMP, POSTS, all_text, answer, question, xml
@@ -169,3 +172,12 @@ def test_the_user_has_the_last_word_on_what_is_a_subject(tmp_path):
     trustprop.update(store, erase_word="raku")
     trustprop.update(store, folder)
     assert "raku" not in all_text(store)
+
+
+def test_an_erasure_is_saved_though_nobody_reads_its_notes(write, tmp_path):
+    trustprop.build(write("posts.csv", POSTS), store := tmp_path / "s")
+    command = [sys.executable, "-m", "trustprop", "update", store, "--exclude", "omar"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as job:
+        job.stderr.close()
+    assert job.returncode == 0
+    assert "omar" not in all_text(store)

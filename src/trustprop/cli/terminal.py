@@ -1,5 +1,6 @@
 """Progress and notes, on standard error."""
 
+import os
 import re
 import sys
 import threading
@@ -29,7 +30,10 @@ def with_flags(message: object) -> str:
 
 
 def note(message: object) -> None:
-    print(plain(with_flags(message)), file=sys.stderr)
+    try:
+        print(plain(with_flags(message)), file=sys.stderr)
+    except BrokenPipeError:  # nobody reads on, as under `2>&1 | head`, but the job must still end
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
 
 
 @contextmanager
