@@ -3,7 +3,7 @@
 They leave nothing behind but a hash, by which older files are kept from bringing them back.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import permutations
@@ -123,27 +123,14 @@ def _no_longer_listed(
     rows: dict[str, tuple[datetime, int]] = {}
     doubtful: set[str] = set()
     lists = _channel_lists(categories) if absent != KEEP else []
-    for old, new in permutations(lists, 2):
-        elsewhere = (each.names for each in lists if each is new or not each.is_like(new))
-        ids = set(old.names).difference(*elsewhere)
-        missing = {site for site in ids if place_mark(old.origin, site) not in known}
+    for old, new, missing in _shortened(lists, known):
         is_newer = (new.seen, new.source) > (old.seen, old.source)
-        is_later = new.source > old.source
-        # The general channel is always public, so a list without it is only a part.
-        if (
-            not missing
-            or old.general & missing
-            or not old.is_like(new)
-            or not (is_newer or is_later)
-        ):
+        if not is_newer and new.source <= old.source:
             continue
-        if absent != REMOVE and not (is_newer and len(missing) == 1 and new.source >= old.source):
-            is_dated = new.seen > datetime.min
-            if (
-                not is_newer
-                and is_dated
-                and not missing & _used_before(sources[old.source], new.seen)
-            ):
+        is_clear = is_newer and len(missing) == 1 and new.source >= old.source
+        if not is_clear and absent != REMOVE:
+            seems_older = not is_newer and new.seen > datetime.min
+            if seems_older and not missing & _used_before(sources[old.source], new.seen):
                 doubtful |= missing  # the list may be from before they were made
                 continue
             raise InputError(
@@ -166,6 +153,20 @@ def _no_longer_listed(
         )
     schema = {**SCHEMAS["withdrawn"], "source": pl.Int32}
     return pl.DataFrame([(key, *rest) for key, rest in rows.items()], schema, orient="row")
+
+
+def _shortened(
+    lists: list[_ChannelList], withdrawn: set[str]
+) -> Iterator[tuple[_ChannelList, _ChannelList, set[str]]]:
+    """Two lists of one workspace, and the channels that only the first has, if there are any."""
+    for new in lists:
+        elsewhere = {site for other in lists if not other.is_like(new) for site in other.names}
+        for old in filter(new.is_like, lists):
+            ids = old.names.keys() - new.names.keys() - elsewhere
+            missing = {site for site in ids if place_mark(old.origin, site) not in withdrawn}
+            # The general channel is always public, so a list without it is only a part.
+            if missing and not old.general & missing:
+                yield old, new, missing
 
 
 def _used_before(source: Records, time: datetime) -> set[str]:
