@@ -90,7 +90,7 @@ DATA = {
     "date_order": option(str, "dmy|mdy", "How to read 03/04/2021."),
     "encoding": option(str, "NAME", "A table's encoding, if not UTF-8, UTF-16 or Windows-1252."),
     "absent": option(
-        str, "keep|remove", "For posts and channels that newer files lack, where it is unclear why."
+        str, "keep|remove", "Keep all that newer files lack, or remove it even if in doubt."
     ),
 }
 

@@ -12,7 +12,7 @@ import polars as pl
 from trustprop.base.errors import InputError
 from trustprop.base.notes import counted, listed, note
 from trustprop.data.privacy import UNPROVEN
-from trustprop.data.records import GONE, MAIL, Records, height, stacked
+from trustprop.data.records import GONE, MAIL, Records, height, stacked, stacked_posts
 
 KEEP, REMOVE = "keep", "remove"
 """The user's choice for what newer files lack."""
@@ -166,10 +166,7 @@ def _chats(source: Records) -> pl.Series:
 
 def _copies(sources: Sequence[Records]) -> pl.LazyFrame:
     columns = ("origin", "id", "site", "thread", "container", "address", "created", "seen")
-    return pl.concat(
-        source.posts.select(*columns, "removed", source=pl.lit(number, pl.Int32))
-        for number, source in enumerate(sources)
-    )
+    return stacked_posts(sources).select(*columns, "removed", "source")
 
 
 def _last(wholes: pl.DataFrame, *order: str) -> pl.DataFrame:

@@ -83,10 +83,10 @@ def _oldest_first(copies: pl.DataFrame) -> pl.DataFrame:
     # Making a topic private changes none of its times.
     is_private = pl.col("removed").is_in([PRIVATE, UNLISTED]).fill_null(False)
     # Nor does deleting an account or a thread's opening, and neither can be undone.
-    is_orphan = _HAS_NO_AUTHOR & pl.col("address").is_not_null()
-    is_orphan &= pl.col("removed").is_null().all().over(_KEY)
+    has_lost_author = _HAS_NO_AUTHOR & pl.col("address").is_not_null()
+    has_lost_author &= pl.col("removed").is_null().all().over(_KEY)
     is_whole = ~pl.col("lacks_replies").fill_null(False)
-    age = (is_orphan, edited, stayed, "seen", is_private, is_whole, "source")
+    age = (has_lost_author, edited, stayed, "seen", is_private, is_whole, "source")
     return copies.sort(*_KEY, *age, "removed", content, *texts)
 
 

@@ -40,6 +40,7 @@ from trustprop.data.records import (
     collected,
     height,
     stacked,
+    stacked_posts,
 )
 from trustprop.data.stray_dates import Span
 from trustprop.data.withdrawn import PLACE, WITHDRAWN, with_workspaces_joined, withdrawn_places
@@ -73,7 +74,7 @@ class Plan:
 
     @classmethod
     def of(cls, sources: Sequence[Records], absent: str | None = None) -> "Plan":
-        """`absent` is the user's choice for what newer files lack without showing why."""
+        """`absent` is the user's choice for what newer files lack."""
         repositories = renamed_repositories(sources := sources or [Records.of()])
         origins = distinct_origins(list(map(renamed, sources, repositories)))
         renames = [renames_in(origins) | own for own in repositories]
@@ -86,7 +87,7 @@ class Plan:
         categories = each_category_once(
             copies.with_columns(pl.Series("is_newest", is_newest, pl.Boolean))
         )
-        posts = _posts_of(sources)
+        posts = stacked_posts(sources)
         check_provable(posts, categories, origins)
         shown, dropped = shown_threads(posts, categories), Dropped()
         if closed.height:
@@ -166,10 +167,6 @@ def _with_posts(acts: pl.DataFrame, posts: pl.DataFrame) -> pl.DataFrame:
     return found.filter(pl.col("stands") | (pl.col("kind") != REACTION)).drop("stands")
 
 
-def _posts_of(sources: Sequence[Records]) -> pl.LazyFrame:
-    return pl.concat(source.posts.drop("words") for source in sources)
-
-
 def _is_newest(seen: list[dict[str, datetime | None]], source: int, origin: str) -> bool:
     *earlier, own = (times.get(origin) or datetime.min for times in seen[: source + 1])
     return all(time < own for time in earlier)
@@ -198,7 +195,7 @@ def _times_seen(sources: Sequence[Records], exported: set[str]) -> list[dict[str
         earlier = {origin for each in found for origin in each}
         for origin in (earlier - exported) & _origins_in(source, earlier):
             time = own.get(origin)
-            before = _posts_of(sources[:number]).filter(pl.col("origin") == origin)
+            before = stacked_posts(sources[:number]).filter(pl.col("origin") == origin)
             before = (
                 before.filter(pl.col("created") <= (time or datetime.max)).select("id").unique()
             )

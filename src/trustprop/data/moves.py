@@ -10,7 +10,7 @@ import polars as pl
 
 from trustprop.data.containers import COPY
 from trustprop.data.origins import GITHUB
-from trustprop.data.records import QUESTION, Records
+from trustprop.data.records import QUESTION, Records, stacked_posts
 
 _MOVED = "post in a thread that was moved"
 
@@ -65,10 +65,7 @@ def _posts(sources: Sequence[Records]) -> pl.DataFrame:
     origins = pl.concat(source.origins for source in sources).filter(platform=GITHUB)
     names = origins.collect()["origin"].implode()
     columns = (*_THREAD, "id", "kind", "account", "created", "seen", "title", "address")
-    posts = pl.concat(
-        source.posts.select(*columns, source=pl.lit(number, pl.Int32))
-        for number, source in enumerate(sources)
-    )
+    posts = stacked_posts(sources).select(*columns, "source")
     return posts.filter(pl.col("origin").is_in(names)).collect()
 
 

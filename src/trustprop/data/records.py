@@ -216,6 +216,14 @@ def stacked(sources: Sequence[Records], table: str) -> pl.DataFrame:
     return pl.concat([frame for frame in frames if frame.height] or [empty])
 
 
+def stacked_posts(sources: Sequence[Records]) -> pl.LazyFrame:
+    """The posts of all these without their words, with the number of each row's `source`."""
+    return pl.concat(
+        source.posts.drop("words").with_columns(source=pl.lit(number, pl.Int32))
+        for number, source in enumerate(sources)
+    )
+
+
 def accounts_in_use(records: Records) -> pl.Series:
     """Every account that has a post or takes part in an act."""
     columns = [

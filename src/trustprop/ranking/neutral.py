@@ -43,13 +43,12 @@ def guess_neutral(ratings: pl.DataFrame, levels: Mapping[str, float]) -> float:
     """From the table `Dataset.ratings`, and the numbers that the user gave to named ratings."""
     ratings = ratings.drop_nulls("rating")
     every = ratings["rating"].to_numpy()
-    is_named = len(levels) > 1 and np.isin(every, list(levels.values())).all()
-    if not (is_named or ((every >= 0) & (every < every.max(initial=0))).any()):
+    if len(levels) > 1 and np.isin(every, list(levels.values())).all():
+        return _of_levels(levels)
+    if not ((every >= 0) & (every < every.max(initial=0))).any():
         return 0  # all praise is alike
     founding = _founding(ratings)
     given = founding["rating"].to_numpy()
-    if is_named:
-        return _of_levels(levels)
     top = np.quantile(given, 1 - _RARE, method="higher")
     by_founders = every[ratings["rater"].is_in(founding["rater"].implode()).to_numpy()]
     if np.mean(given < 0) >= _RARE or by_founders.min() <= -top / 2:

@@ -252,6 +252,5 @@ def _words_without_names(posts: pl.Series, erased: Erased) -> pl.Series:
 
 def _suspects(texts: pl.Series, erased: Erased) -> pl.Series:
     """The rows of these lists of words that hold the first word of an erased name."""
-    vocabulary = texts.explode().drop_nulls().unique().cast(pl.String)
-    firsts = [word for word in vocabulary if erased.starts_name(word)]
+    firsts = erased.first_words(texts.explode())
     return texts.list.eval(pl.element().is_in(firsts)).list.any().arg_true()

@@ -47,9 +47,11 @@ class Erased:
             pl.Series([mark(text) in self.ids for text in distinct], dtype=pl.Boolean)
         )
 
-    def starts_name(self, word: str) -> bool:
-        found = mark(word)
-        return any(found + end in self.names for end in ("", _GOES_ON, MENTIONED))
+    def first_words(self, words: pl.Series) -> list[str]:
+        """Those of these words, each once, with which an erased name starts."""
+        marks = {word: mark(word) for word in words.drop_nulls().unique().cast(pl.String)}
+        ends = ("", _GOES_ON, MENTIONED)
+        return [word for word in marks if any(marks[word] + end in self.names for end in ends)]
 
     def names_in(
         self, words: Sequence[str], mentions: Container[int] = ()
@@ -62,7 +64,8 @@ class Erased:
             for end in range(start + 1, len(words) + 1):
                 found = mark(" ".join(words[start:end]))
                 is_subject = found + MENTIONED in self.names and found + _ALWAYS not in self.names
-                if start in mentions if is_subject else found in self.names:
+                is_erased = start in mentions if is_subject else found in self.names
+                if is_erased:
                     yield start, end
                 if found + _GOES_ON not in self.names:
                     break

@@ -60,8 +60,8 @@ def subjects_among(bearers: Mapping[str, set[str]], records: Records) -> dict[st
     is_theirs = pl.col("account").is_in(set().union(*bearers.values())).fill_null(False)
     theirs = posts.filter(is_theirs).select("account", "thread", "created").collect()
     sought, words = Erased(names=frozenset(bearers)), pl.col("words").cast(pl.List(pl.String))
-    vocabulary = posts.select(pl.col("words").explode().unique().cast(pl.String)).collect()
-    firsts = [word for word in vocabulary.to_series().drop_nulls() if sought.starts_name(word)]
+    vocabulary = posts.select(pl.col("words").explode().unique()).collect()
+    firsts = sought.first_words(vocabulary.to_series())
     suspects = posts.filter(words.list.eval(pl.element().is_in(firsts)).list.any())
     found: dict[str, _Uses] = {}
     rows = suspects.select("thread", "account", "created", "title", words).collect()

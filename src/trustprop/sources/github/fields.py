@@ -98,14 +98,13 @@ def removal(fields: Fields) -> str | None:
 
 def is_private(thread: Fields) -> bool | None:
     """None unless it describes its repository, as a pull request always does."""
-    described = [(thread.get("base") or {}).get("repo"), thread.get("repository")]
-    if not any(isinstance(each, dict) for each in described):
+    places = [(thread.get("base") or {}).get("repo"), thread.get("repository")]
+    if not (described := [each for each in places if isinstance(each, dict)]):
         return None
     return any(
         first(each, "private", "isPrivate")
         or (each.get("visibility") or "").lower() in ("private", "internal")
         for each in described
-        if isinstance(each, dict)
     )
 
 
