@@ -29,9 +29,9 @@ import pyspark
 import timing
 
 import trustprop
-from trustprop.prediction.paper.triads import saved_sums
+from trustprop.index.lda.shares import fit_topics
+from trustprop.papers.propagation.triads import saved_sums
 from trustprop.spark.runtime import parts
-from trustprop.text.lda.shares import fit_topics
 
 SIZES = {"usual": parts.SIZES, "small": parts.Sizes(300_000, 10_000, 100_000)}
 SPARK_CLASS = Path(pyspark.__file__).parent / "bin/spark-class"

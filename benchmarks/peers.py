@@ -21,20 +21,20 @@ from timing import Run, race
 
 import trustprop
 from trustprop.base.threads import thread_pool
-from trustprop.data.merging import merge
-from trustprop.data.records import SCHEMAS
-from trustprop.prediction.paper.functions import lmer
-from trustprop.prediction.paper.triads import listed_sums, triad_sums
+from trustprop.base.words import without_markup
+from trustprop.index.corpus import Corpus
+from trustprop.index.lda import sampler as labeled_lda
+from trustprop.intake.merging.merge import merge
+from trustprop.model.records import SCHEMAS
+from trustprop.papers.propagation.functions import lmer
+from trustprop.papers.propagation.triads import listed_sums, triad_sums
+from trustprop.papers.topic_trust.coverage import covered_and_scaled
+from trustprop.papers.topic_trust.trustrank import share_weighted
 from trustprop.ranking.method import Query
-from trustprop.ranking.methods import METHODS
 from trustprop.ranking.ordering import best_first, equal_seeds
-from trustprop.ranking.papers.coverage import covered_and_scaled
-from trustprop.ranking.papers.trustrank import share_weighted
 from trustprop.sources.groups import read_sources
 from trustprop.sources.tables.table import Hints
-from trustprop.text.corpus import Corpus
-from trustprop.text.lda import sampler as labeled_lda
-from trustprop.text.words import without_markup
+from trustprop.trust.methods import METHODS
 
 HERE = Path(__file__).parent
 TRIADS = """

@@ -14,10 +14,10 @@ import trustprop
 from trustprop import Ring
 from trustprop.evaluation.future import cut_at
 from trustprop.ranking.method import Query
-from trustprop.ranking.vouched.method import Vouched
-from trustprop.routing.assignment import assigned
-from trustprop.routing.questions import Questions
-from trustprop.routing.router import fit_router, routed
+from trustprop.trust.method import Vouched
+from trustprop.trust.routing.assignment import assigned
+from trustprop.trust.routing.questions import Questions
+from trustprop.trust.routing.router import fit_router, routed
 
 BATCH, CAP = 20, 3
 HALF_YEAR = timedelta(days=180)

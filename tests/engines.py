@@ -4,7 +4,7 @@ import polars as pl
 from polars.testing import assert_frame_equal
 
 import trustprop
-from trustprop.data.records import SCHEMAS
+from trustprop.model.records import SCHEMAS
 
 
 def assert_same_store(built, local):

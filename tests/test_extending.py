@@ -9,16 +9,16 @@ from samples import POSTS, RATINGS, scores
 
 import trustprop
 from trustprop.base.arrays import sums
-from trustprop.data.acts import KINDS, ActKind
-from trustprop.prediction.model import Basis, Model, Part, normal_prediction
-from trustprop.prediction.models import MODELS
+from trustprop.model.acts import KINDS, ActKind
+from trustprop.prediction.model import Basis, Model, Term, normal_prediction
 from trustprop.ranking.method import Method, edge_parts
-from trustprop.ranking.methods import METHODS
+from trustprop.ratings.models import MODELS
 from trustprop.sources import reading
-from trustprop.sources.source import Source
+from trustprop.sources.reader import Reader
+from trustprop.trust.methods import METHODS
 
 
-class Kudos(Source):
+class Kudos(Reader):
     """Lines of `GIVER POST` under the heading KUDOS."""
 
     @staticmethod
@@ -57,7 +57,7 @@ class Median(Model):
         return normal_prediction(self._scale, self._median * each, each, basis)
 
     def explain(self, rater, ratee):
-        return [Part("mean", self._median)]
+        return [Term("mean", self._median)]
 
 
 def test_a_source_and_a_kind_of_act(write, tmp_path, monkeypatch):

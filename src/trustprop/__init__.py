@@ -8,11 +8,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from trustprop.api.public import *  # noqa: F403
+    from trustprop.jobs.public import *  # noqa: F403
 
 __version__ = "0.3.0.dev0"
 
-_PUBLIC = "trustprop.api.public"
+_PUBLIC = "trustprop.jobs.public"
 # What must work before the libraries load, since they fix their threads as they do.
 _LIGHT = {
     "limit_threads": "trustprop.base.threads",

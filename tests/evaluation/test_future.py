@@ -14,7 +14,7 @@ from trustprop.evaluation.metrics import ndcg, places
 from trustprop.evaluation.routing import Window
 from trustprop.evaluation.trials import hide_half
 from trustprop.ranking.method import Query
-from trustprop.ranking.methods import METHODS
+from trustprop.trust.methods import METHODS
 
 
 def test_altering_anything_after_the_cut_changes_no_ranking(generated, tmp_path):

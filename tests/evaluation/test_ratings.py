@@ -7,7 +7,7 @@ import pytest
 import trustprop
 from trustprop.evaluation import ratings as experiment
 from trustprop.evaluation.triad_protocol import _samples
-from trustprop.prediction.models import MODELS
+from trustprop.ratings.models import MODELS
 
 
 @pytest.mark.parametrize("split", experiment.SPLITS)

@@ -9,8 +9,8 @@ from fetching.servers import Clock, Handler
 def clock(monkeypatch):
     """Waiting takes no time, and the tester's own tokens are not used."""
     fake = Clock()
-    monkeypatch.setattr("trustprop.fetching.clock.now", fake.now)
-    monkeypatch.setattr("trustprop.fetching.clock.sleep", fake.sleep)
+    monkeypatch.setattr("trustprop.sources.fetching.clock.now", fake.now)
+    monkeypatch.setattr("trustprop.sources.fetching.clock.sleep", fake.sleep)
     monkeypatch.setattr("os.fsync", lambda descriptor: None)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     for name in ("GITHUB_TOKEN", "DISCOURSE_API_KEY", "DISCOURSE_API_USERNAME"):
@@ -39,7 +39,7 @@ def serve(clock):
 @pytest.fixture
 def interrupt(monkeypatch):
     """Presses Ctrl-C once, before the request that follows the next `after`."""
-    from trustprop.fetching.waiting import Pace
+    from trustprop.sources.fetching.waiting import Pace
 
     def interrupt(after):
         countdown = iter(range(after, -(10**9), -1))

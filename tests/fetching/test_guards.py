@@ -7,9 +7,9 @@ from fetching.repositories import NAME, issue
 from fetching.servers import Answer, snapshot
 
 import trustprop
-from trustprop.fetching.addresses import token_for
-from trustprop.fetching.client import WAITS
-from trustprop.fetching.folder import STATE, opened
+from trustprop.sources.fetching.addresses import token_for
+from trustprop.sources.fetching.client import WAITS
+from trustprop.sources.fetching.folder import STATE, opened
 
 REPO = f"/repos/{NAME}"
 
@@ -74,7 +74,7 @@ def test_a_saved_login_is_not_used(serve, write, monkeypatch, tmp_path):
     ids=range(6),
 )
 def test_it_gives_up_with_a_reason(github, fetch, monkeypatch, answer, message):
-    monkeypatch.setattr("trustprop.sources.limits.MESSAGE", 1 << 20)
+    monkeypatch.setattr("trustprop.sources.files.limits.MESSAGE", 1 << 20)
     github.faults[f"{REPO}/issues"] = [answer] * 2 * WAITS
     assert message in fetch()
 

@@ -65,7 +65,7 @@ def test_an_option_has_everything_read(hour, options):
 def test_new_categories_or_another_release_have_everything_read(hour, forum, monkeypatch):
     forum.categories[5]["name"] = "Slips"
     assert len(hour()) == 31
-    monkeypatch.setattr("trustprop.api.update.__version__", "99")
+    monkeypatch.setattr("trustprop.jobs.data.update.__version__", "99")
     assert len(hour()) == 31
 
 

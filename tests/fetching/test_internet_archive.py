@@ -7,7 +7,7 @@ import pytest
 from fetching.servers import Answer, Service
 
 import trustprop
-from trustprop.fetching.client import ATTEMPTS, CHUNK
+from trustprop.sources.fetching.client import ATTEMPTS, CHUNK
 
 DATA = random.Random(0).randbytes(8 * CHUNK)
 NAMES = ["later/bikes.stackexchange.com.7z", "later/bikes.meta.stackexchange.com.7z", "readme.txt"]

@@ -14,8 +14,8 @@ from samples import DUMP, POSTS, RATINGS, all_text, contents, xml
 
 import trustprop
 from trustprop.base.notes import listening
-from trustprop.sources import limits, streams
-from trustprop.sources.files import open_path
+from trustprop.sources.files import limits, streams
+from trustprop.sources.files.opening import open_path
 
 
 def tarred(files, **options):

@@ -20,9 +20,9 @@ from repositories import (
 from samples import all_text, scores
 
 import trustprop
+from trustprop.base.words import to_words
 from trustprop.sources.github.ids import database_id
 from trustprop.sources.github.own_words import own_words
-from trustprop.text.words import to_words
 
 THREADS = [
     issue(1, "uma", "The chain skips", comment(11, "omar"), comment(12, "kai", on=3)),

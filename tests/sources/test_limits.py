@@ -9,7 +9,7 @@ import pytest
 import xlsxwriter
 
 import trustprop
-from trustprop.sources.limits import FIELD, FREE_EXPANSION, MESSAGE
+from trustprop.sources.files.limits import FIELD, FREE_EXPANSION, MESSAGE
 
 
 def packed(opener, add):

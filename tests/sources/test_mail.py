@@ -253,7 +253,7 @@ def test_odd_mailboxes_read_the_same(write):
 def test_a_message_may_start_anywhere_in_a_chunk(write, monkeypatch):
     source = write("a", "".join(THREAD))
     expected = contents(trustprop.load(source))
-    monkeypatch.setattr("trustprop.sources.limits.MEGABYTE", 7)
+    monkeypatch.setattr("trustprop.sources.files.limits.MEGABYTE", 7)
     assert contents(trustprop.load(source)) == expected
 
 

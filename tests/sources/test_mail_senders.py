@@ -3,9 +3,9 @@ from mails import ADA, message
 from samples import all_text
 
 import trustprop
-from trustprop.data.identity.addresses import stand_in
-from trustprop.data.identity.erasure import marked
-from trustprop.data.identity.marks import Erased, mark
+from trustprop.intake.identity.erasure import marked
+from trustprop.model.addresses import stand_in
+from trustprop.model.marks import Erased, mark
 
 LIST = "<bikes@lists.example.org>"
 NILS = "Nils Falk <nils.falk@example.se>"

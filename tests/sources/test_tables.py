@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from samples import POSTS, RATINGS, contents
 
 import trustprop
-from trustprop.data.acts import ratings_in
+from trustprop.model.acts import ratings_in
 
 BODY = RATINGS.partition("\n")[2]
 

@@ -14,7 +14,7 @@ from engines import assert_same_store, share_distance
 from samples import DUMP, EXPORTS, POSTS, RATINGS, answer, question, xml
 
 import trustprop
-from trustprop.api.common import spark_build as spark_building
+from trustprop.jobs.data import _spark_build as spark_building
 from trustprop.spark import stages
 from trustprop.spark.runtime import cluster, parts
 

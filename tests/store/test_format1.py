@@ -96,5 +96,5 @@ def test_a_post_that_moved_and_a_person_who_was_renamed_since(old, tmp_path):
 
 @pytest.mark.parametrize("old", ["ratings"], indirect=True)
 def test_models_that_are_still_current_are_not_fitted_again(old, monkeypatch):
-    monkeypatch.setattr("trustprop.prediction.paper.triads.triad_sums", None)
+    monkeypatch.setattr("trustprop.papers.propagation.triads.triad_sums", None)
     assert trustprop.fit(old.store)["fit"]["triads"].item() > 0

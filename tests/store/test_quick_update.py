@@ -11,12 +11,12 @@ from polars.testing import assert_frame_equal
 from scipy.sparse import csr_array
 
 import trustprop
-from trustprop.ranking.vouched.standing import thread_index
-from trustprop.text.indexing import _indexed
-from trustprop.text.labels import Labels
-from trustprop.text.lda.shares import TopicModel
-from trustprop.text.stem_counts import StemCounter, headings_of
-from trustprop.text.thread_index import stem_numbers
+from trustprop.index.indexing import _indexed
+from trustprop.index.labels import Labels
+from trustprop.index.lda.shares import TopicModel
+from trustprop.index.stem_counts import StemCounter, headings_of
+from trustprop.index.thread_index import stem_numbers
+from trustprop.trust.standing import thread_index
 
 
 @pytest.fixture(scope="module")
@@ -164,7 +164,7 @@ def test_the_topics_of_an_older_store_are_fitted_again(posts, tmp_path, monkeypa
     with monkeypatch.context() as older:
         for part in (Labels, TopicModel):
             older.setattr(part, "VERSION", 1)
-        older.setattr("trustprop.text.labels.discover", lambda *_: (["all"], every_post))
+        older.setattr("trustprop.index.labels.discover", lambda *_: (["all"], every_post))
         assert trustprop.build(untagged, tmp_path).network.labels.topics.rows() == [("all", 300)]
     for job in (trustprop.topics, trustprop.shares):
         assert_frame_equal(job(tmp_path), job(untagged))

@@ -6,7 +6,7 @@ import polars as pl
 
 from trustprop.attention.scene import ONE_A_THREAD, Alert, Scene, part_of
 from trustprop.attention.silence import still_around
-from trustprop.text.labels import DISCOVERED
+from trustprop.index.labels import DISCOVERED
 
 _DAYS = 365
 _MOST_PEOPLE = 2

@@ -9,7 +9,7 @@ from trustprop.attention.rising import rising
 from trustprop.attention.scene import Alert, Scene
 from trustprop.attention.silence import gone_quiet
 from trustprop.attention.turned_bad import turned_bad
-from trustprop.data.dataset import Dataset
+from trustprop.model.dataset import Dataset
 
 
 @dataclass(frozen=True)

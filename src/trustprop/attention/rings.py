@@ -15,10 +15,10 @@ from scipy import sparse
 
 from trustprop.attention.scene import Alert, Scene
 from trustprop.base.arrays import NOBODY, Flags, Floats, sums
-from trustprop.data.acts import ACCEPTANCE, REPLY, THANKS, strengths
+from trustprop.model.acts import ACCEPTANCE, REPLY, THANKS, strengths
 from trustprop.ranking.method import Query
-from trustprop.ranking.vouched.method import Vouched
-from trustprop.ranking.vouched.standing import established_in
+from trustprop.trust.method import Vouched
+from trustprop.trust.standing import established_in
 
 _WITHIN_ANSWER = [REPLY, ACCEPTANCE, THANKS]  # acts that the link of an answer stands for
 _MOST_FROM_OUTSIDE = (1 / 3, 1 / 5, 1 / 10, 1 / 30)  # of one person's support, round by round

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import polars as pl
 
 from trustprop.base.arrays import NOBODY
-from trustprop.data.dataset import IS_WRITTEN
+from trustprop.model.dataset import IS_WRITTEN
 from trustprop.ranking.network import Network
-from trustprop.ranking.vouched.standing import own_ledger
+from trustprop.trust.standing import own_ledger
 
 ONE_A_THREAD = " Someone's answers in one thread count as one."
 

@@ -7,7 +7,7 @@ import polars as pl
 
 from trustprop.attention.scene import Alert, Scene, part_of
 from trustprop.base.notes import spelt_date
-from trustprop.ranking.vouched.ratings import founding_seeds, with_voices
+from trustprop.ratings.standing import founding_seeds, with_voices
 
 _DAYS = (datetime.max - datetime.min).days  # the newest come first, so none need be left out
 _LEAST_VOICE = 0.05  # for a rating to count; a puppet has far less

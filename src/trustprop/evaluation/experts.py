@@ -13,19 +13,19 @@ import polars as pl
 from trustprop.base.arrays import Floats, Ints, sums
 from trustprop.base.errors import InputError
 from trustprop.base.progress import step
-from trustprop.data.cleaning import clean
-from trustprop.data.records import TEXTS
+from trustprop.base.words import to_words
 from trustprop.evaluation.future import ACTIVE, caveats, compared, cut_at, cut_time, verdict
 from trustprop.evaluation.metrics import ndcg
 from trustprop.evaluation.report import Report
 from trustprop.evaluation.trials import Split, Trial, find_trials, hide_half, known_answers, rivals
+from trustprop.index.labels import DISCOVERED
+from trustprop.intake.cleaning.steps import clean
+from trustprop.model.records import TEXTS
 from trustprop.ranking.fading import ages, fade
 from trustprop.ranking.method import Method, Query
 from trustprop.ranking.network import Network
 from trustprop.ranking.ordering import best_first, significant
-from trustprop.ranking.vouched.quality import quality_of
-from trustprop.text.labels import DISCOVERED
-from trustprop.text.words import to_words
+from trustprop.trust.quality import quality_of
 
 Asker = Callable[[Network, str | None, str | None], Query]
 """From a network and a topic's name, or else typed words, to the user's query for it."""

@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 
 from trustprop.evaluation.report import Report
-from trustprop.prediction.paper.functions import TERMS
-from trustprop.prediction.paper.mixed_model import MixedFit
+from trustprop.papers.propagation.functions import TERMS
+from trustprop.papers.propagation.mixed_model import MixedFit
 
 _CAPTIONS = {
     "fixed": "Fixed effects",

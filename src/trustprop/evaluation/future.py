@@ -6,10 +6,10 @@ import polars as pl
 
 from trustprop.base.arrays import Floats
 from trustprop.base.errors import InputError
-from trustprop.data.dataset import Dataset
-from trustprop.data.past import UNDATED_VOTES, has_undated_votes
 from trustprop.evaluation.metrics import bootstrap
 from trustprop.evaluation.trials import Split
+from trustprop.intake.past import UNDATED_VOTES, has_undated_votes
+from trustprop.model.dataset import Dataset
 from trustprop.ranking.network import Network
 
 ACTIVE = "vouched, active"

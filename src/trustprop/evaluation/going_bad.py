@@ -14,7 +14,7 @@ from trustprop.ranking.fading import ages, fade
 from trustprop.ranking.method import Query
 from trustprop.ranking.network import Network
 from trustprop.ranking.ordering import significant
-from trustprop.ranking.vouched.method import Vouched
+from trustprop.trust.method import Vouched
 
 CUTS = (0.5, 0.6, 0.7, 0.8, 0.9)  # parts of the ratings
 _AHEAD = timedelta(days=90)

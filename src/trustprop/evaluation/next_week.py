@@ -11,9 +11,9 @@ from trustprop.base.progress import step
 from trustprop.evaluation.curves import curve
 from trustprop.evaluation.ratings import FEW_RATINGS, few_ratings_warning
 from trustprop.evaluation.report import Report
-from trustprop.prediction.learned.forward.history import WEEK
-from trustprop.prediction.models import MODELS
 from trustprop.prediction.ratings import Ratings
+from trustprop.ratings.learned.forward.history import WEEK
+from trustprop.ratings.models import MODELS
 
 NEXT_WEEK = "next-week"
 

@@ -14,12 +14,12 @@ from trustprop.base.notes import counted
 from trustprop.base.progress import step
 from trustprop.evaluation.curves import curve
 from trustprop.evaluation.report import Report
+from trustprop.papers.propagation.functions import TERMS, Function
+from trustprop.papers.propagation.paths import PathModel
 from trustprop.prediction.model import Prediction
-from trustprop.prediction.models import DEFAULT_MODEL, MODELS
-from trustprop.prediction.paper.functions import TERMS, Function
-from trustprop.prediction.paper.paths import PathModel
 from trustprop.prediction.ratings import Ratings
 from trustprop.prediction.splits import fold, later_than, pair_draws, rating_draws
+from trustprop.ratings.models import DEFAULT_MODEL, MODELS
 
 FOLDS = 5  # as in the 2012 paper
 _SEED_OFFSET = 2**31  # keeps the folds independent of those that the default model trains on

@@ -13,19 +13,19 @@ from trustprop.base.arrays import NOBODY, Floats, Ints, sums
 from trustprop.base.errors import InputError
 from trustprop.base.notes import counted
 from trustprop.base.progress import step
-from trustprop.data.dataset import Dataset
 from trustprop.evaluation.future import caveats, compared, cut_at, cut_time, verdict
 from trustprop.evaluation.metrics import places
 from trustprop.evaluation.report import Report
 from trustprop.evaluation.trials import Split
+from trustprop.index.corpus import Corpus
+from trustprop.index.thread_index import tfidf
+from trustprop.model.dataset import Dataset
 from trustprop.ranking.fading import ages, fade
 from trustprop.ranking.method import Method, Query
 from trustprop.ranking.network import Network
-from trustprop.ranking.vouched.method import Vouched
-from trustprop.routing.questions import Questions, tag_names, tag_rows
-from trustprop.routing.router import fit_router, routed
-from trustprop.text.corpus import Corpus
-from trustprop.text.thread_index import tfidf
+from trustprop.trust.method import Vouched
+from trustprop.trust.routing.questions import Questions, tag_names, tag_rows
+from trustprop.trust.routing.router import fit_router, routed
 
 WINDOWS = 5
 _MOST_QUESTIONS = 2_000  # in a window; past that, an even sample

@@ -11,12 +11,12 @@ from trustprop.base.progress import step
 from trustprop.evaluation.curves import spearman
 from trustprop.evaluation.ratings import FOLDS
 from trustprop.evaluation.report import Report
+from trustprop.papers.propagation import functions
+from trustprop.papers.propagation.paths import PathModel
+from trustprop.papers.propagation.triads import listed_sums
 from trustprop.prediction.averages import Mean, RateeMean
-from trustprop.prediction.learned.features.acquaintances import Acquaintances
-from trustprop.prediction.paper import functions
-from trustprop.prediction.paper.paths import PathModel
-from trustprop.prediction.paper.triads import listed_sums
 from trustprop.prediction.ratings import Ratings, at
+from trustprop.ratings.learned.features.acquaintances import Acquaintances
 
 TRAINING, TEST = 300_000, 5_000  # triads in each fold, as in the paper
 _LEAST_TRIADS = 2 * FOLDS  # so that each fold tests on two

@@ -7,12 +7,12 @@ import numpy as np
 import polars as pl
 
 from trustprop.base.arrays import NOBODY, Floats, Ints, sums
-from trustprop.data.cleaning import clean
-from trustprop.data.dataset import Dataset
+from trustprop.index.corpus import Corpus
+from trustprop.index.guessing import guess_labels
+from trustprop.intake.cleaning.steps import clean
+from trustprop.model.dataset import Dataset
 from trustprop.ranking.network import Network
 from trustprop.ranking.ordering import best_first
-from trustprop.text.corpus import Corpus
-from trustprop.text.guessing import guess_labels
 
 TOPICS = 25
 _LEAST_PEOPLE = 3

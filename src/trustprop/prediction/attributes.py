@@ -8,8 +8,8 @@ import polars as pl
 
 from trustprop.base.arrays import NOBODY, Floats, Ints
 from trustprop.base.errors import InputError
-from trustprop.data.dataset import Dataset
-from trustprop.data.identity.people import People
+from trustprop.model.dataset import Dataset
+from trustprop.model.people import People
 
 
 @dataclass(frozen=True)

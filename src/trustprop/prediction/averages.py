@@ -10,8 +10,8 @@ from trustprop.prediction.effects import Effects
 from trustprop.prediction.model import (
     Basis,
     Model,
-    Part,
     Prediction,
+    Term,
     normal_prediction,
     records_basis,
 )
@@ -49,9 +49,9 @@ class Mean(Model):
             self._scale, self._scale.mean + self._offsets[owners], variance, basis
         )
 
-    def explain(self, rater: int, ratee: int) -> list[Part]:
+    def explain(self, rater: int, ratee: int) -> list[Term]:
         offset = float(self._offsets[self._owners(np.array(rater), np.array(ratee))])
-        return [Part("mean", self._scale.mean), *([Part(self._of, offset)] if self._of else [])]
+        return [Term("mean", self._scale.mean), *([Term(self._of, offset)] if self._of else [])]
 
 
 class RaterMean(Mean):
@@ -79,9 +79,9 @@ class OwnRecords(Model):
             records_basis(effects, rater, ratee),
         )
 
-    def explain(self, rater: int, ratee: int) -> list[Part]:
+    def explain(self, rater: int, ratee: int) -> list[Term]:
         return [
-            Part("mean", self.effects.mean),
-            Part("rater", self.effects.generosity[rater]),
-            Part("ratee", self.effects.reputation[ratee]),
+            Term("mean", self.effects.mean),
+            Term("rater", self.effects.generosity[rater]),
+            Term("ratee", self.effects.reputation[ratee]),
         ]

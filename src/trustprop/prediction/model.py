@@ -44,7 +44,7 @@ class Prediction:
 
 
 @dataclass(frozen=True)
-class Part:
+class Term:
     """One term of a prediction. A path's `people` run from the rater to the ratee."""
 
     kind: str
@@ -67,7 +67,7 @@ class Model(ABC):
         """For each pair."""
 
     @abstractmethod
-    def explain(self, rater: int, ratee: int) -> list[Part]:
+    def explain(self, rater: int, ratee: int) -> list[Term]:
         """Parts that add up to the prediction before it is clipped to the scale."""
 
 
@@ -94,11 +94,11 @@ def records_basis(effects: Effects, rater: Ints, ratee: Ints) -> Ints:
 
 def path_parts(
     paths: list[tuple[int, ...]], weights: Floats, estimates: Floats, total: float
-) -> list[Part]:
+) -> list[Term]:
     """Divide `total` among paths by weight, with more to those whose own estimate is higher.
 
     A path's amount is its share of the weight × (its estimate − the weighted mean + `total`).
     """
     weights = weights / weights.sum()
     amounts = weights * (estimates - weights @ estimates + total)
-    return [Part("path", float(amount), path) for amount, path in zip(amounts, paths, strict=True)]
+    return [Term("path", float(amount), path) for amount, path in zip(amounts, paths, strict=True)]

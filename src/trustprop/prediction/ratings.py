@@ -10,7 +10,7 @@ from scipy import sparse
 
 from trustprop.base.arrays import Flags, Floats, Ints, starts_of
 from trustprop.base.errors import InputError
-from trustprop.data.dataset import Dataset
+from trustprop.model.dataset import Dataset
 from trustprop.prediction.attributes import Attributes
 from trustprop.prediction.scale import Scale
 

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from trustprop.base.arrays import Flags, Floats, Ints
-from trustprop.data.dataset import Dataset
+from trustprop.model.dataset import Dataset
 from trustprop.ranking.network import Network
 from trustprop.ranking.ordering import significant
 

@@ -9,6 +9,11 @@ HALF_LIVES_IN_HISTORY = 10
 _LONGEST_GAP = 90
 _LEAST_WEEKS = 26
 
+NO_DATES = (
+    "Without dates, a large ring of fake accounts cannot be told from the real community. Check"
+    " the seeds with `seeds`, or give `from_=`."
+)
+
 
 def days(times: pl.Series) -> Floats:
     """Days since 1970, NaN where there is no time."""

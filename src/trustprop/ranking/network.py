@@ -13,15 +13,15 @@ import polars as pl
 from trustprop.base.arrays import NOBODY, Floats, Ints
 from trustprop.base.parts import ModelCache
 from trustprop.base.progress import step
-from trustprop.data.cleaning import clean
-from trustprop.data.dataset import Dataset
-from trustprop.data.past import before
-from trustprop.data.settings import Settings
+from trustprop.index.corpus import Corpus
+from trustprop.index.hints import TopicHints, fit_hints
+from trustprop.index.labels import Labels, fit_labels
+from trustprop.index.lda.shares import TopicModel, fit_topics
+from trustprop.intake.cleaning.steps import clean
+from trustprop.intake.past import before
+from trustprop.model.dataset import Dataset
+from trustprop.model.settings import Settings
 from trustprop.ranking.neutral import guess_neutral
-from trustprop.text.corpus import Corpus
-from trustprop.text.hints import TopicHints, fit_hints
-from trustprop.text.labels import Labels, fit_labels
-from trustprop.text.lda.shares import TopicModel, fit_topics
 
 Value = TypeVar("Value")
 

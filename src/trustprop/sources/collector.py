@@ -7,8 +7,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 import polars as pl
 
 from trustprop.base.threads import budget
-from trustprop.data.records import SCHEMAS, Dropped, Records, conform
-from trustprop.text.words import gives_thanks, to_words
+from trustprop.base.words import gives_thanks, to_words
+from trustprop.model.records import SCHEMAS, Dropped, Records, conform
 
 _JOBS_AT_ONCE = 2  # parsing one batch takes about half as long as tokenising it
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Container, Iterator
 from pathlib import Path
 
-from trustprop.sources.exports import passed_over
-from trustprop.sources.files import is_hidden
+from trustprop.sources.files.exports import passed_over
+from trustprop.sources.files.opening import is_hidden
 
 _DUMP_TABLE = re.compile(r"(?i)(.*-)?(posts|users|votes)(\..*)")
 _ARCHIVE = re.compile(r"(?i)\.(7z|zip|001|tar(\.\w+)?|t(gz|bz2?|xz|zst))$")

@@ -8,13 +8,13 @@ from typing import Any
 
 from trustprop.base.errors import InputError
 from trustprop.base.progress import step
-from trustprop.data.records import Records, height
-from trustprop.sources.files import open_path
+from trustprop.model.records import Records, height
+from trustprop.sources.files.opening import open_path
 from trustprop.sources.grouping import groups
 from trustprop.sources.networks.graphs import is_graph, read_graph
 from trustprop.sources.networks.reader import Networks
+from trustprop.sources.reader import Reader
 from trustprop.sources.reading import Reading
-from trustprop.sources.source import Source
 from trustprop.sources.tables.layouts import FRAME_KINDS
 from trustprop.sources.tables.parsing import table_from_bytes, table_from_frame
 from trustprop.sources.tables.reader import Tables
@@ -59,7 +59,7 @@ def grouped(sources: Sequence[Any], is_store: Callable[[Path], bool]) -> Iterato
 def read_groups(listed: Sequence[Any], hints: Hints) -> list[Records]:
     """The records of each group or frame, followed by those of the sources that span folders."""
     parts = []
-    spanning: dict[Path, dict[type[Source], Source]] = {}
+    spanning: dict[Path, dict[type[Reader], Reader]] = {}
     for group in listed:
         if isinstance(group, Group):
             # A forum's files may be given one by one, or lie in many folders under one.

@@ -4,25 +4,30 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar, cast
 
-from trustprop.data.records import Records
+from trustprop.model.records import Records
 from trustprop.sources.collector import Collector
 from trustprop.sources.discourse.reader import Discourse
-from trustprop.sources.files import File, open_path
+from trustprop.sources.files.opening import File, open_path
+from trustprop.sources.files.refusals import check_readable
+from trustprop.sources.files.side_files import (
+    is_paperwork,
+    is_side_file,
+    may_be_data,
+    report_skipped,
+)
 from trustprop.sources.github.reader import GitHub
 from trustprop.sources.mail.reader import Mail
 from trustprop.sources.networks.reader import Networks
-from trustprop.sources.refusals import check_readable
-from trustprop.sources.side_files import is_paperwork, is_side_file, may_be_data, report_skipped
+from trustprop.sources.reader import Reader
 from trustprop.sources.slack.reader import Slack
-from trustprop.sources.source import Source
 from trustprop.sources.stackexchange.reader import StackExchange
 from trustprop.sources.tables.header import UnknownColumnsError
 from trustprop.sources.tables.reader import Tables
 from trustprop.sources.tables.table import Hints
 
-Kind = TypeVar("Kind", bound=Source)
+Kind = TypeVar("Kind", bound=Reader)
 
-SOURCES: list[type[Source]] = [
+SOURCES: list[type[Reader]] = [
     Mail,
     Slack,
     Discourse,
@@ -34,7 +39,7 @@ SOURCES: list[type[Source]] = [
 """The first that recognises a file reads it. `Tables` takes any, so it comes last."""
 
 
-def source_of(file: File, hints: Hints) -> type[Source] | None:
+def source_of(file: File, hints: Hints) -> type[Reader] | None:
     """The source that reads this file, or None to skip it. One given by name is never skipped."""
     if file.is_found and is_paperwork(file):
         return None
@@ -46,7 +51,7 @@ def source_of(file: File, hints: Hints) -> type[Source] | None:
     return None if file.is_found and is_vague and is_side_file(file, hints) else source
 
 
-def _recognising(file: File) -> type[Source]:
+def _recognising(file: File) -> type[Reader]:
     return next(source for source in SOURCES if source.recognises(file))
 
 
@@ -57,11 +62,11 @@ class Reading:
     """
 
     def __init__(
-        self, given: Path, hints: Hints, spanning: dict[type[Source], Source] | None = None
+        self, given: Path, hints: Hints, spanning: dict[type[Reader], Reader] | None = None
     ) -> None:
         self.hints = hints
         self._given, self._into = given, Collector()
-        self._own: dict[type[Source], Source] = {}
+        self._own: dict[type[Reader], Reader] = {}
         self._spanning = {} if spanning is None else spanning
 
     def source(self, kind: type[Kind]) -> Kind:

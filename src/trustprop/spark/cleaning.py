@@ -7,12 +7,12 @@ import numpy as np
 import polars as pl
 
 from trustprop.base.arrays import Ints
-from trustprop.data.cleaning import run_cleaning
-from trustprop.data.dataset import TABLES, Cleaned, Dataset
-from trustprop.data.identity.erasure import erase
-from trustprop.data.layout import Grouping, Part, Summary
-from trustprop.data.records import LARGE_TABLES, SCHEMAS, Dropped, Records, conform
-from trustprop.data.settings import Settings
+from trustprop.intake.cleaning.partitions import Grouping, Part, Summary
+from trustprop.intake.cleaning.steps import run_cleaning
+from trustprop.intake.identity.erasure import erase
+from trustprop.model.dataset import TABLES, Cleaned, Dataset
+from trustprop.model.records import LARGE_TABLES, SCHEMAS, Dropped, Records, conform
+from trustprop.model.settings import Settings
 from trustprop.spark import threads
 from trustprop.spark.merging import Merged
 from trustprop.spark.runtime.cluster import PART, Tables

@@ -6,9 +6,9 @@ from itertools import groupby
 import polars as pl
 
 from trustprop.base.arrays import Ints, starts_of
-from trustprop.data.identity.erasure import STARTS_MAIL_THREAD
-from trustprop.data.merging import Plan, combined
-from trustprop.data.records import LARGE_TABLES, Dropped, Records, accounts_in_use, conform, height
+from trustprop.intake.identity.erasure import STARTS_MAIL_THREAD
+from trustprop.intake.merging.merge import Plan, combined
+from trustprop.model.records import LARGE_TABLES, Dropped, Records, accounts_in_use, conform, height
 from trustprop.spark.reading.batches import READ_TABLES, Batch, records_of
 from trustprop.spark.runtime.cluster import Tables
 from trustprop.spark.runtime.engine import Engine

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from trustprop.base.errors import TrustpropError
-from trustprop.data.records import Records
-from trustprop.data.settings import Settings
+from trustprop.model.records import Records
+from trustprop.model.settings import Settings
 from trustprop.sources.tables.table import Hints
 from trustprop.spark.cleaning import OnCluster, clean
 from trustprop.spark.fitting.posts import fit_posts

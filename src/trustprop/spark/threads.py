@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import polars as pl
 
-from trustprop.data.threads import threads
+from trustprop.intake.cleaning.threads import threads
 from trustprop.spark.merging import Merged
 from trustprop.spark.runtime.cluster import PART, Tables
 from trustprop.spark.runtime.engine import Engine

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from trustprop.base.errors import StoreError
-from trustprop.data.identity.marks import Erased
+from trustprop.model.marks import Erased
 from trustprop.store.manifest import GENERATION, MANIFEST
 
 EXCLUSIONS = "excluded.json"

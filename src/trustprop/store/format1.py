@@ -7,12 +7,12 @@ from typing import Any
 import polars as pl
 
 from trustprop.base.parts import Saved
-from trustprop.data.acts import as_acts
-from trustprop.data.identity.erasure import erase, marked
-from trustprop.data.identity.marks import Erased, mark, name_marks
-from trustprop.data.origins import DUMP, FORUM
-from trustprop.data.records import MAIL, QUESTION, Records, conform
-from trustprop.data.settings import Settings
+from trustprop.intake.identity.erasure import erase, marked
+from trustprop.intake.merging.origins import DUMP, FORUM
+from trustprop.model.acts import as_acts
+from trustprop.model.marks import Erased, mark, name_marks
+from trustprop.model.records import MAIL, QUESTION, Records, conform
+from trustprop.model.settings import Settings
 
 _PLACE = r"^(\d+)/\d+$"  # a forum post's id was its topic and its number there
 

@@ -3,8 +3,8 @@
 import polars as pl
 
 from trustprop.base.parts import Saved
-from trustprop.data.origins import FORUM, GITHUB, SLACK
-from trustprop.data.records import DELETED, QUESTION, SCHEMAS, Records, conform
+from trustprop.intake.merging.origins import FORUM, GITHUB, SLACK
+from trustprop.model.records import DELETED, QUESTION, SCHEMAS, Records, conform
 
 # Slack's exports start a day at midnight in California, and other tools' at midnight in UTC.
 _SAME_DAY_FROM = 8  # o'clock, UTC

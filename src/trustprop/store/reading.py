@@ -10,9 +10,9 @@ import polars as pl
 
 from trustprop.base.errors import StoreError
 from trustprop.base.parts import Fitted, Saved
-from trustprop.data.dataset import Cleaned
-from trustprop.data.records import Records
-from trustprop.data.settings import Settings
+from trustprop.model.dataset import Cleaned
+from trustprop.model.records import Records
+from trustprop.model.settings import Settings
 from trustprop.store import format2
 from trustprop.store.exclusions import erased_in
 from trustprop.store.manifest import checksum, damaged, read_manifest

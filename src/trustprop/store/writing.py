@@ -15,8 +15,8 @@ from trustprop.base.errors import StoreError
 from trustprop.base.parts import Fitted
 from trustprop.base.progress import step
 from trustprop.base.threads import thread_pool
-from trustprop.data.records import ROW_GROUP
-from trustprop.data.settings import Settings
+from trustprop.model.records import ROW_GROUP
+from trustprop.model.settings import Settings
 from trustprop.store.exclusions import EXCLUSIONS, as_document
 from trustprop.store.manifest import (
     FORMAT,

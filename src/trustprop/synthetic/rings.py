@@ -8,10 +8,10 @@ import polars as pl
 
 from trustprop.base.arrays import Ints
 from trustprop.base.errors import InputError, check_choice
-from trustprop.data.acts import as_acts, ratings_in
-from trustprop.data.dataset import Dataset
-from trustprop.data.merging import merge
-from trustprop.data.records import Records, conform
+from trustprop.intake.merging.merge import merge
+from trustprop.model.acts import as_acts, ratings_in
+from trustprop.model.dataset import Dataset
+from trustprop.model.records import Records, conform
 
 SHAPES = ("closed", "star", "deleted")
 

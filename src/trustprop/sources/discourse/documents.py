@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from trustprop.data.privacy import PRIVATE, UNLISTED, UNPROVEN
-from trustprop.data.records import DELETED, FAR_FUTURE, HIDDEN
-from trustprop.sources import limits
+from trustprop.intake.privacy import PRIVATE, UNLISTED, UNPROVEN
+from trustprop.model.records import DELETED, FAR_FUTURE, HIDDEN
+from trustprop.sources.files import limits
 from trustprop.sources.tables.typed_formats import whole
 
 Fields = dict[str, Any]

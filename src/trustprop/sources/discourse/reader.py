@@ -10,16 +10,16 @@ import polars as pl
 
 from trustprop.base.errors import InputError
 from trustprop.base.notes import counted, listed, warn
-from trustprop.data.identity.addresses import without_addresses
-from trustprop.data.identity.marks import name_marks
-from trustprop.data.origins import FORUM
-from trustprop.data.privacy import UNPROVEN
-from trustprop.data.records import ANSWER, DELETED, HIDDEN, QUESTION, SCHEMAS, TEXTS
+from trustprop.intake.merging.origins import FORUM
+from trustprop.intake.privacy import UNPROVEN
+from trustprop.model.addresses import without_addresses
+from trustprop.model.marks import name_marks
+from trustprop.model.records import ANSWER, DELETED, HIDDEN, QUESTION, SCHEMAS, TEXTS
 from trustprop.sources.collector import Collector
-from trustprop.sources.decoding import decode
 from trustprop.sources.discourse.documents import Contents
-from trustprop.sources.files import File
-from trustprop.sources.source import Source, faults_reported
+from trustprop.sources.files.decoding import decode
+from trustprop.sources.files.opening import File
+from trustprop.sources.reader import Reader, faults_reported
 from trustprop.sources.tables import dates
 from trustprop.sources.tables.table import LINE, Hints, Table
 from trustprop.sources.tables.typed_formats import json_documents
@@ -51,7 +51,7 @@ _TOPICS: dict[str, Any] = {
 }
 
 
-class Discourse(Source):
+class Discourse(Reader):
     """A post's fate depends on its topic, so all files are read before any post is added."""
 
     spans_folders = True

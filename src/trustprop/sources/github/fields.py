@@ -3,8 +3,8 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from trustprop.data.records import DELETED, FAR_FUTURE, HIDDEN
-from trustprop.sources import limits
+from trustprop.model.records import DELETED, FAR_FUTURE, HIDDEN
+from trustprop.sources.files import limits
 from trustprop.sources.github.ids import Fields
 from trustprop.sources.tables.typed_formats import whole
 

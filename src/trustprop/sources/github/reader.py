@@ -10,19 +10,19 @@ import polars as pl
 
 from trustprop.base.errors import InputError
 from trustprop.base.notes import counted, listed, note, warn
-from trustprop.data.identity.addresses import PLAIN_ADDRESS
-from trustprop.data.origins import GITHUB
-from trustprop.data.records import CONTRIBUTION, OPENED_BY_BOT, QUESTION, SCHEMAS, TIME
-from trustprop.data.withdrawn import CHOSEN, place_mark
+from trustprop.intake.merging.origins import GITHUB
+from trustprop.intake.withdrawn import CHOSEN, place_mark
+from trustprop.model.addresses import PLAIN_ADDRESS
+from trustprop.model.records import CONTRIBUTION, OPENED_BY_BOT, QUESTION, SCHEMAS, TIME
 from trustprop.sources.collector import Collector
-from trustprop.sources.decoding import decode
-from trustprop.sources.files import File
+from trustprop.sources.files.decoding import decode
+from trustprop.sources.files.opening import File
 from trustprop.sources.github.ids import Fields, Page
 from trustprop.sources.github.migration import FILE_NAME, Migration
 from trustprop.sources.github.own_words import own_words
 from trustprop.sources.github.threads import Thread
 from trustprop.sources.github.users import account_keys, account_rows
-from trustprop.sources.source import Source, faults_reported
+from trustprop.sources.reader import Reader, faults_reported
 from trustprop.sources.tables.table import Hints
 from trustprop.sources.tables.typed_formats import json_documents
 
@@ -41,7 +41,7 @@ _BATCH = 20_000
 _POSTS: dict[str, Any] = {**SCHEMAS["posts"], "body": pl.String, "words": pl.Null}
 
 
-class GitHub(Source):
+class GitHub(Reader):
     """Each repository is an origin. A person has one account in all of them."""
 
     spans_folders = True

@@ -2,9 +2,9 @@
 
 from datetime import datetime
 
-from trustprop.data.acts import ACCEPTANCE, APPROVAL, MERGE
-from trustprop.data.identity.addresses import stand_in
-from trustprop.data.records import ANSWER, BY_BOT, CONTRIBUTION, QUESTION, REVIEW
+from trustprop.model.acts import ACCEPTANCE, APPROVAL, MERGE
+from trustprop.model.addresses import stand_in
+from trustprop.model.records import ANSWER, BY_BOT, CONTRIBUTION, QUESTION, REVIEW
 from trustprop.sources.github import fields as read
 from trustprop.sources.github.ids import Fields, Page, database_id
 from trustprop.sources.github.users import User

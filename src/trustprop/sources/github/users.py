@@ -8,10 +8,10 @@ from typing import Self
 
 import polars as pl
 
-from trustprop.data.identity.accounts import CLAIM
-from trustprop.data.identity.addresses import stand_in
-from trustprop.data.identity.marks import name_marks
-from trustprop.data.records import TEXTS, TIME
+from trustprop.intake.identity.accounts import CLAIM
+from trustprop.model.addresses import stand_in
+from trustprop.model.marks import name_marks
+from trustprop.model.records import TEXTS, TIME
 from trustprop.sources.github.ids import Fields, database_id
 from trustprop.sources.tables.typed_formats import whole
 

@@ -8,8 +8,8 @@ from email.message import Message
 from email.utils import parsedate_to_datetime
 from typing import NamedTuple
 
-from trustprop.data.identity.addresses import stand_in
-from trustprop.sources.decoding import leniently
+from trustprop.model.addresses import stand_in
+from trustprop.sources.files.decoding import leniently
 
 _LONGEST = 10_000  # characters of a header; enough for a hundred references
 _MOST_REFERENCES = 20  # the nearest ancestors, of which an archive is sure to have one

@@ -4,8 +4,8 @@ import re
 
 import polars as pl
 
-from trustprop.data.identity.addresses import without_addresses
-from trustprop.sources.files import File
+from trustprop.model.addresses import without_addresses
+from trustprop.sources.files.opening import File
 
 _LIST_ID = re.compile(r"(?:<|^)([\w.-]+?)(?:\.lists?|\.mail)?(?:\.[\w-]+){1,2}>?$")
 # As HyperKitty names a file, and Sympa and Google Takeout a folder.

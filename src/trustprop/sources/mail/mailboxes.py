@@ -6,7 +6,7 @@
 import re
 from typing import NamedTuple
 
-from trustprop.data.identity.addresses import Address, as_address, without_addresses
+from trustprop.model.addresses import Address, as_address, without_addresses
 from trustprop.sources.mail.headers import decoded
 
 _FORMS = (

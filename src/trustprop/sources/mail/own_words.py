@@ -4,8 +4,8 @@ import html
 import re
 from email.message import Message
 
-from trustprop.data.identity.addresses import without_addresses
-from trustprop.sources.decoding import leniently
+from trustprop.model.addresses import without_addresses
+from trustprop.sources.files.decoding import leniently
 from trustprop.sources.mail.quotations import without_quotations
 
 # Below any of these lines there is only a signature, a footer or an attachment.

@@ -3,7 +3,7 @@
 import re
 from itertools import takewhile
 
-from trustprop.data.identity.addresses import without_addresses
+from trustprop.model.addresses import without_addresses
 
 _QUOTED = re.compile(r"[ \t]{0,8}(?:>|\| |\w{1,12}> )")
 

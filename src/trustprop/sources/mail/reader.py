@@ -12,10 +12,10 @@ import polars as pl
 
 from trustprop.base.errors import InputError
 from trustprop.base.progress import step
-from trustprop.data.identity.addresses import stand_in, without_addresses
-from trustprop.data.records import MAIL, SCHEMAS
+from trustprop.model.addresses import stand_in, without_addresses
+from trustprop.model.records import MAIL, SCHEMAS
 from trustprop.sources.collector import Collector, post_text
-from trustprop.sources.files import File
+from trustprop.sources.files.opening import File
 from trustprop.sources.mail.headers import Headers
 from trustprop.sources.mail.lists import listed_name, name_from_path, usual_tag
 from trustprop.sources.mail.mailboxes import mailbox
@@ -23,7 +23,7 @@ from trustprop.sources.mail.own_words import own_words
 from trustprop.sources.mail.replies import with_unmarked_replies
 from trustprop.sources.mail.senders import Sender, sender
 from trustprop.sources.mail.splitting import is_lone_message, is_message, messages, starts
-from trustprop.sources.source import Source
+from trustprop.sources.reader import Reader
 from trustprop.sources.tables.table import Hints
 
 _BATCH = 5_000  # messages to tokenise at once
@@ -35,7 +35,7 @@ _COLUMNS = {
 }
 
 
-class Mail(Source):
+class Mail(Reader):
     def __init__(self, given: Path, hints: Hints, into: Collector) -> None:
         super().__init__(given, hints, into)
         self._lone: dict[str, list[dict[str, Any]]] = defaultdict(list)

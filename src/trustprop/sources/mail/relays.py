@@ -2,7 +2,7 @@
 
 import re
 
-from trustprop.data.identity.addresses import Address, as_address, first_address, without_addresses
+from trustprop.model.addresses import Address, as_address, first_address, without_addresses
 from trustprop.sources.mail.headers import Headers
 from trustprop.sources.mail.mailboxes import Mailbox, mailboxes
 

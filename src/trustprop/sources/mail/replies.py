@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import polars as pl
 
-from trustprop.data.records import TEXTS
+from trustprop.model.records import TEXTS
 
 _SOON = timedelta(days=3)  # a weekend; after it, the same subject is more likely a new question
 _SAYS_NOTHING = r"^\W*(help|question|hi|hello|no subject)?\W*$"

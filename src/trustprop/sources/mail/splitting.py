@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
 from trustprop.base.errors import InputError
-from trustprop.sources import limits
-from trustprop.sources.decoding import decode
-from trustprop.sources.files import File
+from trustprop.sources.files import limits
+from trustprop.sources.files.decoding import decode
+from trustprop.sources.files.opening import File
 
 # A date, or at most a sender. The date in 2001 marks a patch from git.
 _SEPARATOR = re.compile(

@@ -5,8 +5,8 @@ import re
 import polars as pl
 
 from trustprop.base.errors import InputError
-from trustprop.data.records import Dropped
-from trustprop.sources import limits
+from trustprop.model.records import Dropped
+from trustprop.sources.files import limits
 from trustprop.sources.networks.declared import COMMENTS
 from trustprop.sources.tables.parsing import frame_header, table_from_columns
 from trustprop.sources.tables.table import LINE, Hints, Table

@@ -4,7 +4,7 @@ from typing import Any
 
 import polars as pl
 
-from trustprop.data.acts import as_acts
+from trustprop.model.acts import as_acts
 from trustprop.sources.collector import Collector
 from trustprop.sources.networks.declared import no_people
 from trustprop.sources.tables.parsing import table_from_frame

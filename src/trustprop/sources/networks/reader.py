@@ -5,11 +5,11 @@ from pathlib import Path
 
 from trustprop.base.errors import InputError
 from trustprop.base.progress import step
-from trustprop.data.acts import as_acts
-from trustprop.sources.decoding import decode
-from trustprop.sources.files import File
+from trustprop.model.acts import as_acts
+from trustprop.sources.files.decoding import decode
+from trustprop.sources.files.opening import File
 from trustprop.sources.networks import attributes, declared, matrix_market
-from trustprop.sources.source import Source
+from trustprop.sources.reader import Reader
 from trustprop.sources.tables.parsing import dialect_of, table_from_text
 
 # Formats that we do not read, whose lines could pass for those of an edge list.
@@ -25,7 +25,7 @@ def other_format(text: str) -> str | None:
     return next((name for name, start in _OTHER_FORMATS.items() if re.match(start, text)), None)
 
 
-class Networks(Source):
+class Networks(Reader):
     @staticmethod
     def recognises(file: File) -> bool:
         text = re.sub("\r\n?", "\n", file.start.decode("latin-1"))

@@ -7,9 +7,9 @@ from datetime import datetime, timedelta
 from textwrap import shorten
 from typing import Any, NamedTuple, Self
 
-from trustprop.data.identity.addresses import PLAIN_ADDRESS
-from trustprop.data.records import DELETED, FAR_FUTURE
-from trustprop.sources import limits
+from trustprop.model.addresses import PLAIN_ADDRESS
+from trustprop.model.records import DELETED, FAR_FUTURE
+from trustprop.sources.files import limits
 from trustprop.sources.tables.typed_formats import whole
 
 Fields = dict[str, Any]

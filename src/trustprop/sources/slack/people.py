@@ -4,9 +4,9 @@ from collections.abc import Mapping, Set
 
 import polars as pl
 
-from trustprop.data.identity.marks import name_marks
-from trustprop.data.origins import SLACK
-from trustprop.data.records import TEXTS
+from trustprop.intake.merging.origins import SLACK
+from trustprop.model.marks import name_marks
+from trustprop.model.records import TEXTS
 from trustprop.sources.slack.messages import Message, Names
 
 

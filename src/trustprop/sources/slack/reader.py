@@ -9,18 +9,18 @@ from typing import Any
 import polars as pl
 
 from trustprop.base.notes import counted, warn
-from trustprop.data.acts import REACTION
-from trustprop.data.origins import SLACK
-from trustprop.data.privacy import PRIVATE, UNPROVEN
-from trustprop.data.records import ANSWER, BY_BOT, OPENED_BY_BOT, QUESTION, SCHEMAS, TEXTS
-from trustprop.data.withdrawn import place_mark
+from trustprop.intake.merging.origins import SLACK
+from trustprop.intake.privacy import PRIVATE, UNPROVEN
+from trustprop.intake.withdrawn import place_mark
+from trustprop.model.acts import REACTION
+from trustprop.model.records import ANSWER, BY_BOT, OPENED_BY_BOT, QUESTION, SCHEMAS, TEXTS
 from trustprop.sources.collector import Collector
-from trustprop.sources.decoding import decode
-from trustprop.sources.files import File
+from trustprop.sources.files.decoding import decode
+from trustprop.sources.files.opening import File
+from trustprop.sources.reader import Reader, faults_reported
 from trustprop.sources.slack.export import CONVERSATIONS, PEOPLE, Channel, Export
 from trustprop.sources.slack.messages import Fields, Message
 from trustprop.sources.slack.people import account_of, account_rows
-from trustprop.sources.source import Source, faults_reported
 from trustprop.sources.tables.table import Hints
 from trustprop.sources.tables.typed_formats import json_documents
 
@@ -36,7 +36,7 @@ _OPENED_BY_NOBODY = "deleted opening post or notice, whose thread is kept"
 _Filed = tuple[str, str, Message]  # under its channel's id and its day
 
 
-class Slack(Source):
+class Slack(Reader):
     """Only channels.json shows which folders are public, so all files are read first."""
 
     spans_folders = True

@@ -10,8 +10,8 @@ import polars as pl
 
 from trustprop.base.arrays import Ints
 from trustprop.base.errors import InputError
-from trustprop.data.records import Dropped
-from trustprop.sources import limits
+from trustprop.model.records import Dropped
+from trustprop.sources.files import limits
 from trustprop.sources.stackexchange.plain_rows import PlainRows
 from trustprop.sources.tables.layouts import simplified
 from trustprop.sources.tables.table import LINE, Hints, Table

@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 
 from trustprop.base.arrays import Ints
-from trustprop.sources.decoding import line_breaks
+from trustprop.sources.files.decoding import line_breaks
 
 _BEFORE_VALUE = re.compile(r"([ \t\r\n]*/>[ \t\r\n]*<row)? (\w+)=", re.ASCII)
 _AFTER_LAST = re.compile(r"[ \t\r\n]*/>[ \t\r\n]*")

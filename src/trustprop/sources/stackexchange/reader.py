@@ -7,15 +7,15 @@ from pathlib import Path
 from trustprop.base.notes import note
 from trustprop.base.progress import step
 from trustprop.sources.collector import Collector
-from trustprop.sources.files import File
-from trustprop.sources.source import Source
+from trustprop.sources.files.opening import File
+from trustprop.sources.reader import Reader
 from trustprop.sources.stackexchange.dump_xml import ATTRIBUTES, Batch, DumpParser
 from trustprop.sources.stackexchange.tables import host_of, read_dump_table
 
 _SEVEN_ZIP = b"7z\xbc\xaf"
 
 
-class StackExchange(Source):
+class StackExchange(Reader):
     @staticmethod
     def recognises(file: File) -> bool:
         return file.head.startswith(_SEVEN_ZIP) or bool(re.match(rb"<[?!a-zA-Z]", file.start))

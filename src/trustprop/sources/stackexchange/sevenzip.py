@@ -11,8 +11,8 @@ from py7zr.io import NullIO, WriterFactory
 
 from trustprop.base.errors import InputError, TrustpropError
 from trustprop.base.progress import Advance, step
-from trustprop.sources import limits
-from trustprop.sources.files import File
+from trustprop.sources.files import limits
+from trustprop.sources.files.opening import File
 from trustprop.sources.stackexchange.dump_xml import ATTRIBUTES, DumpParser
 
 ParserFor = Callable[[str, str], DumpParser]

@@ -4,7 +4,7 @@ import re
 
 import polars as pl
 
-from trustprop.data.origins import DUMP
+from trustprop.intake.merging.origins import DUMP
 from trustprop.sources.collector import Collector
 from trustprop.sources.tables import dates, values
 from trustprop.sources.tables.posts.rows import read_posts

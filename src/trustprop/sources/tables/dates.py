@@ -7,7 +7,7 @@ import polars as pl
 from dateutil import parser
 
 from trustprop.base.errors import InputError, quoted
-from trustprop.data.records import TIME
+from trustprop.model.records import TIME
 from trustprop.sources.tables.table import Table
 from trustprop.sources.tables.values import present
 

@@ -7,7 +7,7 @@ from itertools import islice
 import polars as pl
 
 from trustprop.base.errors import InputError
-from trustprop.sources import limits
+from trustprop.sources.files import limits
 from trustprop.sources.tables.header import SAMPLE, Row, regularity
 from trustprop.sources.tables.table import LINE
 

@@ -9,9 +9,9 @@ import polars as pl
 
 from trustprop.base.errors import InputError, quoted
 from trustprop.base.notes import note
-from trustprop.data.records import Dropped
-from trustprop.sources import limits
-from trustprop.sources.decoding import decode
+from trustprop.model.records import Dropped
+from trustprop.sources.files import limits
+from trustprop.sources.files.decoding import decode
 from trustprop.sources.tables import delimited, typed_formats
 from trustprop.sources.tables.header import (
     COMMENT,

@@ -4,7 +4,7 @@ import polars as pl
 
 from trustprop.base.errors import quoted
 from trustprop.base.notes import warn
-from trustprop.data.acts import as_acts
+from trustprop.model.acts import as_acts
 from trustprop.sources.collector import Collector
 from trustprop.sources.tables import dates, values
 from trustprop.sources.tables.header import columns_with

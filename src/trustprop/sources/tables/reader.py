@@ -4,8 +4,8 @@ from pathlib import Path
 
 from trustprop.base.progress import step
 from trustprop.sources.collector import Collector
-from trustprop.sources.files import File
-from trustprop.sources.source import Source
+from trustprop.sources.files.opening import File
+from trustprop.sources.reader import Reader
 from trustprop.sources.stackexchange.tables import host_of, read_dump_table
 from trustprop.sources.tables import values
 from trustprop.sources.tables.layouts import kinds_for
@@ -19,7 +19,7 @@ from trustprop.sources.tables.table import Hints, Table
 _OF_POSTS = ("posts", "only questions", "only answers")
 
 
-class Tables(Source):
+class Tables(Reader):
     def __init__(self, given: Path, hints: Hints, into: Collector) -> None:
         super().__init__(given, hints, into)
         self._waiting: dict[str, list[Table]] = {}

@@ -6,8 +6,8 @@ import polars as pl
 
 from trustprop.base.errors import InputError
 from trustprop.base.notes import note
-from trustprop.sources import limits
 from trustprop.sources.collector import post_text
+from trustprop.sources.files import limits
 from trustprop.sources.groups import read_table
 from trustprop.sources.tables import dates, values
 from trustprop.sources.tables.posts.rows import parents_of

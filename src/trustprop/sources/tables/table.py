@@ -7,7 +7,7 @@ from typing import Self
 import polars as pl
 
 from trustprop.base.errors import InputError, quoted
-from trustprop.data.records import Dropped
+from trustprop.model.records import Dropped
 from trustprop.sources.tables.facts import Facts
 
 LINE = "#line"

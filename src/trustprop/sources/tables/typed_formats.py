@@ -11,7 +11,7 @@ from typing import Any
 import polars as pl
 
 from trustprop.base.errors import InputError
-from trustprop.sources import limits
+from trustprop.sources.files import limits
 from trustprop.sources.tables.table import LINE
 
 _BYTES_A_CELL = 4  # a low estimate of a cell's unpacked size, for the limit on expansion

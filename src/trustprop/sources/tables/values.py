@@ -4,7 +4,7 @@ from functools import partial
 
 import polars as pl
 
-from trustprop.sources import limits
+from trustprop.sources.files import limits
 from trustprop.sources.tables.table import Table
 
 MISSING = ["NA", "N/A", "n/a", "NULL", "null", "Null", "None", "none", "\\N", "NaT", "<NA>"]

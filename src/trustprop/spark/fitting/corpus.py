@@ -6,12 +6,12 @@ import numpy as np
 import polars as pl
 
 from trustprop.base.arrays import Ints, starts_of
-from trustprop.data.dataset import Dataset
+from trustprop.index.corpus import Corpus
+from trustprop.index.stem_counts import headings_of
+from trustprop.model.dataset import Dataset
 from trustprop.spark.cleaning import OnCluster
 from trustprop.spark.runtime.engine import Engine
 from trustprop.spark.runtime.workspace import Workspace
-from trustprop.text.corpus import Corpus
-from trustprop.text.stem_counts import headings_of
 
 TEXTS = ("words", "headings")
 

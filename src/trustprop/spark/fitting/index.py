@@ -7,13 +7,13 @@ import numpy as np
 import polars as pl
 
 from trustprop.base.arrays import Floats, Ints
+from trustprop.index.indexing import Block, blocks_of, idf_from, stems_kept, usage
+from trustprop.index.stem_counts import StemCounter
+from trustprop.index.thread_index import ThreadIndex, rows_of_cells
 from trustprop.spark.fitting.corpus import TEXTS, open_corpus
 from trustprop.spark.runtime.cluster import PART, Tables
 from trustprop.spark.runtime.engine import Engine
 from trustprop.spark.runtime.workspace import Workspace
-from trustprop.text.indexing import Block, blocks_of, idf_from, stems_kept, usage
-from trustprop.text.stem_counts import StemCounter
-from trustprop.text.thread_index import ThreadIndex, rows_of_cells
 
 
 def divide_threads(space: Workspace, posts: pl.DataFrame, credit: Floats) -> int:

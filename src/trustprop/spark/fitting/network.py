@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from trustprop.base.arrays import Flags
-from trustprop.data.dataset import Cleaned, Dataset
+from trustprop.model.dataset import Cleaned, Dataset
 from trustprop.prediction.ratings import Ratings, days_of
 from trustprop.prediction.scale import Scale
 from trustprop.spark.cleaning import OnCluster

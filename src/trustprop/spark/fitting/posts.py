@@ -4,14 +4,14 @@ import polars as pl
 
 from trustprop.base.arrays import NOBODY
 from trustprop.ranking.network import Network
-from trustprop.ranking.vouched.quality import quality_of
-from trustprop.ranking.vouched.standing import post_credit
-from trustprop.routing.router import fit_router
 from trustprop.spark.cleaning import OnCluster
 from trustprop.spark.fitting.corpus import number_words
 from trustprop.spark.fitting.index import divide_threads, index_blocks
 from trustprop.spark.fitting.topics import fit_topic_model
 from trustprop.spark.runtime.engine import Engine
+from trustprop.trust.quality import quality_of
+from trustprop.trust.routing.router import fit_router
+from trustprop.trust.standing import post_credit
 
 
 def fit_posts(engine: Engine, cleaned: OnCluster) -> None:

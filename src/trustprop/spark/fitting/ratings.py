@@ -3,16 +3,16 @@
 import numpy as np
 import polars as pl
 
-from trustprop.prediction.learned.examples import (
+from trustprop.ratings.learned.examples import (
     Examples,
     askable_in,
     examples_from,
     hidings_of,
     sampled_people,
 )
-from trustprop.prediction.learned.forward.examples import Lessons
-from trustprop.prediction.learned.forward.history import Course, History
-from trustprop.prediction.learned.model import UNLEARNED, Plan
+from trustprop.ratings.learned.forward.examples import Lessons
+from trustprop.ratings.learned.forward.history import Course, History
+from trustprop.ratings.learned.model import UNLEARNED, Plan
 from trustprop.spark.cleaning import OnCluster
 from trustprop.spark.fitting.network import OnDisk
 from trustprop.spark.fitting.triads import cut_stretches, walk_triads

@@ -8,16 +8,16 @@ import polars as pl
 from scipy import sparse
 
 from trustprop.base.arrays import Flags, Ints
+from trustprop.index.hints import fit_hints
+from trustprop.index.labels import Labels, fit_labels
+from trustprop.index.lda.sampler import SWEEPS, Chain, Sample, even_parts
+from trustprop.index.lda.shares import Documents, fit_topics, needs_sampling
 from trustprop.spark.cleaning import OnCluster
 from trustprop.spark.fitting.corpus import TEXTS, join_corpus, open_corpus
 from trustprop.spark.runtime.cluster import Tables
 from trustprop.spark.runtime.engine import Engine
 from trustprop.spark.runtime.parts import scattered
 from trustprop.spark.runtime.workspace import Workspace
-from trustprop.text.hints import fit_hints
-from trustprop.text.labels import Labels, fit_labels
-from trustprop.text.lda.sampler import SWEEPS, Chain, Sample, even_parts
-from trustprop.text.lda.shares import Documents, fit_topics, needs_sampling
 
 _MERGED_AFTER = {
     "post": (2, 5, 10, 20, 35, 50, 70, 90),

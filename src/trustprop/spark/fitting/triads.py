@@ -3,7 +3,7 @@
 import numpy as np
 
 from trustprop.base.arrays import starts_of
-from trustprop.prediction.paper.triads import SavedSums, Walkable, added_up
+from trustprop.papers.propagation.triads import SavedSums, Walkable, added_up
 from trustprop.spark.fitting.network import OnDisk
 from trustprop.spark.runtime.engine import Engine
 from trustprop.spark.runtime.workspace import Workspace

@@ -5,7 +5,7 @@ from typing import Self
 
 import polars as pl
 
-from trustprop.data.records import MAIL, SCHEMAS, Dropped, Records
+from trustprop.model.records import MAIL, SCHEMAS, Dropped, Records
 from trustprop.spark.runtime.parts import Sizes, pair_key, post_key, sampled
 from trustprop.spark.runtime.workspace import Workspace
 

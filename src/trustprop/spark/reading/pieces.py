@@ -11,9 +11,9 @@ from typing import IO
 
 import polars as pl
 
-from trustprop.sources import limits
-from trustprop.sources.decoding import decode, line_breaks
-from trustprop.sources.files import File, open_path
+from trustprop.sources.files import limits
+from trustprop.sources.files.decoding import decode, line_breaks
+from trustprop.sources.files.opening import File, open_path
 from trustprop.sources.groups import Group
 from trustprop.sources.reading import Reading, source_of
 from trustprop.sources.stackexchange.dump_xml import ATTRIBUTES, ROW, DumpParser

@@ -10,7 +10,7 @@ from typing import Any
 
 from trustprop.base.errors import InputError
 from trustprop.base.notes import note
-from trustprop.data.records import Records
+from trustprop.model.records import Records
 from trustprop.sources.groups import FRAME, Group, grouped, read_groups
 from trustprop.sources.reading import Reading
 from trustprop.sources.tables.facts import TOGETHER, Facts

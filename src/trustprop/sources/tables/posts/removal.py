@@ -2,8 +2,8 @@
 
 import polars as pl
 
-from trustprop.data.privacy import PRIVATE, RESTRICTED, UNLISTED
-from trustprop.data.records import DELETED, HIDDEN
+from trustprop.intake.privacy import PRIVATE, RESTRICTED, UNLISTED
+from trustprop.model.records import DELETED, HIDDEN
 from trustprop.sources.tables import values
 from trustprop.sources.tables.table import Table
 

@@ -4,7 +4,7 @@ from functools import partial
 
 import polars as pl
 
-from trustprop.data.records import ORPHANED, QUESTION
+from trustprop.model.records import ORPHANED, QUESTION
 from trustprop.sources.collector import Collector
 from trustprop.sources.tables import dates, values
 from trustprop.sources.tables.posts.removal import removals

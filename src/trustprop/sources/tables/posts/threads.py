@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from trustprop.data.records import ANSWER, QUESTION
+from trustprop.model.records import ANSWER, QUESTION
 from trustprop.sources.collector import Collector
 from trustprop.sources.tables import values
 from trustprop.sources.tables.posts.removal import removals

@@ -1,1 +1,0 @@
-"""What several jobs share. Each job is a file in the folder above."""

@@ -1,0 +1,146 @@
+"""Posts and threads as TF-IDF vectors of stems, for telling how alike two texts are.
+
+A thread's vector is the weighted sum of its posts' vectors, so only the posts' are kept.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from itertools import count
+from typing import ClassVar, Self
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from trustprop.base.arrays import Flags, Floats, Ints, starts_of, sums
+from trustprop.base.parts import Saved
+from trustprop.base.words import to_words
+from trustprop.index.corpus import Corpus
+from trustprop.index.stems import stems_of
+
+_SUBJECTS_KEPT = 4
+_SCANS_TO_INVERT = 3  # subjects; a process that is asked for more repays a copy in order of stem
+
+
+@dataclass(frozen=True)
+class ThreadIndex:
+    """stems: `stem` and its `idf`, in order of stem.
+    posts: for each of the dataset's posts, its `thread`, its number of `cells`, its `weight` in
+        the thread's vector, and its `cosine` with that vector. Unanswered threads have no cells.
+    cells: `stem` (a row of `stems`) and `weight`, in order of post. Each vector has length 1.
+    """
+
+    NAME: ClassVar[str] = "index"
+    VERSION: ClassVar[int] = 2
+
+    stems: pl.DataFrame
+    posts: pl.DataFrame
+    cells: pl.DataFrame
+
+    def save(self) -> Saved:
+        return Saved({name: getattr(self, name).lazy() for name in ("stems", "posts", "cells")})
+
+    @classmethod
+    def load(cls, saved: Saved) -> Self:
+        return cls(*(saved.tables[name].collect() for name in ("stems", "posts", "cells")))
+
+    @cached_property
+    def matrix(self) -> sparse.csr_array:
+        """Posts × stems."""
+        starts = starts_of(self.posts["cells"].to_numpy()).astype(np.int32)
+        cells = (self.cells["weight"].to_numpy(), self.cells["stem"].to_numpy(), starts)
+        return sparse.csr_array(cells, (self.posts.height, self.stems.height))
+
+    @cached_property
+    def members(self) -> sparse.csr_array:
+        """Threads × posts, so that `members @ matrix` is the threads' vectors. A thread's number
+        is that of the dataset: its question's row in the records."""
+        thread = self.posts["thread"].to_numpy()
+        cells = (self.posts["weight"].to_numpy(), thread, np.arange(len(thread) + 1))
+        return sparse.csc_array(cells, (int(thread.max(initial=0)) + 1, len(thread))).tocsr()
+
+    def vectors(self, texts: pl.Series) -> sparse.csr_array:
+        """Lists of words as rows like the posts'. Words that the index lacks are passed over."""
+        corpus = Corpus.of(texts)
+        numbers = stem_numbers(stems_of(corpus.vocabulary), self.stems["stem"])
+        counts = corpus.counts(np.arange(len(texts))) @ to_stems(numbers, self.stems.height)
+        return tfidf(counts.sorted_indices(), self.stems["idf"].to_numpy())
+
+    def mean(self, weights: Floats) -> Floats:
+        """Of the threads' vectors. Where few threads have weight, only their posts are read."""
+        of_post = (weights / (weights.sum() or 1))[self.posts["thread"]].astype(np.float32)
+        of_post *= self.posts["weight"].to_numpy()
+        some = np.flatnonzero(of_post != 0)
+        return (
+            of_post[some] @ self.matrix[some]
+            if 4 * len(some) < len(of_post)
+            else of_post @ self.matrix
+        )
+
+    def look_up(self, text: str) -> pl.DataFrame:
+        """Each `word` of a typed text, with the `number` of its stem if any thread uses it."""
+        words = to_words(pl.Series([text])).explode().drop_nulls().cast(pl.String)
+        numbers = stem_numbers(stems_of(words), self.stems["stem"])
+        numbers = np.where(self._is_used[numbers], numbers, -1)
+        return pl.DataFrame({"word": words, "number": pl.Series(numbers).replace(-1, None)})
+
+    def holding(self, stems: Ints) -> tuple[sparse.coo_array, sparse.coo_array]:
+        """Posts × these stems, and threads × them. The latest few are kept for the next caller."""
+        return self._holding(tuple(stems))
+
+    @cached_property
+    def _holding(self) -> Callable[[tuple[int, ...]], tuple[sparse.coo_array, sparse.coo_array]]:
+        by_stem, asked = cache(self.matrix.tocsc), count()
+        thread, weight = (self.posts[name].to_numpy() for name in ("thread", "weight"))
+
+        @lru_cache(_SUBJECTS_KEPT)
+        def holding(stems: tuple[int, ...]) -> tuple[sparse.coo_array, sparse.coo_array]:
+            matrix = by_stem() if next(asked) >= _SCANS_TO_INVERT else self.matrix
+            posts = matrix[:, np.array(stems, int)].tocsc().tocoo()
+            cells = (weight[posts.row] * posts.data, (thread[posts.row], posts.col))
+            return posts, sparse.csc_array(cells, (self.members.shape[0], len(stems))).tocoo()
+
+        return holding
+
+    def has_together(self, stems: Ints) -> bool:
+        """Whether any thread uses all of these stems."""
+        distinct = np.unique(stems)
+        return bool((np.bincount(self.holding(distinct)[1].row) == len(distinct)).any())
+
+    @cached_property
+    def _is_used(self) -> Flags:
+        """For each stem, and last for −1. A stem of unanswered threads alone has no cell."""
+        is_used = np.zeros(self.stems.height + 1, bool)
+        is_used[self.matrix.indices] = True
+        return is_used
+
+
+def stem_numbers(stems: pl.Series, known: pl.Series) -> Ints:
+    if known.is_empty():
+        return np.full(len(stems), -1)
+    found = known.search_sorted(stems).clip(0, len(known) - 1)
+    return np.where(known.gather(found) == stems, found.to_numpy().astype(np.int64), -1)
+
+
+def to_stems(numbers: Ints, stems: int) -> sparse.csr_array:
+    """Words × stems, with a 1 for each word that has a number."""
+    words = np.flatnonzero(numbers >= 0)
+    cells = (np.ones(len(words), np.float32), (words, numbers[words]))
+    return sparse.csr_array(cells, (len(numbers), stems))
+
+
+def tfidf(counts: sparse.csr_array, idf: Floats) -> sparse.csr_array:
+    weights = np.log1p(counts.data) * idf[counts.indices]
+    return unit_rows(sparse.csr_array((weights, counts.indices, counts.indptr), counts.shape))
+
+
+def unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
+    rows = rows_of_cells(matrix)
+    lengths = np.sqrt(sums(rows, matrix.data**2, matrix.shape[0]))
+    weights = matrix.data / np.where(lengths > 0, lengths, 1).astype(matrix.dtype)[rows]
+    return sparse.csr_array((weights, matrix.indices, matrix.indptr), matrix.shape)
+
+
+def rows_of_cells(matrix: sparse.csr_array) -> Ints:
+    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))

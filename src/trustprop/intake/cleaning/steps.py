@@ -1,0 +1,267 @@
+"""The steps that turn records into a dataset, on either engine. Every dropped row is counted."""
+
+from collections import Counter
+from functools import partial
+
+import polars as pl
+
+from trustprop.base.errors import InputError
+from trustprop.intake.cleaning import numbering
+from trustprop.intake.cleaning.automatic import automatic_replies
+from trustprop.intake.cleaning.partitions import InMemory, Layout, Part
+from trustprop.intake.cleaning.stray_dates import STRAY, Span
+from trustprop.intake.cleaning.threads import thanked, threads, with_parents
+from trustprop.intake.identity.accounts import identities, persons_of
+from trustprop.intake.merging.origins import SLACK
+from trustprop.model.acts import RATING, ratings_in
+from trustprop.model.dataset import IS_WRITTEN, TABLES, Cleaned, Dataset
+from trustprop.model.people import People
+from trustprop.model.records import (
+    BY_BOT,
+    CONTRIBUTION,
+    ERASED,
+    ORPHANED,
+    Dropped,
+    Records,
+    collected,
+    height,
+)
+from trustprop.model.settings import Settings
+from trustprop.model.venues import venue_names
+
+_LEAST_TAGGED = 0.2
+
+
+def clean(records: Records, settings: Settings) -> Dataset:
+    return Dataset(records, run_cleaning(InMemory(records), settings, Dropped(records.dropped)))
+
+
+def run_cleaning(layout: Layout, settings: Settings, dropped: Dropped) -> Cleaned:
+    """`dropped` has the rows that reading and merging left out."""
+    merged, span = layout.once("Linking accounts", _identify)
+    taggings, lost_acts = zip(
+        *layout.each("Linking people and posts", partial(_link, span)), strict=True
+    )
+    venues = _venues(pl.concat(taggings), settings)
+    found = layout.each("Joining answers to askers", partial(_thread, venues), ("linked", "thread"))
+    heights, labelled, lost_posts = zip(*found, strict=True)
+    kept, lost = "threaded", [*lost_acts, *lost_posts]
+    if settings.min_posts > 1:
+        if not sum(heights):
+            raise InputError("`min_posts=` needs posts, and this data has none.")
+        choose = partial(_choose_regulars, settings.min_posts, any(labelled))
+        lost += layout.each("Finding the regulars", choose, ("threaded", "author"))
+        kept = "chosen"
+    layout.each("Counting people and topics", partial(_count, kept))
+    layout.once("Counting people and topics", partial(_list, venues))
+    lost += layout.each("Numbering", partial(_number, kept), (kept, "record"))
+    tables = {name: layout.whole(name) for name in TABLES}
+    return Cleaned(tables, Dropped.sum([dropped, *lost]), merged)
+
+
+def _tagging(posts: pl.DataFrame) -> pl.DataFrame:
+    """For each `venue`, `origin` and `site`: how many `questions` it has, how many of them are
+    `tagged`, and how many are `standing`, so that their threads are kept."""
+    is_question = pl.col("parent").is_null()
+    rows = posts.select(
+        *("venue", "origin", "site"),
+        questions=is_question,
+        tagged=is_question & (pl.col("tags").list.len() > 0),
+        standing=is_question & (pl.col("removed").fill_null(ERASED) == ERASED),
+    )
+    return rows.group_by("venue", "origin", "site").sum()
+
+
+def _venues(tagging: pl.DataFrame, settings: Settings) -> pl.DataFrame:
+    """Each `venue`, whether it `is_chat`, and whether it `is_by_tag` or labelled by its sites."""
+    tagging = tagging.filter(pl.sum("standing").over("venue") > 0)
+    tagged, is_chat = pl.sum("tagged"), (pl.col("origin") == SLACK).any()
+    # A few stray tags do not outweigh a forum's categories. A lone site is a label only where
+    # there are no tags and it tells this venue from others; or else the topic model finds its own.
+    is_lone = (pl.col("site").drop_nulls().n_unique() < 2) & ~is_chat
+    is_by_tag = (tagged > _LEAST_TAGGED * pl.sum("questions")) | (
+        is_lone & ((tagged > 0) | (tagging["site"].drop_nulls().n_unique() < 2))
+    )
+    chosen = pl.lit(settings.topic_by == "tag") if settings.topic_by else is_by_tag
+    return tagging.group_by("venue").agg(is_chat=is_chat, is_by_tag=chosen).sort("venue")
+
+
+def _identify(whole: Part) -> tuple[Counter[str], Span]:
+    found = identities(whole.records)
+    whole["identities"] = found.table
+    return found.merged, Span.of(whole.records)
+
+
+def _link(span: Span, part: Part) -> tuple[pl.DataFrame, Dropped]:
+    """Put people in place of accounts, and give each reply a parent."""
+    records, people, dropped = part.records, part["identities"], Dropped()
+    if span.bounds:
+        strays = (
+            records.posts.filter(span.is_stray("created")),
+            records.acts.filter(span.is_stray("time")),
+        )
+        dropped.add(STRAY, sum(map(height, strays)))
+        records = span.without_strays(records)
+    posts = collected(
+        records.posts.drop("words", "title", "address", "container", "edited", "closed")
+    )
+    posts = posts.with_row_index("record", part.first_record).with_columns(
+        author=persons_of(pl.col("account"), people),
+        venue=venue_names(posts, records),
+        site=_site_names(posts, records),
+        is_contribution=pl.col("kind").eq_missing(CONTRIBUTION),
+        removed=posts["removed"].clone().scatter(automatic_replies(records.posts), BY_BOT),
+    )
+    posts = with_parents(posts, records.posts.select("title"))
+    part["linked"] = posts = posts.drop("account", "kind", "thread", "references", "seen")
+    acts = records.acts.with_columns(persons_of(pl.col("giver", "taker"), people))
+    part["standing"] = _standing_ratings(collected(ratings_in(acts)), dropped)
+    part["acts"] = _standing_acts(collected(acts.filter(pl.col("kind") != RATING)), posts, dropped)
+    return _tagging(posts), dropped
+
+
+def _site_names(posts: pl.DataFrame, records: Records) -> pl.Series:
+    """A category by its name, after its parent's where two have the same."""
+    named = records.categories.drop_nulls("name")
+    # One that the user has named keeps its id here, and gets that name as a topic.
+    categories = named.join(
+        records.topic_names, left_on="site", right_on="topic", how="anti"
+    ).collect()
+    if categories.is_empty():
+        return posts["site"]
+    parents = categories.select("origin", parent="site", above="name")
+    name = pl.col("name")
+    has_namesake = name.str.to_lowercase().is_duplicated().over("origin")
+    names = categories.join(parents, ["origin", "parent"], "left").with_columns(
+        name=pl.coalesce(pl.when(has_namesake).then(pl.col("above") + "/" + name), name)
+    )
+    found = posts.select("origin", "site").join(
+        names, ["origin", "site"], "left", maintain_order="left"
+    )
+    return found["name"].fill_null(posts["site"])
+
+
+def _standing_ratings(ratings: pl.DataFrame, dropped: Dropped) -> pl.DataFrame:
+    """One rating for each pair of different people: the latest, or else the last one read."""
+    ratings = dropped.keep(ratings, pl.col("rater") != pl.col("ratee"), "self-rating")
+    if ratings["time"].null_count() < ratings.height:
+        # Of ratings at one instant the highest stands, so that row order does not matter.
+        dated = pl.when(pl.col("time").is_not_null()).then("rating")
+        ratings = ratings.sort("time", dated, maintain_order=True)
+    return dropped.keep(ratings, pl.struct("rater", "ratee").is_last_distinct(), "repeated rating")
+
+
+def _standing_acts(acts: pl.DataFrame, posts: pl.DataFrame, dropped: Dropped) -> pl.DataFrame:
+    """Each act of one person for another once, with the `record` of its post."""
+    concerned = posts.select("origin", "record", "author", post="id")
+    if acts.is_empty():  # spares the join
+        concerned = concerned.clear()
+    acts = acts.join(concerned, ["origin", "post"], "left").sort("time", "value")
+    acts = acts.with_columns(taker=pl.coalesce("taker", "author"))
+    is_found = pl.col("post").is_null() | pl.col("record").is_not_null()
+    acts = dropped.keep(acts, is_found & pl.col("taker").is_not_null(), "act on a missing post")
+    acts = dropped.keep(acts, pl.col("giver") != pl.col("taker"), "act for oneself")
+    is_latest = pl.struct("kind", "giver", "taker", "record").is_last_distinct()
+    return dropped.keep(acts, is_latest, "repeated act").drop("origin", "post", "author")
+
+
+def _thread(venues: pl.DataFrame, part: Part) -> tuple[int, bool, Dropped]:
+    """Keep the standing posts of whole threads, each with its thread's asker, labels and venue."""
+    posts, dropped = part["linked"], Dropped()
+    top = threads(posts)
+    question = posts.select(
+        pl.col("record", "author", "parent", "removed", "accepted_answer").gather(top)
+    )
+    by_site = venues.filter(~pl.col("is_by_tag"))["venue"]
+    labels = pl.col("tags")
+    if len(by_site):
+        sites = pl.concat_list(pl.col("site").str.to_lowercase())
+        labels = pl.when(pl.col("venue").is_in(by_site.implode())).then(sites).otherwise(labels)
+    if names := dict(part.records.topic_names.collect().rows()):
+        labels = labels.list.eval(pl.element().replace(names))
+    posts = posts.with_columns(
+        thread=question["record"],
+        venue=pl.col("venue").gather(top),
+        is_answer=pl.col("parent").is_not_null(),
+        asker=question["author"],
+        accepted=pl.col("accepted").fill_null(False)
+        | pl.col("id").eq_missing(question["accepted_answer"]),
+        topics=labels.list.drop_nulls().fill_null([]).gather(top),
+        thanked=thanked(posts.with_columns(thread=question["record"], asker=question["author"])),
+        has_question=question["parent"].is_null()
+        & (question["removed"].fill_null(ERASED) == ERASED),
+    )
+    # A merged change is no row of the files, so it is not counted when its pull request goes.
+    is_lost = pl.col("removed").is_not_null() | ~pl.col("has_question")
+    posts = posts.filter(~(pl.col("is_contribution") & is_lost))
+    for reason in posts["removed"].drop_nulls().unique():
+        posts = dropped.keep(posts, pl.col("removed").ne_missing(reason), reason)
+    posts = dropped.keep(posts, pl.col("has_question"), ORPHANED)
+    part["threaded"] = posts.select(
+        *("origin", "id", "record", "thread", "is_answer", "author", "asker", "created"),
+        pl.col("score").fill_null(0),
+        pl.col("accepted") & pl.col("is_answer"),
+        "topics",
+        pl.col("length").fill_null(0),
+        "thanked",
+        "is_contribution",
+        numbering.numbers_in(pl.col("venue"), venues["venue"]),
+        is_kept=pl.lit(True),
+    )
+    return posts.height, bool(posts["topics"].list.len().sum()), dropped
+
+
+def _choose_regulars(least: int, is_labelled: bool, part: Part) -> Dropped:
+    """Keep those with at least `least` posts in some topic, or in all if there are no topics."""
+    posts, dropped = part["threaded"], Dropped()
+    counts = posts.filter(IS_WRITTEN).select("author", pl.col("topics").list.unique())
+    counts = counts.explode("topics", empty_as_null=True)
+    if is_labelled:
+        counts = counts.drop_nulls("topics")
+    regulars = counts.group_by("author", "topics").len().filter(pl.col("len") >= least)["author"]
+    is_kept = posts["author"].is_in(regulars.implode()).fill_null(False)
+    dropped.add("post by someone with too few posts", int((~is_kept).sum()))
+    part["chosen"] = posts.with_columns(is_kept=is_kept)
+    return dropped
+
+
+def _count(kept: str, part: Part) -> None:
+    posts, ratings = (
+        part[kept].select("author", "topics", "is_contribution", "is_kept").filter("is_kept"),
+        part["standing"],
+    )
+    ids = [
+        posts["author"],
+        ratings["rater"],
+        ratings["ratee"],
+        *part["acts"].select("giver", "taker"),
+    ]
+    part["ids"] = pl.concat(ids).unique().to_frame()
+    part["topic counts"] = numbering.count_topics(posts["topics"], posts["is_contribution"])
+
+
+def _list(venues: pl.DataFrame, whole: Part) -> None:
+    whole["venues"] = venues.select("venue", is_chat=pl.col("is_chat") & ~pl.col("is_by_tag"))
+    whole["persons"] = numbering.people_of(whole["ids"].to_series(), whole["identities"]).table
+    whole["topics"] = numbering.busiest_first(whole["topic counts"].lazy())
+
+
+def _number(kept: str, part: Part) -> Dropped:
+    posts, people, dropped = part[kept], People(part["persons"]), Dropped()
+    if not posts["record"].is_sorted():
+        posts = posts.sort("record")
+    _count_stray_votes(part.records.votes, posts, dropped)
+    posts = posts.drop("origin", "id").filter("is_kept").drop("is_kept")
+    is_standing = pl.col("record").is_in(posts["record"].implode()).fill_null(True)
+    acts = dropped.keep(part["acts"], is_standing, "act on a missing post")
+    part["posts"] = numbering.numbered_posts(posts, people, part["topics"])
+    part["ratings"] = numbering.numbered_ratings(part["standing"], people)
+    part["other_acts"] = numbering.numbered_acts(acts, people)
+    return dropped
+
+
+def _count_stray_votes(votes: pl.LazyFrame, posts: pl.DataFrame, dropped: Dropped) -> None:
+    for origin in votes.select(pl.col("origin").unique()).collect().to_series():
+        ids = posts.select("origin", "id").filter(origin=origin)["id"].implode()
+        missing = votes.filter(pl.col("origin") == origin, ~pl.col("post").is_in(ids))
+        dropped.add("vote on a missing post", missing.select(pl.len()).collect().item())

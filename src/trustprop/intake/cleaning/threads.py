@@ -1,0 +1,108 @@
+"""Which thread each post belongs to."""
+
+import numpy as np
+import polars as pl
+
+from trustprop.base.arrays import Ints
+from trustprop.model.records import MAIL, QUESTION
+
+
+def threads(posts: pl.DataFrame) -> Ints:
+    """For each post, the row of its furthest known ancestor: a reply to an answer is an answer."""
+    parents = posts.select("origin", parent="id").with_row_index("above")
+    joined = posts.select("origin", "parent").join(
+        parents, ["origin", "parent"], "left", maintain_order="left"
+    )
+    above = joined.select(pl.col("above").fill_null(pl.row_index())).to_series().to_numpy()
+    for _ in range(posts.height.bit_length()):  # each round doubles the reach; a cycle never ends
+        further = above[above]
+        if np.array_equal(further, above):
+            break
+        above = further
+    return above
+
+
+def thanked(posts: pl.DataFrame) -> pl.Series:
+    """Which posts their thread's asker thanked for, in a reply to them or straight after them."""
+    is_thanks = (
+        pl.col("thanks") & (pl.col("author") == pl.col("asker")) & pl.col("parent").is_not_null()
+    )
+    rows = posts.select(
+        "record",
+        "thread",
+        "id",
+        "created",
+        "replies_to",
+        "is_talk",
+        is_thanks=is_thanks,
+        is_other=pl.col("author") != pl.col("asker"),
+    )
+    rows = rows.filter(pl.col("thread").is_in(rows.filter("is_thanks")["thread"].implode()))
+    rows = rows.sort("thread", "created", "record").with_columns(
+        previous=pl.when("is_other").then("record").shift().over("thread")
+    )
+    targets = rows.filter("is_other").select("thread", replies_to="id", target="record")
+    thanks = rows.filter("is_thanks").join(targets, ["thread", "replies_to"], "left")
+    found = thanks.select(pl.coalesce("target", pl.when("is_talk").then("previous"))).to_series()
+    return posts["record"].is_in(found.implode())
+
+
+def with_parents(posts: pl.DataFrame, titles: pl.LazyFrame) -> pl.DataFrame:
+    """Posts of which every reply has a `parent`, so that `threads` is the one rule for all."""
+    # In a forum or on a list, people reply to each other. Under a question, they only answer it.
+    is_talk = pl.col("thread").is_not_null() | (pl.col("origin") == MAIL)
+    posts = posts.with_columns(replies_to="parent", is_talk=is_talk)
+    posts = _with_mail_parents(_with_thread_parents(posts), titles)
+    return posts.with_columns(replies_to=pl.coalesce("replies_to", "parent"))
+
+
+def _with_thread_parents(posts: pl.DataFrame) -> pl.DataFrame:
+    """Where the platform names the thread, the parent is its question; "" if that is missing."""
+    if not posts["thread"].count():
+        return posts
+    is_question = pl.col("kind").eq_missing(QUESTION)
+    questions = posts.filter(is_question).sort("seen", "record")
+    questions = questions.group_by("origin", "thread").agg(question=pl.last("id"))
+    found = posts.select("origin", "thread").join(
+        questions, ["origin", "thread"], "left", maintain_order="left"
+    )
+    parent = pl.when(pl.col("thread").is_null() | (pl.col("origin") == MAIL)).then("parent")
+    return posts.with_columns(
+        parent=parent.when(~is_question).then(found["question"].fill_null(""))
+    )
+
+
+def _with_mail_parents(posts: pl.DataFrame, titles: pl.LazyFrame) -> pl.DataFrame:
+    """Give each mail reply a parent, since archives have gaps and mail programs lose references.
+
+    That is the nearest of its `references` that we have. Failing that, it is the first message
+    with the same `thread` or first reference, or the latest earlier thread with its subject.
+    Failing those, it is the first message of its thread, and so a question.
+    """
+    said = pl.col("references").is_not_null() | pl.col("thread").is_not_null()
+    if not posts.select((said & (pl.col("origin") == MAIL)).any()).item():
+        return posts
+    mail = (
+        posts.with_columns(titles.collect()).filter(pl.col("origin") == MAIL).sort("created", "id")
+    )
+    mail = mail.with_columns(pl.col("title").str.to_lowercase()).with_row_index("order")
+    known = (
+        mail.select("id", parent="references")
+        .explode("parent")
+        .filter(pl.col("parent").is_in(mail["id"].implode()), pl.col("parent") != pl.col("id"))
+        .unique("id", keep="last")
+    )
+    loose = mail.join(known, "id", "anti").sort("order")
+    root = pl.col("references").list.first()
+    siblings = (
+        pl.when(key.is_not_null()).then(pl.col("id").first().over(key))
+        for key in (pl.col("thread"), root)
+    )
+    starts = pl.col("references").is_null() | (pl.int_range(pl.len()) == 0)
+    by_subject = pl.when(starts).then("id").forward_fill().over("site", "title")
+    other = pl.coalesce(
+        *(pl.when(sibling != pl.col("id")).then(sibling) for sibling in siblings),
+        pl.when(pl.col("title").is_not_null() & (by_subject != pl.col("id"))).then(by_subject),
+    )
+    found = pl.concat([known, loose.select("id", parent=other)]).with_columns(origin=pl.lit(MAIL))
+    return posts.update(found, on=["origin", "id"], maintain_order="left")

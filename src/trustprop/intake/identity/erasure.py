@@ -1,0 +1,256 @@
+"""Erasing people from the records, by account and for good."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import polars as pl
+
+from trustprop.base.errors import NotFoundError
+from trustprop.base.notes import listed, note
+from trustprop.intake.identity.accounts import CLAIM
+from trustprop.intake.identity.lookup import Lookup
+from trustprop.intake.identity.subjects import subjects_among
+from trustprop.model.addresses import address_keys
+from trustprop.model.marks import (
+    MENTIONED,
+    TOKEN,
+    Erased,
+    folded,
+    mark,
+    name_marks,
+    typed_mark,
+)
+from trustprop.model.records import (
+    ERASED,
+    MAIL,
+    SCHEMAS,
+    Dropped,
+    Records,
+    accounts_in_use,
+    blanked,
+    collected,
+)
+
+_IN_PLACE_OF_NAME = "[name]"
+
+# A reply by mail repeats the subject that its thread's first sender wrote, so that is marked too.
+_SUBJECT = "subject:" + pl.col("title").str.to_lowercase()
+_IS_REPLY_BY_MAIL = (pl.col("origin") == MAIL) & pl.col("references").is_not_null()
+STARTS_MAIL_THREAD = (pl.col("origin") == MAIL) & pl.col("references").is_null()
+
+
+def marked(
+    records: Records, erased: Erased, unwanted: Sequence[str] = (), whole: Records | None = None
+) -> Erased:
+    """`erased`, with the `unwanted` people, and with every account and name that the records now
+    tie to any of them. Where the records are only an outline, `whole` has the posts."""
+    if not erased and not unwanted:
+        return erased
+    records = _without_settled_links(records, erased)
+    lookup, accounts = Lookup(records), records.accounts.collect()
+    persons = set(lookup.owners(_marked_accounts(records, erased)))
+    persons.update(lookup.owners(_later_authors(records)))
+    for text in unwanted:
+        try:
+            persons.add(lookup.person(text, by_any_name=True))
+        except NotFoundError:
+            if not is_erased(text, erased):
+                raise
+    keys_of_theirs = lookup.accounts(sorted(persons))
+    theirs = accounts.filter(pl.col("account").is_in(keys_of_theirs.implode()))
+    ids = {*persons, *keys_of_theirs, *theirs["person"], *_bare(theirs["links"].explode())}
+    ids.update(CLAIM + key for key in _offered(accounts) if key in ids)
+    is_theirs = pl.col("account").is_in(keys_of_theirs.implode()) | (pl.col("removed") == ERASED)
+    ids.update(
+        records.posts.filter(STARTS_MAIL_THREAD, is_theirs).select(_SUBJECT).collect().to_series()
+    )
+    texts = whole.replace(categories=records.categories) if whole else records
+    names = _new_names(_bearers(keys_of_theirs, theirs), erased, texts)
+    return erased | Erased(frozenset(mark(text) for text in ids if text is not None), names)
+
+
+def _bearers(keys: pl.Series, accounts: pl.DataFrame) -> dict[str, set[str]]:
+    """The mark of each name of these accounts, with those that go by it."""
+    # In a table with no names, the id is all that others can have called them.
+    unnamed = set(keys) - set(accounts.drop_nulls("name")["account"])
+    spoken = [(key, key) for key in unnamed if ":" not in key and not key.isdigit()]
+    for key, person, *names in accounts.select("account", "person", "name", "handle").rows():
+        spoken += [(key, name) for name in [*names, None if (person or "").isdigit() else person]]
+    lists = zip((key for key, _ in spoken), name_marks(name for _, name in spoken), strict=True)
+    bearers = defaultdict(set)
+    for key, marks in [*lists, *accounts.select("account", "name_marks").drop_nulls().rows()]:
+        for each in marks:
+            bearers[each].add(key)
+    return bearers
+
+
+def _new_names(bearers: dict[str, set[str]], erased: Erased, records: Records) -> frozenset[str]:
+    """The marks that `erased` lacks. Whether a name is a subject is decided only once."""
+    new = {
+        name: keys for name, keys in bearers.items() if not {name, name + MENTIONED} & erased.names
+    }
+    if subjects := subjects_among(new, records) if new else {}:
+        note(
+            f"Kept {listed(sorted(subjects.values()))} in others' posts and in labels, except after"
+            " an @, since it is also a subject here. To erase it, give `erase_word=`."
+        )
+    return frozenset(name + MENTIONED if name in subjects else name for name in new)
+
+
+def _later_authors(records: Records) -> pl.Series:
+    """The accounts under which erased posts have come again, as after a rename in a table.
+
+    Mail is left aside, and so are forums, whose staff can give a post to someone else.
+    """
+    is_again = (pl.col("removed") == ERASED) & pl.col("address").is_null()
+    posts = records.posts.filter(is_again, pl.col("origin") != MAIL)
+    return posts.select("account").drop_nulls().collect().to_series()
+
+
+def _bare(links: pl.Series) -> pl.Series:
+    return links.str.strip_prefix(CLAIM)
+
+
+def _offered(accounts: pl.DataFrame) -> pl.Series:
+    """The keys that someone with an address of their own answers to: claims, and sure links."""
+    links = accounts.select("person", "links").explode("links").drop_nulls("links")
+    is_offered = pl.col("person").is_not_null() | pl.col("links").str.starts_with(CLAIM)
+    return _bare(links.filter(is_offered)["links"])
+
+
+def _without_settled_links(records: Records, erased: Erased) -> Records:
+    """A key is marked as a claim too once its erased owner is known. It then no longer leads to a
+    namesake, or to another address that has the same mask."""
+    accounts = records.accounts.collect()
+    settled = erased.among(CLAIM + _offered(accounts))
+    if settled.is_empty():
+        return records
+
+    def without(keys: pl.Series) -> pl.Expr:
+        return pl.col("links").list.filter(~pl.element().is_in(keys.implode()))
+
+    if_unsure = pl.when(pl.col("person").is_null()).then(without(settled))
+    links = if_unsure.otherwise(without(pl.concat([settled, _bare(settled)])))
+    return records.replace(accounts=accounts.with_columns(links))
+
+
+def is_erased(text: str, erased: Erased) -> bool:
+    """Whether this is an id, an address or a name of someone erased."""
+    if not erased:
+        return False
+    keys = [text, *address_keys(text)]
+    name = typed_mark(text)
+    return bool({name, name + MENTIONED} & erased.names) or any(
+        mark(key) in erased.ids for key in keys
+    )
+
+
+def _marked_accounts(records: Records, erased: Erased) -> pl.Series:
+    """Those marked by their key, under any name of their origin; or by a person or a link."""
+    if not erased:
+        return pl.Series(dtype=pl.String)
+    accounts = records.accounts.collect()
+    keys = pl.concat([accounts["account"], accounts_in_use(records)]).unique().to_frame()
+    account = pl.col("account")
+    known_as = [
+        keys.with_columns(id=account),
+        accounts.select("account", id="person"),
+        accounts.select("account", id="links")
+        .explode("id")
+        .with_columns(pl.col("id").str.strip_prefix(CLAIM)),
+    ]
+    renames = records.origins.select("origin", "formerly").explode("formerly").drop_nulls()
+    for origin, former in renames.collect().rows():
+        own = keys.filter(account.str.starts_with(f"{origin}:"))
+        known_as.append(own.with_columns(id=former + account.str.strip_prefix(origin)))
+    rows = pl.concat(known_as)
+    return rows.filter(pl.col("id").is_in(erased.among(rows["id"]).implode()))["account"]
+
+
+def erase(records: Records, erased: Erased) -> Records:
+    """Records without these people's accounts, text, acts and names. Answers to them stay.
+
+    `erased` comes from `marked`, so it holds every one of their accounts.
+    """
+    if not erased:
+        return records
+    dropped = Dropped(records.dropped)
+
+    def is_theirs(rows: pl.DataFrame, *columns: str) -> pl.Expr:
+        ids = erased.among(pl.concat([rows[column] for column in columns])).implode()
+        return pl.any_horizontal(pl.col(columns).is_in(ids)).fill_null(False)
+
+    def others(table: str, *columns: str) -> pl.DataFrame:
+        rows = collected(records.tables[table])
+        return rows.filter(~is_theirs(rows, *columns))
+
+    posts, acts = collected(records.posts), collected(records.acts)
+    replies = posts.filter(_IS_REPLY_BY_MAIL).select(_SUBJECT).to_series()
+    echoes = _IS_REPLY_BY_MAIL & _SUBJECT.is_in(erased.among(replies).implode()).fill_null(False)
+    removed = pl.when(is_theirs(posts, "account")).then(pl.lit(ERASED)).otherwise("removed")
+    posts = blanked(posts.with_columns(title=pl.when(~echoes).then("title"), removed=removed))
+    attributes, topics = others("attributes", "person"), records.topic_names.collect()
+    categories = records.categories.collect()
+    return records.replace(
+        posts=posts.with_columns(
+            without_names(posts["title"], erased),
+            _words_without_names(posts["words"], erased),
+            _tags_without_names(posts["tags"], erased),
+        ),
+        categories=categories.with_columns(without_names(categories["name"], erased)),
+        acts=dropped.keep(
+            acts, ~is_theirs(acts, "giver", "taker"), "rating of or by an excluded person"
+        ),
+        accounts=others("accounts", "account"),
+        shares=others("shares", "person"),
+        attributes=attributes.with_columns(without_names(attributes["value"], erased)),
+        topic_names=topics.with_columns(without_names(topics["name"], erased)),
+        same_person=others("same_person", *SCHEMAS["same_person"]),
+    ).counting(dropped)
+
+
+def without_names(texts: pl.Series, erased: Erased) -> pl.Series:
+    """Short texts, such as titles, with a placeholder for each erased name."""
+
+    def cleared(text: str) -> str:
+        tokens = list(TOKEN.finditer(text))
+        done = 0
+        pieces = []
+        mentions = [n for n, token in enumerate(tokens) if text[: token.start()].endswith("@")]
+        for start, end in erased.names_in([folded(token[0]) for token in tokens], mentions):
+            if text[tokens[start].start() - 1 : tokens[end - 1].end() + 1] == _IN_PLACE_OF_NAME:
+                continue
+            if tokens[start].start() >= done:
+                pieces += [text[done : tokens[start].start()], _IN_PLACE_OF_NAME]
+            done = max(done, tokens[end - 1].end())
+        return "".join([*pieces, text[done:]])
+
+    tokens = texts.str.normalize("NFKC").str.to_lowercase().str.extract_all(TOKEN.pattern)
+    rows = _suspects(tokens, erased)
+    return texts.clone().scatter(rows, [cleared(text) for text in texts.gather(rows)])
+
+
+def _tags_without_names(posts: pl.Series, erased: Erased) -> pl.Series:
+    tags = posts.explode(empty_as_null=False).drop_nulls().unique()
+    cleared = without_names(tags, erased)
+    if cleared.equals(tags):
+        return posts
+    return posts.list.eval(pl.element().replace(tags, cleared).unique(maintain_order=True))
+
+
+def _words_without_names(posts: pl.Series, erased: Erased) -> pl.Series:
+    rows, cleared = _suspects(posts, erased), []
+    for words in posts.gather(rows).to_list():
+        while names := {n for start, end in erased.names_in(words) for n in range(start, end)}:
+            words = [word for place, word in enumerate(words) if place not in names]
+        cleared.append(words)
+    order = pl.int_range(len(posts), eager=True)
+    order = order.scatter(rows, pl.int_range(len(posts), len(posts) + len(rows), eager=True))
+    replacements = pl.Series(posts.name, cleared, pl.List(pl.String)).cast(posts.dtype)
+    return pl.concat([posts, replacements]).gather(order) if cleared else posts
+
+
+def _suspects(texts: pl.Series, erased: Erased) -> pl.Series:
+    """The rows of these lists of words that hold the first word of an erased name."""
+    firsts = erased.first_words(texts.explode())
+    return texts.list.eval(pl.element().is_in(firsts)).list.any().arg_true()

@@ -1,0 +1,1 @@
+"""Several sources as one, with each account, post, act and vote once."""

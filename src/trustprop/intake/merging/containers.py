@@ -1,0 +1,175 @@
+"""Posts that a newer whole copy of their container lacks, and that were therefore removed.
+
+A container is what a file holds in full: a thread's comments, a channel's day, or a dump's site.
+A later copy that has such a post brings it back.
+"""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
+
+import polars as pl
+
+from trustprop.base.errors import InputError
+from trustprop.base.notes import counted, listed, note
+from trustprop.intake.privacy import UNPROVEN
+from trustprop.model.records import GONE, MAIL, Records, height, stacked, stacked_posts
+
+KEEP, REMOVE = "keep", "remove"
+"""The user's choice for what newer files lack."""
+
+COPY = ["source", "origin", "id", "seen"]
+"""The columns that tell one copy of a post from another."""
+
+_CONTAINER = ["origin", "container"]
+_EXPORT = ["origin", "whole_source", "whole_seen"]
+_STANDS = pl.col("removed").fill_null(UNPROVEN) == UNPROVEN
+_IS_DAY = pl.col("start").is_not_null()
+_IS_GIVEN_LATER = pl.col("whole_source") > pl.col("source")
+
+_MOST_LACKING = 1 / 3  # of the posts of its period; a dump that lacks more is an extract
+_MOST_DELETED, _FEW = 1 / 10, 5  # the same for a chat, unless they are only a few
+_WHOLE_CRAWL = 0.9  # of all known threads
+_ZONES = timedelta(hours=12)  # by which two exports may differ in where a day starts
+
+
+def newest_copies(sources: Sequence[Records], absent: str | None) -> pl.DataFrame:
+    """The table `containers`. If the user keeps what they lack, none may remove it later."""
+    wholes = stacked(sources, "containers").filter(pl.col("posts").is_not_null(), absent != KEEP)
+    return _last(wholes, "seen", "source").drop("source").sort(_CONTAINER)
+
+
+def lacking_from_containers(sources: Sequence[Records], absent: str | None) -> pl.DataFrame:
+    """The COPY columns of the posts that are gone, and why they are `removed`."""
+    wholes = stacked(sources, "containers").filter(absent != KEEP)
+    copies = _copies(sources).filter(pl.col("container").is_not_null(), _STANDS).collect()
+    lacking = _lacking(copies, wholes)
+    if absent != REMOVE:
+        proven = lacking.filter(_is_newer() & ~_may_be_left_out())
+        _check_deleted(proven.filter(_IS_DAY), wholes)
+        kept = lacking.filter(_IS_GIVEN_LATER, "has_folder").join(proven, COPY, "anti")
+        if kept.height:
+            note(
+                f"Kept {counted(kept['id'].n_unique(), 'post')} that the later files lack, since"
+                " those may be older, or cut short. If they were deleted, give `absent=remove`."
+            )
+        lacking = proven
+    return lacking.filter(_is_newer() | _IS_GIVEN_LATER).select(*COPY, removed=pl.lit(GONE))
+
+
+def _lacking(copies: pl.DataFrame, wholes: pl.DataFrame) -> pl.DataFrame:
+    """Each copy of a post, beside the newest and the last given whole copy that do not have it."""
+    each, container = ("origin", "source"), pl.col("container").n_unique()
+    is_whole_crawl = container.over(each) >= _WHOLE_CRAWL * container.over("origin")
+    wholes = wholes.with_columns(
+        has_folder=pl.col("posts").is_not_null().any().over(*each, "site", "seen"),
+        crawled=pl.when(is_whole_crawl).then(pl.max("seen").over(each)),
+    )
+    chosen = pl.concat([_last(wholes, "seen", "source"), _last(wholes, "source", "seen")])
+    named = {"seen": "whole_seen", "source": "whole_source"}
+    chosen = chosen.with_columns(has_file=pl.col("posts").is_not_null()).drop("posts", "site")
+    # A message is still there if its export files it under another day.
+    present = wholes.rename(named).select(*_EXPORT, id="posts").explode("id", empty_as_null=False)
+    copies = copies.with_columns(
+        earliest=pl.min("created").over("origin"),
+        latest=pl.max("created").over("origin"),
+        last_crawled=pl.when(pl.col("id").is_in(present["id"].implode())).then(
+            pl.max("seen").over(each)
+        ),
+        is_alone=pl.col("id").n_unique().over("origin", "site") == 1,
+    )
+    found = copies.join(chosen.rename(named).unique(), _CONTAINER)
+    return found.join(present, present.columns, "anti")
+
+
+def _is_newer() -> pl.Expr:
+    """Whether the whole copy was made after the post's, which its times need not show.
+
+    A chat's export cannot lack a message from its own period unless that was deleted. And a thread
+    that has lost its last post looks older, but not the crawl of the whole site that it is in.
+    """
+    seen = pl.col("whole_seen")
+    is_new_crawl = pl.col("crawled") > pl.col("last_crawled")
+    is_proven = pl.when(_IS_DAY).then(pl.col("created") < seen).otherwise(is_new_crawl)
+    is_as_new = (seen == pl.col("seen")) | is_proven
+    return (seen > pl.col("seen")) | (is_as_new & _IS_GIVEN_LATER)
+
+
+def _may_be_left_out() -> pl.Expr:
+    """A narrower export may start or end within a day, and may leave out channels."""
+    created, start, end = pl.col("created"), pl.col("start"), pl.col("end")
+    is_before = (created < start) & (pl.col("earliest") < start - _ZONES)
+    is_after = (created > end) & (pl.col("latest") > end + _ZONES)
+    return _IS_DAY & (is_before | is_after | ~(pl.col("has_folder") | pl.col("is_alone")))
+
+
+def _check_deleted(gone: pl.DataFrame, wholes: pl.DataFrame) -> None:
+    """Stop where a chat's export lacks more than its members are likely to have deleted.
+
+    A day's only message takes the day's file with it, but several may mean that it was left out.
+    """
+    count = gone["id"].n_unique()
+    exports = gone.select("origin", source="whole_source", seen="whole_seen")
+    held = int(wholes.join(exports, exports.columns, "semi")["posts"].list.len().sum())
+    has_no_file = ~pl.col("has_file") & (pl.col("id").n_unique().over(_CONTAINER) > 1)
+    if count > max(_FEW, _MOST_DELETED * (held + count)) or gone.filter(has_no_file).height:
+        days = gone["created"].dt.to_string("%F").unique().sort().to_list()
+        raise InputError(
+            f"One export lacks {counted(count, 'message')} that another has, from {listed(days)}."
+            " If they were deleted, give `absent=remove`. If it holds only some days or threads,"
+            " give `absent=keep`."
+        )
+
+
+def lacking_from_sites(
+    sources: Sequence[Records],
+    seen: Sequence[Mapping[str, datetime | None]],
+    dumps: set[str],
+    absent: str | None,
+) -> list[pl.DataFrame]:
+    """The same for whole sites. A dump is one, but a table or a backup may be filtered.
+
+    seen: for each source and origin, when its copies were made.
+    """
+    found = []
+    chats = {each for source in sources for each in _chats(source)}
+    origins = {origin for times in seen for origin in times} - {MAIL, *chats}
+    for origin in sorted(origins) if absent != KEEP else ():
+        ages = [(at[origin] or datetime.min, n) for n, at in enumerate(seen) if origin in at]
+        if len(ages) < 2:
+            continue
+        end, newest = max(ages)
+        # Where threads are containers themselves, only whole threads can be missing.
+        key = pl.when(pl.col("address").is_null()).then("id").otherwise("thread")
+        copies = _copies(sources).filter(origin=origin).with_columns(key=key)
+        whole = copies.filter(pl.col("removed").ne_missing(GONE), source=newest)
+        if not (start := whole.select(pl.min("created")).collect().item()):
+            continue
+        expected = copies.filter(
+            pl.col("source") != newest, pl.col("created").is_between(start, end), _STANDS
+        )
+        lacking = expected.join(whole, "key", "anti").select(COPY).collect()
+        if not 0 < lacking.height < _MOST_LACKING * height(expected):
+            continue
+        if origin in dumps or absent == REMOVE:
+            found.append(lacking.with_columns(removed=pl.lit(GONE)))
+        elif (lacking["source"] < newest).any():
+            note(
+                f"Kept {counted(lacking['id'].n_unique(), 'post')} that the newer files lack. If"
+                " those are a whole export, so that the posts were deleted, give `absent=remove`."
+            )
+    return found
+
+
+def _chats(source: Records) -> pl.Series:
+    return source.containers.filter(_IS_DAY).select(pl.col("origin").unique()).collect().to_series()
+
+
+def _copies(sources: Sequence[Records]) -> pl.LazyFrame:
+    columns = ("origin", "id", "site", "thread", "container", "address", "created", "seen")
+    return stacked_posts(sources).select(*columns, "removed", "source")
+
+
+def _last(wholes: pl.DataFrame, *order: str) -> pl.DataFrame:
+    """One copy of each container. Of two that tie, the content decides, so row order does not."""
+    posts = pl.col("posts").list
+    return wholes.sort(*order, posts.len(), posts.join(" ")).unique(_CONTAINER, keep="last")

@@ -1,0 +1,146 @@
+"""Which of a post's copies stands."""
+
+from datetime import timedelta
+
+import polars as pl
+
+from trustprop.base.errors import InputError, quoted
+from trustprop.intake.privacy import PRIVATE, UNLISTED
+from trustprop.model.records import DELETED, ERASED, MAIL, Dropped, blanked
+
+_KEY = ["origin", "id"]
+_RESPELT = timedelta(days=1)  # by which two exports can differ, in their zones or their precision
+_OPTIONAL = ("created", "site", "title", "tags", "score", "accepted", "accepted_answer", "words")
+_HAS_NO_AUTHOR = pl.col("removed").is_null() & pl.col("account").is_null()
+
+
+def each_post_once(posts: pl.DataFrame, dropped: Dropped) -> tuple[pl.DataFrame, pl.Series]:
+    """Posts in a fixed order, whatever order they came in, each with the `source` of the copy that
+    stands; and the accounts that lost a post."""
+    if posts.select(_is_after_previous().all()).item():  # as in one dump, which spares a copy
+        return blanked(posts), _taken_down(posts)
+    is_repeated = posts.select(pl.struct(_KEY).is_duplicated()).to_series()
+    copies = posts.filter(is_repeated).with_columns(is_behind=_is_behind(posts).filter(is_repeated))
+    _check_same_post(copies)
+    copies = _oldest_first(copies).drop("is_behind")
+    removed, account = pl.col("removed"), pl.col("account")
+    # On a named site, a post that has lost its author is that of a deleted account.
+    is_ownerless = (_HAS_NO_AUTHOR & ~pl.col("origin").is_in(["", MAIL])).any().over(_KEY)
+    # With another date, the copy of an erased post may be another community's post.
+    is_doubtful = _if_ever(ERASED).is_not_null() & (pl.col("created").n_unique().over(_KEY) > 1)
+    latest = _filled(copies).with_columns(
+        account=pl.when(~is_ownerless & ~is_doubtful).then(account),
+        removed=pl.coalesce(_if_ever(DELETED), removed, _if_ever(ERASED)),
+    )
+    latest = latest.filter(pl.struct(_KEY).is_last_distinct())
+    dropped.add("repeated post", copies.height - latest.height)
+    chosen = pl.concat([posts.filter(~is_repeated), latest])
+    order = chosen.select(pl.arg_sort_by("origin", pl.col("id").str.len_bytes(), "id")).to_series()
+    # `erase` comes next, and learns from a fresh copy of an erased post what else to remove.
+    former_authors = pl.concat([copies.filter(is_ownerless)["account"], _taken_down(posts)])
+    return blanked(chosen[order], spared=ERASED), former_authors.drop_nulls().unique()
+
+
+def _taken_down(posts: pl.DataFrame) -> pl.Series:
+    """The authors of removed posts, on platforms whose accounts are known only by their posts."""
+    rows = posts.select(*_KEY, "account", "removed", "address").drop_nulls("address")
+    is_removed = pl.col("removed").fill_null(ERASED) != ERASED
+    return rows.filter(is_removed.any().over(_KEY))["account"].drop_nulls().unique()
+
+
+def _is_after_previous() -> pl.Expr:
+    """Shorter ids first: for numbers, that is the order in which a dump lists them."""
+    origin, name, length = pl.col("origin"), pl.col("id"), pl.col("id").str.len_bytes()
+    later = (length > length.shift()) | ((length == length.shift()) & (name > name.shift()))
+    return (origin > origin.shift()) | ((origin == origin.shift()) & later)
+
+
+def _is_behind(posts: pl.DataFrame) -> pl.Series:
+    """Whether a post's thread has been seen again since this copy of it."""
+    threads = posts.select("origin", "thread", "seen")
+    if not threads["thread"].count():
+        return threads["thread"].is_not_null()
+    return threads.select(
+        pl.col("seen") < pl.col("seen").max().over("origin", "thread")
+    ).to_series()
+
+
+def _oldest_first(copies: pl.DataFrame) -> pl.DataFrame:
+    """By a post's own time of editing, then by its file's time, then by the order of the sources.
+
+    Within one source a removed copy wins, and then the content decides, so row order does not.
+    """
+    content = pl.struct(
+        "score", "accepted", "created", "parent", "account", "title", "site", "accepted_answer"
+    )
+    # Times of editing can be compared only if all copies have one, and agree on the post's date.
+    edited = pl.when(
+        (pl.col("edited").is_not_null().all() & (pl.col("created").n_unique() == 1)).over(_KEY)
+    ).then("edited")
+    # Moving a post may change none of its times, but the thread that it left goes on without it.
+    stayed = pl.when(pl.col("thread").n_unique().over(_KEY) > 1).then(~pl.col("is_behind"))
+    texts = (pl.col("tags").list.join("|"), _text())
+    # Making a topic private changes none of its times.
+    is_private = pl.col("removed").is_in([PRIVATE, UNLISTED]).fill_null(False)
+    # Nor does deleting an account or a thread's opening, and neither can be undone.
+    has_lost_author = _HAS_NO_AUTHOR & pl.col("address").is_not_null()
+    has_lost_author &= pl.col("removed").is_null().all().over(_KEY)
+    is_whole = ~pl.col("lacks_replies").fill_null(False)
+    age = (has_lost_author, edited, stayed, "seen", is_private, is_whole, "source")
+    return copies.sort(*_KEY, *age, "removed", content, *texts)
+
+
+def _text() -> pl.Expr:
+    return pl.col("words").cast(pl.List(pl.String)).list.join(" ")
+
+
+def _if_ever(reason: str) -> pl.Expr:
+    return pl.when((pl.col("removed") == reason).any().over(_KEY)).then(pl.lit(reason))
+
+
+def _filled(copies: pl.DataFrame) -> pl.DataFrame:
+    """A later copy from a file with fewer columns keeps what the earlier one said in the others."""
+    rows = copies.select(_KEY).with_row_index()
+    said = pl.when("is_said").then("index").forward_fill().over(_KEY).fill_null(pl.col("index"))
+    has_text = copies["length"].is_not_null()
+    for name in (*_OPTIONAL, "closed"):
+        is_said = has_text if name == "words" else copies[name].is_not_null()
+        if name == "closed":  # a whole copy with no such time shows that it was opened again
+            is_said |= has_text
+        source = rows.with_columns(is_said=is_said).select(said).to_series()
+        columns = ("words", "length", "thanks") if name == "words" else (name,)
+        copies = copies.with_columns(copies[column].gather(source) for column in columns)
+    return copies
+
+
+def _check_same_post(copies: pl.DataFrame) -> None:
+    """An edit keeps its author or its date. In a table, whose authors have no origin in their ids,
+    most repeated rows also keep their author or their text."""
+    in_table = ~pl.col("account").str.starts_with(pl.col("origin") + ":")
+    in_table &= pl.col("address").is_null()
+    posts = (
+        copies.filter(pl.col("origin") != MAIL)
+        .with_columns(words=_text().replace("", None), in_table=in_table)
+        .group_by(_KEY)
+        .agg(
+            pl.col("account", "created", "words", "title").drop_nulls().n_unique(),
+            pl.any("in_table"),
+            is_redated=(pl.max("created") - pl.min("created")) > _RESPELT,
+        )
+    )
+    has_two_authors = pl.col("account") > 1
+    mostly_do = has_two_authors.mean().over("origin") >= 0.5
+    is_rewritten = (pl.col("words") > 1) & pl.col("in_table") & mostly_do
+    # The same people can write in two communities, but no edit changes most dates and texts.
+    is_other = pl.col("in_table") & pl.col("is_redated") & (pl.col("words") > 1)
+    is_other = is_other.fill_null(False)
+    is_other &= (is_other.mean().over("origin") >= 0.5) & (
+        (is_other.sum().over("origin") > 1) | (pl.col("title") > 1)
+    )
+    clashes = posts.filter(has_two_authors & ((pl.col("created") != 1) | is_rewritten) | is_other)
+    if clashes.height:
+        raise InputError(
+            f"Different posts share the id {quoted(clashes['id'].min())}, so they seem"
+            " to come from different communities. Give each table a `site` column, and each dump"
+            " or forum a folder with a name of its own."
+        )

@@ -1,0 +1,220 @@
+"""Several sources as one, with each account, post, act and vote once.
+
+A `Plan` holds what can only be decided by looking at all sources. With it, any rows can be
+`prepared` apart, and then `combined` wherever the copies of a row meet.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+import polars as pl
+
+from trustprop.intake.cleaning.stray_dates import Span
+from trustprop.intake.identity.accounts import each_account_once, without_deleted_accounts
+from trustprop.intake.merging.containers import (
+    COPY,
+    lacking_from_containers,
+    lacking_from_sites,
+    newest_copies,
+)
+from trustprop.intake.merging.copies import each_post_once
+from trustprop.intake.merging.moves import moved_posts, renamed_repositories
+from trustprop.intake.merging.origins import DUMP, distinct_origins, renamed, renames_in
+from trustprop.intake.privacy import (
+    check_provable,
+    each_category_once,
+    only_public,
+    shown_threads,
+    without_deleted_threads,
+    without_private_threads,
+)
+from trustprop.intake.withdrawn import PLACE, WITHDRAWN, with_workspaces_joined, withdrawn_places
+from trustprop.model.acts import RATING, REACTION
+from trustprop.model.records import (
+    ERASED,
+    FAR_FUTURE,
+    OWN_TABLES,
+    TIME,
+    Dropped,
+    Records,
+    collected,
+    height,
+    stacked,
+    stacked_posts,
+)
+
+
+def merge(sources: Sequence[Records], absent: str | None = None) -> Records:
+    """Where sources disagree, the newest copy stands, or else the one given later."""
+    plan = Plan.of(sources, absent)
+    prepared = [plan.prepared(number, records) for number, records in enumerate(sources)]
+    return plan.finished(combined(prepared))
+
+
+@dataclass(frozen=True)
+class Plan:
+    """tables: the finished `origins`, `categories`, `containers` and `withdrawn`.
+    renames: for each source, its origins' final names.
+    seen: for each source and origin, when its copies were made.
+    gone: the copies of posts that were deleted or moved since, and why each is `removed`.
+    closed: the places that are withdrawn.
+    shown: the threads that a visitor could read, where newer copies cannot show that.
+    dropped: the posts that leave no record.
+    """
+
+    tables: dict[str, pl.DataFrame]
+    renames: list[dict[str, str]]
+    seen: list[dict[str, datetime | None]]
+    gone: pl.DataFrame
+    closed: pl.DataFrame
+    shown: pl.DataFrame
+    dropped: Dropped
+
+    @classmethod
+    def of(cls, sources: Sequence[Records], absent: str | None = None) -> "Plan":
+        """`absent` is the user's choice for what newer files lack."""
+        repositories = renamed_repositories(sources := sources or [Records.of()])
+        origins = distinct_origins(list(map(renamed, sources, repositories)))
+        renames = [renames_in(origins) | own for own in repositories]
+        sources = list(map(renamed, sources, renames))
+        seen = _times_seen(sources, set(origins["origin"]))
+        copies = stacked(sources, "categories")
+        withdrawn, closed = withdrawn_places(sources, copies, absent)
+        copies = with_workspaces_joined(copies).join(closed, PLACE, "anti")
+        is_newest = [_is_newest(seen, *copy) for copy in copies.select("source", "origin").rows()]
+        categories = each_category_once(
+            copies.with_columns(pl.Series("is_newest", is_newest, pl.Boolean))
+        )
+        posts = stacked_posts(sources)
+        check_provable(posts, categories, origins)
+        shown, dropped = shown_threads(posts, categories), Dropped()
+        if closed.height:
+            lost = posts.join(closed.lazy(), PLACE, "semi").select("origin", "id").unique()
+            dropped.add(WITHDRAWN, height(lost))
+        containers = newest_copies(sources, absent)
+        tables = {
+            "origins": origins.join(closed, left_on="origin", right_on="site", how="anti"),
+            "categories": categories,
+            "containers": containers.join(closed, PLACE, "anti", maintain_order="left"),
+            "withdrawn": withdrawn,
+        }
+        dumps = set(origins.filter(platform=DUMP)["origin"])
+        gone = [
+            moved_posts(sources),
+            lacking_from_containers(sources, absent),
+            *lacking_from_sites(sources, seen, dumps, absent),
+        ]
+        once = pl.concat(gone).unique(COPY, keep="first")
+        return cls(tables, renames, seen, once, closed, shown, dropped)
+
+    def prepared(self, source: int, records: Records) -> Records:
+        """Some or all rows of a source: under their final origins, dated, and only the public."""
+        records = _without_gone(
+            renamed(records, self.renames[source]), self.gone.filter(source=source)
+        )
+        records = only_public(records, self.tables["categories"], self.closed, self.shown)
+        times = self.seen[source]
+        edited = pl.when(pl.col("edited") < FAR_FUTURE).then("edited")
+        home = pl.col("account").str.extract(r"^(.*):").fill_null("")
+        return records.replace(
+            posts=records.posts.with_columns(edited, _seen(pl.col("origin"), times)),
+            accounts=records.accounts.with_columns(_seen(home, times)),
+        )
+
+    def finished(self, records: Records) -> Records:
+        accounts = each_account_once(collected(records.accounts).with_row_index("source"))
+        records = records.replace(**self.tables, accounts=accounts)
+        dropped = Dropped.sum([records.dropped, self.dropped])
+        return Records(dict(without_deleted_accounts(records).tables), dropped)
+
+
+def combined(sources: Sequence[Records]) -> Records:
+    """Each post, act and vote once. Accounts are left in the order of their sources."""
+    dropped = Dropped.sum(source.dropped for source in sources)
+    votes = stacked(sources, "votes").drop("source")
+    if (np.diff(np.sort(votes["id"].to_numpy())) == 0).any():
+        votes = dropped.keep(votes, pl.col("id").is_last_distinct().over("origin"), "repeated vote")
+    posts, former_authors = each_post_once(stacked(sources, "posts"), dropped)
+    acts = _corrected(_with_posts(stacked(sources, "acts"), posts), dropped)
+    accounts = stacked(sources, "accounts").sort("source", "person", "handle", "name")
+    lost = former_authors.to_frame("account").with_columns(lost_post=True)
+    return Records.of(
+        posts=without_deleted_threads(without_private_threads(posts.drop("source"))),
+        votes=votes,
+        accounts=pl.concat([accounts.drop("source"), lost], how="diagonal"),
+        acts=acts.drop("source"),
+        **{table: stacked(sources, table).drop("source") for table in OWN_TABLES},
+    ).counting(dropped)
+
+
+def _without_gone(records: Records, gone: pl.DataFrame) -> Records:
+    if gone.is_empty():
+        return records
+    posts, key = collected(records.posts), ["origin", "id", "seen"]
+    why = posts.select(key).join(gone, key, "left", nulls_equal=True, maintain_order="left")
+    return records.replace(posts=posts.with_columns(why["removed"].fill_null(posts["removed"])))
+
+
+def _with_posts(acts: pl.DataFrame, posts: pl.DataFrame) -> pl.DataFrame:
+    """A reaction is part of its post, so only those of the copy that stands are kept."""
+    if REACTION not in acts["kind"]:
+        return acts
+    standing = posts.filter(pl.col("removed").fill_null(ERASED) == ERASED)
+    copies = standing.select("origin", "source", post="id", stands=True)
+    found = acts.join(copies, ["origin", "source", "post"], "left", maintain_order="left")
+    return found.filter(pl.col("stands") | (pl.col("kind") != REACTION)).drop("stands")
+
+
+def _is_newest(seen: list[dict[str, datetime | None]], source: int, origin: str) -> bool:
+    *earlier, own = (times.get(origin) or datetime.min for times in seen[: source + 1])
+    return all(time < own for time in earlier)
+
+
+def _seen(origin: pl.Expr, times: dict[str, datetime | None]) -> pl.Expr:
+    return pl.col("seen").fill_null(origin.replace_strict(times, default=None, return_dtype=TIME))
+
+
+def _times_seen(sources: Sequence[Records], exported: set[str]) -> list[dict[str, datetime | None]]:
+    """A file was saved no earlier than the latest time in it, so an older dump shows its age.
+
+    A table is the exception if it lacks most of the posts that earlier sources have from before
+    that time. Such a table is a patch, and is as new as they are.
+    """
+    found: list[dict[str, datetime | None]] = []
+    for number, source in enumerate(sources):
+        span = Span.of(source)
+        latest = pl.max_horizontal("created", "edited", "seen")
+        times = [
+            source.posts.filter(~span.is_stray("created")).select("origin", time=latest),
+            source.votes.select("origin", time="created"),
+        ]
+        known = pl.concat(times).filter(pl.col("time") < FAR_FUTURE)
+        own = dict(known.group_by("origin").agg(pl.max("time")).collect().rows())
+        earlier = {origin for each in found for origin in each}
+        for origin in (earlier - exported) & _origins_in(source, earlier):
+            time = own.get(origin)
+            before = stacked_posts(sources[:number]).filter(pl.col("origin") == origin)
+            before = (
+                before.filter(pl.col("created") <= (time or datetime.max)).select("id").unique()
+            )
+            lacking = before.join(source.posts.filter(origin=origin), "id", "anti")
+            if time is None or 2 * height(lacking) >= height(before):
+                own[origin] = max(filter(None, (each.get(origin) for each in [*found, own])))
+        found.append(own)
+    return found
+
+
+def _origins_in(source: Records, among: set[str]) -> set[str]:
+    return set(source.posts.select("origin").unique().collect().to_series()) if among else set()
+
+
+def _corrected(acts: pl.DataFrame, dropped: Dropped) -> pl.DataFrame:
+    """A later source's act replaces an earlier one's between the same two at the same time."""
+    if acts["source"].n_unique() > 1:
+        latest = pl.col("source").max().over("kind", "giver", "taker", "time", "origin", "post")
+        stands, is_rating = pl.col("source") == latest, pl.col("kind") == RATING
+        acts = dropped.keep(acts, stands | ~is_rating, "repeated rating")
+        acts = dropped.keep(acts, stands | is_rating, "repeated act")
+    return acts

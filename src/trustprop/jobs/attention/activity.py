@@ -1,0 +1,78 @@
+"""`activity`: how the community did lately, beside the time before."""
+
+from datetime import datetime, timedelta
+from typing import Any, Unpack
+
+import polars as pl
+
+from trustprop.attention.scene import Scene
+from trustprop.base.errors import InputError
+from trustprop.jobs.load import Source, load
+from trustprop.jobs.options import DataOptions, check_days
+from trustprop.model.dataset import Dataset
+from trustprop.model.questions import questions
+
+_PERIODS = (30, 90, 365)  # days
+_ENOUGH = 30  # questions or ratings in a period; with fewer, a change is mostly chance
+
+
+def activity(
+    source: Source, *, days: int | None = None, periods: int = 2, **options: Unpack[DataOptions]
+) -> pl.DataFrame:
+    """The last `periods` of so many `days`, newest first, each with its `start` and `end`.
+
+    On posts: the `questions`, how many were `answered` by the period's end, the median
+    `hours_to_answer`, and the `answerers`. On ratings: the `ratings`, and how many were `negative`.
+    On both: the `newcomers`.
+
+    By default a period is the shortest of 30, 90 and 365 days that has 30 questions or ratings.
+    """
+    check_days(days)
+    if not 1 <= periods <= 1_000:
+        raise InputError("`periods=` must be from 1 to 1,000.")
+    community = load(source, **options)
+    dataset, scene = community.dataset, Scene(community.network)
+    if scene.end is None:
+        raise InputError("This needs dates, and the data has none.")
+    asked = questions(dataset)
+    times = pl.concat([asked["created"], dataset.ratings["time"]])
+    busy = (each for each in _PERIODS if (times > scene.start(each)).sum() >= _ENOUGH)
+    length = timedelta(days=days or next(busy, _PERIODS[-1]))
+    ratings = dataset.ratings.select(created="time", author=pl.concat_list("rater", "ratee"))
+    seen = pl.concat([scene.posts, ratings.explode("author")], how="diagonal")
+    arrivals = seen.group_by("author").agg(pl.min("created"))["created"]
+    rows: list[dict[str, Any]] = []
+    end = scene.end
+    while len(rows) < periods and (not rows or (arrivals <= end).any()):
+        start = end - length
+        row = {"start": start.date(), "end": end.date(), **_counts(dataset, asked, start, end)}
+        rows.append(row | {"newcomers": arrivals.is_between(start, end, "right").sum()})
+        end = start
+    return pl.DataFrame(
+        rows, schema_overrides={"hours_to_answer": pl.Float64} if asked.height else None
+    )
+
+
+def _counts(
+    dataset: Dataset, asked: pl.DataFrame, start: datetime, end: datetime
+) -> dict[str, Any]:
+    """Answers after the end do not count, so that every period has had the same time for them."""
+    counts: dict[str, Any] = {}
+    is_within = pl.col("created").is_between(start, end, "right")
+    if asked.height:
+        wait = (pl.col("answered") - pl.col("created")).filter(pl.col("answered") <= end)
+        counts |= (
+            asked.filter(is_within)
+            .select(
+                questions=pl.len(),
+                answered=wait.len(),
+                hours_to_answer=wait.dt.total_minutes().median() / 60,
+            )
+            .row(0, named=True)
+        )
+        answers = dataset.answers.filter(is_within, pl.col("author") != pl.col("asker"))
+        counts["answerers"] = answers["author"].n_unique()
+    if dataset.ratings.height:
+        given = dataset.ratings.filter(pl.col("time").is_between(start, end, "right"))["rating"]
+        counts |= {"ratings": len(given), "negative": (given < 0).sum()}
+    return counts

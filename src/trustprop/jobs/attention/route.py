@@ -1,0 +1,124 @@
+"""The job that sends a new question to the people who should answer it."""
+
+from collections.abc import Sequence
+from difflib import get_close_matches
+from typing import Unpack
+
+import numpy as np
+import polars as pl
+
+from trustprop.base.arrays import NOBODY, Floats, Ints
+from trustprop.base.errors import InputError
+from trustprop.base.notes import note, warn
+from trustprop.base.words import to_words
+from trustprop.intake.identity.accounts import identities
+from trustprop.jobs.attention._routing import Routing, route_open
+from trustprop.jobs.community import Community
+from trustprop.jobs.load import Source
+from trustprop.jobs.options import (
+    Person,
+    TableSource,
+    TrustOptions,
+    check_days,
+    check_top,
+    hints_from,
+    names,
+)
+from trustprop.ranking.ordering import best_first
+from trustprop.sources.tables.side_tables import read_questions
+from trustprop.trust.routing.questions import Questions
+
+_DAYS, _PER_PERSON = 14, 3
+
+
+def route(
+    source: Source,
+    text: str | None = None,
+    *,
+    tags: str | Sequence[str] | None = None,
+    asker: Person | None = None,
+    questions: TableSource = None,
+    unanswered: bool = False,
+    days: int | None = None,
+    per_person: int | None = None,
+    top: int | None = None,
+    **options: Unpack[TrustOptions],
+) -> pl.DataFrame:
+    """Who should answer: `question`, `person`, `name`, `score`, evidence, `reason` and `link`.
+
+    Give one question's `text`, with its `tags` and `asker` if known; or a posts table of
+    `questions`. A question's scores sum to 1, its asker is never listed, and `top` is 10.
+
+    With `unanswered`, the open questions of the last 14 `days` are shared out, at most 3
+    `per_person` and with a `top` of 1. That adds `title`, `asked` and `question_link`.
+    """
+    top = (1 if unanswered else 10) if top is None else top
+    check_top(top)
+    ways = (text is not None) + (questions is not None) + bool(unanswered)
+    if ways != 1 or (text is None and (tags or asker is not None)):
+        raise InputError(
+            "Give `text=`, with any `tags=` and `asker=`; or else `questions=` or `unanswered=`."
+        )
+    if not unanswered and (days, per_person) != (None, None):
+        raise InputError("`days=` and `per_person=` go with `unanswered=`.")
+    if options.get("active"):
+        raise InputError("`active=` has no part in `route`, which always goes by who is around.")
+    if unanswered:
+        check_days(days)
+        if per_person is not None and per_person < 1:
+            raise InputError("`per_person=` must be 1 or more.")
+        return route_open(Routing(source, options), days or _DAYS, per_person or _PER_PERSON, top)
+    asked = read_questions(
+        questions if text is None else _as_table(text, tags), hints_from({} if text else options)
+    )
+    routing = Routing(source, options)
+    community = routing.community
+    askers = _askers(community, asked) if asker is None else np.array([community.find(asker)])
+    batch = Questions.of(
+        community.network, to_words(asked["text"]), asked["tags"], askers, asked["created"]
+    )
+    if unknown := set(asked["tags"].explode().drop_nulls()) - set(
+        community.dataset.topics["topic"]
+    ):
+        note(f"These tags are new, and count as words only: {_with_hints(community, unknown)}.")
+
+    def best(row: int, scores: Floats) -> Ints:
+        people = best_first(scores, top)
+        return people[people != askers[row]]
+
+    rows = routing.rows(batch, best)
+    if not rows["score"].to_numpy().any():
+        warn("There is nobody to suggest: no trust reaches anyone else who has answered.")
+    return rows.with_columns(question=asked["id"].gather(rows["question"]))
+
+
+def _as_table(text: str, tags: str | Sequence[str] | None) -> pl.DataFrame:
+    if not text.strip():
+        raise InputError("`text=` is empty.")
+    title = text.encode(errors="replace").decode()
+    return pl.DataFrame({"id": ["1"], "title": [title], "tags": [",".join(names(tags))]})
+
+
+def _with_hints(community: Community, tags: set[str]) -> str:
+    """Each with the known tag that it may be a slip for."""
+    known = community.dataset.topics["topic"].to_list()
+    close = {tag: get_close_matches(tag, known, 1, 0.8) for tag in sorted(tags)[:10]}
+    return ", ".join(
+        f"{tag} (did you mean {near[0]}?)" if near else tag for tag, near in close.items()
+    )
+
+
+def _askers(community: Community, asked: pl.DataFrame) -> Ints:
+    """By id, or else by name; under a dump's heading, by the user id on the site."""
+    people, ids = community.dataset.people, [community.ids(asked["author"])]
+    sites = community.records.posts.select(pl.col("origin").unique()).collect().to_series()
+    if asked["is_local"].any() and (sites != "").any():
+        users = identities(community.records).table
+        local = asked["site"].fill_null(sites[0] if len(sites) == 1 else "") + ":" + asked["author"]
+        ids = [
+            local.replace_strict(users["account"], users["person"], default=None).fill_null(local)
+        ]
+    found = np.full(asked.height, NOBODY)
+    for each in ids:
+        found = np.where(found == NOBODY, people.numbers(each), found)
+    return found

@@ -1,0 +1,170 @@
+"""A community that has been read, with its models fitted or loaded as they are needed."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
+from functools import cached_property
+
+import polars as pl
+
+from trustprop.base.arrays import NOBODY
+from trustprop.base.errors import NotFoundError
+from trustprop.base.parts import Fitted, ModelCache, Saved
+from trustprop.base.threads import meanwhile
+from trustprop.intake.cleaning.steps import clean
+from trustprop.intake.identity.lookup import Lookup
+from trustprop.model.dataset import Cleaned, Dataset
+from trustprop.model.records import Records
+from trustprop.model.settings import Settings
+from trustprop.papers.propagation.triads import saved_sums
+from trustprop.prediction.model import Model
+from trustprop.prediction.ratings import Ratings
+from trustprop.ranking.network import Network
+from trustprop.ratings.learned.model import LearnedFit, fit_learned
+from trustprop.ratings.models import MODELS
+from trustprop.store.reading import Store
+from trustprop.trust.quality import quality_of
+from trustprop.trust.routing.router import RouterFit, fit_router
+from trustprop.trust.standing import thread_index
+
+
+class Community:
+    """What `load` returns. Give it to any job in place of a path, to read and fit only once."""
+
+    def __init__(
+        self,
+        records: Records,
+        settings: Settings,
+        sources: Sequence[str],
+        store: Store | None = None,
+        ready: Sequence[Fitted] = (),
+    ) -> None:
+        """Parts that are up to date in the `store`, or are `ready`, are not fitted again."""
+        self.records = records
+        self.settings = settings
+        self.sources = list(sources)
+        self.opened = self._store = store  # `opened` is kept by a copy that was fitted again
+        self.as_of: datetime | None = None  # where later rows were left out
+        self.cache = ModelCache(self._stored, ready)
+
+    def __repr__(self) -> str:
+        return f"<Community of {len(self.dataset.people):,} people from {', '.join(self.sources)}>"
+
+    @cached_property
+    def name(self) -> str:
+        """What its members call it, as far as its links tell; or else its files' names, tidied."""
+        links = self.records.origins.select("prefix").drop_nulls().collect().to_series()
+        names = [_name_in(link) for link in links.sort()] or [
+            re.sub(r"(\.\w{1,7})+$", "", source).replace("_", " ") or source
+            for source in self.sources[:1]
+            if source != "a frame"
+        ]
+        first, *others = list(dict.fromkeys(names)) or ["Community"]
+        return (
+            f"{first} and {len(others)} more" if len(others) > 1 else " and ".join([first, *others])
+        )
+
+    @cached_property
+    def dataset(self) -> Dataset:
+        cleaned = self.cache.get(Cleaned, lambda: clean(self.records, self.settings).cleaned)
+        return Dataset(self.records, cleaned)
+
+    @cached_property
+    def network(self) -> Network:
+        return Network(self.dataset, self.settings, self.cache)
+
+    @property
+    def router(self) -> RouterFit:
+        return self.cache.get(RouterFit, lambda: fit_router(self.network))
+
+    @property
+    def learned(self) -> LearnedFit:
+        return self.cache.get(LearnedFit, lambda: fit_learned(self.ratings, self.settings.seed))
+
+    @cached_property
+    def ratings(self) -> Ratings:
+        return Ratings.of(self.dataset)
+
+    def model(self, name: str) -> Model:
+        return self.network.remembered(
+            ("model", name), lambda: MODELS[name](self.settings.seed).fit(self.ratings, self.cache)
+        )
+
+    def find(self, person: str | int) -> int:
+        """The number of a person given by id or name. Someone erased is like anyone unknown."""
+        people = self.dataset.people
+        try:
+            return people.find(str(person))
+        except NotFoundError as error:
+            with suppress(NotFoundError):
+                return people.find(self.lookup.person(str(person)))
+            if self.settings.min_posts > 1:
+                raise NotFoundError(f"{error} `min_posts=` may have left them out.") from None
+            raise
+
+    def ids(self, texts: pl.Series) -> pl.Series:
+        """A table's column of people, who are given as `find` takes them, as ids."""
+        is_id = self.dataset.people.numbers(texts) != NOBODY
+        return texts if is_id.all() else self.lookup.persons(texts)
+
+    @cached_property
+    def lookup(self) -> Lookup:
+        return Lookup(self.records)
+
+    def person(self, person: str | int) -> tuple[str, str]:
+        """The id and name of a person given by either."""
+        found, name = self.dataset.persons.row(self.find(person))
+        return found, name
+
+    @cached_property
+    def is_dated(self) -> bool:
+        return bool(self.dataset.posts["created"].count() + self.dataset.ratings["time"].count())
+
+    @cached_property
+    def scale(self) -> tuple[float, float] | None:
+        """The lowest and highest rating, if there are any."""
+        has_ratings = self.dataset.ratings["rating"].count()
+        return (self.ratings.scale.low, self.ratings.scale.high) if has_ratings else None
+
+    def is_stale(self) -> bool:
+        """Whether it came from a store that has been written since."""
+        return self.opened is not None and self.opened.is_replaced()
+
+    def parts(self, with_triads: bool = True) -> list[Fitted]:
+        """Everything that a store holds, fitted. The sums of triads only save `lmer` some time."""
+        network = self.network
+        parts: list[Fitted] = [self.records, self.dataset.cleaned, network.labels, network.hints]
+        if self.dataset.answers.height:
+            with meanwhile(lambda: self.router) as router:
+                parts += [thread_index(network), quality_of(network), network.topic_model, router()]
+        else:
+            parts.append(network.topic_model)
+        if self.scale:
+            parts.append(self.learned)
+        if self.scale and with_triads:
+            parts.append(saved_sums(self.ratings, self.cache))
+        return parts
+
+    def _stored(self, kind: type[Fitted]) -> Saved | None:
+        if self._store and (kind is Cleaned or self._suits_store):
+            return self._store.find(kind)
+        return None
+
+    @cached_property
+    def _suits_store(self) -> bool:
+        """Where the dataset had to be cleaned again, its people may have other numbers now. And an
+        older store was fitted as if all venues were one, and every rating backed answers."""
+        assert self._store
+        if self._store.find(Cleaned):
+            return True
+        dataset = self.dataset
+        is_mixed = dataset.venues.height > 1 or (dataset.answers.height and dataset.ratings.height)
+        return not is_mixed and self._store.is_numbered_as(dataset.cleaned)
+
+
+def _name_in(link: str) -> str:
+    host, *path = link.partition("://")[2].split("/")
+    if site := re.fullmatch(r"(.+)\.stackexchange\.com", host):
+        return f"{site[1].replace('.', ' ').title()} Stack Exchange"
+    return "/".join(path[:2]) if host == "github.com" else host

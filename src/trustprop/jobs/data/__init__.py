@@ -1,0 +1,1 @@
+"""Jobs that fetch, store and describe a community."""

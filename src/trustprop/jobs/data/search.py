@@ -1,0 +1,74 @@
+"""`search`: topics and people by name."""
+
+from typing import Unpack
+
+import numpy as np
+import polars as pl
+
+from trustprop.base.arrays import NOBODY
+from trustprop.base.notes import counted
+from trustprop.jobs.load import Source, load
+from trustprop.jobs.options import DataOptions, check_top
+from trustprop.model.dataset import IS_WRITTEN, Dataset
+
+_FACTS = ("posts", "ratings", "year")
+
+
+def search(
+    source: Source, text: str, *, top: int = 8, **options: Unpack[DataOptions]
+) -> pl.DataFrame:
+    """Topics, and then people, whose name holds `text` or who have that id: `kind`, `id`, `name`,
+    and a `detail` that tells namesakes apart. Among equal matches, the busiest come first."""
+    check_top(top)
+    community, wanted = load(source, **options), _folded(pl.lit(text))
+    network = community.network
+    name = _folded(pl.col("name"))
+    is_exact = (pl.col("id") == text.strip()) | (name == wanted)
+    names = network.remembered("names", lambda: _names(network.dataset, network.labels.topics))
+    found = names.filter(is_exact | name.str.contains(wanted, literal=True)).sort(
+        pl.col("kind") != "topic", ~is_exact, ~name.str.starts_with(wanted), maintain_order=True
+    )
+    if top:  # many topics leave room for the person with that very name
+        is_kept = (pl.row_index() < top - is_exact.sum().clip(0, top // 2)) | is_exact
+        found = found.filter(is_kept | (pl.len() <= top)).head(top)
+    is_guessed = network.labels.are_discovered
+    details = [_detail(is_guessed, *row) for row in found.select("kind", "id", *_FACTS).rows()]
+    return found.select("kind", "id", "name", detail=pl.Series(details, dtype=pl.String))
+
+
+def _folded(text: pl.Expr) -> pl.Expr:
+    """So that "Red Wine" is red-wine, and "zoe" is Zoë."""
+    plain = text.str.normalize("NFKD").str.replace_all(r"[\u0300-\u036f]", "").str.to_lowercase()
+    return plain.str.replace_all(r"[\s_-]+", " ").str.strip_chars()
+
+
+def _names(dataset: Dataset, topics: pl.DataFrame) -> pl.DataFrame:
+    size = len(dataset.people)
+    written = dataset.posts.select("author", "created", "is_contribution").filter(IS_WRITTEN)
+    years = written.group_by("author").agg(year=pl.max("created").dt.year())
+    posts = written["author"].filter(written["author"] != NOBODY)
+    people = (
+        dataset.persons.with_columns(
+            kind=pl.lit("person"),
+            author=pl.int_range(size, dtype=pl.Int32),
+            posts=np.bincount(posts, minlength=size),
+            ratings=np.bincount(dataset.ratings["ratee"], minlength=size),
+        )
+        .join(years, "author", "left")
+        .sort(pl.col("posts") + pl.col("ratings"), "author", descending=[True, False])
+    )
+    topics = topics.select(kind=pl.lit("topic"), id="topic", name="topic", posts="posts")
+    return pl.concat([topics, people.rename({"person": "id"})], how="diagonal_relaxed")
+
+
+def _detail(
+    is_guessed: bool, kind: str, id: str, posts: int, ratings: int | None, year: int | None
+) -> str:
+    if kind == "topic":
+        return counted(posts, "post") + ", guessed from their words" * is_guessed
+    facts = [
+        counted(count, noun) for count, noun in ((posts, "post"), (ratings, "rating")) if count
+    ]
+    if year:
+        facts.append(f"last seen {year}")
+    return ", ".join([*facts, f"id {id}"])

@@ -1,0 +1,102 @@
+"""`update`: newer files merged into a store."""
+
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from typing import Unpack
+
+from trustprop import __version__
+from trustprop.base.errors import InputError, StoreError
+from trustprop.base.notes import counted, note
+from trustprop.intake.merging.origins import DUMP
+from trustprop.intake.withdrawn import WITHDRAWN
+from trustprop.jobs import options as types
+from trustprop.jobs.adjusting import adjusted, chosen_words, excluding
+from trustprop.jobs.community import Community
+from trustprop.jobs.data._keeping import kept_parts
+from trustprop.jobs.data.build import WOULD_CUT
+from trustprop.jobs.load import (
+    Source,
+    as_list,
+    check_raw,
+    merged,
+    nothing_found,
+    open_store,
+    report_reading,
+    source_names,
+)
+from trustprop.model.records import LARGE_TABLES, Dropped, Records, collected, height
+from trustprop.sources.files.fingerprints import Fingerprints, unread
+from trustprop.sources.groups import grouped, read_groups
+from trustprop.store.format1 import with_category_ids, with_stable_ids
+from trustprop.store.manifest import is_store
+from trustprop.store.writing import locked, write_store
+
+
+def update(
+    store: types.Location,
+    source: Source = (),
+    *,
+    refit: bool = False,
+    **options: Unpack[types.DataOptions],
+) -> Community:
+    """Merge newer files into a store. The new rows count at once.
+
+    Repeats are ignored, edits replace, and whoever was deleted or excluded stays out. Fitted models
+    are kept until a tenth of the rows have changed. With `refit`, the result is a full build's.
+    An option such as `exclude` needs no source.
+    """
+    path = Path(store).expanduser()
+    if not is_store(path):
+        raise StoreError(f"{path} is not a store. Give the store first, or make one with `build`.")
+    chosen, sources = types.given(options, types.DataOptions), as_list(source)
+    if "as_of" in chosen:
+        raise InputError(WOULD_CUT)
+    if not (sources or refit or chosen.keys() - {"threads"}):
+        raise InputError("Give the newer files, or an option such as `exclude=`.")
+    check_raw(sources)
+    with locked(path):  # from the start, or one of two updates would be lost
+        old = open_store(path)
+        # An option may change how a file is read, or what is kept of it.
+        known = Fingerprints() if refit or chosen else old.cache.get(Fingerprints, Fingerprints)
+        groups, fingerprints = unread(list(grouped(sources, is_store)), known, __version__)
+        if known.rest and fingerprints.rest == known.rest and not groups:
+            note("No file has changed since the last update.")
+            return old
+        recorded = {"levels": old.settings.levels, "unknown": old.settings.unknown}
+        has_dump = DUMP in old.records.origins.collect()["platform"]
+        hints = replace(types.hints_from(recorded | chosen), has_dump=has_dump)
+        newer = read_groups(groups, hints)
+        if sources and not any(height(rows) for part in newer for rows in part.tables.values()):
+            raise nothing_found(sources)
+        old.records = old.records.replace(posts=collected(old.records.posts))  # read them once
+        names = list(dict.fromkeys(old.sources + source_names(sources)))
+        community = Community(_with_newer(old.records, newer, hints.absent), old.settings, names)
+        community = adjusted(excluding(community, chosen_words(chosen)), chosen)
+        report_reading(community, earlier=old)
+        kept = None if refit else kept_parts(old, community)
+        parts = [*kept, fingerprints] if kept else community.parts()
+        write_store(path, parts, community.sources, community.settings)
+    return community
+
+
+def _with_newer(held: Records, newer: list[Records], absent: str | None) -> Records:
+    """A row that is given again is no dropped row, and one that is dropped again counts once.
+
+    What a reader drops leaves no record. So where the files and the store mostly overlap, the
+    larger of their counts stands; otherwise the two are added.
+    """
+    if not newer:
+        return held
+    records = merged([with_category_ids(with_stable_ids(held, newer), newer), *newer], absent)
+    before, fresh = Counter(held.dropped), Dropped.sum(part.dropped for part in newer)
+    in_merging = Counter(records.dropped) - before - fresh
+    fresh.add(WITHDRAWN, in_merging.pop(WITHDRAWN, 0))
+    if repeats := in_merging.total():
+        note(f"{counted(repeats, 'row')} came again. The newest copy of each stands.")
+    overlap = 2 * repeats > min(_rows(held), sum(map(_rows, newer)))
+    return records.counting(before | fresh if overlap else before + fresh)
+
+
+def _rows(records: Records) -> int:
+    return sum(height(records.tables[name]) for name in LARGE_TABLES)

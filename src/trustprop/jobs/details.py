@@ -1,0 +1,81 @@
+"""What stands behind people: their best answers, their backers, and whether they are around."""
+
+from collections.abc import Sequence
+from typing import Unpack
+
+import polars as pl
+
+from trustprop.attention.scene import Scene
+from trustprop.attention.silence import still_around
+from trustprop.base.errors import InputError
+from trustprop.jobs.load import Source, load
+from trustprop.jobs.options import DataOptions, Person, TrustOptions, check_top
+from trustprop.jobs.request import Request
+from trustprop.model.acts import KINDS, RATING, REPLY
+from trustprop.trust.method import Vouched
+
+
+def best_answers(
+    source: Source,
+    persons: Sequence[Person],
+    topic: str | None = None,
+    *,
+    about: str | None = None,
+    top: int = 2,
+    **options: Unpack[TrustOptions],
+) -> pl.DataFrame:
+    """The answers that add most to each person's score: `person`, `title`, `link` and `amount`."""
+    check_top(top)
+    request, method = _with_answers(source, options, (topic, about) != (None, None))
+    dataset, query = request.network.dataset, request.query(request.subject(topic, about))
+    answers = method.earned(query).filter(
+        pl.col("author").is_in([request.community.find(person) for person in persons]),
+        pl.col("amount") > 0,
+    )
+    best = answers.sort("author", "amount", "record", descending=[False, True, False])
+    best = best.filter(pl.int_range(pl.len()).over("author") < (top or best.height))
+    return best.select(
+        dataset.persons["person"].gather(best["author"]),
+        dataset.recorded("title", best["thread"]),
+        dataset.links(best["record"]),
+        "amount",
+    )
+
+
+def backers(source: Source, person: Person, **options: Unpack[TrustOptions]) -> pl.DataFrame:
+    """Who has recognised someone's posts: `person`, `name`, how many `times`, and the `detail`.
+
+    First come those whose acts passed on the most `trust`.
+    """
+    request, method = _with_answers(source, options, on_topic=False)
+    acts = method.ledger(request.query(None)).acts.filter(
+        ~pl.col("kind").is_in([REPLY, RATING]), taker=request.community.find(person)
+    )
+    verbs = {name: kind.sentence.removesuffix(" by {}") for name, kind in KINDS.items()}
+    kinds = acts.group_by("giver", "kind").agg(pl.len(), pl.sum("amount")).sort("giver", "kind")
+    found = (
+        kinds.group_by("giver")
+        .agg(
+            times=pl.sum("len").cast(pl.Int64),
+            trust=pl.sum("amount").round(9),
+            detail=pl.format("{} {}", pl.col("kind").replace(verbs), "len").str.join(", ")
+            + " of their posts",
+        )
+        .sort("trust", "times", "giver", descending=[True, True, False])
+    )
+    return request.people.at(found["giver"].to_numpy()).hstack(found.drop("giver"))
+
+
+def around(source: Source, **options: Unpack[DataOptions]) -> pl.DataFrame:
+    """Each `person`, and whether they are `around`: they posted in the data's last 180 days, and
+    have not stopped by the measure of their own pace."""
+    network = load(source, **options).network
+    return network.dataset.persons.select("person", around=still_around(Scene(network)))
+
+
+def _with_answers(source: Source, options: TrustOptions, on_topic: bool) -> tuple[Request, Vouched]:
+    request = Request(source, options, on_topic=on_topic)
+    if request.network.dataset.answers.is_empty():
+        raise InputError("This needs posts with answers, and the data has none.")
+    assert isinstance(request.method, Vouched)
+    return request, request.method

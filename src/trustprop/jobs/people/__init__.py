@@ -1,0 +1,1 @@
+"""Jobs that rank people, and say why."""

@@ -1,0 +1,121 @@
+"""A person's score, part by part, with the posts behind each."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import polars as pl
+
+from trustprop.base.arrays import NOBODY
+from trustprop.base.notes import note
+from trustprop.jobs.community import Community
+from trustprop.jobs.ratings._explanation import SCHEMA
+from trustprop.jobs.ratings._words import latest_ratings, left_out, rating_sentence
+from trustprop.jobs.request import Request, Subject
+from trustprop.model.dataset import Dataset
+from trustprop.ranking.bands import bands
+from trustprop.ranking.method import PARTS
+from trustprop.ranking.ordering import place_of
+from trustprop.trust.method import Vouched
+
+_GRAVE_LOSS = 0.5  # of what someone was given; with more taken away, that is the main fact
+_IGNORED = "accounts that no trust reaches, or that trusted members had denounced"
+
+
+def explain_score(request: Request, subject: Subject, person: int, top: int) -> pl.DataFrame:
+    method, query = request.method, request.announced(subject)
+    scores = method.score(query)
+    rows = method.explain(query, person) if scores[person] else PARTS.to_frame()
+    rows = rows.filter(pl.col("amount") != 0).sort(
+        pl.col("amount").abs(), "record", "giver", descending=True
+    )
+    shown, others = rows.head(top or rows.height), rows.slice(top or rows.height)
+    dataset, levels = request.network.dataset, request.network.settings.levels
+    described = pl.concat(
+        [
+            shown.select("part", "amount"),
+            request.people.at(shown["giver"].to_numpy()),
+            _posts(dataset, shown, person, request.network.answers_in(query.topic), levels),
+        ],
+        how="horizontal",
+    )
+    if others.height:
+        row = {
+            "part": "others",
+            "amount": others["amount"].to_numpy().sum(),
+            "detail": f"{others.height:,} more",
+        }
+        note(f"`top=0` lists the other {others.height:,} too.")
+        described = pl.concat([described, pl.DataFrame([row])], how="diagonal_relaxed")
+    # The papers' methods ignore negative ratings, so their rows tell only half the story.
+    if isinstance(method, Vouched) and (lead := _lead(request.community, person, rows)):
+        row = {"part": "lately", "amount": 0.0, "detail": lead}
+        described = pl.concat([pl.DataFrame([row]), described], how="diagonal_relaxed")
+    name = dataset.persons["name"][person]
+    if score := scores[person]:
+        place = place_of(scores, person)
+        band = (
+            f" ({bands(scores, request.network, np.array([person]))['band'][0]})"
+            if dataset.ratings.height
+            else ""
+        )
+        said = np.format_float_positional(score, 4, fractional=False, trim="-")
+        note(f"The amounts add up to {name}'s score of {said}, which is in place {place}{band}.")
+    else:
+        how = "" if subject is None else " through an answer on this subject"
+        note(f"{name} scores 0: no trust reaches them{how}.")
+    return described.select(*SCHEMA, "link")
+
+
+def _lead(community: Community, person: int, rows: pl.DataFrame) -> str | None:
+    """How their last ratings went, if distrust is the main fact. Otherwise that is only a note,
+    and leaves out ratings that count for nothing, so that a mob cannot write it."""
+    received = community.dataset.ratings.filter(ratee=person).drop_nulls("rating")
+    if received.is_empty():
+        return None
+    rows = rows.filter(pl.col("part").is_in(["trust", "distrust"]))
+    amounts = rows["amount"].to_numpy()
+    given, taken = amounts[amounts > 0].sum(), -amounts[amounts < 0].sum()
+    if taken > _GRAVE_LOSS * given:
+        return latest_ratings(received, community)
+    has_weight = pl.col("rater").is_in(rows["giver"].implode())
+    is_neutral = pl.col("rating") == community.network.neutral
+    received = received.with_columns(counts=has_weight | is_neutral)
+    if sentence := latest_ratings(received.filter("counts"), community):
+        note(sentence)
+    if sentence := left_out(received, community, _IGNORED):
+        note(sentence)
+    return None
+
+
+def _posts(
+    dataset: Dataset,
+    rows: pl.DataFrame,
+    person: int,
+    answers: pl.DataFrame,
+    levels: Mapping[str, float],
+) -> pl.DataFrame:
+    """`detail` and `link` for each part: its own post, or the person's latest answer to the giver,
+    or else the giver's rating."""
+    latest = (
+        answers.filter(pl.col("asker") != NOBODY, author=person)
+        .sort("created", "record")
+        .group_by(giver="asker")
+        .agg(latest=pl.last("record"))
+    )
+    rated = dataset.ratings.filter(ratee=person).select("rating", "time", giver="rater")
+    rows = rows.join(latest, "giver", "left", maintain_order="left").join(
+        rated, "giver", "left", maintain_order="left"
+    )
+    rows = rows.with_columns(
+        record=pl.coalesce("record", pl.when(pl.col("rating").is_null()).then("latest"))
+    )
+    rows = rows.join(
+        dataset.posts.select("record", "thread"), "record", "left", maintain_order="left"
+    )
+    rows = rows.with_columns(
+        dataset.recorded("title", rows["thread"]), dataset.recorded("id", rows["record"])
+    )
+    return rows.select(
+        detail=pl.coalesce("detail", "title", pl.format("post {}", "id"), rating_sentence(levels)),
+        link=dataset.links(rows["record"]),
+    )

@@ -1,0 +1,55 @@
+"""The job that says why."""
+
+from typing import Unpack
+
+import polars as pl
+
+from trustprop.base.errors import InputError, check_choice
+from trustprop.jobs.load import Source
+from trustprop.jobs.options import (
+    Person,
+    TrustOptions,
+    check_top,
+    names,
+    refuse_trust_options,
+)
+from trustprop.jobs.people._score_explanation import explain_score
+from trustprop.jobs.ratings._explanation import explain_pair
+from trustprop.jobs.ratings.predict import pair_numbers
+from trustprop.jobs.request import Request
+from trustprop.ratings.models import DEFAULT_MODEL, MODELS
+
+
+def explain(
+    source: Source,
+    to: Person,
+    topic: str | None = None,
+    *,
+    about: str | None = None,
+    method: str | None = None,
+    model: str | None = None,
+    top: int = 10,
+    **options: Unpack[TrustOptions],
+) -> pl.DataFrame:
+    """What adds up to a score or a prediction: `part`, `amount`, `person`, `name`, `detail`.
+
+    On ratings, with one person as `from_` and no topic or method, it is `predict` that is
+    explained. Otherwise it is the score in `experts` or `rank`,
+    with a row and a `link` for each post.
+    The `top` largest parts are shown one by one, and the rest as one.
+    """
+    check_top(top)
+    check_choice("model", model or DEFAULT_MODEL, MODELS)
+    request = Request(source, options, method, on_topic=(topic, about) != (None, None))
+    community, starts = request.community, names(options.get("from_"))
+    is_pair = len(starts) == 1 and (topic, about, method) == (None, None, None)
+    if model and not is_pair:
+        raise InputError(
+            "`model=` explains a prediction, so give one `from_=`, and no `topic=` or `method=`."
+        )
+    if is_pair and (model or community.dataset.ratings.height):
+        refuse_trust_options(options, "a prediction", but=["from_"])
+        return explain_pair(
+            community, *pair_numbers(community, starts[0], to), model or DEFAULT_MODEL, top
+        )
+    return explain_score(request, request.subject(topic, about), community.find(to), top)

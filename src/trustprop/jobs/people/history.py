@@ -1,0 +1,87 @@
+"""The job that follows one person's standing over time."""
+
+from datetime import datetime, timedelta
+from functools import cache
+from typing import Unpack
+
+import numpy as np
+import polars as pl
+
+from trustprop.base.arrays import NOBODY, Floats
+from trustprop.base.errors import InputError
+from trustprop.base.notes import quiet
+from trustprop.base.threads import side_by_side
+from trustprop.intake.past import without_words
+from trustprop.jobs.load import Source
+from trustprop.jobs.options import DataOptions, Person, TrustOptions, given
+from trustprop.jobs.request import Request
+from trustprop.model.dataset import Dataset
+from trustprop.ranking.method import Method
+from trustprop.ranking.network import Network
+from trustprop.ranking.ordering import place_of
+
+_DATES_AT_ONCE = 2  # each holds a community of its own
+_MOST_KEPT = 12  # dates whose default ranking is kept for the next person
+
+_SCHEMA = pl.Schema({"date": pl.Date, "score": pl.Float64, "part": pl.Float64, "place": pl.Int64})
+
+
+def history(
+    source: Source,
+    person: Person,
+    topic: str | None = None,
+    *,
+    about: str | None = None,
+    method: str | Method | None = None,
+    points: int = 12,
+    **options: Unpack[TrustOptions],
+) -> pl.DataFrame:
+    """A person's `score`, its `part` of everyone's, and their `place`, at evenly spaced dates."""
+    if not 1 <= points <= 1_000:
+        raise InputError("`points=` must be from 1 to 1,000.")
+    request = Request(source, options, method, on_topic=(topic, about) != (None, None))
+    now, number = request.network, request.community.find(person)
+    subject = request.subject(topic, about)
+    name = None if topic is None else request.name(subject)
+    trust_options = given(options, TrustOptions).keys() - DataOptions.__optional_keys__
+    is_shared = (subject, method) == (None, None) and not trust_options and points <= _MOST_KEPT
+    whole = cache(lambda: _wordless(now) if subject is None else now)
+
+    def row(date: datetime) -> tuple[object, ...]:
+        def ranked() -> Floats:
+            return _scores_then(request, whole().before(date, name is not None), name, about)
+
+        scores = now.remembered(("scores then", date), ranked) if is_shared else ranked()
+        part = scores[number] / (np.abs(scores).sum() or 1)
+        return date.date(), scores[number], part, place_of(scores, number)
+
+    at_once = _DATES_AT_ONCE if request.method.is_thread_safe else 1
+    with quiet():
+        rows = list(side_by_side("Going back in time", row, _dates(now.dataset, points), at_once))
+    return pl.DataFrame(rows, _SCHEMA, orient="row")
+
+
+def _dates(dataset: Dataset, points: int) -> list[datetime]:
+    times = pl.concat([dataset.posts["created"], dataset.ratings["time"]]).drop_nulls().sort()
+    if times.is_empty():
+        raise InputError("This needs dates, and the data has none.")
+    ends = (
+        times[0] + (times[-1] - times[0]) * n / points + timedelta(days=1)
+        for n in range(1, points + 1)
+    )
+    return sorted({datetime(end.year, end.month, end.day) for end in ends})
+
+
+def _wordless(network: Network) -> Network:
+    dataset = network.dataset
+    return Network(Dataset(without_words(dataset.records), dataset.cleaned), network.settings)
+
+
+def _scores_then(request: Request, then: Network, topic: str | None, about: str | None) -> Floats:
+    """Of today's people, in an earlier network."""
+    now = request.network
+    was, scores = then.numbers_of(now)[:-1], np.zeros(now.size)
+    query = request.query_then(then, topic, about)
+    if query.topic is None or now.labels.are_own or len(then.labels.posts_of(query.topic)):
+        scores[was != NOBODY] = request.method.fit(then).score(query)[was[was != NOBODY]]
+    return scores

@@ -1,0 +1,90 @@
+"""`overview` and `profile`: the community and its people at a glance."""
+
+from typing import Unpack
+
+import numpy as np
+import polars as pl
+
+from trustprop.attention.at_risk import at_risk
+from trustprop.attention.scene import Scene
+from trustprop.base.notes import quiet
+from trustprop.jobs.attention.alerts import alerts
+from trustprop.jobs.load import Source
+from trustprop.jobs.options import Person, TrustOptions, check_top
+from trustprop.jobs.request import Request
+from trustprop.ranking.network import Network
+from trustprop.ranking.ordering import best_first, place_of
+
+
+def overview(source: Source, *, top: int = 30, **options: Unpack[TrustOptions]) -> pl.DataFrame:
+    """The busiest topics: `topic`, `posts`, the leader's `person` and `name`, and any `warning`.
+
+    `top_two` is the two leaders' part of the topic's score. The warnings follow `alerts`: the
+    topic is `at-risk`, or its leader has stopped posting as under `gone-quiet`.
+    """
+    check_top(top)
+    request = Request(source, options)
+    network = request.network
+    topics = request.topics([], top or network.labels.topics.height)
+    thin: dict[str | None, list[str]] = {}
+    gone = set()
+    rows = []
+    network.labels.note_guesses()
+    with quiet():
+        if network.dataset.answers["created"].count():
+            thin = _at_risk(network)
+            gone = set(alerts(request.community, "gone-quiet", top=0)["person"])
+        for topic, scores in zip(topics, request.scores_by_subject(topics), strict=True):
+            earned = np.maximum(scores, 0)
+            best = best_first(earned, 2)
+            part = scores[best].sum() / earned.sum() if len(best) else None
+            leader = request.people.table.row(int(best[0])) if len(best) else (None, None)
+            warnings = {
+                "nobody answers": part is None,
+                **dict.fromkeys(thin.get(request.name(topic), ()), True),
+                "its leader has gone quiet": leader[0] in gone,
+            }
+            warning = "; ".join(text for text, applies in warnings.items() if applies)
+            rows.append((*network.labels.topics.row(topic), *leader, part, warning))
+    schema = pl.Schema(
+        {"topic": str, "posts": int, "person": str, "name": str, "top_two": float, "warning": str}
+    )
+    return network.with_hints(pl.DataFrame(rows, schema, orient="row"))
+
+
+def _at_risk(network: Network) -> dict[str | None, list[str]]:
+    """A warning for each venue in which a topic is, since several may use the same label."""
+    warnings: dict[str | None, list[str]] = {}
+    for scene in Scene(network).by_venue():
+        for alert in at_risk(scene) if scene.end else ():
+            warnings.setdefault(alert.topic, []).append(f"rests on one or two people{scene.where}")
+    return warnings
+
+
+def profile(
+    source: Source, person: Person, *, top: int = 10, **options: Unpack[TrustOptions]
+) -> pl.DataFrame:
+    """The topics that someone answers most: `topic`, `answers`, their `score` and their `place`."""
+    check_top(top)
+    request = Request(source, options)
+    network, number = request.network, request.community.find(person)
+    network.labels.note_guesses()
+    theirs = (network.dataset.posts["author"] == number) & network.dataset.posts["is_answer"]
+    counts = (
+        network.labels.posts.filter(
+            pl.col("post").is_in(theirs.arg_true().cast(pl.Int32).implode())
+        )
+        .group_by("topic")
+        .len()
+        .collect()
+    )
+    counts = counts.sort("len", "topic", descending=[True, False]).head(top or counts.height)
+    with quiet():
+        rankings = request.scores_by_subject(counts["topic"].to_list())
+        rows = [
+            (request.name(topic), answers, scores[number], place_of(scores, number))
+            for (topic, answers), scores in zip(counts.rows(), rankings, strict=True)
+        ]
+    return pl.DataFrame(
+        rows, pl.Schema({"topic": str, "answers": int, "score": float, "place": int}), orient="row"
+    )

@@ -1,0 +1,61 @@
+"""The job that weighs opinions by trust."""
+
+from typing import Unpack
+
+import numpy as np
+import polars as pl
+
+from trustprop.base.arrays import NOBODY, sums
+from trustprop.base.notes import counted, warn
+from trustprop.jobs.load import Source
+from trustprop.jobs.options import TableSource, TrustOptions, hints_from
+from trustprop.jobs.request import Request
+from trustprop.ranking.method import Method
+from trustprop.sources.tables.side_tables import read_opinions
+
+
+def weigh(
+    source: Source,
+    opinions: TableSource,
+    topic: str | None = None,
+    *,
+    about: str | None = None,
+    method: str | Method | None = None,
+    **options: Unpack[TrustOptions],
+) -> pl.DataFrame:
+    """Each item's mean opinion, weighted by the holders' scores in `rank` or `experts`.
+
+    `opinions` is a table of `person`, `item` and `value`. The result has `item`, `value`,
+    `support` (the holders' part of all trust), the number of `opinions`, and their `plain_mean`;
+    best first. Someone distrusted or unknown has no weight, so `value` may be null. Nor has a
+    lone `from_`, who is asking what others think.
+    """
+    given = read_opinions(opinions, hints_from(options))
+    request = Request(source, options, method, on_topic=(topic, about) != (None, None))
+    given = given.with_columns(request.community.ids(given["person"]))
+    trust = np.maximum(request.scores(request.subject(topic, about)), 0)
+
+    # Saying a thing twice gives it no more weight.
+    held = given.group_by("item", "person").agg(pl.col("value").sort())
+    held = held.with_columns(pl.col("value").list.mean()).sort("item", "person")
+    holder = request.people.numbers(held["person"])
+    if repeats := given.height - held.height:
+        warn(f"Averaged {counted(repeats, 'opinion')} with the same person's view of that item.")
+    if strangers := int(np.count_nonzero(holder == NOBODY)):
+        warn(f"Gave no weight to {counted(strangers, 'opinion')} whose holder is not in the data.")
+
+    items = held["item"].unique(maintain_order=True)
+    item, value = held["item"].rle_id().to_numpy(), held["value"].to_numpy()
+    weight = np.where(holder == NOBODY, 0, trust[holder])
+    support, count = sums(item, weight, len(items)), np.bincount(item)
+    weighted = sums(item, weight * value, len(items)) / np.where(support > 0, support, np.nan)
+    columns = {
+        "item": items,
+        "value": weighted,
+        "support": support / (trust.sum() or 1),
+        "opinions": count,
+        "plain_mean": sums(item, value, len(items)) / count,
+    }
+    return pl.DataFrame(columns, nan_to_null=True).sort(
+        "value", "support", descending=True, nulls_last=True, maintain_order=True
+    )

@@ -1,0 +1,101 @@
+"""Someone's ratings, in words."""
+
+from collections.abc import Mapping
+
+import polars as pl
+
+from trustprop.base.notes import counted, note
+from trustprop.jobs.community import Community
+from trustprop.jobs.ratings._level_names import names_by_rating, with_name
+from trustprop.ranking.bands import LAST_RATINGS
+from trustprop.ranking.network import Network
+
+_LEAST_RUN = 3  # fewer ratings of one kind in a row are no pattern
+
+
+def tell_neutral(network: Network) -> None:
+    """A note on how the scale was read, if that was a guess and could have gone another way."""
+    given = network.dataset.ratings["rating"].drop_nulls().to_numpy()
+    if network.settings.neutral is not None or not len(given) or given.min() == given.max():
+        return
+    if (neutral := network.neutral) and given.min() <= neutral:
+        note(
+            f"Assumed that low ratings are bad: those below {neutral:g} count against a person, and"
+            " only those above it are praise. If even the lowest is praise, give `neutral=0`."
+        )
+    elif given.min() >= 0:
+        note(
+            f"Assumed that every rating above {neutral:g} is praise, however low. If some are bad,"
+            " give the rating that is neither good nor bad as `neutral=`."
+        )
+
+
+def rating_sentence(levels: Mapping[str, float]) -> pl.Expr:
+    """From the columns `rating` and `time`, with a named level by its name."""
+    rating = pl.col("rating")
+    said = rating.cast(pl.String).str.strip_suffix(".0")
+    if names := names_by_rating(levels):
+        said = rating.replace_strict(names, default=said, return_dtype=pl.String)
+    when = pl.col("time").dt.to_string(" in %B %Y").fill_null("")
+    return pl.format("Rated them {}{}.", said, when)
+
+
+def latest_ratings(received: pl.DataFrame, community: Community) -> str | None:
+    """A sentence on how the last of one person's ratings went, if enough have dates."""
+    limit = community.network.neutral
+    last = _last(received, limit)
+    if last.height < _LEAST_RUN:
+        return None
+    which = f"last {last.height:,} ratings, since {last['time'][0]:%B %Y},"
+    rating, low = last["rating"], int((last["rating"] < limit).sum())
+    some = f"{low or 'none'} {'were' if low > 1 else 'was'}"
+    if (scale := community.ratings.scale).low >= 0 or limit:
+        if rating.n_unique() == 1:
+            verdict = f"were all {with_name(community, rating[0])}"
+        else:
+            verdict = f"had a mean of {rating.to_numpy().mean():.3g}"
+        verdict += f", where ratings run from {scale.low:g} to {scale.high:g}"
+        if low and rating.n_unique() > 1:
+            verdict += f", and {some} low"
+        return f"Their {which} {verdict}."
+    if low == last.height or (rating > 0).all():
+        return f"Their {which} were all {'negative' if low else 'positive'}."
+    return f"Of their {which} {some} negative."
+
+
+def left_out(received: pl.DataFrame, community: Community, whose: str) -> str | None:
+    """A sentence on what `latest_ratings` misses if it is given only the ratings that count.
+
+    received: one person's ratings, each with whether it `counts`.
+    whose: the raters whose ratings do not.
+    """
+    limit, given = community.network.neutral, received.drop_nulls("rating")
+    last, ignored = _last(given.filter("counts"), limit), given.filter(~pl.col("counts"))
+    if last.height >= _LEAST_RUN:
+        ignored = ignored.filter(pl.col("time") >= last["time"][0])
+    if ignored.is_empty():
+        return None
+    kind = "low" if limit else "negative"
+    low = int((ignored["rating"] < limit).sum())
+    what = counted(ignored.height, f"{kind} rating" if low == ignored.height else "rating")
+    if 0 < low < ignored.height:
+        what += f", {low:,} of them {kind}"
+    if last.height and (latest := ignored.filter(pl.col("time") > last["time"][-1]).height):
+        which = "the latest" if latest == 1 else f"the latest {latest:,}"
+        what += (
+            ", newer than any that counts" if latest == ignored.height else f", including {which}"
+        )
+    return f"Left out: {what}. Ratings do not count if they come from {whose}."
+
+
+def _last(received: pl.DataFrame, limit: float) -> pl.DataFrame:
+    """The closing run of ratings below `limit`, or of positive ones on a signed scale, if it is
+    long enough to tell. Otherwise the last few."""
+    dated = received.drop_nulls(["rating", "time"]).sort("time", "rater")
+    if dated.is_empty():
+        return dated
+    signs = (dated["rating"] - limit).sign()
+    run = signs.rle().struct.field("len")[-1]
+    is_bad_run = signs[-1] < 0 and run >= _LEAST_RUN
+    is_good_run = signs[-1] > 0 and limit == 0 and run > LAST_RATINGS
+    return dated.tail(run if is_bad_run or is_good_run else LAST_RATINGS)

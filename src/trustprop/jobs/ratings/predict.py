@@ -1,0 +1,120 @@
+"""The jobs that predict ratings."""
+
+from typing import Unpack
+
+import numpy as np
+import polars as pl
+
+from trustprop.base.arrays import NOBODY, Ints
+from trustprop.base.errors import InputError, check_choice
+from trustprop.base.notes import counted, note, warn
+from trustprop.base.progress import step
+from trustprop.jobs.community import Community
+from trustprop.jobs.load import Source, load
+from trustprop.jobs.options import DataOptions, Person, TableSource, hints_from
+from trustprop.jobs.ratings._level_names import level_names
+from trustprop.jobs.ratings._times import Stretch, stretches
+from trustprop.prediction.model import Basis
+from trustprop.prediction.ratings import at, days_of
+from trustprop.ratings.learned.model import Learned
+from trustprop.ratings.models import DEFAULT_MODEL, MODELS
+from trustprop.sources.tables.side_tables import read_pairs
+
+_RATING_COLUMNS = ("trust", "low", "high", "level", "rating")
+_TOO_EARLY = "nothing; no ratings yet"
+_UNSEEN = ("", "; rater never seen", "; ratee never seen", "; neither ever seen")
+
+
+def predict(
+    source: Source,
+    from_: Person | None = None,
+    to: Person | None = None,
+    *,
+    pairs: TableSource = None,
+    model: str | None = None,
+    **options: Unpack[DataOptions],
+) -> pl.DataFrame:
+    """How much one person would trust another, for one pair or for a table of `pairs`.
+
+    A row for each pair, in order: `rater`, `ratee`, the expected rating `trust`, its 90% interval
+    `low` to `high`, the likeliest `level`, and its `basis`. On a signed scale, `distrust` is the
+    chance of a rating below 0. `rating` is the one that the rater has given already, if any.
+    With `levels=`, each of these ratings has its nearest name too, as in `level_name`.
+
+    A prediction is for now. A pair with a `time` is answered from the ratings before that alone.
+    """
+    check_choice("model", model or DEFAULT_MODEL, MODELS)
+    if (pairs is None) != (from_ is not None and to is not None) or (
+        pairs is not None and (from_, to) != (None, None)
+    ):
+        raise InputError("Give `from_=` and `to=`, or else `pairs=`.")
+    asked = None if pairs is None else read_pairs(pairs, hints_from(options))
+    community = load(source, **options)
+    is_signed, model = community.ratings.scale.low < 0, model or DEFAULT_MODEL
+    if asked is None:
+        ids = community.dataset.persons["person"].gather(list(pair_numbers(community, from_, to)))
+        asked = pl.DataFrame({"rater": ids[:1], "ratee": ids[1:], "time": None})
+    asked = asked.with_columns(community.ids(asked[column]) for column in ("rater", "ratee"))
+    if asked.is_empty():
+        raise InputError("`pairs=` lists no pair.")
+    is_pair = pl.col("rater") != pl.col("ratee")
+    if same := asked.filter(~is_pair).height:
+        warn(f"No prediction for {counted(same, 'pair')} whose rater and ratee are the same.")
+    answers = []
+    with step("Answering the pairs", asked.height) as advance:
+        for stretch in stretches(community, asked.with_row_index(), model):
+            answers.append(_answered(stretch, model))
+            advance(stretch.pairs.height)
+    rows = pl.concat(answers, how="diagonal").sort("index")
+    if early := rows.filter(basis=_TOO_EARLY).height:
+        warn(f"No prediction for {counted(early, 'pair')} from before the first rating.")
+    if unseen := int(np.count_nonzero(rows["unseen"])):
+        note(f"Found {counted(unseen, 'pair')} with an id that is not in the data.")
+    rows = rows.with_columns(
+        pl.when(is_pair).then(pl.col(pl.Float64)),
+        basis=pl.when(is_pair).then("basis").otherwise(pl.lit("nothing; the same person")),
+    )
+    columns = ["rater", "ratee", "trust", "low", "high", "level", "basis"]
+    columns += ["distrust", "rating"] if is_signed else ["rating"]
+    if asked["time"].count():
+        columns.append("time")
+    named = _RATING_COLUMNS if community.settings.levels else ()
+    return rows.select(*columns, **{f"{c}_name": level_names(community, rows[c]) for c in named})
+
+
+def _answered(stretch: Stretch, model_name: str) -> pl.DataFrame:
+    pairs, community = stretch.pairs, stretch.later or stretch.fitted
+    if not community.scale:
+        empty = dict.fromkeys([*_RATING_COLUMNS, "distrust"], pl.lit(None, pl.Float64))
+        return pairs.with_columns(**empty, basis=pl.lit(_TOO_EARLY), unseen=False)
+    model = stretch.fitted.model(model_name)
+    ratings = community.ratings
+    people = ratings.attributes.people if ratings.attributes else community.dataset.people
+    rater, ratee = people.numbers(pairs["rater"]), people.numbers(pairs["ratee"])
+    position = ratings.position(rater, ratee)
+    unseen = _is_unseen(community, rater) + 2 * _is_unseen(community, ratee)
+    if stretch.later:
+        assert isinstance(model, Learned)
+        day = days_of(pairs["time"])
+        found = model.score_at(ratings, rater, ratee, day)
+        position[at(ratings.day, position) >= day] = -1
+        unseen |= (ratings.arrivals[rater] >= day) + 2 * (ratings.arrivals[ratee] >= day)
+    else:
+        found = model.score(rater, ratee)
+    basis = pl.Series([str(basis) for basis in Basis]).gather(found.basis)
+    return pairs.with_columns(
+        **vars(found) | {"basis": basis + pl.Series(_UNSEEN).gather(unseen)},
+        rating=pl.Series(at(ratings.given, position), nan_to_null=True),
+        unseen=unseen > 0,
+    )
+
+
+def pair_numbers(community: Community, from_: Person | None, to: Person | None) -> tuple[int, int]:
+    rater, ratee = (community.find(str(person)) for person in (from_, to))
+    if rater == ratee:
+        raise InputError("`from_=` and `to=` are the same person.")
+    return rater, ratee
+
+
+def _is_unseen(community: Community, numbers: Ints) -> Ints:
+    return ((numbers == NOBODY) | (numbers >= len(community.dataset.people))).astype(int)

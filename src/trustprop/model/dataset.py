@@ -1,0 +1,150 @@
+"""A community as the models see it: cleaned, with people and topics numbered."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import ClassVar
+
+import polars as pl
+
+from trustprop.base.arrays import NOBODY, Ints
+from trustprop.base.parts import Saved
+from trustprop.model import acts
+from trustprop.model.people import People
+from trustprop.model.records import CONTRIBUTION, REVIEW, Records, collected
+
+TABLES = ("persons", "topics", "venues", "posts", "ratings", "other_acts")
+
+IS_WRITTEN = ~pl.col("is_contribution")
+"""Whether a row of the posts counts as a post. A merged change is its pull request over again."""
+
+IS_SETTLING = pl.col("accepted") | pl.col("is_contribution")
+"""Whether it is an accepted answer or a merged change, whoever merged that."""
+
+_FEW_ROWS = 1_000  # fewer are cheaper to pick out of a stream than to gather from a whole column
+
+
+class Cleaned:
+    """The result of cleaning: the TABLES of a `Dataset`, which describes them, and the counts of
+    rows `dropped` and accounts `merged`, by reason."""
+
+    NAME: ClassVar[str] = "dataset"
+    VERSION: ClassVar[int] = 4
+
+    def __init__(
+        self,
+        tables: Mapping[str, pl.LazyFrame],
+        dropped: Mapping[str, int],
+        merged: Mapping[str, int],
+    ) -> None:
+        self.tables = tables
+        self.dropped = dict(sorted(dropped.items()))
+        self.merged = dict(sorted(merged.items()))
+
+    def save(self) -> Saved:
+        return Saved(self.tables, {"dropped": self.dropped, "merged": self.merged})
+
+    @classmethod
+    def load(cls, saved: Saved) -> "Cleaned":
+        return cls(saved.tables, saved.values["dropped"], saved.values["merged"])
+
+
+class Dataset:
+    """Tables in a fixed order, each loaded when first used. Text stays in `records`."""
+
+    def __init__(self, records: Records, cleaned: Cleaned) -> None:
+        self.records = records
+        self.cleaned = cleaned
+        self.dropped = cleaned.dropped
+
+    @cached_property
+    def persons(self) -> pl.DataFrame:
+        """`person`, `name`. See `People`."""
+        return self._table("persons")
+
+    @cached_property
+    def people(self) -> People:
+        return People(self.persons)
+
+    @cached_property
+    def topics(self) -> pl.DataFrame:
+        """`topic`, `posts`, with the busiest first. A topic's number is its row."""
+        return self._table("topics")
+
+    @cached_property
+    def venues(self) -> pl.DataFrame:
+        """`venue` (see `venues.py`), and whether it `is_chat`: its topics are channels, where
+        people meet and talk about anything. A venue's number is its row."""
+        return self._table("venues")
+
+    @cached_property
+    def posts(self) -> pl.DataFrame:
+        """`record` (its row in `records.posts`), `thread` (its question's), `is_answer`, `author`
+        and `asker` (numbers, or NOBODY), `created`, `score`, `accepted`, `topics` (the numbers
+        of its thread's labels), `length` in different words, whether the asker `thanked`, whether
+        it `is_contribution` (the merged change of a pull request), and its thread's `venue`."""
+        return self._table("posts")
+
+    @cached_property
+    def answers(self) -> pl.DataFrame:
+        """The answers whose author is known."""
+        return self.posts.filter("is_answer", pl.col("author") != NOBODY)
+
+    @cached_property
+    def ratings(self) -> pl.DataFrame:
+        """`rater`, `ratee` (numbers), `rating`, `time`; one row a pair, sorted by pair."""
+        return self._table("ratings")
+
+    @cached_property
+    def acts(self) -> pl.DataFrame:
+        """Every act of one person for another, ratings included. See `acts.SCHEMA`."""
+        others = self._table("other_acts").sort("kind", "record", "giver", "taker")
+        ratings = acts.as_acts(self.ratings).with_columns(record=pl.lit(None, pl.UInt32))
+        return pl.concat([acts.with_recorded(self.answers, others), ratings.cast(acts.SCHEMA)])
+
+    @cached_property
+    def acts_with_venues(self) -> pl.DataFrame:
+        """`acts` with the `venue` of each one's post; or if it has none, as with a rating, the one
+        where its taker posted most."""
+        acts, posts = self.acts, self.posts.select("record", "author", "venue")
+        if self.venues.height < 2:
+            return acts.with_columns(venue=pl.lit(0, pl.Int32))
+        counts = posts.group_by("venue", taker="author").len().sort("len", "venue")
+        homes = counts.unique("taker", keep="last").select("taker", home="venue")
+        acts = acts.join(posts.drop("author"), "record", "left", maintain_order="left")
+        acts = acts.join(homes, "taker", "left", maintain_order="left")
+        return acts.with_columns(pl.coalesce("venue", "home", 0)).drop("home")
+
+    @cached_property
+    def unlabelled_pulls(self) -> Ints:
+        """The threads of the pull requests that have replies or were merged, but have no label."""
+        bare = self.posts.filter("is_answer", pl.col("topics").list.len() == 0)
+        is_pull = self.recorded("kind", bare["record"]).is_in([REVIEW, CONTRIBUTION])
+        return bare.filter(is_pull)["thread"].unique().to_numpy()
+
+    def where(self, venue: int | None) -> str:
+        """As " on beer", to go in a sentence; or "" if there is no other venue to tell it from."""
+        name = self.venues["venue"][venue] if venue is not None and self.venues.height > 1 else ""
+        return f" on {name}" if name else ""
+
+    def links(self, records: pl.Series) -> pl.Series:
+        """The web address of each of these posts, where it is known."""
+        posts = pl.DataFrame([self.recorded(name, records) for name in ("origin", "id", "address")])
+        posts = posts.join(self.records.origins.collect(), "origin", "left", maintain_order="left")
+        return posts.select(link=pl.col("prefix") + pl.coalesce("address", "id")).to_series()
+
+    def _table(self, name: str) -> pl.DataFrame:
+        return collected(self.cleaned.tables[name]).rechunk()
+
+    def recorded(self, column: str, records: pl.Series | Ints) -> pl.Series:
+        """A column of `records.posts`, at the given rows."""
+        recorded, rows = self.records.posts.select(column), pl.Series(records)
+        if column == "title":
+            recorded = recorded.select(pl.col(column).replace("", None))
+        if len(rows) < _FEW_ROWS:  # these are picked out as the column streams past
+            wanted = rows.cast(pl.UInt32).alias("row")
+            found = recorded.with_row_index("row").filter(pl.col("row").is_in(wanted.implode()))
+            joined = wanted.to_frame().join(found.collect(), "row", "left", maintain_order="left")
+            return joined[column]
+        values = collected(recorded).to_series()
+        is_whole = len(rows) == len(values) and rows.equals(pl.int_range(len(rows), eager=True))
+        return values if is_whole else values.gather(rows)

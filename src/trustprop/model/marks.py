@@ -1,0 +1,101 @@
+"""What a store keeps of names and ids that it must recognise but not show: their hashes."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from trustprop.base.words import to_words
+
+TOKEN = re.compile(r"[^\W_]+")
+"""A run of letters and digits. Unlike a post's words, these include initials and stop words."""
+
+_GOES_ON = "+"
+MENTIONED = "@"
+"""Ends the mark of a name that is also a subject, and so is erased only after an @."""
+
+_ALWAYS = "!"  # ends that of a word which the user wants erased all the same
+
+
+@dataclass(frozen=True)
+class Erased:
+    """Marks of the `ids` of erased people's accounts, and of their `names`."""
+
+    ids: frozenset[str] = frozenset()
+    names: frozenset[str] = frozenset()
+
+    def __or__(self, other: "Erased") -> "Erased":
+        return Erased(self.ids | other.ids, self.names | other.names)
+
+    def __bool__(self) -> bool:
+        return bool(self.ids or self.names)
+
+    @classmethod
+    def of_words(cls, kept: Sequence[str], erased: Sequence[str]) -> "Erased":
+        """The user's own say on which names are subjects."""
+        unwanted = {each for marks in name_marks(erased) for each in marks} if erased else set()
+        subjects = {typed_mark(word) + MENTIONED for word in kept}
+        return cls(names=frozenset({*unwanted, *(each + _ALWAYS for each in unwanted), *subjects}))
+
+    def among(self, ids: pl.Series) -> pl.Series:
+        """Those of the distinct `ids` that are marked."""
+        distinct = ids.drop_nulls().unique()
+        return distinct.filter(
+            pl.Series([mark(text) in self.ids for text in distinct], dtype=pl.Boolean)
+        )
+
+    def first_words(self, words: pl.Series) -> list[str]:
+        """Those of these words, each once, with which an erased name starts."""
+        marks = {word: mark(word) for word in words.drop_nulls().unique().cast(pl.String)}
+        ends = ("", _GOES_ON, MENTIONED)
+        return [word for word in marks if any(marks[word] + end in self.names for end in ends)]
+
+    def names_in(
+        self, words: Sequence[str], mentions: Container[int] = ()
+    ) -> Iterator[tuple[int, int]]:
+        """The start and end of each run of these words that is an erased name.
+
+        `mentions` are the places of the words that follow an @.
+        """
+        for start in range(len(words)):
+            for end in range(start + 1, len(words) + 1):
+                found = mark(" ".join(words[start:end]))
+                is_subject = found + MENTIONED in self.names and found + _ALWAYS not in self.names
+                is_erased = start in mentions if is_subject else found in self.names
+                if is_erased:
+                    yield start, end
+                if found + _GOES_ON not in self.names:
+                    break
+
+
+def mark(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+
+
+def folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).lower()
+
+
+def typed_mark(name: str) -> str:
+    """By which a whole name is known again when a user types it."""
+    return mark(name.strip().removeprefix("@").lower())
+
+
+def name_marks(names: Iterable[str | None]) -> list[list[str]]:
+    """For each name, the marks by which `Erased.names_in` finds it in a title or a post's words.
+
+    The first words of a longer name are marked too, so that a search can stop early.
+    """
+    texts = pl.Series(list(names), dtype=pl.String).fill_null("")
+    marked = []
+    for name, words in zip(texts, to_words(texts).to_list(), strict=True):
+        marks = {typed_mark(name)} if name else set()
+        for run in (words, TOKEN.findall(folded(name))):
+            marks |= {mark(" ".join(run[:end])) + _GOES_ON for end in range(1, len(run))}
+            if len(whole := " ".join(run)) > 1:  # a lone initial names nobody
+                marks |= {mark(whole), mark("".join(run))}  # a mention leaves out the spaces
+        marked.append(sorted(marks))
+    return marked

@@ -1,0 +1,1 @@
+"""The two papers' methods, exact and under their own names."""

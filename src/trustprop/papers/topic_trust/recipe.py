@@ -1,0 +1,54 @@
+"""Section 4.5: the recipe that makes any propagation method topic-sensitive."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from trustprop.base.arrays import Floats
+from trustprop.base.errors import InputError
+from trustprop.papers.topic_trust.coverage import check_power, covered, covered_and_scaled
+from trustprop.papers.topic_trust.graph_method import GraphMethod
+from trustprop.papers.topic_trust.trustrank import share_weighted
+from trustprop.ranking.method import Method, Query
+
+Propagate = Callable[[sparse.csr_array, Floats], Floats]
+
+
+def topic_sensitive(
+    propagate: Propagate, *, coverage_power: float = 9, rescale: bool = True
+) -> Method:
+    """Make a propagation method topic-sensitive, by the recipe in section 4.5 of the 2020 paper.
+
+    `propagate(transition, seeds)` returns a score for each person. `transition[i, j]` is the
+    part of i's trust that goes to j, multiplied by the topic's coverage; `seeds` sums to 1 and is
+    weighted by the seeds' shares. With `rescale`, each row of `transition` sums to 1 or 0, as in
+    TS-TrustRank. Without it, what coverage takes is lost, as in TS-Appleseed.
+
+    Pass the result as `method` to `experts`.
+    """
+    return _TopicSensitive(propagate=propagate, coverage_power=coverage_power, rescale=rescale)
+
+
+@dataclass(kw_only=True)
+class _TopicSensitive(GraphMethod):
+    needs_topic = True
+    is_thread_safe = False  # nothing is known of the user's function
+
+    propagate: Propagate
+    coverage_power: float
+    rescale: bool
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_power(self.coverage_power)
+
+    def spread(self, query: Query, seeds: Floats) -> Floats:
+        shares, cover = self.shares(query), covered_and_scaled if self.rescale else covered
+        transition = cover(self.scaled_graph, shares, self.coverage_power).copy()
+        transition.eliminate_zeros()
+        scores = np.asarray(self.propagate(transition, share_weighted(seeds, shares)), float)
+        if scores.shape != shares.shape or not np.isfinite(scores).all():
+            raise InputError(f"The method must return {len(shares)} finite scores, one a person.")
+        return scores

@@ -1,0 +1,134 @@
+"""TrustRank (Gyöngyi et al. 2004) and TS-TrustRank, equations 5, 6 and 10 to 13."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from trustprop.base.arrays import Floats
+from trustprop.base.errors import InputError, check_choice
+from trustprop.papers.topic_trust.coverage import UniformRows, check_power, covered_and_scaled
+from trustprop.papers.topic_trust.graph import answer_graph
+from trustprop.papers.topic_trust.graph_method import PASSED, GraphMethod
+from trustprop.papers.topic_trust.walk import DAMPING, Walk, stationary
+from trustprop.ranking.graph import edges_to, row_scaled
+from trustprop.ranking.method import Query, check_damping, edge_parts, lone_part
+
+
+def trustrank(
+    graph: sparse.csr_array, seeds: Floats, damping: float, dead_ends: str = "seeds"
+) -> Floats:
+    """Solve x = damping · Pᵀx + (1 − damping) · seeds (equation 5), where `seeds` sums to 1.
+
+    Someone with no edges passes their trust to the seeds, or to everyone under `uniform`.
+    """
+    return _walked(Walk(row_scaled(graph)), seeds, damping, dead_ends)
+
+
+def _walked(walk: Walk, seeds: Floats, damping: float, dead_ends: str) -> Floats:
+    fill = None
+    if dead_ends == "uniform":
+        empty = walk.transition.sum(axis=1) == 0
+
+        def fill(trust: Floats) -> Floats:
+            return np.full(len(trust), trust[empty].sum() / len(trust))
+
+    return walk(seeds, damping, fill)
+
+
+def ts_trustrank(
+    graph: sparse.csr_array,
+    seeds: Floats,
+    shares: Floats,
+    damping: float,
+    power: float,
+    dead_ends: str = "seeds",
+) -> Floats:
+    """TrustRank over covered edges (equations 10 to 13).
+
+    Under `uniform` an empty row becomes 1/N before coverage. Under either rule, a row that
+    coverage empties passes its trust to the seeds.
+    """
+    fill = None
+    if dead_ends == "uniform":
+        empty = graph.sum(axis=1) == 0
+        rows = UniformRows(shares, power)
+
+        def fill(trust: Floats) -> Floats:
+            return rows(trust * empty)
+
+    transition = covered_and_scaled(graph, shares, power)
+    return stationary(transition, share_weighted(seeds, shares), damping, fill)
+
+
+def share_weighted(seeds: Floats, shares: Floats) -> Floats:
+    """Equation 13. It is 0/0 where no seed has a share, and then the seeds stay as they are."""
+    weighted = seeds * shares
+    return weighted / weighted.sum() if weighted.any() else seeds
+
+
+@dataclass(kw_only=True)
+class TrustRank(GraphMethod):
+    damping: float = DAMPING
+    dead_ends: str = "seeds"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_damping(self.damping)
+        check_choice("dead_ends", self.dead_ends, ("seeds", "uniform"))
+
+    def transition(self, query: Query) -> sparse.csr_array:
+        return self.scaled_graph
+
+    def spread(self, query: Query, seeds: Floats) -> Floats:
+        walk = self.network.remembered(("walk", self.half_life), lambda: Walk(self.scaled_graph))
+        return _walked(walk, seeds, self.damping, self.dead_ends)
+
+    def explain(self, query: Query, person: int) -> pl.DataFrame:
+        """What others do not pass on restarts at the seeds, or is spread from dead ends."""
+        trust = self.score(query)
+        passed = self.damping * trust * edges_to(self.transition(query), person)
+        parts, origins = [edge_parts(PASSED, passed)], []
+        if self.seeds(query)[person]:
+            origins.append("chosen as a seed")
+        if self.dead_ends == "uniform":
+            origins.append("spread from dead ends")
+        if origins:
+            parts.append(lone_part(", or ".join(origins), max(trust[person] - passed.sum(), 0)))
+        return pl.concat(parts)
+
+
+@dataclass(kw_only=True)
+class TSTrustRank(TrustRank):
+    needs_topic = True
+
+    coverage_power: float = 9  # the best in the paper's own experiment
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_power(self.coverage_power)
+
+    def transition(self, query: Query) -> sparse.csr_array:
+        return covered_and_scaled(self.graph, self.shares(query), self.coverage_power)
+
+    def spread(self, query: Query, seeds: Floats) -> Floats:
+        return ts_trustrank(
+            self.graph, seeds, self.shares(query), self.damping, self.coverage_power, self.dead_ends
+        )
+
+
+@dataclass(kw_only=True)
+class TopicTrustRank(TrustRank):
+    """The rival of section 5.5: TrustRank on the topic's own answers."""
+
+    needs_topic = True
+
+    def transition(self, query: Query) -> sparse.csr_array:
+        network = self.network
+        if query.topic is None or not len(network.labels.posts_of(query.topic)):
+            raise InputError("topic-trustrank needs posts in the topic, and this data has none.")
+        return answer_graph(network.answers_in(query.topic), network.size, self.half_life)
+
+    def spread(self, query: Query, seeds: Floats) -> Floats:
+        return _walked(Walk(self.transition(query)), seeds, self.damping, self.dead_ends)

@@ -1,0 +1,1 @@
+"""The defaults for ratings: standing over time, and the learned model."""

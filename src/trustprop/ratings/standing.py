@@ -1,0 +1,147 @@
+"""The default ranking of a rating network: what trusted people give, less what they take away."""
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from trustprop.base.arrays import Flags, Floats, sums
+from trustprop.base.notes import warn
+from trustprop.papers.topic_trust.graph import rating_graph
+from trustprop.papers.topic_trust.seeds import SEED_COUNT
+from trustprop.papers.topic_trust.walk import DAMPING, Walk, pagerank
+from trustprop.ranking.fading import NO_DATES, Periods, ages, fade
+from trustprop.ranking.graph import largest_circle
+from trustprop.ranking.network import Network
+from trustprop.ranking.neutral import signed
+from trustprop.ranking.ordering import best_first, equal_seeds
+from trustprop.ratings.lately import Lately, lately
+
+
+def rating_flows(
+    network: Network, seeds: Floats, damping: float | None, half_life: float | None
+) -> sparse.csr_array:
+    """What each rater gives each ratee, raters × ratees. A score is the sum of its column.
+
+    Trust spreads by TrustRank over the positive ratings. A seed scores only what others give it,
+    and a lone seed nothing. A rating below the network's neutral one is negative.
+
+    Without dates, a negative rating takes away its part of all that the rater has said, times the
+    rater's trust. That happens once and is not passed on. With dates, praise fades, and negative
+    ratings take away a part of it: see `lately.py`.
+    """
+    damping = DAMPING if damping is None else damping
+    ratings, size = _with_parts(network), network.size
+    rater, ratee, part = (ratings[name].to_numpy() for name in ("rater", "ratee", "part"))
+    if _is_dated(network):
+        now = _lately(network, seeds, damping)
+        given = now.passed * (
+            fade(ages(ratings["time"]), half_life) if half_life else now.freshness
+        )
+        fall = sums(ratee, now.blame, size)
+        at_stake = sums(ratee, given, size) + now.debt / np.where(fall > 0, fall, 1)
+        given -= now.blame * at_stake[ratee]
+        # In one person's view, their own bad experience is not outvoted by what others say.
+        given += np.minimum(part, 0) * (seeds[rater] == 1) * (1 - damping)
+    else:
+        if half_life:
+            part = part * fade(ages(ratings["time"]), half_life)
+        walk = network.remembered(("praise", half_life), lambda: _along_praise(ratings, part, size))
+        given = part * walk(seeds, damping)[rater]
+    starts = np.searchsorted(rater, np.arange(size + 1, dtype=rater.dtype))
+    return sparse.csr_array((damping * given * (seeds < 1)[ratee], ratee, starts), (size, size))
+
+
+def _along_praise(ratings: pl.DataFrame, part: Floats, size: int) -> Walk:
+    rater, ratee = (ratings[name].to_numpy()[part > 0] for name in ("rater", "ratee"))
+    return Walk(sparse.csr_array((part[part > 0], (rater, ratee)), (size, size)))
+
+
+def _with_parts(network: Network) -> pl.DataFrame:
+    """The ratings but for neutral ones, each with its `signed` value and its `part`: of the
+    rater's praise, or if negative of all that they said."""
+
+    def work_out() -> pl.DataFrame:
+        value = signed(pl.col("rating"), network.neutral)
+        ratings = network.dataset.ratings.with_columns(signed=value).filter(pl.col("signed") != 0)
+        rater, rating = ratings["rater"].to_numpy(), ratings["signed"].to_numpy()
+        said, praised = (
+            sums(rater, each, network.size)[rater]
+            for each in (np.abs(rating), np.maximum(rating, 0))
+        )
+        return ratings.with_columns(part=rating / np.where(rating > 0, praised, said))
+
+    return network.remembered("ratings with parts", work_out)
+
+
+def praise_in(network: Network) -> pl.DataFrame:
+    return network.dataset.ratings.filter(pl.col("rating") > network.neutral)
+
+
+def _lately(network: Network, seeds: Floats, damping: float = DAMPING) -> Lately:
+    return lately(_with_parts(network), network.neutral, seeds, damping)
+
+
+def _is_dated(network: Network) -> bool:
+    times = _with_parts(network)["time"]
+    return network.remembered("ratings are dated", lambda: Periods(times).is_dated)
+
+
+def denounced(network: Network, seeds: Floats) -> Flags:
+    """Those whose recent ratings cost them all their praise, when trust starts from `seeds`."""
+    ratings = _with_parts(network)
+    if not (seeds.any() and (ratings["signed"] < 0).any() and _is_dated(network)):
+        return np.zeros(network.size, bool)
+    blame = _lately(network, seeds).blame
+    return sums(ratings["ratee"], blame, network.size) >= 1
+
+
+def with_voices(network: Network, seeds: Floats) -> pl.DataFrame:
+    """The dated ratings but for neutral ones, each with the `voice` of its rater."""
+    ratings = _with_parts(network)
+    if not (seeds.any() and _is_dated(network)):
+        return ratings.clear().with_columns(voice=0.0)
+    return ratings.with_columns(voice=_lately(network, seeds).voice).drop_nulls("time")
+
+
+def without_denounced(network: Network, seeds: Floats) -> Floats:
+    """The other seeds share their weight, unless there is no other."""
+    others = seeds * ~denounced(network, seeds)
+    return others / others.sum() if others.any() else seeds
+
+
+def founding_seeds(network: Network, count: int | None) -> Floats:
+    """The most central people of the network's first half, since a newcomer cannot forge dates.
+
+    Only the largest group in which trust runs from everyone to everyone counts, so a ring that
+    nobody real has rated stays out unless it is larger than that group. A founder who has been
+    denounced gives way to the next.
+    """
+    is_dated, merit = network.remembered("founders", lambda: _founders(network))
+    if not is_dated:
+        warn(NO_DATES)
+    chosen = network.remembered(
+        ("founders in good standing", count),
+        lambda: _in_good_standing(network, merit, count or SEED_COUNT),
+    )
+    return equal_seeds(chosen, network.size)
+
+
+def _in_good_standing(network: Network, merit: Floats, count: int) -> list[int]:
+    while True:
+        chosen: list[int] = best_first(merit, count).tolist()
+        fallen = denounced(network, equal_seeds(chosen, network.size))
+        merit = merit * ~fallen
+        if not (fallen[chosen].any() and merit.any()):
+            return chosen
+
+
+def _founders(network: Network) -> tuple[bool, Floats]:
+    ratings = praise_in(network)
+    periods, merit = Periods(ratings["time"]), np.zeros(network.size)
+    if periods.is_dated:
+        ratings = ratings.filter(periods.of <= periods.at(1 / 2))
+    graph = rating_graph(ratings, network.size)
+    members = np.flatnonzero(largest_circle(graph) & (graph.sum(axis=1) > 0))
+    if len(members):
+        merit[members] = pagerank(graph[members][:, members])
+    return periods.is_dated, merit

@@ -1,0 +1,149 @@
+"""Which topics have changed. A forum has no list of edits or deletions, so three others serve.
+
+- The top of `/latest.json` shows new topics and replies.
+- `/posts.json` shows the latest 50 posts, and so what was edited or deleted among them.
+- A sweep reads two more pages of `/latest.json` in each run. Counts there show deleted posts and
+  new likes, and gaps show topics that are gone.
+"""
+
+import json
+import zlib
+from collections import Counter
+from itertools import count
+
+from trustprop.base.errors import TrustpropError
+from trustprop.base.progress import step
+from trustprop.sources.discourse.fetch.categories import Categories
+from trustprop.sources.fetching.backlog import Backlog
+from trustprop.sources.fetching.client import Client, RefusedError
+from trustprop.sources.fetching.folder import Fields, Folder
+
+_SWEPT_PAGES = 2  # with the three other requests, five in a run that finds nothing new
+_START, _END = "", "~"  # before and after every time; Discourse's times sort as text
+_OF_TOPICS = ("posts_count", "like_count", "has_accepted_answer", "title", "tags", "visible")
+_OF_POSTS = ("updated_at", "username", "hidden", "accepted_answer", "actions_summary")
+
+
+class Changes:
+    def __init__(
+        self, client: Client, folder: Folder, backlog: Backlog, categories: Categories
+    ) -> None:
+        self._client, self._folder, self._state = client, folder, folder.state
+        self._backlog, self._categories = backlog, categories
+        # For each topic as it was last listed: `bumped`, `posted`, `category` and a `digest`.
+        self.listed: dict[str, Fields] = self._state.setdefault("listed", {})
+        self._seen: set[str] = set()
+        self._last_page: list[int] = []
+        if "sweep" not in self._state:
+            self.list_everything()
+
+    def list_everything(self) -> None:
+        self._state |= {"sweep": [0, _END], "sweep to the end": True}
+
+    def find(self, site: Fields) -> None:
+        """Add them to the backlog. `site` is the forum's `/site.json`."""
+        categories = site.get("categories") or []
+        with step("Listing topics"):
+            self._categories.add(categories)
+            self._note_closed({category["id"] for category in categories})
+            self._backlog.add(self.listed.keys() - self._folder.numbers("topics"))
+            self._read_latest_posts()
+            self._sweep(*self._read_top())
+            if self._state["sweep to the end"]:
+                self._read_muted(categories)
+                self._state["sweep to the end"] = False
+
+    def _note_closed(self, categories: set[int]) -> None:
+        """A category that is closed to visitors leaves their list."""
+        if closed := set(self._state.get("categories", ())) - categories:
+            for number in self._folder.numbers("topics"):
+                if (self._folder.read(f"topics/{number}.json") or {}).get("category_id") in closed:
+                    self._backlog.add([number])
+        self._state["categories"] = sorted(categories)
+
+    def _read_latest_posts(self) -> None:
+        known = {int(post): mark for post, mark in self._state.get("latest posts", {}).items()}
+        found: dict[int, list[int]] = {}
+        while not found or (known and min(found) > max(known)):
+            try:
+                reply = self._client.get(
+                    "/posts.json", "latest_posts", before=min(found, default=None)
+                )
+            except RefusedError:
+                return
+            posts = reply.data["latest_posts"]
+            page = {int(p["id"]): [int(p["topic_id"]), _digest(p, _OF_POSTS)] for p in posts}
+            if page.keys() <= found.keys():
+                break
+            found |= page
+        oldest = max(min(found, default=0), min(known, default=0))
+        for post in found.keys() | known.keys():
+            if post >= oldest and found.get(post) != known.get(post):
+                self._backlog.add(marks[post][0] for marks in (found, known) if post in marks)
+        self._state["latest posts"] = {str(post): found[post] for post in sorted(found)[-50:]}
+
+    def _read_top(self) -> tuple[int, str]:
+        """Down to the last run's newest topic. Returns the next page, and the time reached."""
+        newest, page, reached = self._state.get("newest", _END), 0, _END
+        while not page or reached > newest:
+            page, reached = page + 1, self._read_page(page, reached)
+        self._state["newest"] = max((self.listed[n]["bumped"] for n in self._seen), default=_START)
+        return page, reached
+
+    def _sweep(self, first: int, top: str) -> None:
+        page, reached = self._state["sweep"]
+        if page <= first or reached == _START or top == _START:
+            page, reached = first, top
+        for done in count():
+            if reached == _START or (done == _SWEPT_PAGES and not self._state["sweep to the end"]):
+                return
+            page, reached = page + 1, self._read_page(page, reached)
+            self._state["sweep"] = [page, reached]
+            self._folder.checkpoint()
+
+    def _read_page(self, page: int, above: str) -> str:
+        """Returns the time down to which it reaches. The page before reached `above`."""
+        topics, has_more = self._page(page=page)
+        for topic in topics:
+            number = str(int(topic["id"]))
+            mark = {
+                "bumped": topic["bumped_at"],
+                "posted": topic.get("last_posted_at"),
+                "category": topic.get("category_id"),
+                "digest": _digest(topic, _OF_TOPICS),
+            }
+            if self.listed.get(number) != mark:
+                self._backlog.add([number])
+                self.listed[number] = mark
+            self._seen.add(number)
+        times = (topic["bumped_at"] for topic in topics if not topic.get("pinned"))
+        reached = min(times, default=above) if has_more else _START
+        for number in self.listed.keys() - self._seen:
+            if reached < self.listed[number]["bumped"] < above:
+                self._backlog.add([number])
+                del self.listed[number]
+        return reached
+
+    def _read_muted(self, categories: list[Fields]) -> None:
+        """`/latest.json` leaves out the categories that are muted by default."""
+        found = Counter(mark["category"] for mark in self.listed.values())
+        held = self._folder.numbers("topics")
+        for category in categories:
+            has_more, page = (category.get("topic_count") or 0) > found[category["id"]], 0
+            while has_more:
+                topics, has_more = self._page(category=category["id"], page=page)
+                self._backlog.add({str(topic["id"]) for topic in topics} - held)
+                page += 1
+
+    def _page(self, **query: int) -> tuple[list[Fields], bool]:
+        listing = self._client.get("/latest.json", "topic_list", **query).data["topic_list"]
+        self._categories.add(listing.get("categories") or ())
+        numbers = [topic["id"] for topic in listing["topics"]]
+        if query["page"] and numbers and numbers == self._last_page:
+            raise TrustpropError(f"{self._client.host} sends the same topics for every page.")
+        self._last_page = numbers
+        return listing["topics"], bool(listing["topics"] and listing.get("more_topics_url"))
+
+
+def _digest(fields: Fields, names: tuple[str, ...]) -> int:
+    return zlib.crc32(json.dumps([fields.get(name) for name in names], sort_keys=True).encode())

@@ -1,0 +1,114 @@
+"""Fetching a repository: first its lists, then its discussions, then each thread's details."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from trustprop.base.errors import InputError, TrustpropError, quoted
+from trustprop.base.notes import counted, note, warn
+from trustprop.sources.fetching.addresses import checked_address, token_for
+from trustprop.sources.fetching.backlog import IncompleteError
+from trustprop.sources.fetching.client import Client, RefusedError
+from trustprop.sources.fetching.folder import Fields, opened
+from trustprop.sources.fetching.waiting import LONGEST_WAIT, LimitError, duration
+from trustprop.sources.github.fetch.discussions import Discussions
+from trustprop.sources.github.fetch.issues import Issues
+
+_TOKEN = "GITHUB_TOKEN"
+_HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
+_PACE = {60: 600}  # GitHub allows 900 requests a minute, whatever is left of the hour's
+_SHORT_WAIT = 120  # seconds
+_MANY = 25  # threads, from which the time is worth a note
+
+
+def fetch_repository(name: str, api: str, path: Path, is_private: bool, is_recheck: bool) -> None:
+    name, address = name.removesuffix("/").removesuffix(".git"), checked_address(api)
+    if not re.fullmatch(r"[\w-]+/(?!\.\.?$)[\w.-]+", name, re.ASCII):
+        raise InputError("Name a repository as github:OWNER/REPO.")
+    token = token_for(address, _TOKEN)
+    if is_private and not token:
+        raise InputError(f"`private=` needs {_TOKEN} in the environment.")
+    headers = _HEADERS | ({"Authorization": f"Bearer {token}"} if token else {})
+    with Client(address, headers, token, _PACE) as client, opened(path) as folder:
+        repository, hourly = _repository(client, name, is_private)
+        name, former = repository["full_name"], folder.state.get("name")
+        folder.claim(f"github {urlsplit(repository['html_url']).netloc} {repository['id']}", name)
+        if not token and not former:
+            note(
+                f"Without {_TOKEN}, GitHub allows 60 requests an hour. Each lists 100 threads or"
+                " comments, and then each pull request takes two. A token allows 5,000."
+            )
+        issues, discussions = Issues(client, folder, repository), Discussions(client, folder, name)
+        if is_renamed := former not in (None, name):
+            warn(f"{former} is now {name}, so all is read again.")
+        if is_renamed or (is_recheck and not folder.state.get("rechecking")):
+            issues.recheck()
+            discussions.recheck()
+            folder.state["rechecking"] = True
+        issues.read_lists()
+        jobs: list[Callable[[], None]] = [lambda: _complete(client, issues, hourly, bool(token))]
+        if repository.get("has_discussions", True):
+            if token:
+                jobs.insert(0, discussions.fetch)
+            else:
+                note(f"Discussions are left out, since GitHub sends them only with {_TOKEN}.")
+        try:
+            _run_all(jobs)
+        finally:
+            if all(issues.backlog.numbers.values()) and all(discussions.backlog.numbers.values()):
+                folder.state["rechecking"] = False  # each has had its turn
+        note(f"New or changed threads: {len(folder.changed):,}. Requests: {client.requests:,}.")
+
+
+def _run_all(jobs: list[Callable[[], None]]) -> None:
+    """A thread that fails in one job does not keep the next from running."""
+    failures = []
+    for job in jobs:
+        try:
+            job()
+        except IncompleteError as error:
+            failures.append(str(error))
+    if failures:
+        raise IncompleteError(" ".join(failures))
+
+
+def _repository(client: Client, name: str, is_private: bool) -> tuple[Fields, int]:
+    """The repository, and the requests that are allowed in an hour, or 0."""
+    try:
+        reply = client.get(f"/repos/{name}", "full_name")
+    except RefusedError as error:
+        if error.status == 401:
+            raise TrustpropError(f"{error} Check {_TOKEN}.") from None
+        if error.status == 404:
+            raise InputError(
+                f"There is no repository {quoted(name)}. A private one needs `private=`, and a"
+                f" {_TOKEN} that may read it."
+            ) from None
+        raise
+    is_public = reply.data["private"] is False and reply.data.get("visibility") in (None, "public")
+    if not is_public and not is_private:
+        raise InputError(f"{name} is not public. To fetch it all the same, give `private=`.")
+    return reply.data, int(reply.headers.get("X-RateLimit-Limit", 0))
+
+
+def _complete(client: Client, issues: Issues, hourly: int, has_token: bool) -> None:
+    """The folder is of use without the details, so without a token they are not waited for."""
+    if has_token and (pulls := issues.pulls_waiting()) >= _MANY:
+        seconds = max(2 * pulls * 60 / _PACE[60], 2 * pulls // hourly * 3_600 if hourly else 0)
+        note(
+            f"Reviews and merges take two requests for each of {pulls:,} pull requests, so at least"
+            f" {duration(seconds)}. After Ctrl-C the folder can be built, and the next run goes on."
+        )
+    client.longest_wait = LONGEST_WAIT if has_token else _SHORT_WAIT
+    try:
+        issues.backlog.work(issues.complete)
+    except LimitError:
+        if has_token:
+            raise
+        warn(
+            "This hour's requests are used up. The folder has all threads and comments, and can be"
+            f" built, but lacks the reviews and merges of"
+            f" {counted(issues.pulls_waiting(), 'pull request')}. Each hourly run adds up to 28;"
+            f" with {_TOKEN}, one run adds all."
+        )

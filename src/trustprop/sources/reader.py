@@ -1,0 +1,48 @@
+"""What a kind of source offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import ClassVar
+
+from trustprop.base.errors import InputError
+from trustprop.sources.collector import Collector
+from trustprop.sources.files.opening import File
+from trustprop.sources.tables.table import Hints
+
+
+@contextmanager
+def faults_reported(name: str, layout: str) -> Iterator[None]:
+    """For work on JSON that may have any shape."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (AttributeError, KeyError, TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"{name} is not laid out as {layout} is ({error!r:.80}).") from None
+
+
+class Reader(ABC):
+    """Reads the files of one platform or format. It says what happened, and nothing of ranking.
+
+    One is made for each folder or archive, and is given each file there that it recognises. If it
+    `spans_folders`, one is made for all that lies under the path that the user gave.
+    """
+
+    spans_folders: ClassVar[bool] = False
+
+    def __init__(self, given: Path, hints: Hints, into: Collector) -> None:
+        self.given, self.hints, self.into = given, hints, into
+
+    @staticmethod
+    @abstractmethod
+    def recognises(file: File) -> bool:
+        """Whether this source reads the file, judged by its first bytes."""
+
+    @abstractmethod
+    def read(self, file: File) -> None:
+        """Add the file's rows to `into`, or keep them for `finish`."""
+
+    def finish(self) -> None:  # noqa: B027 (most have nothing left to do)
+        """Add the rows that depended on other files."""

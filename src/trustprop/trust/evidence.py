@@ -1,0 +1,172 @@
+"""What the default ranking goes by: answers with their worth, and acts, each in its period."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from trustprop.base.arrays import NOBODY, Ints, sums
+from trustprop.model.acts import APPROVAL, MERGE, REPLY, strengths
+from trustprop.model.dataset import Dataset
+from trustprop.model.venues import by_venue
+from trustprop.ranking.fading import days
+
+PERIODS = 8
+"""A venue's history is cut into this many. Trust given in one backs only that one's threads."""
+
+_LONGEST_SILENCE = 13  # weeks; a longer one counts as this long, so that no period is all silence
+
+MOST_WORTH = 3.0
+"""Of the best answer over an ordinary one, which is also all that forged votes can gain."""
+
+_RECOGNISED = 0.5  # what an act of full weight adds, such as an acceptance or a merge
+_MOST_VOTES = 20
+_FULL_LENGTH = 8  # different words; with fewer an answer says little, and with one nothing
+_SHORT_BUT_RECOGNISED = 0.5  # the least substance of an answer that did help its asker
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """answers: each person's best answer in each thread that someone else started, and their
+        merged pull requests, which have no asker. Beside the dataset's columns each has its `post`
+        (its row there), `period`, `substance` and `worth`.
+    acts: those that vouch for someone, with their `venue`, `thread`, `period` and `strength`.
+    undated: the venues that have answers, but no dates to speak of.
+    """
+
+    answers: pl.DataFrame
+    acts: pl.DataFrame
+    people: int
+    undated: frozenset[int]
+
+    @classmethod
+    def of(cls, dataset: Dataset, neutral: float = 0) -> Self:
+        posts = dataset.posts.drop("topics").with_row_index("post")
+        acts = dataset.acts_with_venues
+        acts = acts.with_columns(strengths(acts, neutral)).filter(pl.col("strength") > 0)
+        venues, their_acts = by_venue(posts) or {0: posts}, by_venue(acts)
+        found = (_in_venue(own, their_acts.get(n, acts.clear())) for n, own in venues.items())
+        answers, acts = map(pl.concat, zip(*found, strict=True))
+        undated = frozenset(
+            n for n in answers["venue"].unique() if not _is_dated(venues[n]["created"])
+        )
+        return cls(answers, acts, len(dataset.people), undated)
+
+    @property
+    def is_dated(self) -> bool:
+        return not self.undated
+
+    def by_venue(self) -> dict[int, Self]:
+        """For each venue that has answers or acts."""
+        answers, acts = by_venue(self.answers), by_venue(self.acts)
+        return {
+            venue: replace(
+                self,
+                answers=answers.get(venue, self.answers.clear()),
+                acts=acts.get(venue, self.acts.clear()),
+                undated=self.undated & {venue},
+            )
+            for venue in sorted(answers | acts) or [0]
+        }
+
+
+def _is_dated(times: pl.Series) -> bool:
+    return times.drop_nulls().n_unique() > 1 and 2 * times.count() > len(times)
+
+
+def _in_venue(posts: pl.DataFrame, acts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The answers and acts of one venue, which has its own calendar and its own customs."""
+    times = posts["created"]
+    calendar = _Calendar(times if _is_dated(times) else times.clear())
+    began = posts.select(pl.col("created").min().over("thread")).to_series()
+    posts = posts.with_columns(period=calendar.periods(began))
+    of_post = acts.join(
+        posts.select("record", "thread", "period"), "record", "left", maintain_order="left"
+    )
+    acts = acts.with_columns(
+        of_post["thread"],
+        of_post["period"].fill_null(pl.Series(calendar.periods(acts["time"]))),
+    )
+    answers = posts.with_columns(
+        asker=pl.when("is_contribution").then(NOBODY).otherwise("asker")
+    ).filter("is_answer", pl.col("author") != NOBODY, pl.col("author") != pl.col("asker"))
+    acts = _on_contributions(acts, answers)
+    return _best_in_each_thread(_valued(_with_recognition(answers, acts))), acts
+
+
+class _Calendar:
+    """Periods of equal numbers of weeks. They follow from when anything happened, and not from
+    how much, so a flood of posts cannot move them."""
+
+    def __init__(self, times: pl.Series) -> None:
+        self._weeks = np.unique(days(times.drop_nulls()) // 7)
+        gaps = np.minimum(np.diff(self._weeks, prepend=self._weeks[:1]), _LONGEST_SILENCE)
+        self._elapsed = np.cumsum(gaps)
+
+    def periods(self, times: pl.Series) -> Ints:
+        """What has no time is in the middle."""
+        if not len(self._weeks):
+            return np.zeros(len(times), np.int32)
+        elapsed = np.interp(days(times) // 7, self._weeks, self._elapsed)
+        part = np.nan_to_num(elapsed / (self._elapsed[-1] + 1), nan=0.5)
+        return (part * min(PERIODS, self._elapsed[-1] + 1)).astype(np.int32)
+
+
+def _on_contributions(acts: pl.DataFrame, answers: pl.DataFrame) -> pl.DataFrame:
+    """Once a pull request is merged, the acts on its opening post are on the merged change."""
+    changes = answers.filter("is_contribution")
+    if changes.is_empty():
+        return acts
+    return acts.with_columns(pl.col("record").replace(changes["thread"], changes["record"]))
+
+
+def _with_recognition(answers: pl.DataFrame, acts: pl.DataFrame) -> pl.DataFrame:
+    """With each one's `recognition`, from 0 to 1, which is its strongest act; and whether it
+    `is_verdict`: its author approved or merged the pull request."""
+    given = acts.filter(pl.col("kind") != REPLY).group_by("record").agg(pl.max("strength"))
+    verdicts = acts.filter(pl.col("kind").is_in([APPROVAL, MERGE]))
+    verdicts = verdicts.select("thread", author="giver", is_verdict=True).unique()
+    found = (
+        answers.select("record", "thread", "author")
+        .join(given, "record", "left", maintain_order="left")
+        .join(verdicts, ["thread", "author"], "left", maintain_order="left")
+    )
+    by_asker = (pl.col("accepted") | pl.col("thanked")).cast(pl.Float64)
+    return answers.with_columns(
+        found["is_verdict"].fill_null(False),
+        recognition=pl.max_horizontal(by_asker, pl.lit(found["strength"].clip(0, 1))),
+    )
+
+
+def _valued(answers: pl.DataFrame) -> pl.DataFrame:
+    """worth = substance × (1 + what votes and recognition add), and 0 if it was voted down."""
+    # Where answers are short by custom or come without their text, length says nothing.
+    early = answers.filter(pl.col("period") <= pl.col("period").min() + PERIODS // 2)
+    full = min(_FULL_LENGTH, np.median(early["length"].to_numpy()) / 2 if early.height else 0)
+    by_length = ((pl.col("length") - 1.0) / (full - 1)).clip(0, 1) ** 2 if full > 1 else pl.lit(1.0)
+    recognition = pl.col("recognition")
+    least = _SHORT_BUT_RECOGNISED * pl.max_horizontal(recognition, "is_verdict")
+    # The substance of a merged change is its code, however little is said of it.
+    substance = pl.max_horizontal(by_length, least, "is_contribution") * (pl.col("score") >= 0)
+    answers = _without_chatter(answers.with_columns(substance=substance), recognition == 1)
+    votes = pl.col("score").clip(0, _MOST_VOTES).log1p() / np.log1p(_MOST_VOTES)
+    reception = 1 + (MOST_WORTH - 1 - _RECOGNISED) * votes + _RECOGNISED * recognition
+    return answers.with_columns(worth=pl.col("substance") * reception)
+
+
+def _without_chatter(answers: pl.DataFrame, is_recognised: pl.Expr) -> pl.DataFrame:
+    """Someone's short answers that no asker recognised count, together, for no more than their
+    other answers and one besides. So a flood of "great question, try this" is one answer."""
+    author, substance = answers["author"].to_numpy(), answers["substance"].to_numpy()
+    is_chatter = (substance < 1) & ~answers.select(is_recognised).to_series().to_numpy()
+    chatter, rest = (
+        sums(author, substance * some, 0)[author] for some in (is_chatter, ~is_chatter)
+    )
+    kept = (rest + 1) / np.maximum(chatter, rest + 1)
+    return answers.with_columns(substance=substance * np.where(is_chatter, kept, 1))
+
+
+def _best_in_each_thread(answers: pl.DataFrame) -> pl.DataFrame:
+    ranked = answers.sort("worth", "length", "record", descending=[True, True, False])
+    return ranked.filter(pl.struct("thread", "author").is_first_distinct()).sort("post")

@@ -1,0 +1,179 @@
+"""How far trusted people stand behind each answer. Trust is conserved, and moves only along acts.
+
+Each act of a seed carries 1. Anyone else passes on most of what they received, split over their
+acts, at most 1 each, and keeps the rest. What people keep backs the answers to their questions, and
+then their own answers. So whatever its shape, a group without a seed can back only a fixed multiple
+of what outsiders gave it. Each period has its own accounts, so old trust cannot back new answers.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from trustprop.base.arrays import NOBODY, Flags, Floats, Ints, sums
+from trustprop.model.acts import MERGE
+from trustprop.model.venues import within_venues
+from trustprop.trust.evidence import PERIODS, Evidence
+
+PASSED_ON = 0.7
+
+RATE = 8.0
+"""The worth that one unit of trust backs: about four ordinary answers."""
+
+UNIT_HOLDS = 0.026
+"""The most of any one ranking that a unit of trust can hold, however well it is aimed."""
+
+_THREAD_BACKS = 6  # worth, so that a crowd in one thread gains no more than a few would
+_LEAST_COST = 0.01  # even a worthless answer has a cost, so that its backing means something
+_LEAST_SEEDS_TO_CAP = 5  # with fewer it is someone's own view, and they may favour whom they like
+_LEAST_UNITS_OF_SEED = 4  # as much recognition as makes someone a seed
+_CAPPING_ROUNDS = 3  # lowering some scores lowers the total, and with it the others' limits
+_TOLERANCE = 1e-12
+
+
+@dataclass(frozen=True)
+class Ledger:
+    """acts: those of the evidence, each with the `amount` of trust that it carries.
+    answers: those of the evidence, each with its `backing` from 0 to 1, the part of that which is
+        `by_asker`, the `units` of trust that stand behind it, and its author's `allowance`: the
+        largest part of any ranking's score in its venue that they may hold.
+    """
+
+    acts: pl.DataFrame
+    answers: pl.DataFrame
+
+
+def ledger(
+    evidence: Evidence,
+    seeds: Floats,
+    passed_on: float | None = None,
+    chosen: pl.DataFrame | None = None,
+) -> Ledger:
+    """Trust does not pass between venues. Of the `seeds`, those who were `chosen` for some venues
+    (see `seeds_by_venue`) are seeds only there."""
+    books = []
+    for venue, own in evidence.by_venue().items():
+        local = seeds.copy()
+        if chosen is not None:
+            local[np.setdiff1d(chosen["person"], chosen.filter(venue=venue)["person"])] = 0
+        books.append(_in_venue(own, local, passed_on))
+    return Ledger(pl.concat(b.acts for b in books), pl.concat(b.answers for b in books))
+
+
+def _in_venue(evidence: Evidence, seeds: Floats, passed_on: float | None) -> Ledger:
+    acts, answers = evidence.acts, evidence.answers
+    # An account is one person in one period. The first is nobody's, and never has anything.
+    ends = ((acts, "giver"), (acts, "taker"), (answers, "asker"), (answers, "author"))
+    keys = [
+        np.where(rows[end] == NOBODY, -1, rows[end].cast(pl.Int64) * PERIODS + rows["period"])
+        for rows, end in ends
+    ]
+    accounts, numbers = np.unique(np.concatenate([[-1], *keys]), return_inverse=True)
+    giver, taker, asker, author = np.split(
+        numbers[1:], np.cumsum([len(each) for each in keys[:-1]])
+    )
+    weight = np.r_[seeds / (seeds.max(initial=0) or 1), 0][accounts // PERIODS]
+
+    strength = acts["strength"].to_numpy()
+    carried, kept = _spread(
+        giver, taker, strength, weight, PASSED_ON if passed_on is None else passed_on
+    )
+    # A seed's question is an act too: it vouches for the answers that it gets.
+    is_first = answers.select(pl.struct("thread", "asker").is_first_distinct()).to_series()
+    kept += weight * sums(asker[is_first.to_numpy()], None, len(weight))
+    is_common_view = np.count_nonzero(seeds) >= _LEAST_SEEDS_TO_CAP
+    if is_common_view:
+        kept += sums(author, _has_unnamed_merger(evidence), len(weight))
+    is_capped = (seeds == 0) & is_common_view
+    answers = _backed(answers, asker, author, weight, kept)
+    allowance = UNIT_HOLDS * sums(answers["author"], answers["units"], len(seeds))
+    acts = acts.with_columns(amount=strength * carried[giver])
+    allowance = np.where(is_capped, allowance, 1)[answers["author"].to_numpy()]
+    return Ledger(acts, answers.with_columns(allowance=allowance))
+
+
+def with_probation(book: Ledger, chosen: pl.DataFrame) -> Ledger:
+    """A patient ring can earn a later seed's place. So such a seed's allowance is still limited,
+    to a unit for each thread that they share with another seed."""
+
+    def allowance(answers: pl.DataFrame) -> Floats:
+        seeds = chosen.filter(venue=answers["venue"][0])
+        if seeds.height < _LEAST_SEEDS_TO_CAP:
+            return answers["allowance"].to_numpy()
+        author, thread, asker = (answers[name].to_numpy() for name in ("author", "thread", "asker"))
+        is_seed, counts = np.isin(author, seeds["person"]), answers["worth"].to_numpy() > 0
+        has_other_seed = sums(thread, is_seed & counts, 0)[thread] > is_seed
+        has_other_seed |= np.isin(asker, seeds["person"])
+        units = np.maximum(sums(author, has_other_seed & counts, 0)[author], _LEAST_UNITS_OF_SEED)
+        is_later = np.isin(author, seeds.filter(~pl.col("founder"))["person"])
+        return np.where(is_later, np.minimum(UNIT_HOLDS * units, 1), answers["allowance"])
+
+    limited = within_venues(book.answers, allowance)
+    return replace(book, answers=book.answers.with_columns(allowance=limited))
+
+
+def capped(scores: Floats, allowance: Floats) -> Floats:
+    """Scores lowered so that each is within its allowance of their total, or nearly."""
+    lowered = scores
+    for _ in range(_CAPPING_ROUNDS):
+        lowered = np.minimum(scores, allowance * lowered.sum(axis=-1, keepdims=True))
+    return lowered
+
+
+def _has_unnamed_merger(evidence: Evidence) -> Flags:
+    """Which answers are changes that someone else merged, where the data does not say who.
+
+    Only a maintainer can merge, so no ring can forge that, and it counts as a seed's act.
+    """
+    is_named = pl.col("record").is_in(evidence.acts.filter(kind=MERGE)["record"].implode())
+    is_unnamed = pl.col("is_contribution") & pl.col("accepted") & ~is_named
+    return evidence.answers.select(is_unnamed).to_series().to_numpy()
+
+
+def _spread(
+    giver: Ints, taker: Ints, strength: Floats, weight: Floats, passed_on: float
+) -> tuple[Floats, Floats]:
+    """What each account's acts carry for each unit of strength, and what the account keeps."""
+    given = sums(giver, strength, len(weight))
+    inflow = sparse.csr_array((strength, (taker, giver)), (len(weight), len(weight)))
+    part = passed_on / np.where(given > 0, given, np.inf)
+    carried, is_settled = weight, False
+    while not is_settled:
+        updated = np.minimum(weight + part * (inflow @ carried), 1)
+        change = np.sum((updated - carried) * given)
+        carried, is_settled = updated, change <= _TOLERANCE * np.sum(updated * given)
+    return carried, np.maximum(inflow @ carried - (carried - weight) * given, 0)
+
+
+def _backed(
+    answers: pl.DataFrame, asker: Ints, author: Ints, weight: Floats, kept: Floats
+) -> pl.DataFrame:
+    """Askers back first, and authors the rest from what they have left. A seed needs neither."""
+    thread, unseeded = answers["thread"].to_numpy(), 1 - weight[author]
+    cost = np.maximum(answers["worth"].to_numpy(), _LEAST_COST) * unseeded
+    claimed = cost * _THREAD_BACKS / np.maximum(sums(thread, cost, 0)[thread], _THREAD_BACKS)
+    from_asker = _pro_rata(RATE * kept, asker, claimed)
+    left = np.maximum(RATE * kept - sums(asker, from_asker, len(kept)), 0)
+    from_author = _pro_rata(left, author, cost - from_asker)
+    cost = np.where(cost > 0, cost, 1)
+    return answers.with_columns(
+        backing=1 - unseeded + unseeded * (from_asker + from_author) / cost,
+        by_asker=unseeded * from_asker / cost,
+        units=_units(kept, (asker, from_asker), (author, from_author)),
+    )
+
+
+def _pro_rata(funds: Floats, account: Ints, cost: Floats) -> Floats:
+    """As much of each cost as its account can meet, all in the same proportion."""
+    owed = sums(account, cost, len(funds))
+    return cost * (np.minimum(funds, owed) / np.where(owed > 0, owed, 1))[account]
+
+
+def _units(kept: Floats, *payments: tuple[Ints, Floats]) -> Floats:
+    """All that an account kept, divided among what it backed; but no more than one unit for each
+    unit of worth, so that junk gets none."""
+    spent = sum(sums(account, amount, len(kept)) for account, amount in payments)
+    each = np.minimum(kept / np.where(spent > 0, spent, 1), 1)
+    return np.sum([amount * each[account] for account, amount in payments], axis=0)

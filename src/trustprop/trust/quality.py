@@ -1,0 +1,96 @@
+"""How good someone's answers are beside their rivals', whatever their number.
+
+    reception = covariates + person + question + noise
+
+is a mixed model with crossed random effects, as the 2012 paper has for raters. The question's
+effect takes out how many people saw the thread, so a person's effect is their lead within threads.
+"""
+
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import ClassVar, Self
+
+import numpy as np
+import polars as pl
+
+from trustprop.base.arrays import Floats, sums
+from trustprop.base.parts import Saved
+from trustprop.base.progress import step
+from trustprop.model.venues import by_venue
+from trustprop.ranking.fading import ages
+from trustprop.ranking.network import Network
+from trustprop.trust.crossed import fit_crossed
+from trustprop.trust.standing import own_ledger, thread_credit
+
+COLUMNS = ("quality", "quality_low", "quality_high")
+
+_ACCEPTED = 0.5  # beside the logarithm of the votes
+_MARGIN = NormalDist().inv_cdf(0.95)  # standard errors, for a 90% interval
+
+
+@dataclass(frozen=True)
+class Quality:
+    """rows: for each person, COLUMNS: the chance that their answer is received better than a
+    typical rival's, with its 90% interval. Null for those who have not answered."""
+
+    NAME: ClassVar[str] = "quality"
+    VERSION: ClassVar[int] = 1
+
+    rows: pl.DataFrame
+
+    def save(self) -> Saved:
+        return Saved({"rows": self.rows.lazy()})
+
+    @classmethod
+    def load(cls, saved: Saved) -> Self:
+        return cls(saved.tables["rows"].collect())
+
+
+def quality_of(network: Network) -> Quality:
+    return network.cache.get(Quality, lambda: _fit(network))
+
+
+def _fit(network: Network) -> Quality:
+    """Venues vote differently, so each has a model. People take that of their main one."""
+    book = own_ledger(network)
+    replies, credit = book.answers.filter(~pl.col("is_contribution")), thread_credit(book, 0)
+    chances, most = np.full((network.size, len(COLUMNS)), np.nan), np.zeros(network.size)
+    with step("Comparing answers with their rivals"):
+        for own in by_venue(replies).values():
+            if (found := _chances(network, own, credit)) is not None:
+                counts = sums(own["author"], None, network.size)
+                chances[counts > most] = found[counts > most]
+                most = np.maximum(most, counts)
+    return Quality(pl.DataFrame(dict(zip(COLUMNS, chances.T, strict=True)), nan_to_null=True))
+
+
+def _chances(network: Network, replies: pl.DataFrame, credit: Floats) -> Floats | None:
+    """People × COLUMNS, or None if there is nothing to tell anyone apart by.
+
+    Only threads with rivals count, and only where trust has reached, so not puppets' own.
+    """
+    from scipy.special import ndtr
+
+    answers = replies.filter(credit[replies["thread"]] > 0, pl.len().over("thread") > 1)
+    reception = (
+        _signed_log(answers["score"].to_numpy()) + _ACCEPTED * answers["accepted"].to_numpy()
+    )
+    if len(np.unique(reception)) < 2:
+        return None
+    questions = network.dataset.posts.select("score", "created", thread="record")
+    asked = answers.select("thread").join(questions, "thread", "left", maintain_order="left")
+    covariates = [
+        _signed_log(asked["score"].fill_null(0).to_numpy()),
+        np.log1p(ages(asked["created"])),
+    ]
+    author = answers["author"].to_numpy()
+    _, thread = np.unique(answers["thread"].to_numpy(), return_inverse=True)
+    fit = fit_crossed(reception, np.column_stack(covariates), author, thread, network.size)
+    lead = fit.effects - np.mean(fit.effects[author])
+    # Two answers each have their own noise, and the rival is any one of those who answer.
+    spread = np.sqrt(2 * fit.residual_variance + fit.person_variance)
+    return ndtr((lead[:, None] + _MARGIN * np.outer(fit.errors, (0, -1, 1))) / spread)
+
+
+def _signed_log(scores: Floats) -> Floats:
+    return np.sign(scores) * np.log1p(np.abs(scores))

@@ -1,0 +1,147 @@
+"""The answers behind a score, each in a sentence."""
+
+from typing import Any
+
+import polars as pl
+
+from trustprop.base.arrays import Floats
+from trustprop.base.notes import listed, note
+from trustprop.model.acts import KINDS, MERGE, REPLY
+from trustprop.model.dataset import Dataset
+from trustprop.model.records import CONTRIBUTION, REVIEW
+from trustprop.model.venues import by_venue
+from trustprop.ranking.method import Method, Query, parts_from
+from trustprop.ranking.network import Network
+from trustprop.trust.ledger import Ledger
+from trustprop.trust.relevance import CLOSE
+from trustprop.trust.standing import established_in, evidence_of
+
+_NEARLY_ALL = 0.95
+_VERY_CLOSE = 0.9
+_STRAYING = 0.2
+_WORDING = {REVIEW: ("Reviewed", "a pull request"), CONTRIBUTION: ("Contributed", "a change")}
+
+
+def answer_parts(
+    network: Network, book: Ledger, answers: pl.DataFrame, query: Query
+) -> pl.DataFrame:
+    """One person's answers, with the asker as the giver, or whoever merged their change."""
+    answers = answers.filter(pl.col("amount") > 0)
+    topic = None if query.topic is None else network.labels.topics["topic"][query.topic]
+    has_label = network.dataset.posts["topics"].gather(answers["post"]).list.len() > 0
+    answers = answers.with_columns(has_label=has_label)
+    told = what_happened(network.dataset, book, answers)
+    kinds, details = [], []
+    for sentence, row in zip(told, answers.iter_rows(named=True), strict=True):
+        inside = topic and f"{'In' if row['has_label'] else 'Guessed to be in'} {topic}"
+        is_related = "match" in row and row["match"] < CLOSE
+        kind = "pull request" if row["is_contribution"] else "answer"
+        kinds.append(f"related {kind}" if is_related else kind)
+        details.append(" ".join(filter(None, (sentence, _closeness(row, inside), _discount(row)))))
+    rows = answers.with_columns(
+        kind=pl.Series(kinds, dtype=pl.String), told=pl.Series(details, dtype=pl.String)
+    )
+    mergers = book.acts.filter(kind=MERGE).group_by("record").agg(merger=pl.min("giver"))
+    rows = rows.join(mergers, "record", "left", maintain_order="left")
+    rows = rows.with_columns(asker=pl.coalesce("merger", "asker"))
+    return parts_from(rows, part="kind", giver="asker", detail="told")
+
+
+def what_happened(dataset: Dataset, book: Ledger, answers: pl.DataFrame) -> list[str]:
+    """For each answer, as in: Answered "How long does a stout keep?" in 2019: 12 votes, accepted
+    by Ada."""
+    acts = book.acts.filter(
+        pl.col("kind") != REPLY, pl.col("record").is_in(answers["record"].implode())
+    )
+    acts = acts.with_columns(name=dataset.persons["name"].gather(acts["giver"]))
+    received: dict[int, list[str]] = {}
+    for record, kind, names in (
+        acts.sort("kind", "name").group_by("record", "kind", maintain_order=True).agg("name").rows()
+    ):
+        received.setdefault(record, []).append(KINDS[kind].sentence.format(listed(names)))
+    sentences, with_merger = [], set(acts.filter(kind=MERGE)["record"])
+    titles = dataset.recorded("title", answers["thread"])
+    kinds = dataset.recorded("kind", answers["record"])
+    columns = answers.select(titles, kinds, "record", "created", "score", "accepted").rows()
+    for title, kind, record, created, score, is_accepted in columns:
+        facts = [f"{score:,.0f} vote" + ("" if abs(score) == 1 else "s")] if score else []
+        facts += received.get(record, [])
+        if kind == CONTRIBUTION and record not in with_merger:
+            facts.append("merged")
+        elif is_accepted and record not in received:
+            facts.append("accepted")
+        did, untitled = _WORDING.get(kind, ("Answered", "a question"))
+        question = f"“{title}”" if title else untitled
+        when = f" in {created.year}" if created else ""
+        sentences.append(f"{did} {question}{when}" + (f": {', '.join(facts)}." if facts else "."))
+    return sentences
+
+
+def _closeness(answer: dict[str, Any], inside: str | None) -> str | None:
+    """`inside` says that a thread is in the topic, if the subject is one."""
+    if "match" not in answer:
+        return None
+    match, likeness = answer["match"], answer["likeness"]
+    if match < CLOSE:
+        how = "Closely" if likeness >= _VERY_CLOSE else "Partly" if likeness >= CLOSE else "Faintly"
+        return f"{how} related by its words."
+    if answer["own"] < _STRAYING:
+        return f"{inside or 'The thread matches'}, but the answer says little about it."
+    if inside and not likeness:  # as where a topic has too few threads to have typical words
+        return f"{inside}."
+    if inside:
+        return f"{inside}, and typical of it." if likeness >= CLOSE else f"{inside}, at its edge."
+    return "A close match." if match >= _VERY_CLOSE else "A fair match."
+
+
+def _discount(answer: dict[str, Any]) -> str | None:
+    if answer["substance"] < _NEARLY_ALL:
+        return "It is short, so it counts for less."
+    if answer["backing"] < _NEARLY_ALL:
+        whom = "them" if answer["is_contribution"] else "them or the asker"
+        return (
+            f"It counts {answer['backing']:.0%}, since few trusted people have dealt with {whom}."
+        )
+    return None
+
+
+def tell_standing(method: Method, query: Query, seeds: Floats, answers: pl.DataFrame) -> None:
+    """Notes on why their answers count as far as they do, in each venue."""
+    dataset, person = method.network.dataset, answers["author"][0]
+    name, is_named = dataset.persons["name"][person], query.seeds is not None
+    for venue, theirs in by_venue(answers).items():
+        where = dataset.where(venue)
+        if (present := theirs["presence"][0]) < _NEARLY_ALL:
+            note(
+                f"For how little {name} has answered{where} lately, their answers count"
+                f" {present:.1%}."
+            )
+        if (allowed := theirs["allowed"][0]) < _NEARLY_ALL:
+            note(
+                f"{name}'s score{where} is limited to {allowed:.0%} of what their answers would"
+                " earn, until more trusted people have dealt with them."
+            )
+        if seeds[person] and (
+            why := "you named them" if is_named else _why_chosen(method, person, venue)
+        ):
+            is_in_full = seeds[person] == seeds.max() and min(present, allowed) >= _NEARLY_ALL
+            so = ", so their answers count in full" if is_in_full else ""
+            note(f"{name} is a starting point of trust{where}{so}: {why}.")
+
+
+def _why_chosen(method: Method, person: int, venue: int) -> str | None:
+    """None if they are a seed only in other venues."""
+    theirs = established_in(method.network, method.seed_count).filter(person=person)
+    if method.seeds_by or theirs.is_empty():
+        return "they are among the most central people in the community"
+    if not (found := next(theirs.filter(venue=venue).iter_rows(named=True), None)):
+        return None
+    if found["founder"]:
+        givers = int(found["merit"])
+        useful = f", and {givers} different people found their early answers useful"
+        return "they were among the community's first helpers" + useful * (givers > 1)
+    answers = evidence_of(method.network).answers
+    by_then = answers.filter(pl.col("period") <= found["period"], venue=venue)
+    year = by_then.select(pl.col("created").dt.year().max()).item()
+    why = "established members and those whom they had helped kept finding their answers useful"
+    return f"by {year}, {why}" if year else why

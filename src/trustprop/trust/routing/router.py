@@ -1,0 +1,234 @@
+"""Scores for new questions, with the signals' weights tuned on the community's own past."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
+
+import numpy as np
+import polars as pl
+
+from trustprop.base.arrays import Floats, sums
+from trustprop.base.notes import quiet
+from trustprop.base.parts import Saved
+from trustprop.base.progress import step
+from trustprop.intake.cleaning.steps import clean
+from trustprop.intake.past import since
+from trustprop.ranking.method import Query
+from trustprop.ranking.network import Network
+from trustprop.trust.ledger import Ledger, capped
+from trustprop.trust.method import Vouched
+from trustprop.trust.routing.questions import Questions
+from trustprop.trust.routing.signals import HABITS, SIGNALS, Signals, counted_answers, routable
+from trustprop.trust.routing.venues import venue_parts
+from trustprop.trust.standing import own_ledger
+
+WEIGHTS = {
+    "last 3 days": 0.05,
+    "last 14 days": 0.05,
+    "last 60 days": 0.25,
+    "last 240 days": 0.0,
+    "last 30 answers": 0.1,
+    "last 150 answers": 0.2,
+    "last 800 answers": 0.0,
+    "present": 0.35,
+    "new": 0.1,
+    "steady": 0.15,
+    "unproven": 0.4,
+    "merit": 0.0,
+    "quick": 0.45,
+    "words": 0.9,
+    "own words": 0.5,
+    "tags": 0.35,
+    "hour": 0.35,
+    "asker": 0.4,
+}
+"""Where a community's own tuning starts: one fit to the earlier history of seven communities."""
+
+_RESEMBLES = 0.05  # the least cosine of a question with a thread that has something to do with it
+_GUESSING = (
+    0.25  # with nothing to go by, the chances are raised to this power, which evens them out
+)
+
+_PRIOR_STRENGTH = 100.0  # the starting weights count as about this many questions
+_MOST_WEIGHT = (
+    1.5  # weights stay in [0, 1.5], so that no signal flips its sign or outweighs the rest
+)
+_WINDOWS, _WINDOW_PART = 6, 0.05  # at most the last 30% of the questions are replayed
+# Each window rebuilds the past, and more than these would cost time and teach little.
+_MOST_POSTS = 40_000
+_QUESTIONS_A_WINDOW, _ENOUGH_QUESTIONS = 500, 800
+_MOST_CANDIDATES = 1_000
+
+
+@dataclass(frozen=True)
+class RouterFit:
+    """The weight of each signal."""
+
+    NAME: ClassVar[str] = "router"
+    VERSION: ClassVar[int] = 3
+
+    weights: dict[str, float]
+
+    def save(self) -> Saved:
+        return Saved(values={"weights": self.weights})
+
+    @classmethod
+    def load(cls, saved: Saved) -> Self:
+        return cls(saved.values["weights"])
+
+
+@dataclass(frozen=True)
+class Routed:
+    """scores: everyone's part of the question's score. The asker and a lone seed get 0.
+    cosines: of the question with each thread.
+    is_familiar: whether any answered thread resembles it, in its words or its tags.
+    """
+
+    scores: Floats
+    cosines: Floats
+    is_familiar: bool
+
+
+def routed(method: Vouched, query: Query, fit: RouterFit, questions: Questions) -> Iterator[Routed]:
+    """Each question is routed within its venue, or within each that it may belong to."""
+    network, books = method.network, routable(method.ledger(query))
+    if not books:
+        yield from [Routed(np.zeros(network.size), np.zeros(0), False)] * len(questions)
+        return
+    parts = venue_parts(network, books, questions)
+    venues = [
+        _routed_within(method, query, fit, book, questions[np.flatnonzero(part)])
+        for book, part in zip(books.values(), parts.T, strict=True)
+    ]
+    for part in parts:
+        found = {venue: next(venues[venue]) for venue in np.flatnonzero(part)}
+        scores = np.sum([part[venue] * each.scores for venue, each in found.items()], axis=0)
+        likeliest = found[part.argmax()]
+        yield replace(likeliest, scores=scores / (scores.sum() or 1))
+
+
+def _routed_within(
+    method: Vouched, query: Query, fit: RouterFit, book: Ledger, questions: Questions
+) -> Iterator[Routed]:
+    network, threads = method.network, counted_answers(book)["thread"].to_numpy()
+    signals = Signals(network, book, method.half_life)
+    weights = np.array([fit.weights[name] for name in SIGNALS])
+    is_viewer = query.seeds is not None and query.seeds[signals.people] == 1
+    for some, matches, cosines in signals(questions):
+        is_familiar = (cosines[threads].max(axis=0) >= _RESEMBLES) | (np.diff(some.tags.indptr) > 0)
+        offsets = np.where(is_viewer, -np.inf, _offsets(signals, some))
+        chances = _chances(signals.habits, matches, offsets, weights)
+        chances[~is_familiar] **= _GUESSING
+        for row, scores in enumerate(capped(chances, signals.allowance)):
+            everyone = sums(signals.people, scores / (scores.sum() or 1), network.size)
+            yield Routed(everyone, cosines[:, row], bool(is_familiar[row]))
+
+
+def fit_router(network: Network) -> RouterFit:
+    """Replay the last stretches of the history: who answered, given the answers before each?
+
+    The weights maximise the likelihood, drawn towards WEIGHTS, so a small site keeps near to that.
+    """
+    prior = np.array([WEIGHTS[name] for name in SIGNALS])
+    with step("Learning who answers what"), quiet():
+        lessons = list(_lessons(_latest(network)))
+        return RouterFit(dict(zip(SIGNALS, _tuned(lessons, prior).tolist(), strict=True)))
+
+
+@dataclass(frozen=True)
+class _Lesson:
+    """`answered` is questions × candidates. A row sums to at most 1."""
+
+    habits: Floats
+    matches: Floats
+    offsets: Floats
+    answered: Floats
+
+
+def _latest(network: Network) -> Network:
+    """A large community without its older posts."""
+    times = (
+        network.dataset.cleaned.tables["posts"].select("created").drop_nulls().collect()["created"]
+    )
+    if len(times) <= _MOST_POSTS:
+        return network
+    records = since(network.dataset.records, times.top_k(_MOST_POSTS).sort()[0])
+    return Network(clean(records, replace(network.settings, min_posts=0)), network.settings)
+
+
+def _lessons(network: Network) -> Iterator[_Lesson]:
+    """Only backed answers teach, so fake accounts cannot train the router."""
+    dataset = network.dataset
+    counted = counted_answers(own_ledger(network))
+    questions = dataset.posts.filter(
+        ~pl.col("is_answer"), pl.col("thread").is_in(counted["thread"].implode())
+    )
+    questions = questions.drop_nulls("created").sort("created", "record")
+    width, replayed = max(int(_WINDOW_PART * questions.height), 1), 0
+    for window in range(1, min(_WINDOWS, questions.height // width - 1) + 1):
+        asked = questions.slice(-window * width, width).gather_every(
+            1 + width // _QUESTIONS_A_WINDOW
+        )
+        if not (counted["created"] < asked["created"][0]).any():
+            continue
+        past = network.before(asked["created"][0])
+        if past.dataset.answers.is_empty():
+            continue
+        number = past.numbers_of(network)
+        batch = Questions.posted(past, dataset, asked.with_columns(asker=number[asked["asker"]]))
+        hits = counted.with_columns(author=number[counted["author"]])
+        for venue, book in routable(own_ledger(past)).items():
+            if len(rows := np.flatnonzero(batch.venue == venue)):
+                yield _lesson(Signals(past, book), batch[rows], asked["thread"].gather(rows), hits)
+                replayed += len(rows)
+        if replayed >= _ENOUGH_QUESTIONS:
+            return
+
+
+def _lesson(
+    signals: Signals, batch: Questions, threads: pl.Series, answers: pl.DataFrame
+) -> _Lesson:
+    kept = np.sort(np.argsort(-signals.activity, kind="stable")[:_MOST_CANDIDATES])
+    columns = pl.DataFrame({"author": signals.people[kept]}).with_row_index("column")
+    hits = answers.join(threads.to_frame().with_row_index("row"), "thread").join(columns, "author")
+    answered = np.zeros((len(batch), len(kept)))
+    np.maximum.at(answered, (hits["row"], hits["column"]), hits["weight"].to_numpy())
+    answered /= np.maximum(answered.sum(axis=1, keepdims=True), 1)
+    found = [values.take(kept, axis=2) for _, values, _ in signals(batch)]
+    matches = np.concatenate(found, axis=1, dtype=float)
+    return _Lesson(signals.habits[:, kept], matches, _offsets(signals, batch)[:, kept], answered)
+
+
+def _tuned(lessons: list[_Lesson], prior: Floats) -> Floats:
+    if not lessons:
+        return prior
+    from scipy.optimize import minimize
+
+    def loss(weights: Floats) -> tuple[float, Floats]:
+        value, gradient = (
+            _PRIOR_STRENGTH / 2 * np.sum((weights - prior) ** 2),
+            _PRIOR_STRENGTH * (weights - prior),
+        )
+        for lesson in lessons:
+            found = _chances(lesson.habits, lesson.matches, lesson.offsets, weights)
+            hits = lesson.answered > 0
+            value -= np.sum(lesson.answered[hits] * np.log(found[hits] + 1e-300))
+            surplus = found * lesson.answered.sum(axis=1, keepdims=True) - lesson.answered
+            gradient[: len(HABITS)] += np.einsum("sc,c->s", lesson.habits, surplus.sum(axis=0))
+            gradient[len(HABITS) :] += np.einsum("sqc,qc->s", lesson.matches, surplus)
+        return float(value), gradient
+
+    return minimize(
+        loss, prior, jac=True, method="L-BFGS-B", bounds=[(0, _MOST_WEIGHT)] * len(prior)
+    ).x
+
+
+def _offsets(signals: Signals, questions: Questions) -> Floats:
+    return np.where(signals.people == questions.asker[:, None], -np.inf, np.log(signals.activity))
+
+
+def _chances(habits: Floats, matches: Floats, offsets: Floats, weights: Floats) -> Floats:
+    odds = offsets + np.einsum("sc,s->c", habits, weights[: len(HABITS)])
+    odds += np.einsum("sqc,s->qc", matches, weights[len(HABITS) :])
+    scores = np.exp(odds - np.maximum(odds.max(axis=1, keepdims=True), -1e300))
+    return scores / np.maximum(scores.sum(axis=1, keepdims=True), 1)

@@ -1,0 +1,61 @@
+"""What every request of the default ranking shares, worked out once for each network."""
+
+import numpy as np
+import polars as pl
+
+from trustprop.base.arrays import Floats, sums
+from trustprop.base.progress import step
+from trustprop.index.indexing import index_threads
+from trustprop.index.thread_index import ThreadIndex
+from trustprop.ranking.network import Network
+from trustprop.ranking.ordering import equal_seeds
+from trustprop.trust.evidence import Evidence
+from trustprop.trust.ledger import Ledger, ledger, with_probation
+from trustprop.trust.seeds import seeds_by_venue
+
+
+def evidence_of(network: Network) -> Evidence:
+    return network.remembered("evidence", lambda: Evidence.of(network.dataset, network.neutral))
+
+
+def established_in(network: Network, count: int | None = None) -> pl.DataFrame:
+    return network.remembered(
+        ("established", count), lambda: seeds_by_venue(evidence_of(network), count)
+    )
+
+
+def own_seeds(network: Network, count: int | None = None) -> Floats:
+    """Those of all venues, in equal parts."""
+    return equal_seeds(established_in(network, count)["person"].to_list(), network.size)
+
+
+def own_ledger(network: Network) -> Ledger:
+    """From the default seeds."""
+
+    def follow() -> Ledger:
+        with step("Following trust through the answers"):
+            chosen = established_in(network)
+            book = ledger(evidence_of(network), own_seeds(network), chosen=chosen)
+            return with_probation(book, chosen)
+
+    return network.remembered("ledger", follow)
+
+
+def thread_index(network: Network) -> ThreadIndex:
+    return network.cache.get(
+        ThreadIndex,
+        lambda: index_threads(
+            network.dataset, credit=post_credit(network), corpus=network.corpus()
+        ),
+    )
+
+
+def post_credit(network: Network) -> Floats:
+    """A thread counts towards the IDF only as far as its answers are backed, so spam does not."""
+    threads = network.dataset.posts["thread"].to_numpy()
+    return thread_credit(own_ledger(network), int(threads.max(initial=0)) + 1)[threads]
+
+
+def thread_credit(book: Ledger, threads: int) -> Floats:
+    """From 0 to 1: how far each thread is known to be real."""
+    return np.minimum(sums(book.answers["thread"], book.answers["backing"], threads), 1)

@@ -1,0 +1,116 @@
+"""The ledger against a loop over its rules, and the limit on what any group can back."""
+
+from collections import Counter
+from datetime import datetime, timedelta
+
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import trustprop
+from trustprop.trust.evidence import Evidence
+from trustprop.trust.ledger import PASSED_ON, RATE, capped, ledger
+
+people = st.sampled_from([*"abcdefg", None])
+answers = st.lists(st.tuples(people, st.booleans(), st.integers(-3, 900)), max_size=4)
+threads = st.lists(st.tuples(people, st.sampled_from([0, 0, 0, 9]), answers), max_size=14)
+
+
+def evidence_of(threads):
+    """Each thread is (asker, week, answers). The first person is a, and the second b."""
+    start = datetime(2022, 1, 3)
+    rows = [("q", None, start, "a", False, 0), ("r", "q", start, "b", True, 0)]
+    for number, (asker, week, answers) in enumerate(threads):
+        time = start + timedelta(weeks=week)
+        rows.append((f"q{number}", None, time, asker, False, 0))
+        rows += [(f"a{number}.{n}", f"q{number}", time, *each) for n, each in enumerate(answers)]
+    columns = ["id", "parent", "created", "author", "accepted", "score"]
+    return Evidence.of(trustprop.load(pl.DataFrame(rows, columns, orient="row")).dataset)
+
+
+def slow_period(acts, answers, weight):
+    """What each person's acts carry, and the backing of each answer, within one period."""
+    given, carried = Counter(giver for giver, _ in acts), Counter()
+    for _ in range(100):
+        received = Counter()
+        for giver, taker in acts:
+            received[taker] += carried[giver]
+        for person, count in given.items():
+            carried[person] = min(weight[person] + PASSED_ON * received[person] / count, 1)
+    funds = Counter()
+    for person, own in enumerate(weight):
+        kept = received[person] - (carried[person] - own) * given[person]
+        asked = {each["thread"] for each in answers if each["asker"] == person}
+        funds[person] = RATE * (max(kept, 0) + own * len(asked))
+
+    def pay(payer, bills):
+        owed = Counter()
+        for each, bill in zip(answers, bills, strict=True):
+            owed[each[payer]] += bill
+        part = {who: min(funds[who] / total, 1) if total else 0 for who, total in owed.items()}
+        for who, total in owed.items():
+            funds[who] -= part[who] * total
+        return np.array([part[each[payer]] for each in answers]) * bills
+
+    worth = np.array([max(each["worth"], 0.01) for each in answers])
+    free = np.array([weight[each["author"]] for each in answers])
+    cost = worth * (1 - free)
+    thread = np.array([each["thread"] for each in answers])
+    from_asker = pay("asker", cost * [6 / max(cost[thread == t].sum(), 6) for t in thread])
+    return carried, free + (from_asker + pay("author", cost - from_asker)) / worth
+
+
+@given(threads)
+def test_an_answer_vouches_for_the_asker_and_an_acceptance_for_its_author(threads):
+    expected = [("a", "b"), ("b", "a")]
+    for asker, _, answers in threads:
+        others = [(who, accepted) for who, accepted, _ in answers if who not in (None, asker)]
+        if asker:
+            expected += {(who, asker) for who, _ in others}
+            expected += {(asker, who) for who, accepted in others if accepted}
+    names = sorted(
+        {"a", "b", *(asker for asker, _, _ in threads if asker)}
+        | {who for _, _, answers in threads for who, _, _ in answers if who}
+    )
+    found = evidence_of(threads).acts.select("giver", "taker").rows()
+    assert sorted((names[giver], names[taker]) for giver, taker in found) == sorted(expected)
+
+
+@given(threads, st.sampled_from([0, 0.25, 1]))
+def test_the_ledger_equals_a_loop_over_its_rules(threads, second):
+    evidence = evidence_of(threads)
+    weight = np.r_[1, second, np.zeros(evidence.people - 2)]
+    book = ledger(evidence, weight / weight.sum())
+    for (period,), answers in book.answers.group_by("period"):
+        acts = book.acts.filter(period=period)
+        carried, backing = slow_period(
+            acts.select("giver", "taker").rows(), answers.to_dicts(), weight
+        )
+        assert acts["amount"].to_list() == pytest.approx([carried[g] for g in acts["giver"]])
+        assert answers["backing"].to_numpy() == pytest.approx(backing, abs=1e-8)
+
+
+@given(threads, st.sets(st.integers(1, 6)))
+def test_any_group_backs_at_most_a_multiple_of_what_it_was_given_in_that_period(threads, group):
+    evidence, inside = evidence_of(threads), list(group)
+    book = ledger(evidence, np.eye(evidence.people)[0])
+    gifts = book.acts.filter(pl.col("taker").is_in(inside), ~pl.col("giver").is_in(inside))
+    for (period,), theirs in book.answers.filter(pl.col("author").is_in(inside)).group_by("period"):
+        own = theirs["backing"] - theirs["by_asker"] * ~theirs["asker"].is_in(inside)
+        limit = RATE * gifts.filter(period=period)["amount"].sum()
+        assert (own * theirs["worth"]).sum() <= limit + 1e-9
+
+
+@pytest.mark.parametrize(("week", "backing"), [(0, 1), (9, 0)])
+def test_old_trust_backs_no_new_answer(week, backing):
+    evidence = evidence_of([("c", week, [("b", False, 0)])])
+    book = ledger(evidence, np.eye(3)[0])
+    assert book.answers.filter(asker=2)["backing"].item() == pytest.approx(backing)
+
+
+def test_a_cap_lowers_only_those_above_their_allowance():
+    found = capped(np.array([90.0, 5, 5]), np.array([0.1, 1, 1]))
+    assert found[1:].tolist() == [5, 5]
+    assert found[0] / found.sum() == pytest.approx(0.1, abs=0.01)
