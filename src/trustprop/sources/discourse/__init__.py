@@ -1,1 +1,3 @@
 """The JSON of a Discourse forum."""
+
+DISCOURSE = "discourse"

@@ -1,1 +1,3 @@
 """The issues, pull requests and discussions of GitHub repositories."""
+
+GITHUB = "github"

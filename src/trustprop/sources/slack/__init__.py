@@ -1,1 +1,3 @@
 """The export of a Slack workspace."""
+
+SLACK = "slack"

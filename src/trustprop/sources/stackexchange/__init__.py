@@ -1,1 +1,3 @@
 """Stack Exchange dumps, and their download from the Internet Archive."""
+
+STACK_EXCHANGE = "stackexchange"
