@@ -1,16 +1,21 @@
 import threading
 from http.server import ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 from fetching.servers import Clock, Handler
+from urllib3.util import retry
+
+from trustprop.sources.discourse.fetch import forum
+from trustprop.sources.fetching import folder, waiting
 
 
 @pytest.fixture(autouse=True)
 def clock(monkeypatch):
     """Waiting takes no time, and the tester's own tokens are not used."""
     fake = Clock()
-    monkeypatch.setattr("trustprop.sources.fetching.clock.now", fake.now)
-    monkeypatch.setattr("trustprop.sources.fetching.clock.sleep", fake.sleep)
+    for module in (waiting, folder, forum, retry):
+        monkeypatch.setattr(module, "time", SimpleNamespace(time=fake.now, sleep=fake.sleep))
     monkeypatch.setattr("os.fsync", lambda descriptor: None)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     for name in ("GITHUB_TOKEN", "DISCOURSE_API_KEY", "DISCOURSE_API_USERNAME"):
@@ -39,16 +44,15 @@ def serve(clock):
 @pytest.fixture
 def interrupt(monkeypatch):
     """Presses Ctrl-C once, before the request that follows the next `after`."""
-    from trustprop.sources.fetching.waiting import Pace
 
     def interrupt(after):
         countdown = iter(range(after, -(10**9), -1))
 
-        def keep(pace):
+        def keep(pace, method):
             if next(countdown) == 0:
                 raise KeyboardInterrupt
 
-        monkeypatch.setattr(Pace, "keep", keep)
+        monkeypatch.setattr(waiting.Pace, "keep", keep)
 
     return interrupt
 

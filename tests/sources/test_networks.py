@@ -1,7 +1,7 @@
 import pytest
 
 import trustprop
-from trustprop.data.acts import ratings_in
+from trustprop.model.acts import ratings_in
 
 MATRIX = "%%MatrixMarket matrix {}\n% by hand\n"
 

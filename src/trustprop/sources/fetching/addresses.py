@@ -11,7 +11,7 @@ _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 def checked_address(url: str) -> str:
-    """Without a last slash. The errors do not repeat it, since it may hold a password."""
+    """The URL without a trailing slash. Errors do not quote it, since it may hold a password."""
     try:
         parts = urlsplit(url.strip())
         scheme, host, _ = server_of(url.strip())
@@ -25,7 +25,7 @@ def checked_address(url: str) -> str:
 
 
 def server_of(url: str) -> tuple[str, str, int | None]:
-    """Scheme, host and port. A login before the host counts as part of it, so it matches none."""
+    """Scheme, host and port. A URL with a login keeps it in the host, so it matches no server."""
     parts = urlsplit(url)
     host = parts.netloc if "@" in parts.netloc else parts.hostname
     return parts.scheme, host or "", parts.port or _PORTS.get(parts.scheme)

@@ -1,25 +1,23 @@
-"""The threads that are still to be fetched. They outlast a run."""
+"""The threads that are still to be fetched."""
 
 from collections.abc import Callable, Iterable
 
 from trustprop.base.errors import TrustpropError
 from trustprop.base.notes import listed
 from trustprop.base.progress import step
-from trustprop.sources.fetching.folder import Folder
+from trustprop.sources.fetching.folder import UNEXPECTED, Folder, described
 from trustprop.sources.fetching.waiting import LimitError
 
 _FAILURES_IN_A_ROW = 3  # then the fault is the server's, and not a thread's
 
-UNEXPECTED = (AttributeError, LookupError, TypeError, ValueError)
-"""What a reply of the wrong shape raises."""
-
-
-class IncompleteError(TrustpropError):
-    """Some threads could not be fetched."""
+__all__ = ["UNEXPECTED", "Backlog", "described"]
 
 
 class Backlog:
-    """Numbers are text, as JSON's keys are. Each maps to the times that it has failed."""
+    """The threads that are still to be fetched, kept in the folder's state between runs.
+
+    `numbers` maps a thread's number, as text since it is a JSON key, to its count of failures.
+    """
 
     def __init__(self, folder: Folder, name: str) -> None:
         self._folder, self._name = folder, name
@@ -30,10 +28,11 @@ class Backlog:
             self.numbers.setdefault(str(int(number)), 0)
 
     def work(self, fetch: Callable[[str], None]) -> None:
-        """Newest first. A thread that fails holds up no other, and is tried again next time."""
+        """Fetch each, newest first. One that fails holds up no other, and stays for next time."""
         failed: list[str] = []
         streak, cause = 0, ""
-        while waiting := self.numbers.keys() - set(failed):  # one thread can lead to another
+        # Fetching one thread can add another.
+        while streak < _FAILURES_IN_A_ROW and (waiting := self.numbers.keys() - set(failed)):
             with step(f"Fetching {len(waiting):,} {self._name}", len(waiting)) as advance:
                 for number in sorted(waiting, key=lambda n: (self.numbers[n], -int(n))):
                     try:
@@ -45,23 +44,14 @@ class Backlog:
                         failed.append(number)
                         cause, streak = described(error), streak + 1
                         if streak == _FAILURES_IN_A_ROW:
-                            raise self._error(failed, cause) from None
+                            break
                     else:
                         del self.numbers[number]
                         streak = 0
                     advance(1)
                     self._folder.checkpoint()
         if failed:
-            raise self._error(failed, cause)
-
-    def _error(self, failed: list[str], cause: str) -> IncompleteError:
-        return IncompleteError(
-            f"Cannot fetch some {self._name} ({listed(failed)}). {cause} What was fetched is kept,"
-            f" and the next run takes the remaining {len(self.numbers):,}."
-        )
-
-
-def described(error: Exception) -> str:
-    if isinstance(error, TrustpropError):
-        return str(error)
-    return f"A reply is not laid out as expected ({error!r:.80})."
+            self._folder.failures.append(
+                f"Cannot fetch some {self._name} ({listed(failed)}). {cause} What was fetched is"
+                f" kept, and the next run takes the remaining {len(self.numbers):,}."
+            )

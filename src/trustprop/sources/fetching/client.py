@@ -1,26 +1,26 @@
-"""Requests to one server, repeated when they fail for the moment."""
+"""HTTP requests to one server, with retries, rate limits, and care for the token."""
 
 import json
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 from urllib.parse import urljoin, urlsplit
 
 import requests
+from urllib3 import Retry
+from urllib3.exceptions import MaxRetryError
 
 from trustprop.base.errors import TrustpropError, quoted
-from trustprop.sources.fetching import clock
 from trustprop.sources.fetching.addresses import server_of
-from trustprop.sources.fetching.waiting import LONGEST_WAIT, Headers, Pace, asked_wait, wait_for
+from trustprop.sources.fetching.waiting import Headers, Pace, asked_wait
 from trustprop.sources.files import limits
 
 T = TypeVar("T")
 
 ATTEMPTS = 4  # for a request that fails
-WAITS = 6  # for a request that the server puts off
+WAITS = 6  # for a request that hits a rate limit
 CHUNK = 1 << 16  # bytes; a cut connection loses at most this many
-_BACKOFF = 2  # seconds, doubled with each failure
+_BACKOFF = 2  # Retry's factor: no pause after the first failure, and then 4 and 8 seconds
 UNSTATED_WAIT = 60  # seconds, for a limit that names no time, as GitHub advises
 _TIMEOUT = 60  # seconds of silence
 _REDIRECTS = 10
@@ -28,7 +28,7 @@ _SHORTEST_TOKEN = 8  # anything shorter would match ordinary text
 
 
 class RefusedError(TrustpropError):
-    """An answer that will not change. `said` is the server's own message, if it sent JSON."""
+    """A refusal that a retry would not change. `said` is the message in the server's JSON."""
 
     def __init__(self, message: str, status: int, said: str = "") -> None:
         super().__init__(message)
@@ -43,8 +43,7 @@ class TemporaryError(TrustpropError):
         self.wait = wait
 
 
-@dataclass(frozen=True)
-class Reply:
+class Reply(NamedTuple):
     data: Any
     headers: Headers
     next_page: str | None
@@ -56,9 +55,10 @@ class _Session(requests.Session):
 
 
 class Client:
-    """A client with `headers` never leaves its server, so a token among them cannot either.
+    """If it has `headers`, which may hold a token, it follows no link to another server.
 
     token: cut out of every reply, in case a server or a post repeats it.
+    pace: the limits of `Pace`.
     """
 
     def __init__(
@@ -70,9 +70,8 @@ class Client:
     ) -> None:
         self.address, self.host = address, urlsplit(address).netloc
         self.requests = 0
-        self.longest_wait: float = LONGEST_WAIT
-        self._stays, self._token, self._pace = headers is not None, token or "", Pace(pace or {})
-        self._free_at: dict[str, float] = {}  # by method, since GraphQL has a limit of its own
+        self.pace = Pace(self.host, pace or {})
+        self._is_confined, self._token = headers is not None, token or ""
         self._session = _Session()
         self._session.headers.update({"User-Agent": "trustprop", **(headers or {})})
         self._session.auth = lambda request: request  # or a login in ~/.netrc would be used
@@ -84,7 +83,7 @@ class Client:
         self._session.close()
 
     def get(self, path: str, expected: str | type = object, **query: Any) -> Reply:
-        """expected: the reply's type, or a key in it. Any other 200 is an error in disguise."""
+        """`expected` is the reply's type, or a key in it. Servers send errors with 200, too."""
 
         def attempt() -> Reply:
             reply = self.reply(path, params=query)
@@ -102,7 +101,12 @@ class Client:
         return self.retried(attempt)
 
     def retried(self, request: Callable[[], T]) -> T:
-        failures = waits = 0
+        """Call `request` until it succeeds, or the attempts or the waits are used up.
+
+        `Retry` is called here rather than mounted on the session, where it would see only a
+        reply's headers. Many faults show in the body: a cut, a wrong checksum, a GraphQL error.
+        """
+        failures, waits = Retry(ATTEMPTS - 1, backoff_factor=_BACKOFF), Retry(WAITS - 1)
         while True:
             try:
                 return request()
@@ -111,17 +115,18 @@ class Client:
                 failure = TemporaryError(f"The connection to {self.host} failed ({name}).")
             except TemporaryError as error:
                 failure = error
-            if failure.wait is None:
-                if (failures := failures + 1) == ATTEMPTS:
-                    raise failure
-                clock.sleep(_BACKOFF * 2 ** (failures - 1))
-            else:
-                if (waits := waits + 1) == WAITS:
-                    raise failure
-                wait_for(self.host, failure.wait, self.longest_wait)
+            try:
+                if failure.wait is None:
+                    failures = failures.increment(error=failure)
+                    failures.sleep()
+                else:
+                    waits = waits.increment(error=failure)
+                    self.pace.wait(failure.wait)
+            except MaxRetryError:
+                raise failure from None
 
     def reply(self, path: str, method: str = "GET", **options: Any) -> Reply:
-        """One attempt at some JSON."""
+        """One attempt to get JSON."""
         with self.open(path, method, **options) as response:
             body = self._body(response)
         try:
@@ -135,43 +140,38 @@ class Client:
         """One attempt, with the body still unread. `path` may be a whole URL."""
         url = self.address + path if path.startswith("/") else path
         for _ in range(_REDIRECTS):
-            if self._stays and server_of(url) != server_of(self.address):
+            if self._is_confined and server_of(url) != server_of(self.address):
                 other = self._without_token("{}://{}".format(*urlsplit(url)).encode())
                 raise RefusedError(
                     f"{self.host} points to another server, {quoted(other.decode())}, which is not"
                     " followed. If it has moved, give the new address.",
                     requests.codes.moved,
                 )
-            response = self._send(method, url, options)
+            self.pace.keep(method)
+            self.requests += 1
+            response = self._session.request(method, url, stream=True, timeout=_TIMEOUT, **options)
+            if response.ok:
+                self.pace.heed(method, response.headers)
+            if response.status_code < 300:
+                return response
             if not response.is_redirect:
-                return self._checked(response)
+                raise self._error(response)
             response.close()
             url = urljoin(response.url, response.headers["Location"])
             options.pop("params", None)
         raise TrustpropError(f"{self.host} redirects in a circle.")
 
-    def _send(self, method: str, url: str, options: dict[str, Any]) -> requests.Response:
-        wait_for(self.host, self._free_at.pop(method, 0) - clock.now(), self.longest_wait)
-        self._pace.keep()
-        self.requests += 1
-        response = self._session.request(method, url, stream=True, timeout=_TIMEOUT, **options)
-        if response.ok and (wait := asked_wait(response.headers)):
-            self._free_at[method] = clock.now() + wait
-        return response
-
-    def _checked(self, response: requests.Response) -> requests.Response:
+    def _error(self, response: requests.Response) -> TrustpropError:
         status = response.status_code
-        if status < 300:
-            return response
         with response:
             said = _message_in(self._body(response))
         message = f"{self._name(response)} answered {status}{f': {quoted(said)}' if said else ''}."
         wait = asked_wait(response.headers)
         if status == 429 or (status == 403 and (wait is not None or "rate limit" in said.lower())):
-            raise TemporaryError(message, UNSTATED_WAIT if wait is None else wait)
+            return TemporaryError(message, UNSTATED_WAIT if wait is None else wait)
         if status == 408 or status >= 500:
-            raise TemporaryError(message, wait)
-        raise RefusedError(message, status, said)
+            return TemporaryError(message, wait)
+        return RefusedError(message, status, said)
 
     def _body(self, response: requests.Response) -> bytes:
         body = bytearray()

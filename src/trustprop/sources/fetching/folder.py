@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
@@ -11,11 +12,14 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from trustprop.base.errors import InputError, TrustpropError
-from trustprop.sources.fetching import clock
+from trustprop.base.notes import note
 from trustprop.sources.files.fingerprints import FETCH_STATE as STATE
 from trustprop.sources.files.opening import is_hidden
 
 Fields = dict[str, Any]
+
+UNEXPECTED = (AttributeError, LookupError, TypeError, ValueError)
+"""What a reply of the wrong shape raises."""
 
 _LOCK, _SCRATCH = ".trustprop-fetch.lock", ".trustprop-fetch.tmp"
 _VERSION = 1
@@ -29,13 +33,14 @@ class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.state: Fields = self.read(STATE) or {}
-        self.changed: set[str] = set()
-        self._saved_at = clock.now()
+        self.failures: list[str] = []
+        self._changed: set[str] = set()
+        self._saved_at = time.time()
         if self.state and self.state.get("version") != _VERSION:
             raise InputError(f"Another version of trustprop wrote {path}. Fetch to a new folder.")
 
     def claim(self, identity: str, name: str) -> None:
-        """Make it the folder of one community. `identity` outlasts a change of `name`."""
+        """Tie the folder to one community, whose `identity` stays the same if it is renamed."""
         if self.state.get("identity", identity) != identity:
             raise InputError(
                 f"{self.path} belongs to {self.state['name']}. Give each forum or repository a"
@@ -44,8 +49,21 @@ class Folder:
         self.state |= {"version": _VERSION, "identity": identity, "name": name}
         self.save()
 
+    def begin_recheck(self, is_asked: bool) -> bool:
+        """Whether a recheck starts now. One that was interrupted goes on instead."""
+        if starts := is_asked and not self.state.get("rechecking"):
+            self.state["rechecking"] = True
+        return starts
+
+    def finish(self, noun: str, requests: int) -> None:
+        """Report the threads that failed, or else how many changed."""
+        if self.failures:
+            raise TrustpropError(" ".join(self.failures))
+        changed = sum("/" in name for name in self._changed)  # threads are in subfolders
+        note(f"New or changed {noun}: {changed:,}. Requests: {requests:,}.")
+
     def numbers(self, kind: str) -> set[str]:
-        """Of the threads in the subfolder `kind`."""
+        """The numbers of the threads in the subfolder `kind`."""
         return {file.stem for file in (self.path / kind).glob("*.json") if file.stem.isdecimal()}
 
     def read(self, name: str) -> Fields | None:
@@ -58,19 +76,19 @@ class Folder:
             raise InputError(f"{self.path / name} is damaged. {remedy}.") from None
 
     def write(self, name: str, document: Fields) -> None:
-        """Without fields for e-mail addresses or tokens. An equal file is left untouched."""
+        """Save it without e-mail or token fields. A file that would not change is not touched."""
         if (document := _without_secrets(document)) != self.read(name):
             self._replace(name, json.dumps(document, indent=1))
-            self.changed.add(name)
+            self._changed.add(name)
 
     def checkpoint(self) -> None:
-        if clock.now() - self._saved_at > _SAVE_EVERY:
+        if time.time() - self._saved_at > _SAVE_EVERY:
             self.save()
 
     def save(self) -> None:
         if self.state and self.state != self.read(STATE):
             self._replace(STATE, json.dumps(self.state))
-        self._saved_at = clock.now()
+        self._saved_at = time.time()
 
     def _replace(self, name: str, text: str) -> None:
         scratch, target = self.path / _SCRATCH, self.path / name
@@ -99,7 +117,14 @@ def opened(path: Path) -> Iterator[Folder]:
         folder = Folder(path)
         try:
             yield folder
+        except TrustpropError:
+            raise
+        except UNEXPECTED as error:
+            raise TrustpropError(described(error)) from error
         finally:
+            backlogs = [each for key, each in folder.state.items() if key.endswith(" to fetch")]
+            if all(failures for backlog in backlogs for failures in backlog.values()):
+                folder.state.pop("rechecking", None)  # every thread has been tried
             folder.save()
             if is_new and not folder.state:  # a mistyped name leaves nothing
                 with suppress(OSError):
@@ -115,6 +140,12 @@ def locked(lock: Path, target: Path) -> AbstractContextManager[object]:
         raise TrustpropError(
             f"Another process is fetching {target}. Try again when it ends."
         ) from None
+
+
+def described(error: Exception) -> str:
+    if isinstance(error, TrustpropError):
+        return str(error)
+    return f"A reply is not laid out as expected ({error!r:.80})."
 
 
 def only(fields: Fields, names: tuple[str, ...]) -> Fields:

@@ -1,5 +1,6 @@
-"""How long to wait before a request: by our own pace, or as the server says."""
+"""Rate limits: how long to wait before a request, by our own pace or as the server says."""
 
+import time
 from collections import deque
 from collections.abc import Mapping
 from contextlib import suppress
@@ -9,40 +10,58 @@ from email.utils import parsedate_to_datetime
 from trustprop.base.errors import TrustpropError
 from trustprop.base.notes import note
 from trustprop.base.progress import step
-from trustprop.sources.fetching import clock
 
 Headers = Mapping[str, str]
 
-LONGEST_WAIT = 3_900  # seconds; GitHub's limits last an hour
-_WORTH_TELLING = 30  # seconds
+_LONGEST_WAIT = 3_900  # seconds; GitHub's limits last an hour
+_WORTH_A_NOTE = 30  # seconds
 
 
 class LimitError(TrustpropError):
-    """The server asks for a longer wait than we are ready for."""
+    """The server asks for a wait that is longer than `Pace.longest_wait`."""
 
 
 class Pace:
-    """limits: for each window, in seconds, the most requests that may fall in it."""
+    """`limits` maps the length of a window, in seconds, to the most requests allowed in it."""
 
-    def __init__(self, limits: Mapping[int, int]) -> None:
-        self._limits = limits
+    def __init__(self, host: str, limits: Mapping[int, int]) -> None:
+        self.longest_wait: float = _LONGEST_WAIT
+        self._host, self._limits = host, limits
         self._sent: deque[float] = deque(maxlen=max(limits.values(), default=0))
+        self._free_at: dict[str, float] = {}  # by HTTP method, since GraphQL has its own limit
 
-    def keep(self) -> None:
-        """Wait until one more request fits, and count it."""
+    def keep(self, method: str) -> None:
+        """Wait until one more request is allowed, and count it."""
+        self.wait(self._free_at.pop(method, 0) - time.time())
         for window, most in self._limits.items():
-            if len(self._sent) >= most and (wait := self._sent[-most] + window - clock.now()) > 0:
-                clock.sleep(min(wait, window))
-        self._sent.append(clock.now())
+            if len(self._sent) >= most and (wait := self._sent[-most] + window - time.time()) > 0:
+                time.sleep(min(wait, window))
+        self._sent.append(time.time())
+
+    def heed(self, method: str, headers: Headers) -> None:
+        """If a successful reply has used up the limit, delay the next request until its reset."""
+        if wait := asked_wait(headers):
+            self._free_at[method] = time.time() + wait
+
+    def wait(self, seconds: float) -> None:
+        """Wait as the server has asked."""
+        asked = f"{self._host} asks for a wait of {duration(seconds)}."
+        if seconds > self.longest_wait:
+            raise LimitError(f"{asked} Run again after that.")
+        if seconds >= _WORTH_A_NOTE:
+            note(f"{asked} After Ctrl-C, the next run goes on.")
+        if seconds > 0:
+            with step(f"Waiting for {self._host}"):
+                time.sleep(seconds)
 
 
 def server_time(headers: Headers) -> float:
     """When a reply was sent, by the server's clock, which may differ from ours."""
-    return _date(headers.get("Date", "")) or clock.now()
+    return _date(headers.get("Date", "")) or time.time()
 
 
 def asked_wait(headers: Headers) -> float | None:
-    """Seconds, by `Retry-After` or by the reset of a limit that is used up."""
+    """Seconds to wait, from `Retry-After` or from the reset time of a limit that is used up."""
     after, reset = headers.get("Retry-After", "").strip(), headers.get("X-RateLimit-Reset", "")
     if after.isdecimal():
         return float(after)
@@ -51,16 +70,6 @@ def asked_wait(headers: Headers) -> float | None:
     if headers.get("X-RateLimit-Remaining") == "0" and reset.isdecimal():
         return max(float(reset) - server_time(headers), 0) + 1
     return None
-
-
-def wait_for(host: str, seconds: float, longest: float) -> None:
-    if seconds > longest:
-        raise LimitError(f"{host} asks for a wait of {duration(seconds)}. Run again after that.")
-    if seconds >= _WORTH_TELLING:
-        note(f"{host} asks for a wait of {duration(seconds)}. After Ctrl-C, the next run goes on.")
-    if seconds > 0:
-        with step(f"Waiting for {host}"):
-            clock.sleep(seconds)
 
 
 def duration(seconds: float) -> str:

@@ -6,7 +6,6 @@ empty for an item that does not exist. `/download/ITEM/NAME` sends one.
 
 import hashlib
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
@@ -17,13 +16,15 @@ import platformdirs
 import requests
 
 from trustprop.base.errors import InputError, TrustpropError, not_found, quoted
-from trustprop.base.progress import step
-from trustprop.sources.fetching.backlog import UNEXPECTED, described
+from trustprop.base.notes import note
+from trustprop.base.progress import Advance, step
+from trustprop.sources.fetching.addresses import checked_address
 from trustprop.sources.fetching.client import CHUNK, Client, RefusedError, TemporaryError
-from trustprop.sources.fetching.folder import locked
+from trustprop.sources.fetching.folder import UNEXPECTED, described, locked
 from trustprop.sources.files.limits import MEGABYTE
 from trustprop.sources.stackexchange.tables import host_of
 
+_ITEM = "stackexchange"
 _WANTED = re.compile(r"[a-z0-9.]+(-(Posts|Users|Votes))?\.7z(\.\d{3})?")
 
 
@@ -33,6 +34,21 @@ class Published:
     size: int
     md5: str
     uploaded: date
+
+
+def fetch_dump(site: str, item: str | None, folder: Path | None, mirror: str | None) -> list[Path]:
+    """Download a site's archives into `folder`, or else the user's cache; return their paths."""
+    item = item or _ITEM
+    with Client(checked_address(mirror or "https://archive.org")) as client:
+        files = listing(client, item, site)
+        size = sum(file.size for file in files) / 1e6
+        note(f"This dump was uploaded on {min(f.uploaded for f in files)}, and is {size:,.1f} MB.")
+        if item == _ITEM:
+            note(
+                f"The item {_ITEM} ends in April 2024. Later dumps are items of their own; give one"
+                " as `item=stackexchange_20251231`."
+            )
+        return [download(client, item, file, folder or default_folder(item)) for file in files]
 
 
 def listing(client: Client, item: str, site: str) -> list[Published]:
@@ -61,12 +77,12 @@ def listing(client: Client, item: str, site: str) -> list[Published]:
 
 
 def download(client: Client, item: str, file: Published, folder: Path) -> Path:
-    """Download a file unless `folder` has it. What a failure leaves, the next run continues."""
+    """Download a file unless `folder` has it. The next run resumes one that failed."""
     target = folder / PurePosixPath(file.name).name
     if _is_whole(target, file):
         return target
     folder.mkdir(parents=True, exist_ok=True)
-    # Hidden, so that no reader takes it for a dump; and named so that no other upload continues it.
+    # Hidden, so that no reader takes it for a dump; dated, so that a newer upload starts afresh.
     part, lock = folder / f".{target.name}.{file.uploaded}.part", folder / f".{target.name}.lock"
     with locked(lock, target), step(f"Downloading {target.name}", file.size) as advance:
         transfer = _Transfer(client, f"/download/{item}/{quote(file.name)}", file, part, advance)
@@ -95,11 +111,11 @@ class _Transfer:
     path: str
     file: Published
     part: Path
-    advance: Callable[[int], None]
+    advance: Advance
     furthest: int = 0
 
     def attempt(self) -> bool:
-        """Whether the file is whole. A cut after new bytes counts as no failure."""
+        """Whether the file is now whole. A cut is no failure if new bytes came before it."""
         self._report(_size(self.part))
         before = self.furthest
         try:

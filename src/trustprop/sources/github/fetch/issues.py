@@ -1,18 +1,24 @@
-"""Issues and pull requests.
+"""Issues and pull requests, through the REST API.
 
 Three lists give all threads and comments at 100 a request. No list has a pull request's reviews,
-who merged it, or what was deleted, so a thread that has changed is then completed on its own.
+who merged it, or what was deleted, so each thread that has changed is then completed on its own.
+A deleted comment or thread leaves a tombstone in the file, from which a store learns of it.
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Any
 
+from trustprop.base.errors import TrustpropError
 from trustprop.base.progress import step
 from trustprop.sources.fetching.backlog import Backlog
-from trustprop.sources.fetching.client import Client, RefusedError
+from trustprop.sources.fetching.client import Client, RefusedError, Reply
 from trustprop.sources.fetching.folder import Fields, Folder, only
-from trustprop.sources.github.fetch.lists import changed, everything
-from trustprop.sources.github.fetch.tombstones import thread_tombstone, with_tombstones
+from trustprop.sources.fetching.waiting import server_time
 
+_PAGE = 100
+_LAG = 60  # seconds by which a change may be late in reaching a list
 _ISSUES, _PULLS = "issues", "pulls"
 _INLINE, _REVIEWS = "comment_data", "review_data"
 _COMMENTS = {_ISSUES: "comment_data", _PULLS: "comment_regular_data"}
@@ -32,20 +38,19 @@ class Issues:
         self._doubt(set(self._listed))
 
     def read_lists(self) -> None:
-        self._doubt(self._listed.keys() - self._folder.numbers(_ISSUES) - self._pulls())
+        saved = self._folder.numbers(_ISSUES) | self._folder.numbers(_PULLS)
+        self._doubt(self._listed.keys() - saved)
         with step("Listing issues and pull requests"):
-            path = f"{self._path}/issues"
-            for page in changed(self._client, path, self._since, "threads", state="all"):
+            for page in self._changed("issues", "threads", state="all"):
                 for issue in page:
                     self._save(issue)
-                self._folder.checkpoint()
         with step("Listing comments"):
             self._read_comments(_ISSUES)
             self._read_comments(_PULLS)
         self._find_deleted()
 
     def pulls_waiting(self) -> int:
-        return len(self.backlog.numbers.keys() & self._pulls())
+        return len(self.backlog.numbers.keys() & self._folder.numbers(_PULLS))
 
     def complete(self, number: str) -> None:
         if "updated_at" not in self._listed.get(number, ()) and not self._look_up(number):
@@ -69,7 +74,7 @@ class Issues:
             return
         held = self._folder.read(f"{kind}/{number}.json") or {}
         held.pop("deleted", None)
-        if kind == _PULLS:  # listed as an issue, with that issue's ids
+        if kind == _PULLS:  # the list shows it as an issue, whose ids must not replace its own
             issue = issue | only(issue["pull_request"], ("merged_at",))
             issue |= only(held, ("id", "node_id", "url"))
         empty: Fields = {_INLINE: [], _COMMENTS[kind]: []}
@@ -80,36 +85,35 @@ class Issues:
         self._listed[number] = mark
 
     def _read_comments(self, kind: str) -> None:
-        for page in changed(self._client, f"{self._path}/{kind}/comments", self._since, kind):
+        for page in self._changed(f"{kind}/comments", kind):
             by_thread = defaultdict(list)
             for comment in page:
                 link = comment["html_url"].partition("#")[0]
                 by_thread[str(int(link.rpartition("/")[2]))].append(comment)
             for number, comments in by_thread.items():
                 if not (thread := self._read(number)) or thread.get("deleted"):
-                    self._doubt({number})  # as when it was opened a moment ago
+                    self._doubt({number})  # it may have been opened a moment ago
                     continue
                 key = _INLINE if kind == _PULLS else _COMMENTS[self._listed[number]["kind"]]
                 if (merged := _in_order(thread[key] + comments)) != thread[key]:
                     self._write(number, thread | {key: merged})
                     self.backlog.add([number])
-            self._folder.checkpoint()
 
     def _find_deleted(self) -> None:
-        """No list tells of a deleted thread, but the count of open ones does if it was open.
+        """Find deleted open threads, which no list names, from the repository's count of open ones.
 
         That count can include threads that nobody is shown, so only a change in the gap matters.
         """
         held = {number for number, mark in self._listed.items() if mark.get("state") == "open"}
         count = self._repository.get("open_issues_count", len(held))
         if len(held) - count > self._folder.state.get("open gap", len(held)):
-            listed = everything(self._client, f"{self._path}/issues", state="open")
+            listed = self._everything("issues", state="open")
             self._doubt(gone := held - {str(issue["number"]) for issue in listed})
             held -= gone
         self._folder.state["open gap"] = len(held) - count
 
     def _doubt(self, numbers: set[str]) -> None:
-        """Have these looked up one by one, unless a list shows them first."""
+        """Queue these threads to be looked up one by one, unless a list shows them first."""
         self.backlog.add(numbers)
         for number in numbers & self._listed.keys():
             self._listed[number] = only(self._listed[number], ("kind",))
@@ -121,7 +125,7 @@ class Issues:
         except RefusedError as error:
             if error.status not in (404, 410):
                 raise
-            # A store's deletions are final, so make sure that not all issues have been closed off.
+            # A store's deletions are final, so check that issues were not just switched off.
             repository = self._client.get(self._path, "full_name").data
             if not repository.get("has_issues", True):
                 return False
@@ -136,12 +140,12 @@ class Issues:
         return False
 
     def _with_details(self, thread: Fields) -> Fields:
-        path = f"{self._path}/pulls/{thread['number']}"
-        thread |= self._client.get(path, "number").data
+        path = f"pulls/{thread['number']}"
+        thread |= self._client.get(f"{self._path}/{path}", "number").data
         for end in filter(None, (thread.get("base"), thread.get("head"))):
-            if end.get("repo"):  # whose counts of stars would change the file at every fetch
+            if end.get("repo"):  # its count of stars would change the file at every fetch
                 end["repo"] = only(end["repo"], ("id", "name", "full_name", "private", "html_url"))
-        reviews = everything(self._client, f"{path}/reviews")
+        reviews = self._everything(f"{path}/reviews")
         self._recount(thread, _INLINE, "review_comments", _PULLS)
         # A token shows its owner's drafts, which are not public.
         drafts = {review["id"] for review in reviews if review["state"] == "PENDING"}
@@ -151,13 +155,44 @@ class Issues:
         return thread | {_INLINE: inline, _REVIEWS: reviews}
 
     def _recount(self, thread: Fields, key: str, count: str, kind: str) -> None:
-        """List a thread's comments again if GitHub counts another number than are held."""
+        """List a thread's comments again if GitHub's count differs from the number saved."""
         if thread.get(count) != sum(not comment.get("deleted") for comment in thread[key]):
-            current = everything(self._client, f"{self._path}/{kind}/{thread['number']}/comments")
+            current = self._everything(f"{kind}/{thread['number']}/comments")
             thread[key] = _in_order(with_tombstones(current, thread[key]))
 
-    def _pulls(self) -> set[str]:
-        return self._folder.numbers(_PULLS)
+    def _changed(self, path: str, key: str, **query: Any) -> Iterator[list[Fields]]:
+        """Pages of what was updated since `_since[key]`, which moves on after each is processed.
+
+        Where possible, the next page is asked for by time and not by number. GitHub refuses high
+        page numbers, and an edit during the run would shift an item onto a page already read.
+        """
+        query |= {"sort": "updated", "direction": "asc"}
+        since = latest = self._since.get(key, "")
+        pages = self._pages(path, since=since or None, **query)
+        while reply := next(pages, None):
+            yield reply.data
+            times = [item["updated_at"] for item in reply.data]
+            latest = max([latest, *times])
+            settled = _as_iso(server_time(reply.headers) - _LAG)
+            if reply.next_page and latest > since and times == sorted(times):
+                since, self._since[key] = latest, min(latest, settled)
+                pages = self._pages(path, since=since, **query)
+            elif times and not reply.next_page:
+                after = _as_iso(datetime.fromisoformat(latest).timestamp() + 1)
+                self._since[key] = min(after, settled)
+            self._folder.checkpoint()
+
+    def _everything(self, path: str, **query: Any) -> list[Fields]:
+        return [item for reply in self._pages(path, **query) for item in reply.data]
+
+    def _pages(self, path: str, **query: Any) -> Iterator[Reply]:
+        path, followed = f"{self._path}/{path}", set()
+        yield (reply := self._client.get(path, list, per_page=_PAGE, **query))
+        while link := reply.next_page:
+            if link in followed:
+                raise TrustpropError(f"The pages of {self._client.host}{path} lead in a circle.")
+            followed.add(link)
+            yield (reply := self._client.get(link, list))
 
     def _read(self, number: str) -> Fields:
         mark = self._listed.get(number)
@@ -168,6 +203,35 @@ class Issues:
 
 
 def _in_order(comments: list[Fields]) -> list[Fields]:
-    """By id. Of two copies, the later in the list stands."""
+    """Sorted by id. Of two copies of a comment, the later in the list is kept."""
     by_id = {comment["id"]: comment for comment in comments}
     return [by_id[number] for number in sorted(by_id)]
+
+
+def _as_iso(seconds: float) -> str:
+    return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%dT%H:%M:%SZ}"
+
+
+def with_tombstones(current: list[Fields], held: list[Fields]) -> list[Fields]:
+    """The `current` comments, and a tombstone for each that is `held` and no longer among them."""
+    ids = {comment["id"] for comment in current}
+    return current + [comment_tombstone(comment) for comment in held if comment["id"] not in ids]
+
+
+def comment_tombstone(comment: Fields) -> Fields:
+    tombstone = only(comment, ("id", "databaseId")) | {"deleted": True}
+    if replies := comment.get("replies", {}).get("nodes"):
+        tombstone["replies"] = {"nodes": with_tombstones([], replies)}
+    return tombstone
+
+
+def thread_tombstone(thread: Fields) -> Fields:
+    """It holds its comments' tombstones too, or a store would keep their words."""
+    link = thread.get("html_url") or thread["url"]
+    tombstone = {"number": thread["number"], "html_url": link, "deleted": True}
+    for key in ("comment_data", "comment_regular_data", "review_data"):
+        if thread.get(key):
+            tombstone[key] = with_tombstones([], thread[key])
+    if isinstance(thread.get("comments"), dict):  # in REST, it is a count
+        tombstone["comments"] = {"nodes": with_tombstones([], thread["comments"]["nodes"])}
+    return tombstone

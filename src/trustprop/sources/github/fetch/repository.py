@@ -1,28 +1,27 @@
 """Fetching a repository: first its lists, then its discussions, then each thread's details."""
 
 import re
-from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from trustprop.base.errors import InputError, TrustpropError, quoted
 from trustprop.base.notes import counted, note, warn
 from trustprop.sources.fetching.addresses import checked_address, token_for
-from trustprop.sources.fetching.backlog import IncompleteError
 from trustprop.sources.fetching.client import Client, RefusedError
 from trustprop.sources.fetching.folder import Fields, opened
-from trustprop.sources.fetching.waiting import LONGEST_WAIT, LimitError, duration
+from trustprop.sources.fetching.waiting import LimitError, duration
 from trustprop.sources.github.fetch.discussions import Discussions
 from trustprop.sources.github.fetch.issues import Issues
 
 _TOKEN = "GITHUB_TOKEN"
 _HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
 _PACE = {60: 600}  # GitHub allows 900 requests a minute, whatever is left of the hour's
-_SHORT_WAIT = 120  # seconds
-_MANY = 25  # threads, from which the time is worth a note
+_SHORT_WAIT = 120  # seconds; the longest wait for details when there is no token
+_MANY = 25  # pull requests, from which a note gives the time needed
 
 
 def fetch_repository(name: str, api: str, path: Path, is_private: bool, is_recheck: bool) -> None:
+    """Fetch what is new in OWNER/REPO, from the API at the address `api`, into a folder."""
     name, address = name.removesuffix("/").removesuffix(".git"), checked_address(api)
     if not re.fullmatch(r"[\w-]+/(?!\.\.?$)[\w.-]+", name, re.ASCII):
         raise InputError("Name a repository as github:OWNER/REPO.")
@@ -42,35 +41,17 @@ def fetch_repository(name: str, api: str, path: Path, is_private: bool, is_reche
         issues, discussions = Issues(client, folder, repository), Discussions(client, folder, name)
         if is_renamed := former not in (None, name):
             warn(f"{former} is now {name}, so all is read again.")
-        if is_renamed or (is_recheck and not folder.state.get("rechecking")):
+        if folder.begin_recheck(is_recheck or is_renamed) or is_renamed:
             issues.recheck()
             discussions.recheck()
-            folder.state["rechecking"] = True
         issues.read_lists()
-        jobs: list[Callable[[], None]] = [lambda: _complete(client, issues, hourly, bool(token))]
         if repository.get("has_discussions", True):
             if token:
-                jobs.insert(0, discussions.fetch)
+                discussions.fetch()
             else:
                 note(f"Discussions are left out, since GitHub sends them only with {_TOKEN}.")
-        try:
-            _run_all(jobs)
-        finally:
-            if all(issues.backlog.numbers.values()) and all(discussions.backlog.numbers.values()):
-                folder.state["rechecking"] = False  # each has had its turn
-        note(f"New or changed threads: {len(folder.changed):,}. Requests: {client.requests:,}.")
-
-
-def _run_all(jobs: list[Callable[[], None]]) -> None:
-    """A thread that fails in one job does not keep the next from running."""
-    failures = []
-    for job in jobs:
-        try:
-            job()
-        except IncompleteError as error:
-            failures.append(str(error))
-    if failures:
-        raise IncompleteError(" ".join(failures))
+        _complete(client, issues, hourly, bool(token))
+        folder.finish("threads", client.requests)
 
 
 def _repository(client: Client, name: str, is_private: bool) -> tuple[Fields, int]:
@@ -93,14 +74,15 @@ def _repository(client: Client, name: str, is_private: bool) -> tuple[Fields, in
 
 
 def _complete(client: Client, issues: Issues, hourly: int, has_token: bool) -> None:
-    """The folder is of use without the details, so without a token they are not waited for."""
+    """Add reviews and merges. The folder is usable without them, so wait only with a token."""
     if has_token and (pulls := issues.pulls_waiting()) >= _MANY:
         seconds = max(2 * pulls * 60 / _PACE[60], 2 * pulls // hourly * 3_600 if hourly else 0)
         note(
             f"Reviews and merges take two requests for each of {pulls:,} pull requests, so at least"
             f" {duration(seconds)}. After Ctrl-C the folder can be built, and the next run goes on."
         )
-    client.longest_wait = LONGEST_WAIT if has_token else _SHORT_WAIT
+    if not has_token:
+        client.pace.longest_wait = _SHORT_WAIT
     try:
         issues.backlog.work(issues.complete)
     except LimitError:

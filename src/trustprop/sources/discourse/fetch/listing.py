@@ -1,4 +1,4 @@
-"""Which topics have changed. A forum has no list of edits or deletions, so three others serve.
+"""Which topics have changed. A forum has no list of edits or deletions, so three others stand in.
 
 - The top of `/latest.json` shows new topics and replies.
 - `/posts.json` shows the latest 50 posts, and so what was edited or deleted among them.
@@ -9,56 +9,76 @@
 import json
 import zlib
 from collections import Counter
+from collections.abc import Iterable
 from itertools import count
 
 from trustprop.base.errors import TrustpropError
 from trustprop.base.progress import step
-from trustprop.sources.discourse.fetch.categories import Categories
 from trustprop.sources.fetching.backlog import Backlog
 from trustprop.sources.fetching.client import Client, RefusedError
-from trustprop.sources.fetching.folder import Fields, Folder
+from trustprop.sources.fetching.folder import Fields, Folder, only
 
 _SWEPT_PAGES = 2  # with the three other requests, five in a run that finds nothing new
 _START, _END = "", "~"  # before and after every time; Discourse's times sort as text
 _OF_TOPICS = ("posts_count", "like_count", "has_accepted_answer", "title", "tags", "visible")
 _OF_POSTS = ("updated_at", "username", "hidden", "accepted_answer", "actions_summary")
+_OF_CATEGORIES = ("id", "name", "slug", "parent_category_id", "read_restricted")
 
 
-class Changes:
-    def __init__(
-        self, client: Client, folder: Folder, backlog: Backlog, categories: Categories
-    ) -> None:
+class Listing:
+    """Reads a forum's lists. Changed topics go into `backlog`, and categories into `site.json`."""
+
+    def __init__(self, client: Client, folder: Folder) -> None:
         self._client, self._folder, self._state = client, folder, folder.state
-        self._backlog, self._categories = backlog, categories
+        self.backlog = Backlog(folder, "topics")
+        saved = folder.read("site.json") or {"categories": []}
+        self._categories = {category["id"]: category for category in saved["categories"]}
+        self._asked_categories: set[int] = set()
         # For each topic as it was last listed: `bumped`, `posted`, `category` and a `digest`.
         self.listed: dict[str, Fields] = self._state.setdefault("listed", {})
         self._seen: set[str] = set()
         self._last_page: list[int] = []
-        if "sweep" not in self._state:
-            self.list_everything()
 
-    def list_everything(self) -> None:
-        self._state |= {"sweep": [0, _END], "sweep to the end": True}
-
-    def find(self, site: Fields) -> None:
-        """Add them to the backlog. `site` is the forum's `/site.json`."""
+    def read(self, site: Fields, is_recheck: bool) -> None:
+        """`site` is the forum's `/site.json`. A first run and a recheck list every topic."""
+        if is_recheck:
+            self.backlog.add(self._folder.numbers("topics"))
+        if is_recheck or "sweep" not in self._state:
+            self._state |= {"sweep": [0, _END], "sweep to the end": True}
         categories = site.get("categories") or []
         with step("Listing topics"):
-            self._categories.add(categories)
+            self._add_categories(categories)
             self._note_closed({category["id"] for category in categories})
-            self._backlog.add(self.listed.keys() - self._folder.numbers("topics"))
+            self.backlog.add(self.listed.keys() - self._folder.numbers("topics"))
             self._read_latest_posts()
             self._sweep(*self._read_top())
             if self._state["sweep to the end"]:
                 self._read_muted(categories)
                 self._state["sweep to the end"] = False
 
+    def require_category(self, number: int | None) -> None:
+        """Save a category and its parents. Some forums list only a few in `/site.json`."""
+        while number is not None and number not in self._asked_categories:
+            self._asked_categories.add(number)
+            if number not in self._categories:
+                try:
+                    reply = self._client.get(f"/c/{int(number)}/show.json")
+                except RefusedError:
+                    return
+                self._add_categories([reply.data["category"]])
+            number = self._categories[number].get("parent_category_id")
+
+    def _add_categories(self, categories: Iterable[Fields]) -> None:
+        self._categories |= {each["id"]: only(each, _OF_CATEGORIES) for each in categories}
+        known = [self._categories[number] for number in sorted(self._categories)]
+        self._folder.write("site.json", {"fetched_from": self._client.address, "categories": known})
+
     def _note_closed(self, categories: set[int]) -> None:
-        """A category that is closed to visitors leaves their list."""
+        """Queue the topics of categories that are no longer listed, and so may be private."""
         if closed := set(self._state.get("categories", ())) - categories:
             for number in self._folder.numbers("topics"):
                 if (self._folder.read(f"topics/{number}.json") or {}).get("category_id") in closed:
-                    self._backlog.add([number])
+                    self.backlog.add([number])
         self._state["categories"] = sorted(categories)
 
     def _read_latest_posts(self) -> None:
@@ -79,11 +99,11 @@ class Changes:
         oldest = max(min(found, default=0), min(known, default=0))
         for post in found.keys() | known.keys():
             if post >= oldest and found.get(post) != known.get(post):
-                self._backlog.add(marks[post][0] for marks in (found, known) if post in marks)
+                self.backlog.add(marks[post][0] for marks in (found, known) if post in marks)
         self._state["latest posts"] = {str(post): found[post] for post in sorted(found)[-50:]}
 
     def _read_top(self) -> tuple[int, str]:
-        """Down to the last run's newest topic. Returns the next page, and the time reached."""
+        """Read back to the last run's newest topic. Returns the next page and the time reached."""
         newest, page, reached = self._state.get("newest", _END), 0, _END
         while not page or reached > newest:
             page, reached = page + 1, self._read_page(page, reached)
@@ -91,6 +111,7 @@ class Changes:
         return page, reached
 
     def _sweep(self, first: int, top: str) -> None:
+        """Go on from the last run's page; or from `first`, if that run had reached the end."""
         page, reached = self._state["sweep"]
         if page <= first or reached == _START or top == _START:
             page, reached = first, top
@@ -102,7 +123,7 @@ class Changes:
             self._folder.checkpoint()
 
     def _read_page(self, page: int, above: str) -> str:
-        """Returns the time down to which it reaches. The page before reached `above`."""
+        """Returns the page's earliest time. `above` is that of the page before."""
         topics, has_more = self._page(page=page)
         for topic in topics:
             number = str(int(topic["id"]))
@@ -113,14 +134,14 @@ class Changes:
                 "digest": _digest(topic, _OF_TOPICS),
             }
             if self.listed.get(number) != mark:
-                self._backlog.add([number])
+                self.backlog.add([number])
                 self.listed[number] = mark
             self._seen.add(number)
         times = (topic["bumped_at"] for topic in topics if not topic.get("pinned"))
         reached = min(times, default=above) if has_more else _START
         for number in self.listed.keys() - self._seen:
             if reached < self.listed[number]["bumped"] < above:
-                self._backlog.add([number])
+                self.backlog.add([number])
                 del self.listed[number]
         return reached
 
@@ -132,12 +153,12 @@ class Changes:
             has_more, page = (category.get("topic_count") or 0) > found[category["id"]], 0
             while has_more:
                 topics, has_more = self._page(category=category["id"], page=page)
-                self._backlog.add({str(topic["id"]) for topic in topics} - held)
+                self.backlog.add({str(topic["id"]) for topic in topics} - held)
                 page += 1
 
     def _page(self, **query: int) -> tuple[list[Fields], bool]:
         listing = self._client.get("/latest.json", "topic_list", **query).data["topic_list"]
-        self._categories.add(listing.get("categories") or ())
+        self._add_categories(listing.get("categories") or ())
         numbers = [topic["id"] for topic in listing["topics"]]
         if query["page"] and numbers and numbers == self._last_page:
             raise TrustpropError(f"{self._client.host} sends the same topics for every page.")
