@@ -13,6 +13,10 @@ from trustprop.base.words import to_words
 TOKEN = re.compile(r"[^\W_]+")
 """A run of letters and digits. Unlike a post's words, these include initials and stop words."""
 
+CLAIM = "~"
+"""Starts a link that names another account, such as one known only by a name, which may be the
+same person's. Unlike other links, it does not join those who share it."""
+
 _GOES_ON = "+"
 MENTIONED = "@"
 """Ends the mark of a name that is also a subject, and so is erased only after an @."""

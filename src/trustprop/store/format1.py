@@ -8,11 +8,12 @@ import polars as pl
 
 from trustprop.base.parts import Saved
 from trustprop.intake.identity.erasure import erase, marked
-from trustprop.intake.merging.origins import DUMP, FORUM
 from trustprop.model.acts import as_acts
 from trustprop.model.marks import Erased, mark, name_marks
 from trustprop.model.records import MAIL, QUESTION, Records, conform
 from trustprop.model.settings import Settings
+from trustprop.sources.discourse import DISCOURSE
+from trustprop.sources.stackexchange import STACK_EXCHANGE
 
 _PLACE = r"^(\d+)/\d+$"  # a forum post's id was its topic and its number there
 
@@ -21,7 +22,7 @@ def migrated(saved: Saved, settings: Mapping[str, Any]) -> tuple[Records, Settin
     tables = saved.tables
     posts = tables["posts"].rename({"user": "account"})
     origins = _origins(posts, tables["links"])
-    forums = origins.filter(platform=FORUM)["origin"].implode()
+    forums = origins.filter(platform=DISCOURSE)["origin"].implode()
     in_forum = pl.col("origin").is_in(forums)
     kind = pl.when(pl.col("parent").is_null()).then(pl.lit(QUESTION)).otherwise(pl.lit("answer"))
     posts = posts.with_columns(
@@ -107,7 +108,7 @@ def _origins(posts: pl.LazyFrame, links: pl.LazyFrame) -> pl.DataFrame:
     is_forum = pl.col("id").str.contains(_PLACE).all()
     origins = posts.filter(pl.col("origin") != MAIL).group_by("origin")
     found = origins.agg(is_prefixed=is_prefixed, is_forum=is_forum).filter("is_prefixed")
-    platform = pl.when("is_forum").then(pl.lit(FORUM)).otherwise(pl.lit(DUMP))
+    platform = pl.when("is_forum").then(pl.lit(DISCOURSE)).otherwise(pl.lit(STACK_EXCHANGE))
     return (
         found.select("origin", platform=platform)
         .join(links, "origin", "left")

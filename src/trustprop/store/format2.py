@@ -3,8 +3,10 @@
 import polars as pl
 
 from trustprop.base.parts import Saved
-from trustprop.intake.merging.origins import FORUM, GITHUB, SLACK
 from trustprop.model.records import DELETED, QUESTION, SCHEMAS, Records, conform
+from trustprop.sources.discourse import DISCOURSE
+from trustprop.sources.github import GITHUB
+from trustprop.sources.slack import SLACK
 
 # Slack's exports start a day at midnight in California, and other tools' at midnight in UTC.
 _SAME_DAY_FROM = 8  # o'clock, UTC
@@ -21,7 +23,7 @@ def migrated(saved: Saved) -> Records:
     container = (
         pl.when(is_on(GITHUB))
         .then(pl.col("thread") + "#" + pl.col("id").str.extract(r"^([a-z_-]+)"))
-        .when(is_on(FORUM), pl.col("id") != pl.col("address"))
+        .when(is_on(DISCOURSE), pl.col("id") != pl.col("address"))
         .then("thread")
         .when(is_on(SLACK), created.dt.hour() >= _SAME_DAY_FROM)
         .then(pl.col("site") + "/" + created.dt.to_string("%F"))

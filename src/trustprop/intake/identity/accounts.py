@@ -7,12 +7,8 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from trustprop.model.marks import name_marks, typed_mark
+from trustprop.model.marks import CLAIM, name_marks, typed_mark
 from trustprop.model.records import SCHEMAS, TEXTS, Records, accounts_in_use
-
-CLAIM = "~"
-"""Starts a link that names another account, such as one known only by a name, which may be the
-same person's. Unlike other links, it does not join those who share it."""
 
 
 def each_account_once(copies: pl.DataFrame) -> pl.DataFrame:

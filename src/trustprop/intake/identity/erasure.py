@@ -7,11 +7,11 @@ import polars as pl
 
 from trustprop.base.errors import NotFoundError
 from trustprop.base.notes import listed, note
-from trustprop.intake.identity.accounts import CLAIM
 from trustprop.intake.identity.lookup import Lookup
 from trustprop.intake.identity.subjects import subjects_among
 from trustprop.model.addresses import address_keys
 from trustprop.model.marks import (
+    CLAIM,
     MENTIONED,
     TOKEN,
     Erased,

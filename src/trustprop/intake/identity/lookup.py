@@ -6,9 +6,9 @@ from contextlib import suppress
 import polars as pl
 
 from trustprop.base.errors import NotFoundError
-from trustprop.intake.identity.accounts import CLAIM, identities, named, persons_of
+from trustprop.intake.identity.accounts import identities, named, persons_of
 from trustprop.model.addresses import address_keys
-from trustprop.model.marks import typed_mark
+from trustprop.model.marks import CLAIM, typed_mark
 from trustprop.model.people import People
 from trustprop.model.records import Records, accounts_in_use
 

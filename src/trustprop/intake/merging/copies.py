@@ -5,7 +5,7 @@ from datetime import timedelta
 import polars as pl
 
 from trustprop.base.errors import InputError, quoted
-from trustprop.intake.privacy import PRIVATE, UNLISTED
+from trustprop.model.platform import PRIVATE, UNLISTED
 from trustprop.model.records import DELETED, ERASED, MAIL, Dropped, blanked
 
 _KEY = ["origin", "id"]

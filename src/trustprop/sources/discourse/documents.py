@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from trustprop.intake.privacy import PRIVATE, UNLISTED, UNPROVEN
+from trustprop.model.platform import PRIVATE, UNLISTED, UNPROVEN
 from trustprop.model.records import DELETED, FAR_FUTURE, HIDDEN
 from trustprop.sources.files import limits
 from trustprop.sources.tables.typed_formats import whole

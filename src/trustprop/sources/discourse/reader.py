@@ -10,12 +10,12 @@ import polars as pl
 
 from trustprop.base.errors import InputError
 from trustprop.base.notes import counted, listed, warn
-from trustprop.intake.merging.origins import FORUM
-from trustprop.intake.privacy import UNPROVEN
 from trustprop.model.addresses import without_addresses
 from trustprop.model.marks import name_marks
+from trustprop.model.platform import UNPROVEN
 from trustprop.model.records import ANSWER, DELETED, HIDDEN, QUESTION, SCHEMAS, TEXTS
 from trustprop.sources.collector import Collector
+from trustprop.sources.discourse import DISCOURSE
 from trustprop.sources.discourse.documents import Contents
 from trustprop.sources.files.decoding import decode
 from trustprop.sources.files.opening import File
@@ -85,7 +85,8 @@ class Discourse(Reader):
             origin = urlsplit(address).hostname or folder or "forum"
             prefix = f"{address}/t/" if address else None
             self.into.add(
-                "origins", pl.DataFrame([{"origin": origin, "platform": FORUM, "prefix": prefix}])
+                "origins",
+                pl.DataFrame([{"origin": origin, "platform": DISCOURSE, "prefix": prefix}]),
             )
             rows = [row for contents in files for row in contents.categories]
             categories = pl.DataFrame(rows, SCHEMAS["categories"])

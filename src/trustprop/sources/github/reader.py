@@ -10,13 +10,13 @@ import polars as pl
 
 from trustprop.base.errors import InputError
 from trustprop.base.notes import counted, listed, note, warn
-from trustprop.intake.merging.origins import GITHUB
-from trustprop.intake.withdrawn import CHOSEN, place_mark
 from trustprop.model.addresses import PLAIN_ADDRESS
+from trustprop.model.platform import GIVEN_ON_PURPOSE, place_mark
 from trustprop.model.records import CONTRIBUTION, OPENED_BY_BOT, QUESTION, SCHEMAS, TIME
 from trustprop.sources.collector import Collector
 from trustprop.sources.files.decoding import decode
 from trustprop.sources.files.opening import File
+from trustprop.sources.github import GITHUB
 from trustprop.sources.github.ids import Fields, Page
 from trustprop.sources.github.migration import FILE_NAME, Migration
 from trustprop.sources.github.own_words import own_words
@@ -114,7 +114,7 @@ class GitHub(Reader):
         names = listed(private["origin"].to_list())
         if private.height and private.height == repositories.height:
             warn(f"Read the private {names}. A store or report shows its titles and its people.")
-            self._admit(private.with_columns(seen=CHOSEN))
+            self._admit(private.with_columns(seen=GIVEN_ON_PURPOSE))
             return self._threads
         self._admit(repositories.filter(~pl.col("is_private") | (pl.len() == 1)))
         if private.is_empty():

@@ -8,9 +8,8 @@ from typing import Self
 
 import polars as pl
 
-from trustprop.intake.identity.accounts import CLAIM
 from trustprop.model.addresses import stand_in
-from trustprop.model.marks import name_marks
+from trustprop.model.marks import CLAIM, name_marks
 from trustprop.model.records import TEXTS, TIME
 from trustprop.sources.github.ids import Fields, database_id
 from trustprop.sources.tables.typed_formats import whole

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from trustprop.intake.identity.accounts import CLAIM
 from trustprop.model.addresses import Address, stand_in
+from trustprop.model.marks import CLAIM
 from trustprop.sources.mail.headers import Headers
 from trustprop.sources.mail.mailboxes import Mailbox, shown_name
 from trustprop.sources.mail.relays import true_sender

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Set
 
 import polars as pl
 
-from trustprop.intake.merging.origins import SLACK
 from trustprop.model.marks import name_marks
 from trustprop.model.records import TEXTS
+from trustprop.sources.slack import SLACK
 from trustprop.sources.slack.messages import Message, Names
 
 

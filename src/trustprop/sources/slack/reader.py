@@ -9,15 +9,14 @@ from typing import Any
 import polars as pl
 
 from trustprop.base.notes import counted, warn
-from trustprop.intake.merging.origins import SLACK
-from trustprop.intake.privacy import PRIVATE, UNPROVEN
-from trustprop.intake.withdrawn import place_mark
 from trustprop.model.acts import REACTION
+from trustprop.model.platform import PRIVATE, UNPROVEN, place_mark
 from trustprop.model.records import ANSWER, BY_BOT, OPENED_BY_BOT, QUESTION, SCHEMAS, TEXTS
 from trustprop.sources.collector import Collector
 from trustprop.sources.files.decoding import decode
 from trustprop.sources.files.opening import File
 from trustprop.sources.reader import Reader, faults_reported
+from trustprop.sources.slack import SLACK
 from trustprop.sources.slack.export import CONVERSATIONS, PEOPLE, Channel, Export
 from trustprop.sources.slack.messages import Fields, Message
 from trustprop.sources.slack.people import account_of, account_rows

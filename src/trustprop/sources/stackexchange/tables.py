@@ -4,8 +4,8 @@ import re
 
 import polars as pl
 
-from trustprop.intake.merging.origins import DUMP
 from trustprop.sources.collector import Collector
+from trustprop.sources.stackexchange import STACK_EXCHANGE
 from trustprop.sources.tables import dates, values
 from trustprop.sources.tables.posts.rows import read_posts
 from trustprop.sources.tables.table import Table
@@ -29,7 +29,11 @@ def host_of(container: str) -> str:
 def read_dump_table(table: Table, into: Collector, host: str) -> None:
     site = host.removesuffix(".stackexchange.com")
     is_host = site != host or re.fullmatch(_OWN_DOMAINS, host)
-    origin = {"origin": site, "platform": DUMP, "prefix": f"https://{host}/q/" if is_host else None}
+    origin = {
+        "origin": site,
+        "platform": STACK_EXCHANGE,
+        "prefix": f"https://{host}/q/" if is_host else None,
+    }
     into.add("origins", pl.DataFrame([origin]))
     if table.kind == "users":
         _read_users(table, into, site)

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from trustprop.intake.privacy import PRIVATE, RESTRICTED, UNLISTED
+from trustprop.model.platform import PRIVATE, RESTRICTED, UNLISTED
 from trustprop.model.records import DELETED, HIDDEN
 from trustprop.sources.tables import values
 from trustprop.sources.tables.table import Table
