@@ -20,7 +20,7 @@ def assert_same_store(built, local):
         assert_frame_equal(getattr(built.dataset, name), getattr(local.dataset, name))
     assert_frame_equal(built.network.labels.topics, local.network.labels.topics)
     assert_frame_equal(built.network.labels.posts, local.network.labels.posts)
-    parts = {part.NAME: part.save() for part in local.parts()}
+    parts = {part.NAME: part.save() for part in local.fitted()}
     assert set(built.opened.manifest["parts"]) == set(parts)
     for name in set(parts) - {"records", "dataset", "topic_model"}:
         ours = built.opened.saved(name)

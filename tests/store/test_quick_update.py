@@ -188,7 +188,10 @@ def rated(tmp_path_factory):
 def test_new_ratings_move_predictions_under_the_same_trees(rated, tmp_path):
     ratings, store = rated[0], shutil.copytree(rated[1], tmp_path / "store")
     asker, *others = trustprop.rank(store, top=11)["person"]
-    trees, day = trustprop.load(store).learned.state, ratings["time"].max() + timedelta(days=1)
+    trees, day = (
+        trustprop.load(store).model("learned").fitted.state,
+        ratings["time"].max() + timedelta(days=1),
+    )
     later = [
         pl.DataFrame({"rater": others, "ratee": newcomer, "rating": rating, "time": day})
         for newcomer, rating in (
@@ -197,7 +200,7 @@ def test_new_ratings_move_predictions_under_the_same_trees(rated, tmp_path):
         )
     ]
     trustprop.update(store, later)
-    assert trustprop.load(store).learned.state.equals(trees)
+    assert trustprop.load(store).model("learned").fitted.state.equals(trees)
     cheat, saint = (trustprop.predict(store, asker, to)["trust"][0] for to in ("cheat", "saint"))
     assert cheat < saint
     by_lmer = (

@@ -1,1 +1,1 @@
-"""What every package uses: errors, notes, progress, arrays, kernels and saved parts."""
+"""What every package uses: errors, notes, progress, arrays, kernels and fitted models."""

@@ -1,13 +1,12 @@
 """Words that tell what a topic is about, for topics whose names are only numbers."""
 
 from dataclasses import dataclass
-from typing import ClassVar, Self
 
 import numpy as np
 import polars as pl
 
 from trustprop.base.arrays import Ints
-from trustprop.base.parts import Saved
+from trustprop.base.fitted import Fitted
 from trustprop.base.words import to_words
 from trustprop.index.corpus import Corpus
 from trustprop.index.labels import Labels
@@ -19,20 +18,13 @@ _SMOOTHING = 3  # posts; a word that only one or two use is chance
 
 
 @dataclass(frozen=True)
-class TopicHints:
+class TopicHints(Fitted):
     """rows: `topic` (its name) and its most `distinctive` words."""
 
-    NAME: ClassVar[str] = "hints"
-    VERSION: ClassVar[int] = 2
+    NAME = "hints"
+    VERSION = 2
 
     rows: pl.DataFrame
-
-    def save(self) -> Saved:
-        return Saved({"rows": self.rows.lazy()})
-
-    @classmethod
-    def load(cls, saved: Saved) -> Self:
-        return cls(saved.tables["rows"].collect())
 
 
 def numbered_topics(labels: Labels) -> pl.DataFrame:

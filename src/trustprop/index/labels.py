@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar, Self
 
 import numpy as np
 import polars as pl
@@ -11,8 +10,8 @@ from scipy import sparse
 
 from trustprop.base.arrays import Ints, flatten
 from trustprop.base.errors import InputError, not_found
+from trustprop.base.fitted import Fitted
 from trustprop.base.notes import note
-from trustprop.base.parts import Saved
 from trustprop.base.progress import step
 from trustprop.index.corpus import Corpus
 from trustprop.index.discovery import discover
@@ -26,7 +25,7 @@ _JOINERS = r"[\s_-]+"
 
 
 @dataclass(frozen=True)
-class Labels:
+class Labels(Fitted):
     """topics: `topic` (its name) and `posts`, with the busiest first. A topic's number is its row.
     posts: `topic` (a number) and `post` (a row of the dataset's posts), in that order.
     guessed: the same for threads that have no label. They help rankings, and never count.
@@ -34,25 +33,14 @@ class Labels:
     are_discovered: whether the data has no labels. Then `posts` are guesses, and `guessed` empty.
     """
 
-    NAME: ClassVar[str] = "labels"
-    VERSION: ClassVar[int] = 2
+    NAME = "labels"
+    VERSION = 2
 
     topics: pl.DataFrame
     posts: pl.LazyFrame
     guessed: pl.LazyFrame
     are_own: bool
     are_discovered: bool
-
-    def save(self) -> Saved:
-        return Saved(
-            {"topics": self.topics.lazy(), "posts": self.posts, "guessed": self.guessed},
-            {"are_own": self.are_own, "are_discovered": self.are_discovered},
-        )
-
-    @classmethod
-    def load(cls, saved: Saved) -> Self:
-        tables = saved.tables
-        return cls(tables["topics"].collect(), tables["posts"], tables["guessed"], **saved.values)
 
     def find(self, text: str) -> int:
         """The number of the topic with this name. A site may be given by its host."""

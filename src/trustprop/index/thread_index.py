@@ -7,14 +7,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from itertools import count
-from typing import ClassVar, Self
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
 from trustprop.base.arrays import Flags, Floats, Ints, starts_of, sums
-from trustprop.base.parts import Saved
+from trustprop.base.fitted import Fitted
 from trustprop.base.words import to_words
 from trustprop.index.corpus import Corpus
 from trustprop.index.stems import stems_of
@@ -24,26 +23,19 @@ _SCANS_TO_INVERT = 3  # subjects; a process that is asked for more repays a copy
 
 
 @dataclass(frozen=True)
-class ThreadIndex:
+class ThreadIndex(Fitted):
     """stems: `stem` and its `idf`, in order of stem.
     posts: for each of the dataset's posts, its `thread`, its number of `cells`, its `weight` in
         the thread's vector, and its `cosine` with that vector. Unanswered threads have no cells.
     cells: `stem` (a row of `stems`) and `weight`, in order of post. Each vector has length 1.
     """
 
-    NAME: ClassVar[str] = "index"
-    VERSION: ClassVar[int] = 2
+    NAME = "index"
+    VERSION = 2
 
     stems: pl.DataFrame
     posts: pl.DataFrame
     cells: pl.DataFrame
-
-    def save(self) -> Saved:
-        return Saved({name: getattr(self, name).lazy() for name in ("stems", "posts", "cells")})
-
-    @classmethod
-    def load(cls, saved: Saved) -> Self:
-        return cls(*(saved.tables[name].collect() for name in ("stems", "posts", "cells")))
 
     @cached_property
     def matrix(self) -> sparse.csr_array:

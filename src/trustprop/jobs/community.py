@@ -10,23 +10,19 @@ import polars as pl
 
 from trustprop.base.arrays import NOBODY
 from trustprop.base.errors import NotFoundError
-from trustprop.base.parts import Fitted, ModelCache, Saved
-from trustprop.base.threads import meanwhile
+from trustprop.base.fitted import Fitted, ModelCache, Saved
 from trustprop.intake.cleaning.steps import clean
 from trustprop.intake.identity.lookup import Lookup
 from trustprop.model.dataset import Cleaned, Dataset
 from trustprop.model.records import Records
 from trustprop.model.settings import Settings
-from trustprop.papers.propagation.triads import saved_sums
 from trustprop.prediction.model import Model
 from trustprop.prediction.ratings import Ratings
 from trustprop.ranking.network import Network
-from trustprop.ratings.learned.model import LearnedFit, fit_learned
 from trustprop.ratings.models import MODELS
 from trustprop.store.reading import Store
-from trustprop.trust.quality import quality_of
-from trustprop.trust.routing.router import RouterFit, fit_router
-from trustprop.trust.standing import thread_index
+from trustprop.store.stages import everything, ratings_of
+from trustprop.trust.routing.router import ROUTER, RouterFit
 
 
 class Community:
@@ -38,15 +34,14 @@ class Community:
         settings: Settings,
         sources: Sequence[str],
         store: Store | None = None,
-        ready: Sequence[Fitted] = (),
     ) -> None:
-        """Parts that are up to date in the `store`, or are `ready`, are not fitted again."""
+        """Models that are up to date in the `store` are not fitted again."""
         self.records = records
         self.settings = settings
         self.sources = list(sources)
         self.opened = self._store = store  # `opened` is kept by a copy that was fitted again
         self.as_of: datetime | None = None  # where later rows were left out
-        self.cache = ModelCache(self._stored, ready)
+        self.cache = ModelCache(self._stored)
 
     def __repr__(self) -> str:
         return f"<Community of {len(self.dataset.people):,} people from {', '.join(self.sources)}>"
@@ -76,15 +71,11 @@ class Community:
 
     @property
     def router(self) -> RouterFit:
-        return self.cache.get(RouterFit, lambda: fit_router(self.network))
+        return ROUTER.of(self.network)
 
     @property
-    def learned(self) -> LearnedFit:
-        return self.cache.get(LearnedFit, lambda: fit_learned(self.ratings, self.settings.seed))
-
-    @cached_property
     def ratings(self) -> Ratings:
-        return Ratings.of(self.dataset)
+        return ratings_of(self.network)
 
     def model(self, name: str) -> Model:
         return self.network.remembered(
@@ -131,20 +122,9 @@ class Community:
         """Whether it came from a store that has been written since."""
         return self.opened is not None and self.opened.is_replaced()
 
-    def parts(self, with_triads: bool = True) -> list[Fitted]:
-        """Everything that a store holds, fitted. The sums of triads only save `lmer` some time."""
-        network = self.network
-        parts: list[Fitted] = [self.records, self.dataset.cleaned, network.labels, network.hints]
-        if self.dataset.answers.height:
-            with meanwhile(lambda: self.router) as router:
-                parts += [thread_index(network), quality_of(network), network.topic_model, router()]
-        else:
-            parts.append(network.topic_model)
-        if self.scale:
-            parts.append(self.learned)
-        if self.scale and with_triads:
-            parts.append(saved_sums(self.ratings, self.cache))
-        return parts
+    def fitted(self) -> list[Fitted]:
+        """Everything that a store holds, with every model fitted."""
+        return everything(self.network)
 
     def _stored(self, kind: type[Fitted]) -> Saved | None:
         if self._store and (kind is Cleaned or self._suits_store):

@@ -7,7 +7,7 @@ from typing import ClassVar
 import polars as pl
 
 from trustprop.base.arrays import NOBODY, Ints
-from trustprop.base.parts import Saved
+from trustprop.base.fitted import Saved
 from trustprop.model import acts
 from trustprop.model.people import People
 from trustprop.model.records import CONTRIBUTION, REVIEW, Records, collected

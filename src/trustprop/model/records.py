@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self, TypeVar
 
 import polars as pl
 
-from trustprop.base.parts import Saved
+from trustprop.base.fitted import Saved
 from trustprop.base.progress import step
 
 TIME = pl.Datetime("us")

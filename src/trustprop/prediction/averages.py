@@ -5,7 +5,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from trustprop.base.arrays import Ints, sums
-from trustprop.base.parts import ModelCache
+from trustprop.base.fitted import ModelCache
 from trustprop.prediction.effects import Effects
 from trustprop.prediction.model import (
     Basis,

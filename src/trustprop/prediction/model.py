@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from trustprop.base.arrays import Floats, Ints
-from trustprop.base.parts import ModelCache
+from trustprop.base.fitted import ModelCache
 from trustprop.prediction.effects import Effects
 from trustprop.prediction.ratings import Ratings
 from trustprop.prediction.scale import Scale

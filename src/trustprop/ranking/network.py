@@ -1,29 +1,28 @@
 """What a ranking method is fitted on: a dataset with its topics, each worked out when needed."""
 
-import threading
-from collections.abc import Callable, Hashable
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Generic
 
 import numpy as np
 import polars as pl
 
 from trustprop.base.arrays import NOBODY, Floats, Ints
-from trustprop.base.parts import ModelCache
+from trustprop.base.fitted import Kind, ModelCache
 from trustprop.base.progress import step
 from trustprop.index.corpus import Corpus
 from trustprop.index.hints import TopicHints, fit_hints
 from trustprop.index.labels import Labels, fit_labels
-from trustprop.index.lda.shares import TopicModel, fit_topics
+from trustprop.index.lda.shares import TopicModel, fit_topics, needs_sampling
+from trustprop.index.updating import has_stale_names, updated_labels, updated_topics
 from trustprop.intake.cleaning.steps import clean
 from trustprop.intake.past import before
+from trustprop.model.changes import Changes
 from trustprop.model.dataset import Dataset
 from trustprop.model.settings import Settings
 from trustprop.ranking.neutral import guess_neutral
-
-Value = TypeVar("Value")
 
 
 class Network:
@@ -37,8 +36,7 @@ class Network:
         self.settings = settings
         self.cache = cache or ModelCache()
         self.size = len(dataset.people)
-        self._remembered: dict[Hashable, Any] = {}
-        self._locks: dict[Hashable, threading.Lock] = {}
+        self.remembered = self.cache.remembered
 
     def before(self, time: datetime, keeps_topics: bool = False) -> "Network":
         """The community as it stood then, with no later post, word, dated vote or act.
@@ -83,34 +81,19 @@ class Network:
         given = self.settings.neutral
         return guess_neutral(self.dataset.ratings, self.settings.levels) if given is None else given
 
-    @cached_property
+    @property
     def labels(self) -> Labels:
-        return self.cache.get(
-            Labels, lambda: fit_labels(self.dataset, self.corpus, self.settings.seed)
-        )
+        return LABELS.of(self)
 
-    @cached_property
+    @property
     def topic_model(self) -> TopicModel:
-        return self.cache.get(
-            TopicModel, lambda: fit_topics(self.dataset, self.corpus, self.labels, self.settings)
-        )
-
-    @cached_property
-    def hints(self) -> TopicHints:
-        return self.cache.get(TopicHints, lambda: fit_hints(self.dataset, self.labels))
+        return TOPICS.of(self)
 
     def with_hints(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Rows that have a `topic`, with a column of `distinctive` words if any is a number."""
         if not rows["topic"].str.contains(r"^\d+$").any():
             return rows
-        return rows.join(self.hints.rows, "topic", "left", maintain_order="left")
-
-    def remembered(self, key: Hashable, work_out: Callable[[], Value]) -> Value:
-        """For what a method derives from the network alone, so that the next request has it."""
-        with self._locks.setdefault(key, threading.Lock()):
-            if key not in self._remembered:
-                self._remembered[key] = work_out()
-            return self._remembered[key]
+        return rows.join(HINTS.of(self).rows, "topic", "left", maintain_order="left")
 
     def shares(self, topic: int) -> Floats:
         return self.topic_model.shares_of(topic, self.size)
@@ -123,3 +106,51 @@ class Network:
 
     def answers_in(self, topic: int | None) -> pl.DataFrame:
         return self.posts_in(topic).filter("is_answer")
+
+
+@dataclass(frozen=True)
+class Stage(Generic[Kind]):
+    """One fitted model of a community. Stores keep those that `store/stages.py` lists.
+
+    kind: the model's class, which has its name and version, and saves and loads it.
+    needs: whether a dataset has what the model is fitted on.
+    update: the old network's model, carried over to a new network that differs a little. Without
+        it, a quick update fits the model again.
+    can_update: whether these changes allow that. If not, every model is fitted again.
+    """
+
+    kind: type[Kind]
+    fit: Callable[[Network], Kind]
+    needs: Callable[[Dataset], bool] = lambda dataset: True
+    update: Callable[[Network, Network, Changes], Kind] | None = None
+    can_update: Callable[[Network, Network, Changes], bool] = lambda old, new, changes: True
+
+    def of(self, network: Network) -> Kind:
+        """Loaded from the store, or else fitted; only once."""
+        return network.cache.get(self.kind, lambda: self.fit(network))
+
+
+def has_answers(dataset: Dataset) -> bool:
+    """It loads no table, so a Spark executor can ask."""
+    is_wanted = pl.col("is_answer") & (pl.col("author") != NOBODY)
+    return not dataset.cleaned.tables["posts"].filter(is_wanted).head(1).collect().is_empty()
+
+
+def _updated_topics(old: Network, new: Network, changes: Changes) -> TopicModel:
+    if not needs_sampling(new.labels):
+        return TOPICS.fit(new)
+    return updated_topics(old.topic_model, old.labels, new.dataset, new.labels, changes)
+
+
+LABELS = Stage(
+    Labels,
+    fit=lambda network: fit_labels(network.dataset, network.corpus, network.settings.seed),
+    update=lambda old, new, changes: updated_labels(old.labels, new.dataset, changes),
+    can_update=lambda old, new, changes: not has_stale_names(old.labels, new.dataset, changes),
+)
+HINTS = Stage(TopicHints, fit=lambda network: fit_hints(network.dataset, network.labels))
+TOPICS: Stage[TopicModel] = Stage(
+    TopicModel,
+    fit=lambda net: fit_topics(net.dataset, net.corpus, net.labels, net.settings),
+    update=_updated_topics,
+)

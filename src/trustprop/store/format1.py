@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from trustprop.base.parts import Saved
+from trustprop.base.fitted import Saved
 from trustprop.intake.identity.erasure import erase, marked
 from trustprop.model.acts import as_acts
 from trustprop.model.marks import Erased, mark, name_marks

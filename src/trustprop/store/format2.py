@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from trustprop.base.parts import Saved
+from trustprop.base.fitted import Saved
 from trustprop.model.records import DELETED, QUESTION, SCHEMAS, Records, conform
 from trustprop.sources.discourse import DISCOURSE
 from trustprop.sources.github import GITHUB

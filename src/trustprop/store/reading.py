@@ -9,7 +9,7 @@ from pathlib import Path
 import polars as pl
 
 from trustprop.base.errors import StoreError
-from trustprop.base.parts import Fitted, Saved
+from trustprop.base.fitted import Fitted, Saved
 from trustprop.model.dataset import Cleaned
 from trustprop.model.records import Records
 from trustprop.model.settings import Settings

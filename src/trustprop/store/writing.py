@@ -12,7 +12,7 @@ from typing import Any
 import polars as pl
 
 from trustprop.base.errors import StoreError
-from trustprop.base.parts import Fitted
+from trustprop.base.fitted import Fitted
 from trustprop.base.progress import step
 from trustprop.base.threads import thread_pool
 from trustprop.model.records import ROW_GROUP

@@ -8,17 +8,17 @@ effect takes out how many people saw the thread, so a person's effect is their l
 
 from dataclasses import dataclass
 from statistics import NormalDist
-from typing import ClassVar, Self
 
 import numpy as np
 import polars as pl
 
 from trustprop.base.arrays import Floats, sums
-from trustprop.base.parts import Saved
+from trustprop.base.fitted import Fitted
 from trustprop.base.progress import step
+from trustprop.model.changes import Changes
 from trustprop.model.venues import by_venue
 from trustprop.ranking.fading import ages
-from trustprop.ranking.network import Network
+from trustprop.ranking.network import Network, Stage, has_answers
 from trustprop.trust.crossed import fit_crossed
 from trustprop.trust.standing import own_ledger, thread_credit
 
@@ -29,25 +29,18 @@ _MARGIN = NormalDist().inv_cdf(0.95)  # standard errors, for a 90% interval
 
 
 @dataclass(frozen=True)
-class Quality:
+class Quality(Fitted):
     """rows: for each person, COLUMNS: the chance that their answer is received better than a
     typical rival's, with its 90% interval. Null for those who have not answered."""
 
-    NAME: ClassVar[str] = "quality"
-    VERSION: ClassVar[int] = 1
+    NAME = "quality"
+    VERSION = 1
 
     rows: pl.DataFrame
 
-    def save(self) -> Saved:
-        return Saved({"rows": self.rows.lazy()})
-
-    @classmethod
-    def load(cls, saved: Saved) -> Self:
-        return cls(saved.tables["rows"].collect())
-
 
 def quality_of(network: Network) -> Quality:
-    return network.cache.get(Quality, lambda: _fit(network))
+    return QUALITY.of(network)
 
 
 def _fit(network: Network) -> Quality:
@@ -94,3 +87,12 @@ def _chances(network: Network, replies: pl.DataFrame, credit: Floats) -> Floats 
 
 def _signed_log(scores: Floats) -> Floats:
     return np.sign(scores) * np.log1p(np.abs(scores))
+
+
+def _updated(old: Network, new: Network, changes: Changes) -> Quality:
+    """People keep their quality, and newcomers have none yet."""
+    rows = quality_of(old).rows
+    return Quality(rows.vstack(rows.clear(1))[changes.former_person])
+
+
+QUALITY = Stage(Quality, _fit, needs=has_answers, update=_updated)

@@ -5,9 +5,9 @@ import polars as pl
 
 from trustprop.base.arrays import Floats, sums
 from trustprop.base.progress import step
-from trustprop.index.indexing import index_threads
+from trustprop.index.indexing import index_threads, updated_index
 from trustprop.index.thread_index import ThreadIndex
-from trustprop.ranking.network import Network
+from trustprop.ranking.network import Network, Stage, has_answers
 from trustprop.ranking.ordering import equal_seeds
 from trustprop.trust.evidence import Evidence
 from trustprop.trust.ledger import Ledger, ledger, with_probation
@@ -42,12 +42,7 @@ def own_ledger(network: Network) -> Ledger:
 
 
 def thread_index(network: Network) -> ThreadIndex:
-    return network.cache.get(
-        ThreadIndex,
-        lambda: index_threads(
-            network.dataset, credit=post_credit(network), corpus=network.corpus()
-        ),
-    )
+    return INDEX.of(network)
 
 
 def post_credit(network: Network) -> Floats:
@@ -59,3 +54,11 @@ def post_credit(network: Network) -> Floats:
 def thread_credit(book: Ledger, threads: int) -> Floats:
     """From 0 to 1: how far each thread is known to be real."""
     return np.minimum(sums(book.answers["thread"], book.answers["backing"], threads), 1)
+
+
+INDEX = Stage(
+    ThreadIndex,
+    fit=lambda net: index_threads(net.dataset, credit=post_credit(net), corpus=net.corpus()),
+    needs=has_answers,
+    update=lambda old, new, changes: updated_index(thread_index(old), new.dataset, changes),
+)

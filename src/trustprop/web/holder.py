@@ -76,7 +76,7 @@ class Holder:
 
     def _load(self) -> None:
         community = trustprop.load(self._source, **self._options)
-        community.parts()  # so that no visitor waits for a fit
+        community.fitted()  # so that no visitor waits for a fit
         community.name = self._name or community.name
         self._served = Served(community)
         if self._prepare:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -10,8 +10,8 @@ from scipy import sparse
 
 from trustprop.base.arrays import NOBODY, Flags, Floats, Ints
 from trustprop.base.errors import InputError
+from trustprop.base.fitted import Fitted
 from trustprop.base.notes import warn
-from trustprop.base.parts import Saved
 from trustprop.base.progress import step
 from trustprop.index.corpus import Corpus
 from trustprop.index.labels import Labels, cells_by_topic
@@ -21,25 +21,18 @@ from trustprop.model.settings import Settings
 
 
 @dataclass(frozen=True)
-class TopicModel:
+class TopicModel(Fitted):
     """Sparse tables, in which `topic` is a number of the `Labels`.
 
     words: `topic`, `word`, `probability`, for each topic's likeliest words.
     shares: `topic`, `person` (a number), `share`. A share that is absent is exactly 0.
     """
 
-    NAME: ClassVar[str] = "topic_model"
-    VERSION: ClassVar[int] = 2
+    NAME = "topic_model"
+    VERSION = 2
 
     words: pl.LazyFrame
     shares: pl.LazyFrame
-
-    def save(self) -> Saved:
-        return Saved({"words": self.words, "shares": self.shares})
-
-    @classmethod
-    def load(cls, saved: Saved) -> Self:
-        return cls(saved.tables["words"], saved.tables["shares"])
 
     def shares_of(self, topic: int, people: int) -> Floats:
         """Everyone's share of one topic."""

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from trustprop.base.errors import InputError
+from trustprop.base.fitted import ModelCache
 from trustprop.jobs.adjusting import adjusted, excluding
 from trustprop.jobs.community import Community
 from trustprop.jobs.load import (
@@ -21,11 +22,13 @@ from trustprop.jobs.load import (
 from trustprop.jobs.options import hints_from
 from trustprop.model.records import Records
 from trustprop.model.settings import Settings
+from trustprop.ranking.network import Network
 from trustprop.spark.cleaning import OnCluster
 from trustprop.spark.runtime.cores import threads_capped
 from trustprop.spark.runtime.session import session_for
 from trustprop.spark.stages import checked_engine, run_stages
 from trustprop.store.exclusions import recorded_exclusions
+from trustprop.store.stages import everything
 from trustprop.store.writing import locked, publish, scratch_folder, write_tables
 
 
@@ -67,4 +70,6 @@ def _save(cleaned: OnCluster) -> tuple[Path, dict[str, Any]]:
     """On an executor, into a folder of this attempt's own. Large tables only stream through it."""
     space, dataset = cleaned.space, cleaned.dataset()
     folder = space.folder / secrets.token_hex(8)
-    return folder, write_tables(folder, [dataset.records, dataset.cleaned, *space.kept_parts()])
+    # A stage that has no tasks of its own is fitted here.
+    network = Network(dataset, cleaned.settings, ModelCache(ready=space.kept_parts()))
+    return folder, write_tables(folder, everything(network))

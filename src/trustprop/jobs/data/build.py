@@ -56,7 +56,7 @@ def build(
         if erased | community.settings.erased != community.settings.erased:
             note("Anyone whom this store excluded stays out. To start afresh, use a new folder.")
             community = excluding(community, erased)
-        write_store(path, community.parts(), community.sources, community.settings)
+        write_store(path, community.fitted(), community.sources, community.settings)
     return community
 
 

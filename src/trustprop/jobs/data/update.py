@@ -13,7 +13,6 @@ from trustprop.intake.withdrawn import WITHDRAWN
 from trustprop.jobs import options as types
 from trustprop.jobs.adjusting import adjusted, chosen_words, excluding
 from trustprop.jobs.community import Community
-from trustprop.jobs.data._keeping import kept_parts
 from trustprop.jobs.data.build import WOULD_CUT
 from trustprop.jobs.load import (
     Source,
@@ -30,6 +29,7 @@ from trustprop.sources.files.fingerprints import Fingerprints, unread
 from trustprop.sources.groups import grouped, read_groups
 from trustprop.store.format1 import with_category_ids, with_stable_ids
 from trustprop.store.manifest import is_store
+from trustprop.store.stages import quickly_updated
 from trustprop.store.writing import locked, write_store
 
 
@@ -74,9 +74,10 @@ def update(
         community = Community(_with_newer(old.records, newer, hints.absent), old.settings, names)
         community = adjusted(excluding(community, chosen_words(chosen)), chosen)
         report_reading(community, earlier=old)
-        kept = None if refit else kept_parts(old, community)
-        parts = [*kept, fingerprints] if kept else community.parts()
-        write_store(path, parts, community.sources, community.settings)
+        assert old.opened
+        kept = None if refit else quickly_updated(old.opened, old.network, community.network)
+        fitted = [*kept, fingerprints] if kept else community.fitted()
+        write_store(path, fitted, community.sources, community.settings)
     return community
 
 

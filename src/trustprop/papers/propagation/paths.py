@@ -6,7 +6,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from trustprop.base.arrays import Floats, Ints, starts_of
-from trustprop.base.parts import ModelCache
+from trustprop.base.fitted import ModelCache
 from trustprop.base.progress import step
 from trustprop.base.threads import thread_pool
 from trustprop.papers.propagation.functions import FUNCTIONS, Function

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 import polars as pl
 
 from trustprop.base.arrays import Flags, Floats, Ints
-from trustprop.base.parts import ModelCache, Saved
+from trustprop.base.fitted import Fitted, ModelCache
 from trustprop.base.progress import step
 from trustprop.base.threads import thread_pool
 from trustprop.prediction.ratings import Ratings
@@ -37,20 +37,13 @@ class TriadSums:
 
 
 @dataclass(frozen=True)
-class SavedSums:
+class SavedSums(Fitted):
     """sums: `rater`, and `s00` to `s44`, the upper triangle of their products."""
 
-    NAME: ClassVar[str] = "triads"
-    VERSION: ClassVar[int] = 1
+    NAME = "triads"
+    VERSION = 1
 
     sums: pl.DataFrame
-
-    def save(self) -> Saved:
-        return Saved({"sums": self.sums.lazy()})
-
-    @classmethod
-    def load(cls, saved: Saved) -> Self:
-        return cls(saved.tables["sums"].collect())
 
     @classmethod
     def of(cls, sums: TriadSums) -> Self:

@@ -4,13 +4,13 @@ import json
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 import polars as pl
 
 from trustprop.base.arrays import Flags, Floats, Ints
-from trustprop.base.parts import ModelCache, Saved
+from trustprop.base.fitted import Fitted, ModelCache
 from trustprop.base.progress import step
 from trustprop.prediction.averages import OwnRecords
 from trustprop.prediction.model import Model, Prediction, Term, path_parts
@@ -33,21 +33,14 @@ _KINDS = ("rater", "ratee", "match", "returned", "times", "attributes", "paths")
 
 
 @dataclass(frozen=True)
-class LearnedFit:
+class LearnedFit(Fitted):
     """`learner` is trees, blend or none. `state` is one cell of JSON: all that it learnt."""
 
-    NAME: ClassVar[str] = "learned"
-    VERSION: ClassVar[int] = 3
+    NAME = "learned"
+    VERSION = 3
 
     learner: str
     state: pl.DataFrame
-
-    def save(self) -> Saved:
-        return Saved({"state": self.state.lazy()}, {"learner": self.learner})
-
-    @classmethod
-    def load(cls, saved: Saved) -> Self:
-        return cls(saved.values["learner"], saved.tables["state"].collect())
 
 
 UNLEARNED = LearnedFit("none", pl.DataFrame({"json": ["{}"]}))

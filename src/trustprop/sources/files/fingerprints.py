@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 
 import polars as pl
 
-from trustprop.base.parts import Saved
+from trustprop.base.fitted import Saved
 from trustprop.base.progress import step
 from trustprop.sources.groups import Group
 

@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import DTypeLike
 
-from trustprop.base.parts import Fitted
+from trustprop.base.fitted import Fitted
 
 Part = int | str
 

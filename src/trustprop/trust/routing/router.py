@@ -2,19 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import ClassVar, Self
 
 import numpy as np
 import polars as pl
 
 from trustprop.base.arrays import Floats, sums
+from trustprop.base.fitted import Fitted
 from trustprop.base.notes import quiet
-from trustprop.base.parts import Saved
 from trustprop.base.progress import step
 from trustprop.intake.cleaning.steps import clean
 from trustprop.intake.past import since
 from trustprop.ranking.method import Query
-from trustprop.ranking.network import Network
+from trustprop.ranking.network import Network, Stage, has_answers
 from trustprop.trust.ledger import Ledger, capped
 from trustprop.trust.method import Vouched
 from trustprop.trust.routing.questions import Questions
@@ -61,20 +60,13 @@ _MOST_CANDIDATES = 1_000
 
 
 @dataclass(frozen=True)
-class RouterFit:
+class RouterFit(Fitted):
     """The weight of each signal."""
 
-    NAME: ClassVar[str] = "router"
-    VERSION: ClassVar[int] = 3
+    NAME = "router"
+    VERSION = 3
 
     weights: dict[str, float]
-
-    def save(self) -> Saved:
-        return Saved(values={"weights": self.weights})
-
-    @classmethod
-    def load(cls, saved: Saved) -> Self:
-        return cls(saved.values["weights"])
 
 
 @dataclass(frozen=True)
@@ -232,3 +224,8 @@ def _chances(habits: Floats, matches: Floats, offsets: Floats, weights: Floats) 
     odds += np.einsum("sqc,s->qc", matches, weights[len(HABITS) :])
     scores = np.exp(odds - np.maximum(odds.max(axis=1, keepdims=True), -1e300))
     return scores / np.maximum(scores.sum(axis=1, keepdims=True), 1)
+
+
+ROUTER: Stage[RouterFit] = Stage(
+    RouterFit, fit_router, needs=has_answers, update=lambda old, new, changes: ROUTER.of(old)
+)
