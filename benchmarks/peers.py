@@ -32,7 +32,8 @@ from trustprop.papers.topic_trust.coverage import covered_and_scaled
 from trustprop.papers.topic_trust.trustrank import share_weighted
 from trustprop.ranking.method import Query
 from trustprop.ranking.ordering import best_first, equal_seeds
-from trustprop.sources.groups import read_sources
+from trustprop.sources.groups import grouped
+from trustprop.sources.reading import read_groups
 from trustprop.sources.tables.table import Hints
 from trustprop.trust.methods import METHODS
 
@@ -276,7 +277,8 @@ def reading_race(epinions, scratch):
 
     def ours(tokenise):
         with patch("trustprop.sources.collector.to_words", tokenise):
-            return merge(read_sources([folder], Hints(), lambda path: False)).posts.collect().height
+            found = read_groups(grouped([folder], lambda path: False), Hints())
+            return merge(list(found)).posts.collect().height
 
     def bare():
         rows = 0

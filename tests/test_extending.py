@@ -10,6 +10,7 @@ from samples import POSTS, RATINGS, scores
 import trustprop
 from trustprop.base.arrays import sums
 from trustprop.model.acts import KINDS, ActKind
+from trustprop.model.platform import Platform
 from trustprop.prediction.model import Basis, Model, Term, normal_prediction
 from trustprop.ranking.method import Method, edge_parts
 from trustprop.ratings.models import MODELS
@@ -61,7 +62,7 @@ class Median(Model):
 
 
 def test_a_source_and_a_kind_of_act(write, tmp_path, monkeypatch):
-    monkeypatch.setattr(reading, "SOURCES", [Kudos, *reading.SOURCES])
+    monkeypatch.setattr(reading, "PLATFORMS", [Platform("kudos", Kudos), *reading.PLATFORMS])
     monkeypatch.setitem(KINDS, "kudos", ActKind(0.5, "given kudos by {}"))
     unseen = (
         "9,,new,2022-05-16 09:00,Rust,My chain rusts,chain,0,\n"

@@ -6,7 +6,8 @@ from samples import answer, question, xml
 
 import trustprop
 from trustprop.intake.merging.merge import merge
-from trustprop.sources.groups import read_sources
+from trustprop.sources.groups import grouped
+from trustprop.sources.reading import read_groups
 from trustprop.sources.tables.table import Hints
 
 OPEN = [post(1, 1, "ada"), post(1, 2, "bruno", "Bisque")]
@@ -16,7 +17,7 @@ def in_turn(*sources):
     """As `build` and then each `update` would merge them."""
     held = []
     for source in sources:
-        held = [merge([*held, *read_sources([source], Hints(), lambda path: False)])]
+        held = [merge([*held, *read_groups(grouped([source], lambda path: False), Hints())])]
     return held[0]
 
 

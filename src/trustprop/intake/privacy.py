@@ -1,12 +1,10 @@
 """A post is kept only when something shows that it is public."""
 
-from dataclasses import dataclass
-
 import polars as pl
 
 from trustprop.base.errors import InputError, quoted
 from trustprop.base.notes import counted, listed, warn
-from trustprop.intake.merging.origins import FORUM, SLACK
+from trustprop.model.platform import PRIVATE, RESTRICTED, UNLISTED, UNPROVEN
 from trustprop.model.records import (
     DELETED,
     ERASED,
@@ -18,43 +16,11 @@ from trustprop.model.records import (
     collected,
     height,
 )
-
-UNPROVEN = "unproven"
-"""What a reader gives as `removed` where the file does not show that a visitor could read it."""
-
-RESTRICTED = "post in a restricted or unlisted category"
-PRIVATE = "private message"
-UNLISTED = "post in a hidden topic"
+from trustprop.sources.platforms import words_of
 
 _CATEGORY = ["origin", "site"]
 _THREAD = [*_CATEGORY, "thread"]
 _DEEPEST = 5  # categories within categories; Discourse allows three
-
-
-@dataclass(frozen=True)
-class _Advice:
-    """What a platform's users can add, to show which posts are public."""
-
-    doubt: str = "some name no category"
-    for_posts: str = "Add the files that tell where they were posted."
-    listing: str = "the list of categories, which tells which those are"
-    full_listing: str = "a list of all categories"
-
-
-_ADVICE = {
-    FORUM: _Advice(
-        "some name no category, and nothing shows that a visitor fetched them",
-        "Add their topics' files (/t/ID.json) and the forum's /site.json, or fetch them without"
-        " logging in.",
-        "the forum's /site.json, or its /categories.json?include_subcategories=true, which tell"
-        " which those are",
-        "/categories.json?include_subcategories=true",
-    ),
-    SLACK: _Advice(
-        "some lie in folders with no channels.json beside them",
-        "Give the whole export, whose channels.json lists the public channels.",
-    ),
-}
 
 
 def each_category_once(copies: pl.DataFrame) -> pl.DataFrame:
@@ -82,25 +48,24 @@ def each_category_once(copies: pl.DataFrame) -> pl.DataFrame:
 def check_provable(posts: pl.LazyFrame, categories: pl.DataFrame, origins: pl.DataFrame) -> None:
     """Stop where nothing at all tells the public posts from the private ones."""
     unproven = posts.filter(removed=UNPROVEN).group_by("origin", "site").len().collect()
-    platforms = dict(origins.select("origin", "platform").rows())
     for (origin,), sites in unproven.sort("origin", "site").group_by("origin", maintain_order=True):
-        advice = _ADVICE.get(platforms.get(origin, ""), _Advice())
+        words = words_of(origin, origins.lazy())
         if lone := sites.filter(pl.col("site").is_null())["len"].sum():
             raise InputError(
-                f"Posts of {quoted(origin)} may be private messages: {advice.doubt}"
-                f" ({counted(int(lone), 'post')}). {advice.for_posts}"
+                f"Posts of {quoted(origin)} may be private messages: {words.doubt}"
+                f" ({counted(int(lone), 'post')}). {words.remedy}"
             )
         known = _access(categories).filter(origin=origin).drop_nulls("is_restricted")
         if known.is_empty():
             raise InputError(
                 f"Nothing shows that a visitor fetched the posts of {quoted(origin)}, so some may"
-                f" be in restricted categories. Add {advice.listing}."
+                f" be in restricted categories. Add {words.listing}, to show which those are."
             )
         if (unknown := sites.join(known, "site", "anti")).height:
             warn(
                 f"Left out {counted(int(unknown['len'].sum()), 'post')}, since no file says whether"
                 f" these categories are restricted: {listed(unknown['site'].to_list())}. To include"
-                f" their posts, give them again with {advice.full_listing}."
+                f" their posts, give them again with {words.full_listing}."
             )
 
 

@@ -13,19 +13,13 @@ import polars as pl
 from trustprop.base.errors import InputError
 from trustprop.base.notes import counted, listed, note, warn
 from trustprop.intake.merging.containers import KEEP, REMOVE
-from trustprop.model.marks import mark
-from trustprop.model.records import FAR_FUTURE, SCHEMAS, Records, stacked
+from trustprop.model.platform import GIVEN_ON_PURPOSE, place_mark
+from trustprop.model.records import SCHEMAS, Records, stacked
+from trustprop.sources.platforms import words_of
 
 WITHDRAWN = "post in a channel or repository that is no longer public"
 PLACE = ["origin", "site"]
 _IS_CHANNEL = pl.col("is_general").is_not_null()
-
-CHOSEN = FAR_FUTURE
-"""The `seen` of a private repository that the user gave on purpose, which no file can outdate."""
-
-
-def place_mark(origin: str, site: str) -> str:
-    return mark(f"{origin} {site}")
 
 
 def withdrawn_places(
@@ -49,7 +43,7 @@ def withdrawn_places(
     listed_at = pl.col("listed")
     # A list that was given before a place was withdrawn is older, whatever its times say.
     earlier = pl.when(pl.col("listed_by") < pl.col("source")).then(listed_at)
-    is_newer = (listed_at > pl.col("seen")) | (listed_at == CHOSEN)
+    is_newer = (listed_at > pl.col("seen")) | (listed_at == GIVEN_ON_PURPOSE)
     is_kept = pl.col("is_listed_since") & (absent == KEEP)
     table = (
         marks.join(listings, "mark", "left")
@@ -124,6 +118,7 @@ def _no_longer_listed(
     doubtful: set[str] = set()
     lists = _channel_lists(categories) if absent != KEEP else []
     for old, new, missing in _shortened(lists, known):
+        words = words_of(old.origin, sources[old.source].origins)
         is_newer = (new.seen, new.source) > (old.seen, old.source)
         if not is_newer and new.source <= old.source:
             continue
@@ -134,22 +129,22 @@ def _no_longer_listed(
                 doubtful |= missing  # the list may be from before they were made
                 continue
             raise InputError(
-                f"One export lacks {counted(len(missing), 'channel')} that another has:"
+                f"One export lacks {counted(len(missing), words.category)} that another has:"
                 f" {listed(sorted(old.names[site] for site in missing))}. If they were made private"
-                " or deleted, give `absent=remove`. If it is an export of only some channels, give"
-                " `absent=keep`."
+                " or deleted, give `absent=remove`. If it is an export of only some"
+                f" {words.category}s, give `absent=keep`."
             )
         marks = (place_mark(old.origin, site) for site in missing)
         rows |= dict.fromkeys(marks, (max(new.seen, old.seen), new.source))
     if rows:
         warn(
-            f"Removed {counted(len(rows), 'channel')} that channels.json no longer lists as public."
-            " If it was only left out, give an export that has it, with `absent=keep`."
+            f"Removed {counted(len(rows), words.category)} that {words.listing} no longer lists as"
+            " public. If it was only left out, give an export that has it, with `absent=keep`."
         )
     if doubtful:
         note(
-            f"Kept {counted(len(doubtful), 'channel')} that the later files lack, since those may"
-            " be older. If it was made private or deleted, give `absent=remove`."
+            f"Kept {counted(len(doubtful), words.category)} that the later files lack, since those"
+            " may be older. If it was made private or deleted, give `absent=remove`."
         )
     schema = {**SCHEMAS["withdrawn"], "source": pl.Int32}
     return pl.DataFrame([(key, *rest) for key, rest in rows.items()], schema, orient="row")

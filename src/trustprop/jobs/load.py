@@ -18,7 +18,9 @@ from trustprop.jobs.options import DataOptions, given, hints_from
 from trustprop.model.addresses import without_addresses
 from trustprop.model.records import Records, height, spilled
 from trustprop.model.settings import Settings
-from trustprop.sources.groups import read_sources
+from trustprop.sources.groups import grouped
+from trustprop.sources.platforms import origins_with
+from trustprop.sources.reading import read_groups
 from trustprop.store.manifest import is_store
 from trustprop.store.reading import Store
 
@@ -37,7 +39,9 @@ def load(source: Source, **options: Unpack[DataOptions]) -> Community:
     settings = first_settings(chosen)  # a mistyped option should not wait for a long read
     check_raw(sources)
     hints = hints_from(chosen)
-    records = spilled(merged(read_sources(sources, hints, is_store), hints.absent))
+    records = spilled(
+        merged(list(read_groups(list(grouped(sources, is_store)), hints)), hints.absent)
+    )
     check_found(records, sources)
     community = adjusted(Community(records, settings, source_names(sources)), chosen)
     _check_something_kept(community)
@@ -92,7 +96,8 @@ def _check_something_kept(community: Community) -> None:
     dataset = community.dataset
     if dataset.posts.is_empty() and dataset.persons.is_empty():
         public = community.records.posts.filter(pl.col("removed").is_null())
-        if not height(public.drop_nulls("address")):
+        paged = origins_with(lambda each: each.exports_whole_threads, community.records.origins)
+        if not height(public.filter(pl.col("origin").is_in(paged))):
             sources = ", ".join(community.sources)
             raise InputError(f"Every row of {sources} was dropped: {_counts(dataset.dropped)}.")
 

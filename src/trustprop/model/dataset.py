@@ -72,9 +72,11 @@ class Dataset:
 
     @cached_property
     def venues(self) -> pl.DataFrame:
-        """`venue` (see `venues.py`), and whether it `is_chat`: its topics are channels, where
-        people meet and talk about anything. A venue's number is its row."""
-        return self._table("venues")
+        """`venue` (see `venues.py`), and whether its `topics_are_channels` (see `Platform`). A
+        venue's number is its row."""
+        in_older_stores = {"is_chat": "topics_are_channels"}
+        venues = self._table("venues").rename(in_older_stores, strict=False)
+        return venues.with_columns(is_chat="topics_are_channels")
 
     @cached_property
     def posts(self) -> pl.DataFrame:

@@ -1,1 +1,1 @@
-"""Users' files as records. Each source is a folder here, listed in `reading.SOURCES`."""
+"""Users' files as records. Each platform is a folder here, listed in `platforms.PLATFORMS`."""

@@ -1,26 +1,25 @@
-"""Sources to records: paths and frames are put in groups, and each group is read."""
+"""Which of the user's files are read together, such as the tables of one dump."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from trustprop.base.errors import InputError
 from trustprop.base.progress import step
-from trustprop.model.records import Records, height
-from trustprop.sources.files.opening import open_path
-from trustprop.sources.grouping import groups
-from trustprop.sources.networks.graphs import is_graph, read_graph
-from trustprop.sources.networks.reader import Networks
-from trustprop.sources.reader import Reader
-from trustprop.sources.reading import Reading
-from trustprop.sources.tables.layouts import FRAME_KINDS
+from trustprop.sources.files.exports import passed_over
+from trustprop.sources.files.opening import is_hidden, open_path
+from trustprop.sources.platforms import all_exports
 from trustprop.sources.tables.parsing import table_from_bytes, table_from_frame
-from trustprop.sources.tables.reader import Tables
 from trustprop.sources.tables.table import Hints, Table
 
-FRAME = "the frame"
+_DUMP_TABLE = re.compile(r"(?i)(.*-)?(posts|users|votes)(\..*)")
+_ARCHIVE = re.compile(r"(?i)\.(7z|zip|001|tar(\.\w+)?|t(gz|bz2?|xz|zst))$")
+_EXPORT_TABLE = re.compile(
+    r"(?i)(question|answer|post|tag|topic|categorie)s?(?![a-z]).*?\.(csv|tsv|txt|parquet|xlsx|jsonl)"
+)
 
 
 @dataclass(frozen=True)
@@ -35,13 +34,6 @@ class Group:
     named: set[Path]
 
 
-def read_sources(
-    sources: Sequence[Any], hints: Hints, is_store: Callable[[Path], bool]
-) -> list[Records]:
-    """Records for each group of files, still to be merged."""
-    return read_groups(list(grouped(sources, is_store)), hints)
-
-
 def grouped(sources: Sequence[Any], is_store: Callable[[Path], bool]) -> Iterator[Any]:
     """Frames as they are, and paths as groups. A file that is given twice comes once."""
     seen: set[Path] = set()
@@ -50,41 +42,69 @@ def grouped(sources: Sequence[Any], is_store: Callable[[Path], bool]) -> Iterato
         if not isinstance(source, str | os.PathLike):
             yield source
             continue
-        for paths in groups(given := Path(source).expanduser(), named, is_store):
+        for paths in _files_of(given := Path(source).expanduser(), named, is_store):
             if fresh := [path for path in paths if path.resolve() not in seen]:
                 seen.update(path.resolve() for path in fresh)
                 yield Group(given, fresh, named.intersection(fresh))
 
 
-def read_groups(listed: Sequence[Any], hints: Hints) -> list[Records]:
-    """The records of each group or frame, followed by those of the sources that span folders."""
-    parts = []
-    spanning: dict[Path, dict[type[Reader], Reader]] = {}
-    for group in listed:
-        if isinstance(group, Group):
-            # A forum's files may be given one by one, or lie in many folders under one.
-            home = group.given.parent if group.given.suffix.lower() == ".json" else group.given
-            reading = Reading(home, hints, spanning.setdefault(home, {}))
-            count = len(group.paths)
-            with step(f"Reading {group.given.name}", count if count > 1 else None) as advance:
-                for path in group.paths:
-                    reading.read_path(path, path in group.named)
-                    advance(1)
-        elif is_graph(group):
-            reading = Reading(Path(), hints)
-            read_graph(group, hints, reading.source(Networks).into)
-        else:
-            reading = Reading(Path(), hints)
-            with step(f"Reading {FRAME}"):
-                reading.source(Tables).add(table_from_frame(FRAME, group, FRAME_KINDS, hints), "")
-        with step("Gathering the rows"):
-            records = reading.records()
-        parts.append(records)
-    for source in (source for some in spanning.values() for source in some.values()):
-        with step(f"Reading {source.given.name}"):
-            source.finish()
-            parts.append(source.into.records())
-    return [part for part in parts if part.dropped or any(map(height, part.tables.values()))]
+def _files_of(
+    path: Path, named: Container[Path], is_store: Callable[[Path], bool]
+) -> Iterator[list[Path]]:
+    """The groups of files that `path` stands for. `named` is every path that the user gave."""
+    if path.is_dir():
+        found = list(_in_folder(path, is_store))
+        inner = {file: file.relative_to(path).as_posix() for files in found for file in files}
+        skipped = passed_over(str(path), inner.values(), all_exports())
+        yield from ([file for file in files if inner[file] not in skipped] for files in found)
+    elif _is_later_volume(path):
+        yield [path.with_suffix(".001")]
+    else:
+        yield sorted({*_dump_tables(path, named), *_export_tables(path, named)}) or [path]
+
+
+def _dump_tables(path: Path, named: Container[Path]) -> list[Path]:
+    if not (table := _DUMP_TABLE.fullmatch(path.name)) or not path.exists():
+        return []
+    # Someone's own posts.csv may lie beside a users.csv that is nothing to do with it.
+    is_dump = table[2].istitle() or table[3].lower().startswith((".xml", ".7z"))
+    return [
+        other
+        for other in path.parent.iterdir()
+        if (found := _DUMP_TABLE.fullmatch(other.name))
+        and found[1] == table[1]
+        and (other in named or (is_dump and found[3] == table[3]))
+        and not _is_later_volume(other)
+    ]
+
+
+def _export_tables(path: Path, named: Container[Path]) -> list[Path]:
+    """Tables given one by one that complete each other, such as questions and their tags."""
+    if not (_EXPORT_TABLE.search(path.name) and path.exists()):
+        return []
+    subjects = {
+        other: found[1].lower()
+        for other in path.parent.iterdir()
+        if other in named and (found := _EXPORT_TABLE.search(other.name))
+    }
+    return list(subjects) if len(set(subjects.values())) > 1 else []
+
+
+def _in_folder(folder: Path, is_store: Callable[[Path], bool]) -> Iterator[list[Path]]:
+    """Each archive alone, and each folder's other files together."""
+    entries = [path for path in sorted(folder.iterdir()) if not is_hidden(path.name)]
+    files = [path for path in entries if path.is_file() and not _is_later_volume(path)]
+    archives = [path for path in files if _ARCHIVE.search(path.name)]
+    yield from ([archive] for archive in archives)
+    yield sorted(set(files) - set(archives))
+    for path in entries:
+        is_loop = path.is_symlink() and folder.resolve().is_relative_to(path.resolve())
+        if path.is_dir() and not is_store(path) and not is_loop:
+            yield from _in_folder(path, is_store)
+
+
+def _is_later_volume(path: Path) -> bool:
+    return bool(re.search(r"\.7z\.(?!001$)\d{3}$", path.name))
 
 
 def read_table(source: Any, kind: str, hints: Hints) -> Table:

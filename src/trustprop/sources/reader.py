@@ -1,4 +1,4 @@
-"""What a kind of source offers."""
+"""What every platform's reader offers."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -38,7 +38,7 @@ class Reader(ABC):
     @staticmethod
     @abstractmethod
     def recognises(file: File) -> bool:
-        """Whether this source reads the file, judged by its first bytes."""
+        """Whether this reader takes the file, judged by its first bytes."""
 
     @abstractmethod
     def read(self, file: File) -> None:

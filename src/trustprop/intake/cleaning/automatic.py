@@ -5,7 +5,8 @@ Each reply is judged, and not its account, since a maintainer may lend theirs to
 
 import polars as pl
 
-from trustprop.model.records import CONTRIBUTION, QUESTION
+from trustprop.model.records import CONTRIBUTION, QUESTION, Records
+from trustprop.sources.platforms import origins_with
 
 # Delays after a thread's opening, in seconds.
 _INSTANT = 5  # nobody reads a question and writes a sentence in this time
@@ -16,10 +17,11 @@ _REPEATS = 3  # quick replies that begin or end alike make a template
 _ALIKE = 4  # words
 
 
-def automatic_replies(posts: pl.LazyFrame) -> pl.Series:
+def automatic_replies(records: Records) -> pl.Series:
     """The rows of the replies that came at once, or that follow the template of quick ones."""
-    rows = posts.with_row_index("row").filter(pl.col("address").is_not_null())
-    rows = rows.drop_nulls("account")
+    posts = records.posts
+    exact = origins_with(lambda platform: platform.exports_whole_threads, records.origins)
+    rows = posts.with_row_index("row").filter(pl.col("origin").is_in(exact)).drop_nulls("account")
     openings = posts.filter(kind=QUESTION).select("origin", "thread", "created", "account")
     replies = (
         rows.filter(~pl.col("kind").is_in([QUESTION, CONTRIBUTION]))

@@ -11,8 +11,8 @@ from trustprop.intake.cleaning.automatic import automatic_replies
 from trustprop.intake.cleaning.partitions import InMemory, Layout, Part
 from trustprop.intake.cleaning.stray_dates import STRAY, Span
 from trustprop.intake.cleaning.threads import thanked, threads, with_parents
+from trustprop.intake.cleaning.venues import site_names, tagging_of, venue_names, venues_from
 from trustprop.intake.identity.accounts import identities, persons_of
-from trustprop.intake.merging.origins import SLACK
 from trustprop.model.acts import RATING, ratings_in
 from trustprop.model.dataset import IS_WRITTEN, TABLES, Cleaned, Dataset
 from trustprop.model.people import People
@@ -27,9 +27,6 @@ from trustprop.model.records import (
     height,
 )
 from trustprop.model.settings import Settings
-from trustprop.model.venues import venue_names
-
-_LEAST_TAGGED = 0.2
 
 
 def clean(records: Records, settings: Settings) -> Dataset:
@@ -42,7 +39,7 @@ def run_cleaning(layout: Layout, settings: Settings, dropped: Dropped) -> Cleane
     taggings, lost_acts = zip(
         *layout.each("Linking people and posts", partial(_link, span)), strict=True
     )
-    venues = _venues(pl.concat(taggings), settings)
+    venues = venues_from(pl.concat(taggings), settings)
     found = layout.each("Joining answers to askers", partial(_thread, venues), ("linked", "thread"))
     heights, labelled, lost_posts = zip(*found, strict=True)
     kept, lost = "threaded", [*lost_acts, *lost_posts]
@@ -57,33 +54,6 @@ def run_cleaning(layout: Layout, settings: Settings, dropped: Dropped) -> Cleane
     lost += layout.each("Numbering", partial(_number, kept), (kept, "record"))
     tables = {name: layout.whole(name) for name in TABLES}
     return Cleaned(tables, Dropped.sum([dropped, *lost]), merged)
-
-
-def _tagging(posts: pl.DataFrame) -> pl.DataFrame:
-    """For each `venue`, `origin` and `site`: how many `questions` it has, how many of them are
-    `tagged`, and how many are `standing`, so that their threads are kept."""
-    is_question = pl.col("parent").is_null()
-    rows = posts.select(
-        *("venue", "origin", "site"),
-        questions=is_question,
-        tagged=is_question & (pl.col("tags").list.len() > 0),
-        standing=is_question & (pl.col("removed").fill_null(ERASED) == ERASED),
-    )
-    return rows.group_by("venue", "origin", "site").sum()
-
-
-def _venues(tagging: pl.DataFrame, settings: Settings) -> pl.DataFrame:
-    """Each `venue`, whether it `is_chat`, and whether it `is_by_tag` or labelled by its sites."""
-    tagging = tagging.filter(pl.sum("standing").over("venue") > 0)
-    tagged, is_chat = pl.sum("tagged"), (pl.col("origin") == SLACK).any()
-    # A few stray tags do not outweigh a forum's categories. A lone site is a label only where
-    # there are no tags and it tells this venue from others; or else the topic model finds its own.
-    is_lone = (pl.col("site").drop_nulls().n_unique() < 2) & ~is_chat
-    is_by_tag = (tagged > _LEAST_TAGGED * pl.sum("questions")) | (
-        is_lone & ((tagged > 0) | (tagging["site"].drop_nulls().n_unique() < 2))
-    )
-    chosen = pl.lit(settings.topic_by == "tag") if settings.topic_by else is_by_tag
-    return tagging.group_by("venue").agg(is_chat=is_chat, is_by_tag=chosen).sort("venue")
 
 
 def _identify(whole: Part) -> tuple[Counter[str], Span]:
@@ -108,37 +78,16 @@ def _link(span: Span, part: Part) -> tuple[pl.DataFrame, Dropped]:
     posts = posts.with_row_index("record", part.first_record).with_columns(
         author=persons_of(pl.col("account"), people),
         venue=venue_names(posts, records),
-        site=_site_names(posts, records),
+        site=site_names(posts, records),
         is_contribution=pl.col("kind").eq_missing(CONTRIBUTION),
-        removed=posts["removed"].clone().scatter(automatic_replies(records.posts), BY_BOT),
+        removed=posts["removed"].clone().scatter(automatic_replies(records), BY_BOT),
     )
     posts = with_parents(posts, records.posts.select("title"))
     part["linked"] = posts = posts.drop("account", "kind", "thread", "references", "seen")
     acts = records.acts.with_columns(persons_of(pl.col("giver", "taker"), people))
     part["standing"] = _standing_ratings(collected(ratings_in(acts)), dropped)
     part["acts"] = _standing_acts(collected(acts.filter(pl.col("kind") != RATING)), posts, dropped)
-    return _tagging(posts), dropped
-
-
-def _site_names(posts: pl.DataFrame, records: Records) -> pl.Series:
-    """A category by its name, after its parent's where two have the same."""
-    named = records.categories.drop_nulls("name")
-    # One that the user has named keeps its id here, and gets that name as a topic.
-    categories = named.join(
-        records.topic_names, left_on="site", right_on="topic", how="anti"
-    ).collect()
-    if categories.is_empty():
-        return posts["site"]
-    parents = categories.select("origin", parent="site", above="name")
-    name = pl.col("name")
-    has_namesake = name.str.to_lowercase().is_duplicated().over("origin")
-    names = categories.join(parents, ["origin", "parent"], "left").with_columns(
-        name=pl.coalesce(pl.when(has_namesake).then(pl.col("above") + "/" + name), name)
-    )
-    found = posts.select("origin", "site").join(
-        names, ["origin", "site"], "left", maintain_order="left"
-    )
-    return found["name"].fill_null(posts["site"])
+    return tagging_of(posts, records), dropped
 
 
 def _standing_ratings(ratings: pl.DataFrame, dropped: Dropped) -> pl.DataFrame:
@@ -241,7 +190,7 @@ def _count(kept: str, part: Part) -> None:
 
 
 def _list(venues: pl.DataFrame, whole: Part) -> None:
-    whole["venues"] = venues.select("venue", is_chat=pl.col("is_chat") & ~pl.col("is_by_tag"))
+    whole["venues"] = venues.select("venue", "topics_are_channels")
     whole["persons"] = numbering.people_of(whole["ids"].to_series(), whole["identities"]).table
     whole["topics"] = numbering.busiest_first(whole["topic counts"].lazy())
 

@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 import numpy as np
 import polars as pl
 
+from trustprop.intake.cleaning.venues import venue_names
 from trustprop.model.records import TIME, Records
-from trustprop.model.venues import venue_names
 
 STRAY = "stray date, whose row is kept as undated"
 

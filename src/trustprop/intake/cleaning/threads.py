@@ -4,7 +4,8 @@ import numpy as np
 import polars as pl
 
 from trustprop.base.arrays import Ints
-from trustprop.model.records import MAIL, QUESTION
+from trustprop.model.records import QUESTION
+from trustprop.sources.platforms import on_mailing_list
 
 
 def threads(posts: pl.DataFrame) -> Ints:
@@ -50,7 +51,7 @@ def thanked(posts: pl.DataFrame) -> pl.Series:
 def with_parents(posts: pl.DataFrame, titles: pl.LazyFrame) -> pl.DataFrame:
     """Posts of which every reply has a `parent`, so that `threads` is the one rule for all."""
     # In a forum or on a list, people reply to each other. Under a question, they only answer it.
-    is_talk = pl.col("thread").is_not_null() | (pl.col("origin") == MAIL)
+    is_talk = pl.col("thread").is_not_null() | on_mailing_list()
     posts = posts.with_columns(replies_to="parent", is_talk=is_talk)
     posts = _with_mail_parents(_with_thread_parents(posts), titles)
     return posts.with_columns(replies_to=pl.coalesce("replies_to", "parent"))
@@ -66,7 +67,7 @@ def _with_thread_parents(posts: pl.DataFrame) -> pl.DataFrame:
     found = posts.select("origin", "thread").join(
         questions, ["origin", "thread"], "left", maintain_order="left"
     )
-    parent = pl.when(pl.col("thread").is_null() | (pl.col("origin") == MAIL)).then("parent")
+    parent = pl.when(pl.col("thread").is_null() | on_mailing_list()).then("parent")
     return posts.with_columns(
         parent=parent.when(~is_question).then(found["question"].fill_null(""))
     )
@@ -80,14 +81,12 @@ def _with_mail_parents(posts: pl.DataFrame, titles: pl.LazyFrame) -> pl.DataFram
     Failing those, it is the first message of its thread, and so a question.
     """
     said = pl.col("references").is_not_null() | pl.col("thread").is_not_null()
-    if not posts.select((said & (pl.col("origin") == MAIL)).any()).item():
+    if not posts.select((said & on_mailing_list()).any()).item():
         return posts
-    mail = (
-        posts.with_columns(titles.collect()).filter(pl.col("origin") == MAIL).sort("created", "id")
-    )
+    mail = posts.with_columns(titles.collect()).filter(on_mailing_list()).sort("created", "id")
     mail = mail.with_columns(pl.col("title").str.to_lowercase()).with_row_index("order")
     known = (
-        mail.select("id", parent="references")
+        mail.select("record", "id", parent="references")
         .explode("parent")
         .filter(pl.col("parent").is_in(mail["id"].implode()), pl.col("parent") != pl.col("id"))
         .unique("id", keep="last")
@@ -104,5 +103,5 @@ def _with_mail_parents(posts: pl.DataFrame, titles: pl.LazyFrame) -> pl.DataFram
         *(pl.when(sibling != pl.col("id")).then(sibling) for sibling in siblings),
         pl.when(pl.col("title").is_not_null() & (by_subject != pl.col("id"))).then(by_subject),
     )
-    found = pl.concat([known, loose.select("id", parent=other)]).with_columns(origin=pl.lit(MAIL))
-    return posts.update(found, on=["origin", "id"], maintain_order="left")
+    found = pl.concat([known.drop("id"), loose.select("record", parent=other)])
+    return posts.update(found, on="record", maintain_order="left")

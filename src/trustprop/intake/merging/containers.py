@@ -11,8 +11,9 @@ import polars as pl
 
 from trustprop.base.errors import InputError
 from trustprop.base.notes import counted, listed, note
-from trustprop.intake.privacy import UNPROVEN
-from trustprop.model.records import GONE, MAIL, Records, height, stacked, stacked_posts
+from trustprop.model.platform import UNPROVEN
+from trustprop.model.records import GONE, Records, height, stacked, stacked_posts
+from trustprop.sources.platforms import on_mailing_list, platform_named, words_of
 
 KEEP, REMOVE = "keep", "remove"
 """The user's choice for what newer files lack."""
@@ -38,14 +39,16 @@ def newest_copies(sources: Sequence[Records], absent: str | None) -> pl.DataFram
     return _last(wholes, "seen", "source").drop("source").sort(_CONTAINER)
 
 
-def lacking_from_containers(sources: Sequence[Records], absent: str | None) -> pl.DataFrame:
+def lacking_from_containers(
+    sources: Sequence[Records], origins: pl.DataFrame, absent: str | None
+) -> pl.DataFrame:
     """The COPY columns of the posts that are gone, and why they are `removed`."""
     wholes = stacked(sources, "containers").filter(absent != KEEP)
     copies = _copies(sources).filter(pl.col("container").is_not_null(), _STANDS).collect()
     lacking = _lacking(copies, wholes)
     if absent != REMOVE:
         proven = lacking.filter(_is_newer() & ~_may_be_left_out())
-        _check_deleted(proven.filter(_IS_DAY), wholes)
+        _check_deleted(proven.filter(_IS_DAY), wholes, origins)
         kept = lacking.filter(_IS_GIVEN_LATER, "has_folder").join(proven, COPY, "anti")
         if kept.height:
             note(
@@ -102,7 +105,7 @@ def _may_be_left_out() -> pl.Expr:
     return _IS_DAY & (is_before | is_after | ~(pl.col("has_folder") | pl.col("is_alone")))
 
 
-def _check_deleted(gone: pl.DataFrame, wholes: pl.DataFrame) -> None:
+def _check_deleted(gone: pl.DataFrame, wholes: pl.DataFrame, origins: pl.DataFrame) -> None:
     """Stop where a chat's export lacks more than its members are likely to have deleted.
 
     A day's only message takes the day's file with it, but several may mean that it was left out.
@@ -113,8 +116,9 @@ def _check_deleted(gone: pl.DataFrame, wholes: pl.DataFrame) -> None:
     has_no_file = ~pl.col("has_file") & (pl.col("id").n_unique().over(_CONTAINER) > 1)
     if count > max(_FEW, _MOST_DELETED * (held + count)) or gone.filter(has_no_file).height:
         days = gone["created"].dt.to_string("%F").unique().sort().to_list()
+        posts = counted(count, words_of(gone["origin"][0], origins.lazy()).post)
         raise InputError(
-            f"One export lacks {counted(count, 'message')} that another has, from {listed(days)}."
+            f"One export lacks {posts} that another has, from {listed(days)}."
             " If they were deleted, give `absent=remove`. If it holds only some days or threads,"
             " give `absent=keep`."
         )
@@ -123,7 +127,7 @@ def _check_deleted(gone: pl.DataFrame, wholes: pl.DataFrame) -> None:
 def lacking_from_sites(
     sources: Sequence[Records],
     seen: Sequence[Mapping[str, datetime | None]],
-    dumps: set[str],
+    origins: pl.DataFrame,
     absent: str | None,
 ) -> list[pl.DataFrame]:
     """The same for whole sites. A dump is one, but a table or a backup may be filtered.
@@ -131,15 +135,19 @@ def lacking_from_sites(
     seen: for each source and origin, when its copies were made.
     """
     found = []
+    platforms = dict(origins.select("origin", "platform").rows())
     chats = {each for source in sources for each in _chats(source)}
-    origins = {origin for times in seen for origin in times} - {MAIL, *chats}
-    for origin in sorted(origins) if absent != KEEP else ():
+    sites = pl.DataFrame(
+        {"origin": [origin for times in seen for origin in times]}, {"origin": pl.String}
+    )
+    sites = sites.filter(~on_mailing_list(), absent != KEEP)
+    for origin in sorted(set(sites["origin"]) - chats):
+        platform = platform_named(platforms.get(origin))
         ages = [(at[origin] or datetime.min, n) for n, at in enumerate(seen) if origin in at]
         if len(ages) < 2:
             continue
         end, newest = max(ages)
-        # Where threads are containers themselves, only whole threads can be missing.
-        key = pl.when(pl.col("address").is_null()).then("id").otherwise("thread")
+        key = "thread" if platform.exports_whole_threads else "id"
         copies = _copies(sources).filter(origin=origin).with_columns(key=key)
         whole = copies.filter(pl.col("removed").ne_missing(GONE), source=newest)
         if not (start := whole.select(pl.min("created")).collect().item()):
@@ -150,7 +158,7 @@ def lacking_from_sites(
         lacking = expected.join(whole, "key", "anti").select(COPY).collect()
         if not 0 < lacking.height < _MOST_LACKING * height(expected):
             continue
-        if origin in dumps or absent == REMOVE:
+        if platform.exports_whole_sites or absent == REMOVE:
             found.append(lacking.with_columns(removed=pl.lit(GONE)))
         elif (lacking["source"] < newest).any():
             note(

@@ -20,8 +20,7 @@ from trustprop.intake.merging.containers import (
     newest_copies,
 )
 from trustprop.intake.merging.copies import each_post_once
-from trustprop.intake.merging.moves import moved_posts, renamed_repositories
-from trustprop.intake.merging.origins import DUMP, distinct_origins, renamed, renames_in
+from trustprop.intake.merging.origins import distinct_origins, renamed, renames_in
 from trustprop.intake.privacy import (
     check_provable,
     each_category_once,
@@ -44,6 +43,9 @@ from trustprop.model.records import (
     stacked,
     stacked_posts,
 )
+from trustprop.sources.platforms import PLATFORMS
+
+_Times = list[dict[str, datetime | None]]
 
 
 def merge(sources: Sequence[Records], absent: str | None = None) -> Records:
@@ -66,7 +68,7 @@ class Plan:
 
     tables: dict[str, pl.DataFrame]
     renames: list[dict[str, str]]
-    seen: list[dict[str, datetime | None]]
+    seen: _Times
     gone: pl.DataFrame
     closed: pl.DataFrame
     shown: pl.DataFrame
@@ -75,24 +77,15 @@ class Plan:
     @classmethod
     def of(cls, sources: Sequence[Records], absent: str | None = None) -> "Plan":
         """`absent` is the user's choice for what newer files lack."""
-        repositories = renamed_repositories(sources := sources or [Records.of()])
-        origins = distinct_origins(list(map(renamed, sources, repositories)))
-        renames = [renames_in(origins) | own for own in repositories]
+        origins, renames = _final_origins(sources := sources or [Records.of()])
         sources = list(map(renamed, sources, renames))
-        seen = _times_seen(sources, set(origins["origin"]))
-        copies = stacked(sources, "categories")
-        withdrawn, closed = withdrawn_places(sources, copies, absent)
-        copies = with_workspaces_joined(copies).join(closed, PLACE, "anti")
-        is_newest = [_is_newest(seen, *copy) for copy in copies.select("source", "origin").rows()]
-        categories = each_category_once(
-            copies.with_columns(pl.Series("is_newest", is_newest, pl.Boolean))
-        )
-        posts = stacked_posts(sources)
+        seen, posts = _times_seen(sources, set(origins["origin"])), stacked_posts(sources)
+
+        listings = stacked(sources, "categories")
+        withdrawn, closed = withdrawn_places(sources, listings, absent)
+        categories = _open_categories(listings, closed, seen)
         check_provable(posts, categories, origins)
-        shown, dropped = shown_threads(posts, categories), Dropped()
-        if closed.height:
-            lost = posts.join(closed.lazy(), PLACE, "semi").select("origin", "id").unique()
-            dropped.add(WITHDRAWN, height(lost))
+
         containers = newest_copies(sources, absent)
         tables = {
             "origins": origins.join(closed, left_on="origin", right_on="site", how="anti"),
@@ -100,14 +93,8 @@ class Plan:
             "containers": containers.join(closed, PLACE, "anti", maintain_order="left"),
             "withdrawn": withdrawn,
         }
-        dumps = set(origins.filter(platform=DUMP)["origin"])
-        gone = [
-            moved_posts(sources),
-            lacking_from_containers(sources, absent),
-            *lacking_from_sites(sources, seen, dumps, absent),
-        ]
-        once = pl.concat(gone).unique(COPY, keep="first")
-        return cls(tables, renames, seen, once, closed, shown, dropped)
+        gone, shown = _gone_posts(sources, seen, origins, absent), shown_threads(posts, categories)
+        return cls(tables, renames, seen, gone, closed, shown, _withdrawn_posts(posts, closed))
 
     def prepared(self, source: int, records: Records) -> Records:
         """Some or all rows of a source: under their final origins, dated, and only the public."""
@@ -149,6 +136,39 @@ def combined(sources: Sequence[Records]) -> Records:
     ).counting(dropped)
 
 
+def _final_origins(sources: Sequence[Records]) -> tuple[pl.DataFrame, list[dict[str, str]]]:
+    """The table `origins`, and for each source the final names of its own."""
+    moved: list[dict[str, str]] = [{} for _ in sources]
+    for moves in (platform.moves for platform in PLATFORMS if platform.moves):
+        moved = [known | more for known, more in zip(moved, moves.renames(sources), strict=True)]
+    origins = distinct_origins(list(map(renamed, sources, moved)))
+    return origins, [renames_in(origins) | own for own in moved]
+
+
+def _open_categories(listings: pl.DataFrame, closed: pl.DataFrame, seen: _Times) -> pl.DataFrame:
+    """The table `categories`, from every source's rows."""
+    copies = with_workspaces_joined(listings).join(closed, PLACE, "anti")
+    is_newest = [_is_newest(seen, *copy) for copy in copies.select("source", "origin").rows()]
+    return each_category_once(copies.with_columns(pl.Series("is_newest", is_newest, pl.Boolean)))
+
+
+def _gone_posts(
+    sources: Sequence[Records], seen: _Times, origins: pl.DataFrame, absent: str | None
+) -> pl.DataFrame:
+    found = [
+        *(platform.moves.stale_posts(sources) for platform in PLATFORMS if platform.moves),
+        lacking_from_containers(sources, origins, absent),
+        *lacking_from_sites(sources, seen, origins, absent),
+    ]
+    return pl.concat(found).unique(COPY, keep="first")
+
+
+def _withdrawn_posts(posts: pl.LazyFrame, closed: pl.DataFrame) -> Dropped:
+    lost = posts.join(closed.lazy(), PLACE, "semi").select("origin", "id").unique()
+    count = height(lost) if closed.height else 0
+    return Dropped({WITHDRAWN: count} if count else {})
+
+
 def _without_gone(records: Records, gone: pl.DataFrame) -> Records:
     if gone.is_empty():
         return records
@@ -167,7 +187,7 @@ def _with_posts(acts: pl.DataFrame, posts: pl.DataFrame) -> pl.DataFrame:
     return found.filter(pl.col("stands") | (pl.col("kind") != REACTION)).drop("stands")
 
 
-def _is_newest(seen: list[dict[str, datetime | None]], source: int, origin: str) -> bool:
+def _is_newest(seen: _Times, source: int, origin: str) -> bool:
     *earlier, own = (times.get(origin) or datetime.min for times in seen[: source + 1])
     return all(time < own for time in earlier)
 
@@ -176,13 +196,13 @@ def _seen(origin: pl.Expr, times: dict[str, datetime | None]) -> pl.Expr:
     return pl.col("seen").fill_null(origin.replace_strict(times, default=None, return_dtype=TIME))
 
 
-def _times_seen(sources: Sequence[Records], exported: set[str]) -> list[dict[str, datetime | None]]:
+def _times_seen(sources: Sequence[Records], exported: set[str]) -> _Times:
     """A file was saved no earlier than the latest time in it, so an older dump shows its age.
 
     A table is the exception if it lacks most of the posts that earlier sources have from before
     that time. Such a table is a patch, and is as new as they are.
     """
-    found: list[dict[str, datetime | None]] = []
+    found: _Times = []
     for number, source in enumerate(sources):
         span = Span.of(source)
         latest = pl.max_horizontal("created", "edited", "seen")

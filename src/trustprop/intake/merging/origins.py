@@ -12,9 +12,9 @@ import polars as pl
 
 from trustprop.base.errors import quoted
 from trustprop.base.notes import note
+from trustprop.model.platform import Platform
 from trustprop.model.records import SCHEMAS, Records, height
-
-FORUM, DUMP, GITHUB, SLACK = "discourse", "stackexchange", "github", "slack"
+from trustprop.sources.platforms import platform_named
 
 _COPIED = 100  # this many equal first posts show that a site has moved to another host
 _RENAMES = 1  # this many ids may stand for other names without showing another community
@@ -29,6 +29,10 @@ class _Origin:
     posts: pl.LazyFrame
     users: pl.LazyFrame  # `id` and `name`
     categories: pl.LazyFrame  # the same
+
+    @property
+    def traits(self) -> Platform:
+        return platform_named(self.platform)
 
 
 class _Evidence(Enum):
@@ -72,7 +76,7 @@ def distinct_origins(sources: Sequence[Records]) -> pl.DataFrame:
         one = waiting.pop(0)
         rivals = [other for other in kept if other.platform == one.platform]
         if home := _home(one, rivals, firsts):
-            if one.origin not in home.formerly and one.platform == DUMP:
+            if one.origin not in home.formerly and one.traits.exports_whole_sites:
                 note(f"{quoted(one.origin)} is read as a part of the site {quoted(home.origin)}.")
             home.formerly |= {one.origin, *one.formerly} - {home.origin}
             home.posts = pl.concat([home.posts, one.posts])
@@ -135,7 +139,7 @@ def _home(
         return proven[0]
     # A lone table of users, or a few of a forum's files, can only be the one other's.
     possible = [rival for rival, evidence in compared if evidence is _Evidence.NONE]
-    needs_no_proof = one.platform == FORUM or not height(one.posts)
+    needs_no_proof = one.traits.is_saved_page_by_page or not height(one.posts)
     return possible[0] if needs_no_proof and len(possible) == 1 else None
 
 
@@ -152,7 +156,7 @@ def _compare(one: _Origin, other: _Origin) -> _Evidence:
         return _Evidence.DIFFERENT if differs else _Evidence.SAME
     if _is_renamed(one.users, other.users) or _is_renamed(one.categories, other.categories):
         return _Evidence.DIFFERENT
-    if one.platform == FORUM:
+    if one.traits.is_saved_page_by_page:
         return _by_members(one, other, ours["thread"].is_in(theirs["thread"].implode()).any())
     is_continued = _continues(ours, theirs) or _continues(theirs, ours)
     return _Evidence.SAME if is_continued else _Evidence.NONE

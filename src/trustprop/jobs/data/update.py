@@ -8,7 +8,6 @@ from typing import Unpack
 from trustprop import __version__
 from trustprop.base.errors import InputError, StoreError
 from trustprop.base.notes import counted, note
-from trustprop.intake.merging.origins import DUMP
 from trustprop.intake.withdrawn import WITHDRAWN
 from trustprop.jobs import options as types
 from trustprop.jobs.adjusting import adjusted, chosen_words, excluding
@@ -26,7 +25,9 @@ from trustprop.jobs.load import (
 )
 from trustprop.model.records import LARGE_TABLES, Dropped, Records, collected, height
 from trustprop.sources.files.fingerprints import Fingerprints, unread
-from trustprop.sources.groups import grouped, read_groups
+from trustprop.sources.groups import grouped
+from trustprop.sources.platforms import origins_with
+from trustprop.sources.reading import read_groups
 from trustprop.store.format1 import with_category_ids, with_stable_ids
 from trustprop.store.manifest import is_store
 from trustprop.store.stages import quickly_updated
@@ -64,9 +65,9 @@ def update(
             note("No file has changed since the last update.")
             return old
         recorded = {"levels": old.settings.levels, "unknown": old.settings.unknown}
-        has_dump = DUMP in old.records.origins.collect()["platform"]
+        has_dump = bool(origins_with(lambda each: each.exports_whole_sites, old.records.origins))
         hints = replace(types.hints_from(recorded | chosen), has_dump=has_dump)
-        newer = read_groups(groups, hints)
+        newer = list(read_groups(groups, hints))
         if sources and not any(height(rows) for part in newer for rows in part.tables.values()):
             raise nothing_found(sources)
         old.records = old.records.replace(posts=collected(old.records.posts))  # read them once

@@ -12,7 +12,7 @@ import tarfile
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -20,6 +20,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from trustprop.base.errors import InputError
+from trustprop.model.platform import Export
 from trustprop.sources.files import limits, streams
 from trustprop.sources.files.exports import passed_over
 
@@ -96,8 +97,11 @@ class File:
         return data.getvalue()
 
 
-def open_path(path: Path, is_named: bool = True) -> Iterator[File]:
-    """The plain files in the file at `path`. Each is open only until the next is asked for."""
+def open_path(path: Path, is_named: bool = True, exports: Sequence[Export] = ()) -> Iterator[File]:
+    """The plain files in the file at `path`. Each is open only until the next is asked for.
+
+    Where an archive holds one of the `exports`, its attachments are left out.
+    """
     name = "standard input" if str(path) == "-" else str(path)
     with _damage_reported(name):
         stream: IO[bytes] = sys.stdin.buffer if str(path) == "-" else path.open("rb")
@@ -109,19 +113,19 @@ def open_path(path: Path, is_named: bool = True) -> Iterator[File]:
         size = stream.seek(0, io.SEEK_END)
         folder = path.absolute().parent.name
         file = File(name, folder, stream, stream, size, size, is_found=not is_named)
-        yield from _unpacked(file, 0)
+        yield from _unpacked(file, exports, 0)
 
 
-def _unpacked(file: File, depth: int) -> Iterator[File]:
+def _unpacked(file: File, exports: Sequence[Export], depth: int) -> Iterator[File]:
     if depth > limits.NESTING:
         raise InputError(f"{file.name}: archives are nested more than {limits.NESTING} deep.")
     file = _with_head(file)
     if unpacked := streams.decompressed(file.head, file.stream):
-        yield from _unpacked(replace(file, stream=unpacked, size=None), depth + 1)
+        yield from _unpacked(replace(file, stream=unpacked, size=None), exports, depth + 1)
     elif streams.is_tar(file.head):
-        yield from _tarred(file, depth)
+        yield from _tarred(file, exports, depth)
     elif file.head.startswith(_ZIP):
-        yield from _zipped(file, depth)
+        yield from _zipped(file, exports, depth)
     else:
         yield file
 
@@ -144,7 +148,7 @@ def _with_head(file: File) -> File:
     return replace(file, stream=streams.joined(chunks))
 
 
-def _tarred(file: File, depth: int) -> Iterator[File]:
+def _tarred(file: File, exports: Sequence[Export], depth: int) -> Iterator[File]:
     """Members in the archive's own order, since going back would decompress it all again."""
     with _damage_reported(file.name):
         names, total = [], 0
@@ -152,15 +156,15 @@ def _tarred(file: File, depth: int) -> Iterator[File]:
             names.append(member.name)
             total += member.size
             limits.check_expansion(file.name, file.packed, total)
-        wanted = _wanted(file, names)
+        wanted = _wanted(file, names, exports)
         file.stream.seek(0)
         for member, stream in streams.tar_members(file.chunks()):
             if member.name in wanted:
                 inner = _member(file, member.name, stream, member.size)
-                yield from _unpacked(replace(inner, can_seek=False), depth + 1)
+                yield from _unpacked(replace(inner, can_seek=False), exports, depth + 1)
 
 
-def _zipped(file: File, depth: int) -> Iterator[File]:
+def _zipped(file: File, exports: Sequence[Export], depth: int) -> Iterator[File]:
     with _damage_reported(file.name):
         archive = zipfile.ZipFile(file.stream)
     if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):  # a workbook
@@ -169,16 +173,17 @@ def _zipped(file: File, depth: int) -> Iterator[File]:
         return
     members = sorted(archive.infolist(), key=lambda member: member.filename)
     limits.check_expansion(file.name, file.packed, sum(member.file_size for member in members))
-    wanted = _wanted(file, [name for name in archive.namelist() if not name.endswith("/")])
+    wanted = _wanted(file, [name for name in archive.namelist() if not name.endswith("/")], exports)
     for member in (each for each in members if each.filename in wanted):
         with _damage_reported(f"{file.name}/{member.filename}"):
             stream = archive.open(member)
-        yield from _unpacked(_member(file, member.filename, stream, member.file_size), depth + 1)
+        inner = _member(file, member.filename, stream, member.file_size)
+        yield from _unpacked(inner, exports, depth + 1)
 
 
-def _wanted(archive: File, names: list[str]) -> set[str]:
+def _wanted(archive: File, names: list[str], exports: Sequence[Export]) -> set[str]:
     shown = {name for name in names if not any(map(is_hidden, PurePosixPath(name).parts))}
-    return shown - passed_over(archive.name, shown)
+    return shown - passed_over(archive.name, shown, exports)
 
 
 def _member(archive: File, name: str, stream: IO[bytes], size: int) -> File:

@@ -5,7 +5,8 @@ from typing import Self
 
 import polars as pl
 
-from trustprop.model.records import MAIL, SCHEMAS, Dropped, Records
+from trustprop.model.records import SCHEMAS, Dropped, Records
+from trustprop.sources.platforms import on_mailing_list
 from trustprop.spark.runtime.parts import Sizes, pair_key, post_key, sampled
 from trustprop.spark.runtime.workspace import Workspace
 
@@ -19,9 +20,6 @@ READ_TABLES = (
     "acts",
     "votes",
 )
-
-# Mail is threaded by subject, and a forum by its topics. A thread must stay within one part.
-_CAN_BE_CUT = (pl.col("origin") != MAIL) & pl.col("thread").is_null()
 
 
 @dataclass(frozen=True)
@@ -48,12 +46,14 @@ class Batch:
         for table in heights:
             space.write(f"read {table}", name, tables[table])
         posts = tables["posts"]
+        # Mail is threaded by subject, and a forum by its topics. A thread must not be cut in two.
+        can_be_cut = ~on_mailing_list() & pl.col("thread").is_null()
         return cls(
             name,
             source,
             heights,
             Dropped(records.dropped),
-            sampled(posts.filter(_CAN_BE_CUT), post_key(), sizes.posts),
+            sampled(posts.filter(can_be_cut), post_key(), sizes.posts),
             sampled(tables["acts"], pair_key(), sizes.rows),
             set(posts["site"].str.to_lowercase().unique().head(2)),
         )

@@ -15,7 +15,8 @@ from trustprop.sources.files import limits
 from trustprop.sources.files.decoding import decode, line_breaks
 from trustprop.sources.files.opening import File, open_path
 from trustprop.sources.groups import Group
-from trustprop.sources.reading import Reading, source_of
+from trustprop.sources.platforms import all_exports
+from trustprop.sources.reading import Reading, reader_of
 from trustprop.sources.stackexchange.dump_xml import ATTRIBUTES, ROW, DumpParser
 from trustprop.sources.stackexchange.reader import StackExchange
 from trustprop.sources.tables import typed_formats
@@ -37,26 +38,16 @@ _WORKBOOK_OR_JSON = rb'PK\x03\x04|\xd0\xcf|(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"'
 
 
 @dataclass(frozen=True)
-class WholeFile:
-    path: Path
-    is_named: bool
-    spans_folders: bool = False
-
-    def read(self, reading: Reading) -> None:
-        reading.read_path(self.path, self.is_named)
-
-
-@dataclass(frozen=True)
-class WholeGroup:
+class WholeFiles:
     group: Group
+    spans_folders: bool = False
 
     @property
     def path(self) -> Path:
         return self.group.given
 
     def read(self, reading: Reading) -> None:
-        for path in self.group.paths:
-            reading.read_path(path, path in self.group.named)
+        reading.read_group(self.group)
 
 
 @dataclass(frozen=True)
@@ -74,7 +65,7 @@ class ParquetRows:
         table = table_from_frame(
             self.name, rows, kinds_for(self.name), reading.hints, self.first_row
         )
-        reading.source(Tables).add(table, self.path.parent.name)
+        reading.reader(Tables).add(table, self.path.parent.name)
 
 
 @dataclass(frozen=True)
@@ -96,7 +87,7 @@ class TextRows(_Bytes):
         name, hints = str(self.path), reading.hints
         text = decode(name, self.data(), hints.encoding)
         table = table_from_text(name, text, *_dialect(self.path, hints), hints, self.first_line)
-        reading.source(Tables).add(table, self.path.parent.name)
+        reading.reader(Tables).add(table, self.path.parent.name)
 
 
 @dataclass(frozen=True)
@@ -107,21 +98,21 @@ class XmlRows(_Bytes):
     closing: bytes
 
     def read(self, reading: Reading) -> None:
-        parser = reading.source(StackExchange).parser_for(
+        parser = reading.reader(StackExchange).parser_for(
             str(self.path), self.path.parent.name, self.first_line
         )
         parser.write(self.opening + self.data() + self.closing)
         parser.close()
 
 
-Piece = WholeFile | WholeGroup | ParquetRows | TextRows | XmlRows
+Piece = WholeFiles | ParquetRows | TextRows | XmlRows
 
 
 def cut(path: Path, is_named: bool, hints: Hints, size: int) -> list[Piece]:
     """Pieces of about `size` bytes. What is packed, or has no rows to cut between, stays whole."""
     spans_folders, pieces = False, list[Piece]()
-    for file in open_path(path, is_named):
-        kind = source_of(file, hints)
+    for file in open_path(path, is_named, all_exports()):
+        kind = reader_of(file, hints)
         spans_folders |= bool(kind and kind.spans_folders)
         if file.stream is not file.raw:
             continue
@@ -135,7 +126,7 @@ def cut(path: Path, is_named: bool, hints: Hints, size: int) -> list[Piece]:
                 pieces += _cut_xml(path, file, size)
             elif is_large_text and kind is Tables and not re.match(_WORKBOOK_OR_JSON, file.head):
                 pieces += _cut_text(path, file, hints, size)
-    return pieces or [WholeFile(path, is_named, spans_folders)]
+    return pieces or [WholeFiles(Group(path, [path], {path} if is_named else set()), spans_folders)]
 
 
 def cut_parquet(path: Path, name: str, size: int, rows_before: int = 0) -> list[ParquetRows]:

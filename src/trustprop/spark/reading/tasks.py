@@ -11,22 +11,15 @@ from typing import Any
 from trustprop.base.errors import InputError
 from trustprop.base.notes import note
 from trustprop.model.records import Records
-from trustprop.sources.groups import FRAME, Group, grouped, read_groups
-from trustprop.sources.reading import Reading
+from trustprop.sources.groups import Group, grouped
+from trustprop.sources.reading import FRAME, Reading, read_groups
 from trustprop.sources.tables.facts import TOGETHER, Facts
 from trustprop.sources.tables.layouts import FRAME_KINDS
 from trustprop.sources.tables.parsing import frame_header
 from trustprop.sources.tables.table import Hints
 from trustprop.spark.reading.batches import Batch
 from trustprop.spark.reading.origins import with_origins
-from trustprop.spark.reading.pieces import (
-    ParquetRows,
-    Piece,
-    WholeFile,
-    WholeGroup,
-    cut,
-    cut_parquet,
-)
+from trustprop.spark.reading.pieces import ParquetRows, Piece, WholeFiles, cut, cut_parquet
 from trustprop.spark.runtime.cluster import Outcome
 from trustprop.spark.runtime.engine import Engine
 from trustprop.spark.runtime.session import is_spark_frame
@@ -64,7 +57,7 @@ def read_sources(engine: Engine, sources: Sequence[Any], hints: Hints) -> list[B
         if is_spark_frame(frame):
             pieces[source] = _cut_frame(engine, source, _usable(frame, hints))
         elif not isinstance(frame, Group):  # it is in the driver's memory already
-            records = next(iter(read_groups([frame], hints)), Records.of())
+            records = next(read_groups([frame], hints), Records.of())
             batches.append(
                 Batch.saved(engine.space, f"frame {source}", source, records, engine.sizes)
             )
@@ -83,7 +76,7 @@ def _cut_files(engine: Engine, groups: dict[int, Group], hints: Hints) -> dict[i
     pieces: dict[int, list[Piece]] = defaultdict(list)
     for (source, path, _), some in zip(files, found, strict=True):
         pieces[source] += some
-        if isinstance(some[0], WholeFile) and path.stat().st_size > _LARGE_FILE * size:
+        if isinstance(some[0], WholeFiles) and path.stat().st_size > _LARGE_FILE * size:
             note(f"One task reads all of {path.name}. Plain XML, CSV or Parquet is divided.")
     return pieces
 
@@ -120,7 +113,7 @@ def _in_written_order(path: Path) -> tuple[int, str]:
 
 
 def _spans_folders(piece: Piece) -> bool:
-    return isinstance(piece, WholeFile) and piece.spans_folders
+    return isinstance(piece, WholeFiles) and piece.spans_folders
 
 
 def _read_forums(engine: Engine, groups: dict[int, Group], after: int, hints: Hints) -> list[Batch]:
@@ -128,11 +121,9 @@ def _read_forums(engine: Engine, groups: dict[int, Group], after: int, hints: Hi
     space, sizes = engine.space, engine.sizes
 
     def read() -> list[Batch]:
-        parts = read_groups(list(groups.values()), hints)
-        sources = range(after, after + len(parts))
         return [
             Batch.saved(space, f"forum {source}", source, records, sizes)
-            for source, records in zip(sources, parts, strict=True)
+            for source, records in enumerate(read_groups(groups.values(), hints), after)
         ]
 
     return engine.cluster.alone("Reading the forum", read) if groups else []
@@ -183,9 +174,9 @@ def _whole_groups(tasks: list[_Task], groups: dict[int, Group]) -> dict[int, _Ta
     """One task for each of these groups that is still in pieces."""
     after = max(task.number for task in tasks) + 1
     return {
-        task.source: _Task(after + task.source, task.source, WholeGroup(groups[task.source]))
+        task.source: _Task(after + task.source, task.source, WholeFiles(groups[task.source]))
         for task in tasks
-        if task.source in groups and not isinstance(task.piece, WholeGroup)
+        if task.source in groups and task.piece != WholeFiles(groups[task.source])
     }
 
 

@@ -8,9 +8,8 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from trustprop.intake.merging.containers import COPY
-from trustprop.intake.merging.origins import GITHUB
 from trustprop.model.records import QUESTION, Records, stacked_posts
+from trustprop.sources.github import GITHUB
 
 _MOVED = "post in a thread that was moved"
 
@@ -41,7 +40,7 @@ def renamed_repositories(sources: Sequence[Records]) -> list[dict[str, str]]:
 
 
 def moved_posts(sources: Sequence[Records]) -> pl.DataFrame:
-    """The COPY columns of posts whose thread has a newer copy in another place, as `removed`."""
+    """The copies of posts whose thread has a newer copy in another place, as `removed`."""
     posts = _posts(sources)
     threads = _threads(posts)
     replies = posts.filter(pl.col("kind") != QUESTION).select(
@@ -58,7 +57,8 @@ def moved_posts(sources: Sequence[Records]) -> pl.DataFrame:
     seen, other = pl.col("seen"), pl.col("seen_right")
     is_stale = (seen < other) | ((seen == other) & (pl.col("recency") < pl.col("recency_right")))
     stale = pl.concat(pairs.filter(is_stale, ~_IS_PULL).select(_THREAD) for pairs in twins)
-    return posts.join(stale, _THREAD, "semi").select(*COPY, removed=pl.lit(_MOVED))
+    moved = posts.join(stale, _THREAD, "semi")
+    return moved.select("source", "origin", "id", "seen", removed=pl.lit(_MOVED))
 
 
 def _posts(sources: Sequence[Records]) -> pl.DataFrame:

@@ -1,0 +1,60 @@
+"""The table of platforms, and how the rest of the code asks for their traits."""
+
+from collections.abc import Callable
+from urllib.parse import urlsplit
+
+import polars as pl
+
+from trustprop.model.platform import Export, Platform, Words
+from trustprop.sources.discourse import platform as discourse
+from trustprop.sources.github import platform as github
+from trustprop.sources.mail.reader import Mail
+from trustprop.sources.networks.reader import Networks
+from trustprop.sources.slack import platform as slack
+from trustprop.sources.stackexchange import platform as stackexchange
+from trustprop.sources.tables.reader import Tables
+
+PLATFORMS = [
+    Platform("mail", Mail, has_mailing_lists=True),
+    slack.PLATFORM,
+    discourse.PLATFORM,
+    github.PLATFORM,
+    stackexchange.PLATFORM,
+    Platform("networks", Networks),
+    Platform("tables", Tables),
+]
+"""The first whose reader recognises a file reads it. `Tables` takes any file, so it comes last."""
+
+
+def platform_named(name: str | None) -> Platform:
+    """A store may name a platform that is not installed. That has no traits, like a table."""
+    return next((each for each in PLATFORMS if each.name == name), PLATFORMS[-1])
+
+
+def origins_with(trait: Callable[[Platform], bool], origins: pl.LazyFrame) -> list[str]:
+    """The origins in this `origins` table whose platform has the trait."""
+    rows = origins.select("origin", "platform").collect().rows()
+    return [origin for origin, platform in rows if trait(platform_named(platform))]
+
+
+def on_mailing_list() -> pl.Expr:
+    """Whether a row's `origin` `has_mailing_lists`. Such an origin has no row in `origins`."""
+    return pl.col("origin").is_in([each.name for each in PLATFORMS if each.has_mailing_lists])
+
+
+def words_of(origin: str, origins: pl.LazyFrame) -> Words:
+    platforms = dict(origins.select("origin", "platform").collect().rows())
+    return platform_named(platforms.get(origin)).words
+
+
+def community_names(origins: pl.LazyFrame) -> list[str]:
+    """What members call each of the origins that have links."""
+    rows = origins.select("prefix", "platform").drop_nulls("prefix").sort("prefix").collect().rows()
+    return [
+        platform_named(platform).community_name(prefix) or urlsplit(prefix).netloc
+        for prefix, platform in rows
+    ]
+
+
+def all_exports() -> list[Export]:
+    return [export for platform in PLATFORMS for export in platform.exports]
