@@ -4,6 +4,7 @@ import email
 import re
 from collections import defaultdict
 from contextlib import nullcontext
+from datetime import timedelta
 from email.errors import MessageError
 from pathlib import Path
 from typing import Any
@@ -13,16 +14,12 @@ import polars as pl
 from trustprop.base.errors import InputError
 from trustprop.base.progress import step
 from trustprop.model.addresses import stand_in, without_addresses
-from trustprop.model.records import MAIL, SCHEMAS
+from trustprop.model.records import MAIL, SCHEMAS, TEXTS
 from trustprop.sources.collector import Collector, post_text
 from trustprop.sources.files.opening import File
-from trustprop.sources.mail.headers import Headers
-from trustprop.sources.mail.lists import listed_name, name_from_path, usual_tag
-from trustprop.sources.mail.mailboxes import mailbox
+from trustprop.sources.mail.messages import Headers, is_lone_message, is_message, messages, starts
 from trustprop.sources.mail.own_words import own_words
-from trustprop.sources.mail.replies import with_unmarked_replies
-from trustprop.sources.mail.senders import Sender, sender
-from trustprop.sources.mail.splitting import is_lone_message, is_message, messages, starts
+from trustprop.sources.mail.senders import Sender, mailbox, sender
 from trustprop.sources.reader import Reader
 from trustprop.sources.tables.table import Hints
 
@@ -33,6 +30,15 @@ _COLUMNS = {
     **dict.fromkeys(("title", "body", "tag"), pl.String),
     **dict.fromkeys(("quotes", "is_text_archive"), pl.Boolean),
 }
+_SOON = timedelta(days=3)  # a weekend; after it, the same subject is more likely a new question
+_SAYS_NOTHING = r"^\W*(help|question|hi|hello|no subject)?\W*$"
+
+_LIST_ID = re.compile(r"(?:<|^)([\w.-]+?)(?:\.lists?|\.mail)?(?:\.[\w-]+){1,2}>?$")
+# As HyperKitty names a file, and Sympa and Google Takeout a folder.
+_NAMED_BY_ADDRESS = re.compile(r"([\w.+-]+)@([\w.-]+?)(?:-\d{4}-.*)?(?:\.(?:mbox|txt|gz|zip))*")
+_NAMES_NO_LIST = re.compile(r"\d{4}|(mbox|archive|topics)$")
+_NAMES_NO_LIST_AS_FOLDER = re.compile(r"\d+(-\d+)?$|(cur|new|tmp|arctxt)$")
+_TAGGED = 0.9  # a [tag] in more than this share of the subjects is the list's name
 
 
 class Mail(Reader):
@@ -70,9 +76,9 @@ class Mail(Reader):
                 f"{file.name} holds no mail. A message starts with headers such as From and Date."
             )
         if is_lone and len(rows) == 1:
-            self._lone[name_from_path(file, is_lone_message=True)] += rows
+            self._lone[_name_from_path(file, is_lone=True)] += rows
         else:
-            self._add(rows, name_from_path(file, is_lone_message=False))
+            self._add(rows, _name_from_path(file, is_lone=False))
 
     def finish(self) -> None:
         for name, rows in self._lone.items():
@@ -81,8 +87,8 @@ class Mail(Reader):
     def _add(self, rows: list[dict[str, Any]], name: str) -> None:
         """The list is named by List-Id, or else by the subjects' usual [tag], or else `name`."""
         posts = pl.DataFrame(rows, _COLUMNS)
-        site = pl.col("site").fill_null(usual_tag(posts["tag"]) or name)
-        posts = with_unmarked_replies(posts.with_columns(site, origin=pl.lit(MAIL)))
+        site = pl.col("site").fill_null(_usual_tag(posts["tag"]) or name)
+        posts = _with_unmarked_replies(posts.with_columns(site, origin=pl.lit(MAIL)))
         own_text = pl.when(pl.col("references").is_null()).then(post_text()).otherwise("body")
         for batch in posts.iter_slices(_BATCH):
             self.into.add_posts(batch, own_text)
@@ -92,7 +98,7 @@ class Mail(Reader):
 def _row(data: bytes) -> dict[str, Any]:
     message = email.message_from_bytes(data)
     headers = Headers(message)
-    given, subject = mailbox(headers["From"]), headers.subject()
+    given, (subject, prefixes) = mailbox(headers["From"]), headers.subject()
     at = given.address.at if given.address else None
     body, quotes = own_words(message, at)
     ids, references = headers.message_ids("Message-ID"), headers.references()
@@ -100,12 +106,57 @@ def _row(data: bytes) -> dict[str, Any]:
         **sender(headers, given)._asdict(),
         "id": ids[0] if ids else stand_in(repr(data.strip().splitlines())),
         "thread": headers["X-GM-THRID"] or None,
-        "references": references if references or subject.is_reply else None,
+        "references": references if references or "reply" in prefixes else None,
         "created": headers.sent(),
-        "site": listed_name(headers["List-Id"]),
-        "title": " ".join(without_addresses(subject.text, at).split()) or None,
+        "site": _listed_name(headers["List-Id"]),
+        "title": " ".join(without_addresses(subject, at).split()) or None,
         "body": body,
-        "tag": subject.tag,
-        "quotes": quotes and not subject.is_forward,
+        "tag": prefixes.get("tag"),
+        "quotes": quotes and "forward" not in prefixes,
         "is_text_archive": at is not None,
     }
+
+
+def _with_unmarked_replies(rows: pl.DataFrame) -> pl.DataFrame:
+    """Mark replies that have neither references nor "Re:" with an empty list of `references`.
+
+    Mailman's text archives drop "Re:", so there it is enough to quote someone, or to follow
+    someone else's message with the same subject soon.
+    """
+    subject, created = pl.col("title").str.to_lowercase(), pl.col("created")
+    same = ("site", subject)
+    follows = subject.is_not_null() & (created > created.min().over(same))
+    follows_soon = (created.diff().over(same) <= _SOON) & ~subject.str.contains(_SAYS_NOTHING)
+    follows_other = pl.col("account") != pl.col("account").shift().over(same)
+    is_reply = pl.any_horizontal(
+        pl.col("thread").is_not_null() & (created > created.min().over("thread")),
+        pl.col("quotes") & (follows | pl.col("is_text_archive")),
+        pl.col("is_text_archive") & follows_soon & follows_other,
+    )
+    unmarked = pl.when(is_reply).then(pl.lit([], TEXTS))
+    return rows.sort("created", "id").with_columns(pl.col("references").fill_null(unmarked))
+
+
+def _listed_name(list_id: str) -> str | None:
+    found = _LIST_ID.search(list_id)
+    return found[1] if found else None
+
+
+def _name_from_path(file: File, is_lone: bool) -> str:
+    """The list's name: the file's, or its folder's if the file holds a month or one message."""
+    *folders, name = re.split(r"[\\/]", file.name)
+    if is_lone:
+        telling = (each for each in reversed(folders) if not _NAMES_NO_LIST_AS_FOLDER.match(each))
+        name = next(telling, file.container)
+    elif not _NAMED_BY_ADDRESS.fullmatch(name):
+        name = file.container if _NAMES_NO_LIST.match(file.stem) else file.stem
+    if address := _NAMED_BY_ADDRESS.fullmatch(name):
+        name = _listed_name(f"{address[1]}.{address[2]}") or ""
+    return " ".join(without_addresses(name).split()) or "list"
+
+
+def _usual_tag(tags: pl.Series) -> str | None:
+    for tag, count in tags.drop_nulls().value_counts().rows():
+        if count > _TAGGED * len(tags) and not re.match(r"(?i)patch|rfc", tag):
+            return " ".join(without_addresses(tag).split()) or None
+    return None

@@ -6,7 +6,7 @@ import polars as pl
 
 from trustprop.model.acts import as_acts
 from trustprop.sources.collector import Collector
-from trustprop.sources.networks.declared import no_people
+from trustprop.sources.networks.reader import no_people
 from trustprop.sources.tables.parsing import table_from_frame
 from trustprop.sources.tables.ratings import both_ways, ratings_of
 from trustprop.sources.tables.table import Hints
@@ -54,7 +54,7 @@ def read_graph(graph: Any, hints: Hints, into: Collector) -> None:
 
 
 def _of_igraph(graph: Any) -> tuple[dict[Any, Attributes], list[tuple[Any, Any, Attributes]]]:
-    """A vertex is known by its `id`, as when read from a file; or by its `name`, or its number."""
+    """Nodes and edges. A vertex is known by its `id`, or else its `name`, or else its index."""
     key = next((key for key in ("id", "name") if key in graph.vs.attributes()), None)
     ids = (
         graph.vs[key] if key and len(set(graph.vs[key])) == len(graph.vs) else range(len(graph.vs))

@@ -16,12 +16,12 @@ _DAY = 86_400  # seconds
 _NO_DATE = r"^0000-00-00[0: T.]*$"  # as MySQL writes a missing one
 _EARLIEST, _LATEST = datetime(1000, 1, 1), datetime(3000, 1, 1)  # any other year is a misreading
 _LONGEST_DAY = 40  # characters; "Wednesday, the 30th of September, 2020" fits
-# What a column of numbers counts is told by the range that holds them all.
+# The unit of a column of numbers is inferred from the range that holds them all.
 _YEARS = (1900, 2100)
 _RUN_TOGETHER = {"%Y%m%d": (19e6, 21e6), "%Y%m%d%H%M%S": (19e12, 21e12)}  # the same years
 _SPREADSHEET_DAYS = (20_000, 80_000)  # days since 1899-12-30: the years 1954 to 2119
 _SPREADSHEET_1970 = 25_569  # the day on which Unix time starts
-_MOST_UNIX_SECONDS = 1e11  # the year 5138, so a larger number counts in a smaller unit
+_MOST_UNIX_SECONDS = 1e11  # the year 5138, so a larger number numbers in a smaller unit
 _ZONES = {"UTC": 0, "GMT": 0, "Z": 0, "EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6}
 _ZONES |= {"PST": -8, "PDT": -7, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
 _CLOCK = (
@@ -45,9 +45,11 @@ def times(table: Table, column: str, is_needed: bool = True) -> pl.Series:
     iso = cells.str.replace(" ", "T", literal=True)
     parsed = iso.str.to_datetime("%Y-%m-%dT%H:%M:%S%.f", time_unit="us", strict=False)
     if parsed.null_count() > cells.null_count():
-        counts = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
-        written = pl.select(pl.when(counts.is_null()).then(cells).alias(column)).to_series()
-        parsed = _counted(table, column, counts).fill_null(_written(table, written, is_needed))
+        numbers = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+        written = pl.select(pl.when(numbers.is_null()).then(cells).alias(column)).to_series()
+        parsed = _from_numbers(table, column, numbers).fill_null(
+            _from_text(table, written, is_needed)
+        )
     in_range = parsed.is_between(_EARLIEST, _LATEST).fill_null(False)
     table.refuse(cells.is_not_null() & ~in_range & is_needed, column, _UNKNOWN)
     return pl.select(pl.when(in_range).then(parsed).alias(column)).to_series()
@@ -65,12 +67,12 @@ def one_time(text: str | date, option: str) -> datetime:
     return moment.replace(tzinfo=None) - offset if offset else moment.replace(tzinfo=None)
 
 
-def _counted(table: Table, column: str, counts: pl.Series) -> pl.Series:
-    """Numbers as times. The whole column decides what they count."""
-    known = counts.filter(counts.is_finite())
+def _from_numbers(table: Table, column: str, numbers: pl.Series) -> pl.Series:
+    """Years, 20210314, a spreadsheet's day numbers or Unix times, as the whole column shows."""
+    known = numbers.filter(numbers.is_finite())
     if known.is_empty():
-        return pl.repeat(None, len(counts), dtype=TIME, eager=True)
-    digits = counts.cast(pl.Int64, strict=False).cast(pl.String)
+        return pl.repeat(None, len(numbers), dtype=TIME, eager=True)
+    digits = numbers.cast(pl.Int64, strict=False).cast(pl.String)
 
     def are_between(low: float, high: float) -> bool:
         return not table.anywhere(column, f"outside {low} to {high}", ~known.is_between(low, high))
@@ -80,18 +82,18 @@ def _counted(table: Table, column: str, counts: pl.Series) -> pl.Series:
     for layout, (low, high) in _RUN_TOGETHER.items():
         if are_between(low, high):
             days = digits.str.to_datetime(layout, time_unit="us", strict=False)
-            if not table.anywhere(column, "no such day", days.null_count() > counts.null_count()):
+            if not table.anywhere(column, "no such day", days.null_count() > numbers.null_count()):
                 return days
     if are_between(*_SPREADSHEET_DAYS):
-        seconds = ((counts - _SPREADSHEET_1970) * _DAY).round()
+        seconds = ((numbers - _SPREADSHEET_1970) * _DAY).round()
     else:  # Unix time in seconds, milliseconds, microseconds or nanoseconds
         most = _MOST_UNIX_SECONDS
         units = (unit for unit in (1, 1e3, 1e6) if are_between(-most * unit, most * unit))
-        seconds = counts / next(units, 1e9)
+        seconds = numbers / next(units, 1e9)
     return (seconds * _SECOND).round().cast(pl.Int64, strict=False).cast(TIME)
 
 
-def _written(table: Table, cells: pl.Series, is_needed: bool) -> pl.Series:
+def _from_text(table: Table, cells: pl.Series, is_needed: bool) -> pl.Series:
     """Days are few, so each distinct one is parsed alone; clock times are read all at once."""
     parts = cells.str.extract_groups(_CLOCK).struct.unnest()
     days = (parts["before"] + parts["after"].fill_null("")).fill_null(cells)
@@ -116,7 +118,7 @@ def _written(table: Table, cells: pl.Series, is_needed: bool) -> pl.Series:
 
 
 def _order_of(table: Table, column: str, days: list[str]) -> tuple[bool, list[str]]:
-    """Whether the day comes before the month, and the dates for which nothing tells."""
+    """Whether the day comes before the month, and the dates that stay ambiguous."""
     numeric = [match for text in days if (match := _NUMERIC_DAY.fullmatch(text))]
     if table.hints.date_order:
         return table.hints.date_order == "dmy", []

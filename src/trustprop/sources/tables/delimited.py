@@ -13,9 +13,9 @@ from trustprop.sources.tables.table import LINE
 
 SEPARATORS = ("\t", ";", ",", "|", " ")
 
-# Rows with quotes, and characters without, that are split at once. Both bound the memory in use.
-_BATCH = 50_000
-_UNQUOTED_BATCH = 2 * limits.MEGABYTE
+# Text is split in batches, to bound the memory in use.
+_BATCH = 50_000  # rows, if the text has quotes
+_UNQUOTED_BATCH = 2 * limits.MEGABYTE  # characters, if it has none
 _LEAST_REGULAR = 0.5  # the share of rows of one width; titles and notes may be the rest
 
 

@@ -12,7 +12,7 @@ from trustprop.sources.tables.values import ADDRESS
 Row = Sequence[str | None]
 
 SAMPLE = 200
-"""Rows within which a table must start."""
+"""A table must start within this many rows."""
 
 COMMENT = r"^(?:[#%](?:[\s#%]|$)|```\w*$)"
 
@@ -72,7 +72,7 @@ def written_header(rows: Sequence[Row], kinds: Sequence[str]) -> Header | None:
     above = sum(
         width(row) >= width(best.headings) for row in rows[: best.first - 1] if not _is_comment(row)
     )
-    # A match below other data is no header, but a person who happens to be called "user" or "i".
+    # A match below other data is not a header: someone may be called "user" or "i".
     is_one_column = len(best.positions) == 1 and width(best.headings) == 1
     if above > _MOST_ROWS_ABOVE or (above and is_one_column):
         return None
@@ -89,13 +89,13 @@ def regularity(rows: Sequence[Row]) -> tuple[float, int]:
 
 
 def data_rows(rows: Sequence[Row]) -> list[int]:
-    """The rows that are no title or comment."""
+    """The indexes of the rows that are not titles or comments."""
     least = max(min(regularity(rows)[1], 2), 1)
     return [index for index, row in enumerate(rows) if width(row) >= least and not _is_comment(row)]
 
 
 def assumed_header(name: str, rows: Sequence[Row], kinds: Sequence[str], hints: Hints) -> Header:
-    """The header of a table that has none that we know: from `columns=`, or the usual order."""
+    """For a table without a known header: the columns in `columns=`, or the usual order."""
     _, common = regularity(rows)
     indexes = data_rows(rows)
     data = [rows[index] for index in indexes]
@@ -122,7 +122,7 @@ def assumed_header(name: str, rows: Sequence[Row], kinds: Sequence[str], hints: 
 def unknown_columns(
     name: str, rows: Sequence[Row], kinds: Sequence[str], hints: Hints
 ) -> UnknownColumnsError:
-    """The error for a table whose first row we cannot place, with the `columns=` that would."""
+    """The error for a table with unknown headings. It suggests a `columns=` where it can."""
     first, kind = rows[0], kinds[0]
     found = ", ".join(quoted(cell) for cell in first[:_CELLS_QUOTED] if cell)
     if "ratings" in kinds:
@@ -154,7 +154,7 @@ def unknown_columns(
 
 
 def _likely_pairs(kind: str, headings: Row) -> dict[str, str]:
-    """For ratings, the unknown headings in the usual order."""
+    """For ratings, pair the columns that are missing with the unknown headings, in order."""
     if kind != "ratings":
         return {}
     layout = LAYOUTS[kind]
@@ -196,14 +196,14 @@ def is_value(cell: str | None, hints: Hints) -> bool:
 
 
 def is_heading(row: Row, below: Sequence[Row], hints: Hints) -> bool:
-    """Whether `row` has no number, but words for people, or words above a column of numbers."""
+    """Whether `row` is a header: it has no number, and words for people or above numbers."""
     if LAYOUTS["ratings"].match(row):
         return True
     if any(re.search(r"\d", cell or "") for cell in row[2:]):
         return False
     if any(is_value(cell, hints) for cell in row):
         return False
-    # Such words without a number, since "user1" may well be someone's id.
+    # Only words without a digit count, since "user1" may well be someone's id.
     ends = [simplified(cell or "") for cell in row[:2]]
     if len(ends) == 2 and all(end.isalpha() and PERSON_HEADING.fullmatch(end) for end in ends):
         return True

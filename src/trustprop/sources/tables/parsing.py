@@ -48,20 +48,20 @@ def table_from_bytes(name: str, data: bytes, kinds: Sequence[str], hints: Hints)
 
 
 def table_from_frame(
-    name: str, frame: Any, kinds: Sequence[str], hints: Hints, first_row: int = 1
+    name: str, frame: Any, kinds: Sequence[str], hints: Hints, lines: pl.Series | int = 1
 ) -> Table:
-    """The table in a Polars or pandas frame."""
+    """The table in a Polars or pandas frame.
+
+    lines: for messages, the line that each row came from, or the number of the first row.
+    """
     rows = typed_formats.as_polars(frame)
     header, positions = frame_header(name, rows.columns, kinds, hints)
     cells = pl.DataFrame(
-        [
-            typed_formats.as_text(name, rows[:, position]).alias(ours)
-            for ours, position in positions.items()
-        ]
+        {ours: typed_formats.as_text(name, rows[:, at]) for ours, at in positions.items()}
     )
-    return table_from_columns(
-        name, header, cells.with_row_index(LINE, first_row), hints, Dropped(), "row"
-    )
+    if isinstance(lines, int):
+        return _filled(_empty(name, header, hints, "row"), cells.with_row_index(LINE, lines))
+    return _filled(_empty(name, header, hints, "line"), cells.insert_column(0, lines))
 
 
 def frame_header(
@@ -80,33 +80,26 @@ def table_from_text(
 ) -> Table:
     """Delimited text: a whole file, or its rows from a later line on."""
     header = header if first_line == 1 else replace(header, first=0)
-    batches = delimited.split(name, text, separator, first_line)
-    return _from_cells(name, header, batches, hints, "line", decimal_comma=separator == ";")
+    table = replace(_empty(name, header, hints, "line"), decimal_comma=separator == ";")
+    return _from_cells(table, header, delimited.split(name, text, separator, first_line))
 
 
 def dialect_of(name: str, text: str, kinds: Sequence[str], hints: Hints) -> tuple[Header, str]:
     """The header and the separator, from the text's first rows."""
     samples = {separator: delimited.sample(text, separator) for separator in delimited.SEPARATORS}
-    headers = {
-        separator: header
-        for separator, rows in samples.items()
-        if (header := known_header(rows, kinds, hints))
-    }
+    headers = _known_headers(samples, kinds, hints)
     if not set(headers) - {" "} and re.search(MAIL_HEADERS, text[:_OPENING]):
         raise InputError(
             f"{name} seems to be mail, but does not start as a message or a mailbox does. Delete"
             " what comes before the first message."
         )
     if headers:
-        separator = max(
-            headers,
-            key=lambda s: (
-                len(headers[s].positions),
-                -headers[s].first,
-                s != " ",
-                width(headers[s].headings),
-            ),
-        )
+        # The most columns named, then the earliest row, then any separator but a space.
+        fits = {
+            each: (len(header.positions), -header.first, each != " ", width(header.headings))
+            for each, header in headers.items()
+        }
+        separator = max(fits, key=fits.__getitem__)
         header = headers[separator]
     else:
         one_column = all(len(LAYOUTS[kind].required) == 1 for kind in kinds)
@@ -122,11 +115,7 @@ def dialect_of(name: str, text: str, kinds: Sequence[str], hints: Hints) -> tupl
 def _from_workbook(name: str, data: bytes, kinds: Sequence[str], hints: Hints) -> Table:
     sheets = typed_formats.sheets(name, data)
     samples = {title: rows["cells"].head(SAMPLE).to_list() for title, rows in sheets.items()}
-    headers = {
-        title: header
-        for title, rows in samples.items()
-        if (header := known_header(rows, kinds, hints))
-    }
+    headers = _known_headers(samples, kinds, hints)
     if len(headers) != 1 and len(sheets) > 1:
         raise (InputError if headers else UnknownColumnsError)(
             f"{name}: cannot tell which of the sheets {quoted(', '.join(headers or sheets))} to"
@@ -136,11 +125,17 @@ def _from_workbook(name: str, data: bytes, kinds: Sequence[str], hints: Hints) -
         raise UnknownColumnsError(f"{name} has no rows.")
     title = next(iter(headers or sheets))
     header = headers.get(title) or assumed_header(name, samples[title], kinds, hints)
-    return _from_cells(name, header, [sheets[title]], hints, "row")
+    return _from_cells(_empty(name, header, hints, "row"), header, [sheets[title]])
+
+
+def _known_headers(
+    samples: dict[str, list[Row]], kinds: Sequence[str], hints: Hints
+) -> dict[str, Header]:
+    return {key: h for key, rows in samples.items() if (h := known_header(rows, kinds, hints))}
 
 
 def known_header(rows: Sequence[Row], kinds: Sequence[str], hints: Hints) -> Header | None:
-    """The header that the file has, after the renamings in `columns=`."""
+    """The file's own header, if we know it once `columns=` has renamed its headings."""
     pairs = [column.partition("=") for column in hints.columns]
     if pairs and not all(theirs for _, _, theirs in pairs):
         return None
@@ -148,7 +143,7 @@ def known_header(rows: Sequence[Row], kinds: Sequence[str], hints: Hints) -> Hea
 
     def ours(row: Row) -> Row:
         plain = [simplified(cell or "") for cell in row]
-        # Another file of the same build may have our own headings, and none of theirs.
+        # A heading of ours gives way only if this row has the one that is renamed to it.
         taken = {simplified(renamed[each]) for each in plain if each in renamed}
         return [
             renamed.get(each, f"their {cell}" if each in taken else cell)
@@ -189,17 +184,17 @@ def _positions(name: str, header: Header, count: int, hints: Hints) -> dict[str,
     return positions | others if LAYOUTS[header.kind].is_open else positions
 
 
-def _from_cells(
-    name: str,
-    header: Header,
-    batches: Iterable[pl.DataFrame],
-    hints: Hints,
-    unit: str,
-    decimal_comma: bool = False,
-) -> Table:
+def _empty(name: str, header: Header, hints: Hints, unit: str) -> Table:
+    theirs = {ours: simplified(header.headings[at] or "") for ours, at in header.positions.items()}
+    return Table(
+        name, header.kind, pl.DataFrame(), theirs, hints, Dropped(), unit, False, header.is_written
+    )
+
+
+def _from_cells(table: Table, header: Header, batches: Iterable[pl.DataFrame]) -> Table:
+    """Fill an empty table from batches of LINE and `cells`, a list of each row's fields."""
     expected = len(header.headings)
-    positions = _positions(name, header, expected, hints)
-    dropped = Dropped()
+    positions = _positions(table.name, header, expected, table.hints)
     cells, skip, kept = pl.col("cells"), header.first, []
     for batch in batches:
         rows, skip = batch.slice(skip), max(0, skip - batch.height)
@@ -210,57 +205,47 @@ def _from_cells(
             | first.eq_missing(header.headings[0])
         )
         if is_odd.any():
-            not_data = _not_data(name, header, rows.filter(is_odd), hints, dropped, unit)
+            not_data = _not_data(table, header, rows.filter(is_odd))
             rows = rows.filter(~pl.col(LINE).is_in(not_data.implode()))
         picked = {ours: cells.list.get(at, null_on_oob=True) for ours, at in positions.items()}
         kept.append(rows.select(LINE, **picked))
-    return table_from_columns(name, header, pl.concat(kept), hints, dropped, unit, decimal_comma)
+    return _filled(table, pl.concat(kept))
 
 
-def _not_data(
-    name: str, header: Header, rows: pl.DataFrame, hints: Hints, dropped: Dropped, unit: str
-) -> pl.Series:
+def _not_data(table: Table, header: Header, rows: pl.DataFrame) -> pl.Series:
     """The lines of comments and repeated headers. A row with too many fields is an error."""
     cells, expected, data = pl.col("cells"), len(header.headings), rows
     first, filled = cells.list.first(), cells.list.join("").str.strip_chars()
     is_comment = first.str.contains(COMMENT) | (first.str.contains("^[#%]") & (filled == first))
     if len(header.positions) > 1 or not header.is_written:
-        data = dropped.keep(data, ~is_comment.fill_null(False), "comment line")
+        data = table.dropped.keep(data, ~is_comment.fill_null(False), "comment line")
     if header.is_written:
         heading = "".join(cell or "" for cell in header.headings)
-        data = dropped.keep(data, filled != heading, "repeated header")
+        data = table.dropped.keep(data, filled != heading, "repeated header")
     faulty = data.filter(cells.list.slice(expected).list.join("").str.strip_chars() != "")
-    if faulty.height and (header.is_written or not hints.columns):
+    if faulty.height and (header.is_written or not table.hints.columns):
         raise InputError(
-            f"{name}, {unit} {faulty[LINE][0]}: {len(faulty['cells'][0])} fields where"
+            f"{table.name}, {table.unit} {faulty[LINE][0]}: {len(faulty['cells'][0])} fields where"
             f" {expected} are expected. Put quotes around a value that holds the separator."
         )
     return rows.join(data, LINE, "anti")[LINE]
 
 
-def table_from_columns(
-    name: str,
-    header: Header,
-    rows: pl.DataFrame,
-    hints: Hints,
-    dropped: Dropped,
-    unit: str,
-    decimal_comma: bool = False,
-) -> Table:
-    """`rows` has LINE, and text under our names for the columns."""
+def _filled(table: Table, rows: pl.DataFrame) -> Table:
+    """The table with these rows, which have LINE and text, trimmed and in Unicode's NFC form."""
     text = pl.exclude(LINE)
     rows = rows.with_columns(text.str.strip_chars().replace("", None))
     for cells in rows.drop(LINE):
         if len(unusual := (cells.str.len_bytes() != cells.str.len_chars()).arg_true()):
             usual = cells.gather(unusual).str.normalize("NFC").str.replace_all("\xa0", " ")
             rows = rows.with_columns(cells.clone().scatter(unusual, usual))
-    rows = _without_totals(rows.filter(pl.any_horizontal(text.is_not_null())), dropped)
-    headings = {
-        ours: simplified(header.headings[at] or "") for ours, at in header.positions.items()
-    }
-    table = Table(
-        name, header.kind, rows, headings, hints, dropped, unit, decimal_comma, header.is_written
-    )
+    rows = rows.filter(pl.any_horizontal(text.is_not_null()))
+    # A spreadsheet's last row may say "Total" in place of an id, and name nobody.
+    for first, person in (("id", "author"), ("thread", "author"), ("rater", "ratee")):
+        if {first, person} <= set(rows.columns):
+            is_total = pl.col(first).str.contains(_TOTAL) & pl.col(person).is_null()
+            rows = table.dropped.keep(rows, ~is_total.fill_null(False), "totals row")
+    table = replace(table, rows=rows)
     for column in rows.columns[1:]:
         table.refuse(
             table[column].str.len_bytes() > limits.FIELD,
@@ -268,12 +253,3 @@ def table_from_columns(
             f"a field is longer than the limit of {limits.FIELD // limits.MEGABYTE} MB.",
         )
     return table
-
-
-def _without_totals(rows: pl.DataFrame, dropped: Dropped) -> pl.DataFrame:
-    """A spreadsheet's last row says "Total" in place of an id, and names nobody."""
-    for first, person in (("id", "author"), ("thread", "author"), ("rater", "ratee")):
-        if {first, person} <= set(rows.columns):
-            is_total = pl.col(first).str.contains(_TOTAL) & pl.col(person).is_null()
-            rows = dropped.keep(rows, ~is_total.fill_null(False), "totals row")
-    return rows

@@ -69,8 +69,10 @@ class Tables(Reader):
             self.into.dropped.add("vote that is not part of a dump", table.rows.height)
 
     def _is_dump(self, container: str, tables: list[Table]) -> bool:
-        """Posts beside a table of users are a dump's, and so are those that update a dump.
-        Otherwise their authors' ids stay as typed."""
+        """Whether these are a Stack Exchange dump's tables, whose user ids are local to a site.
+
+        They are if they have its `OwnerUserId`, and come with users or votes or update a dump.
+        """
         authors = [table.headings["author"] for table in tables if "author" in table.headings]
         others = [table for table in tables if table.kind in ("users", "votes")]
         has_others = self.hints.anywhere((container, "others"), bool(others))

@@ -1,4 +1,4 @@
-"""A user's table as text, with the place that each row came from."""
+"""A user's table as text, with the line that each row came from."""
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
@@ -8,14 +8,29 @@ import polars as pl
 
 from trustprop.base.errors import InputError, quoted
 from trustprop.model.records import Dropped
-from trustprop.sources.tables.facts import Facts
 
 LINE = "#line"
+
+TOGETHER = "read together"
+"""The fact that one table completes another's rows, so their folder must be read as a whole."""
+
+
+@dataclass
+class Facts:
+    """Facts about a whole table, shared between the pieces in which it is read.
+
+    A whole column decides how its cells are read: one 25/12/2021 shows that the day comes first.
+    So a piece notes each fact that it found and each that it missed, and is read again if another
+    piece has found one that it missed.
+    """
+
+    found: set[Hashable] = field(default_factory=set)
+    missed: set[Hashable] = field(default_factory=set)
 
 
 @dataclass(frozen=True)
 class Hints:
-    """What a user has said about their files, to settle what the files leave open."""
+    """What a user has said about their files, where the files are ambiguous."""
 
     columns: tuple[str, ...] = ()
     date_order: str | None = None
@@ -27,7 +42,11 @@ class Hints:
     facts: Facts | None = None  # where a file is read in pieces
 
     def anywhere(self, fact: Hashable, is_here: bool) -> bool:
-        return self.facts.anywhere(fact, is_here) if self.facts else is_here
+        """Whether a fact holds in this piece of the input, or was found in another."""
+        if self.facts:
+            is_here = is_here or fact in self.facts.found
+            (self.facts.found if is_here else self.facts.missed).add(fact)
+        return is_here
 
 
 @dataclass(frozen=True)

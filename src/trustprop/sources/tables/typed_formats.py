@@ -45,10 +45,9 @@ def sheets(name: str, data: bytes) -> dict[str, pl.DataFrame]:
         }
     except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"{name} is a damaged workbook: {error}") from None
+    cells = pl.concat_list(pl.all().str.strip_chars())
     return {
-        title: frame.select(cells=pl.concat_list(pl.all().str.strip_chars())).with_row_index(
-            LINE, 1
-        )
+        title: frame.select(cells=cells).with_row_index(LINE, 1)
         for title, frame in frames.items()
         if frame.height and frame.width
     }
@@ -101,7 +100,7 @@ def json_rows(name: str, text: str) -> pl.DataFrame:
         if len(keys) > limits.COLUMNS:
             raise InputError(f"{name} has more than {limits.COLUMNS:,} columns.")
     return pl.DataFrame(
-        pl.Series(whole(key), [_typed_in(row.get(key)) for row in objects], pl.String)
+        pl.Series(whole(key), [_cell_text(row.get(key)) for row in objects], pl.String)
         for key in keys
     )
 
@@ -135,7 +134,7 @@ def as_polars(frame: Any) -> pl.DataFrame:
     cells = frame.astype(object).where(frame.notna(), None)
     return pl.DataFrame(
         [
-            pl.Series(str(name), [_typed_in(cell) for cell in values], pl.String)
+            pl.Series(str(name), [_cell_text(cell) for cell in values], pl.String)
             for name, values in cells.items()
         ]
     )
@@ -154,7 +153,7 @@ def as_text(name: str, column: pl.Series) -> pl.Series:
     return column.cast(pl.String)
 
 
-def _typed_in(cell: Any) -> str | None:
+def _cell_text(cell: Any) -> str | None:
     if cell is None:
         return None
     if isinstance(cell, float):

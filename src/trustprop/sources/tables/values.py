@@ -16,7 +16,7 @@ FALSE = ["0", "0.0", "false", "f", "no", "n", "falsch", "faux", "falso"]
 
 
 def present(cells: pl.Series) -> pl.Series:
-    """Cells of an optional column, null where R or a database wrote its word for nothing."""
+    """Cells of an optional column, with NA, NULL and the like turned into null."""
     missing = cells.is_in(MISSING)
     return cells.set(missing, None) if missing.any() else cells
 
@@ -41,6 +41,7 @@ def numbers(table: Table, column: str, *, whole: bool = False, advice: str = "")
 
 
 def _with_decimal_points(table: Table, column: str, cells: pl.Series) -> pl.Series:
+    """Numbers as Python writes them. The whole column shows what its commas and points mean."""
     text = (
         cells.str.normalize("NFKC")
         .str.replace_all("[−–]", "-")
