@@ -32,6 +32,7 @@ from trustprop.papers.topic_trust.coverage import covered_and_scaled
 from trustprop.papers.topic_trust.trustrank import share_weighted
 from trustprop.ranking.method import Query
 from trustprop.ranking.ordering import best_first, equal_seeds
+from trustprop.ranking.subject import Topic
 from trustprop.sources.groups import grouped
 from trustprop.sources.reading import read_groups
 from trustprop.sources.tables.table import Hints
@@ -115,7 +116,8 @@ def ranking_races(epinions, scratch):
     network = trustprop.load(epinions, shares=shares).network
     method = METHODS["ts-trustrank"]().fit(network)
     graph, peer = method.graph, as_igraph(method.graph)
-    queries = [Query(topic, method.choose_seeds(topic)) for topic in range(64)]
+    topics = map(Topic, network.labels.topics["topic"])
+    queries = [Query(topic, method.choose_seeds(topic)) for topic in topics]
 
     def by_topic():
         """Only igraph's own runs are charged to it, not the coverage."""

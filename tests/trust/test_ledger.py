@@ -27,7 +27,7 @@ def evidence_of(threads):
         rows.append((f"q{number}", None, time, asker, False, 0))
         rows += [(f"a{number}.{n}", f"q{number}", time, *each) for n, each in enumerate(answers)]
     columns = ["id", "parent", "created", "author", "accepted", "score"]
-    return Evidence.of(trustprop.load(pl.DataFrame(rows, columns, orient="row")).dataset)
+    return Evidence.of(trustprop.load(pl.DataFrame(rows, columns, orient="row")).dataset, neutral=0)
 
 
 def slow_period(acts, answers, weight):

@@ -79,7 +79,7 @@ def slow_seeds(evidence, founders):
 def test_the_seeds_equal_a_loop_over_their_rules():
     rules = set()
     for seed, founders in enumerate([1, 1, 2, 3, 5, 8]):
-        evidence = Evidence.of(trustprop.load(drifting(seed)).dataset)
+        evidence = Evidence.of(trustprop.load(drifting(seed)).dataset, neutral=0)
         found, expected = established(evidence, founders), slow_seeds(evidence, founders)
         assert {p: at for p, at in enumerate(found.period) if at >= 0} == {
             person: period for person, (period, _) in expected.items()

@@ -59,8 +59,8 @@ class ThreadIndex(Fitted):
         counts = corpus.counts(np.arange(len(texts))) @ to_stems(numbers, self.stems.height)
         return tfidf(counts.sorted_indices(), self.stems["idf"].to_numpy())
 
-    def mean(self, weights: Floats) -> Floats:
-        """Of the threads' vectors. Where few threads have weight, only their posts are read."""
+    def centroid(self, weights: Floats) -> Floats:
+        """The weighted mean of the threads' vectors. If few have weight, only they are read."""
         of_post = (weights / (weights.sum() or 1))[self.posts["thread"]].astype(np.float32)
         of_post *= self.posts["weight"].to_numpy()
         some = np.flatnonzero(of_post != 0)
@@ -76,6 +76,31 @@ class ThreadIndex(Fitted):
         numbers = stem_numbers(stems_of(words), self.stems["stem"])
         numbers = np.where(self._is_used[numbers], numbers, -1)
         return pl.DataFrame({"word": words, "number": pl.Series(numbers).replace(-1, None)})
+
+    def search(self, text: str, credit: Floats) -> tuple[Floats, Floats]:
+        """For each post, how well its thread matches a typed text, and the part of the text's
+        words that the post itself has. Rarer words weigh more, by their IDF.
+
+        A thread with a part h of the words has closeness = cosine × h², and matches
+        min(√(closeness / typical), h²). The threads that are closer than `typical` have half of
+        all closeness, each weighed by its `credit`.
+        """
+        known = np.unique(self.look_up(text)["number"].drop_nulls().to_numpy())
+        (posts, threads), idf = self.holding(known), self.stems["idf"].to_numpy()[known]
+        idf = idf.astype(float)
+        in_post, in_thread = (
+            sums(cells.row, idf[cells.col], cells.shape[0]) / (idf.sum() or 1)
+            for cells in (posts, threads)
+        )
+        found, match = np.flatnonzero(in_thread > 0), np.zeros(len(credit))
+        most = in_thread[found] ** 2
+        closeness = sums(threads.row, threads.data * idf[threads.col], 0)[found] * most
+        best = np.argsort(-closeness, kind="stable")
+        mass = np.cumsum((closeness * credit[found])[best])
+        if mass.any():
+            typical = closeness[best[np.searchsorted(mass, mass[-1] / 2)]]
+            match[found] = np.minimum(np.sqrt(closeness / typical), most)
+        return match[self.posts["thread"]], in_post
 
     def holding(self, stems: Ints) -> tuple[sparse.coo_array, sparse.coo_array]:
         """Posts × these stems, and threads × them. The latest few are kept for the next caller."""

@@ -9,7 +9,6 @@ from trustprop.jobs.load import Source
 from trustprop.jobs.options import DataOptions, Person
 from trustprop.jobs.request import Request
 from trustprop.model.acts import RATING, REPLY
-from trustprop.trust.relevance import answers_on
 
 ANSWERS = "answers"
 
@@ -45,7 +44,7 @@ def acts_among(
     is_reply, is_rating = pl.col("kind") == REPLY, pl.col("kind") == RATING
     acts = dataset.acts.filter(pl.col("giver").is_in(people), pl.col("taker").is_in(people))
     if (subject := request.subject(topic, about)) is not None:
-        threads = answers_on(request.network, request.query(subject))["thread"]
+        threads = request.query(subject).subject.answers(request.network)["thread"]
         on_subject = dataset.posts.filter(pl.col("thread").is_in(threads.implode()))["record"]
         acts = acts.filter(is_rating | pl.col("record").is_in(on_subject.implode()))
     edges = (

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from trustprop.base.arrays import Floats, Ints, sums
-from trustprop.base.errors import InputError, NotFoundError, quoted
+from trustprop.base.errors import InputError
 from trustprop.base.notes import SeedsNote, listed, tell, warn
 from trustprop.base.progress import step
 from trustprop.jobs.community import Community
@@ -23,15 +23,15 @@ from trustprop.jobs.options import (
 from trustprop.jobs.ratings._words import tell_neutral
 from trustprop.model.acts import REPLY, strengths
 from trustprop.ranking.facts import evidence
-from trustprop.ranking.method import Method, Query
+from trustprop.ranking.method import Query
 from trustprop.ranking.network import Network
 from trustprop.ranking.ordering import best_first, equal_seeds, significant
 from trustprop.ranking.pretrust import weighted_seeds
+from trustprop.ranking.subject import EVERYTHING, Topic
 from trustprop.sources.tables.side_tables import read_seeds
-from trustprop.trust.method import Vouched
-from trustprop.trust.methods import find_method
-from trustprop.trust.relevance import answers_on
+from trustprop.trust.methods import MethodChoice, find_method
 from trustprop.trust.standing import thread_index
+from trustprop.trust.text import Text
 
 Subject = int | str | None
 """A topic's number, or typed words, or no subject at all."""
@@ -54,7 +54,7 @@ class Request:
         self,
         source: Source,
         options: Mapping[str, Any],
-        method: str | Method | None = None,
+        method: MethodChoice | None = None,
         on_topic: bool = True,
     ) -> None:
         chosen = given(options, TrustOptions)
@@ -76,7 +76,7 @@ class Request:
         if not self.network.size:
             raise InputError("Nobody is left in this data. `info` shows what was dropped.")
         self.method = unfitted.fit(self.network)
-        if isinstance(self.method, Vouched):
+        if self.method.counts_distrust:
             tell_neutral(self.network)
         if starts:
             self._seeds = equal_seeds([self.community.find(n) for n in starts], self.network.size)
@@ -87,49 +87,25 @@ class Request:
             return None if topic is None else self._find_topic(topic)
         if topic is not None:
             raise InputError("Give `topic=` or `about=`, not both.")
-        if not self.method.takes_words:
+        if not self.method.takes_any_subject:
             raise InputError("Only the method vouched takes `about=`. The others need a `topic=`.")
-        if self.network.dataset.answers.is_empty():
-            raise InputError("`about=` needs posts with answers, and this data has none.")
-        about = about.encode(errors="replace").decode().strip()
-        if not about:
-            raise InputError("`about=` is empty.")
-        index = thread_index(self.network)
-        words = index.look_up(about)
-        if words.is_empty():
-            warn(
-                f"{quoted(about)} has no word to look for, so nobody is listed. Single letters,"
-                " signs and very common words are passed over; a tag can be given as `topic=`."
-            )
-        elif not words["number"].count():
-            warn(f"No answered thread is about {quoted(about)}, so nobody is listed.")
-        elif unknown := words.filter(pl.col("number").is_null())["word"].to_list():
-            warn(f"No answered thread has these words, so they are left out: {listed(unknown)}.")
-        elif not index.has_together(words["number"].to_numpy()):
-            warn(f"No answered thread has all the words of {quoted(about)}, so each counts alone.")
-        return about
+        return Text(about).checked(self.network).name
 
     def _find_topic(self, text: str) -> int:
-        named = dict(self.network.dataset.records.topic_names.collect().rows())
-        try:
-            return self.network.labels.find(named.get(text.strip().lower(), text))
-        except NotFoundError as error:
-            if self.network.dataset.answers.is_empty():
-                raise
-            raise NotFoundError(
-                f"{error} For a subject in your own words, give `about=`."
-            ) from None
+        return self.network.labels.find(Topic(text).checked(self.network).name)
 
     def query(self, subject: Subject) -> Query:
         topic, about = (None, subject) if isinstance(subject, str) else (subject, None)
+        name = self.name(subject)
+        asked = EVERYTHING if name is None else Topic(name) if about is None else Text(name)
         if self._pretrust is None:
-            return Query(topic, self._seeds, about)
+            return Query(asked, self._seeds, topic)
         seeds = weighted_seeds(self.network, self._pretrust, topic, self.community.find)
         if seeds is None:
             warn(f"`pretrust=` names nobody for {self.name(topic)}, so its seeds are chosen.")
         elif unseeded := self._unseeded(seeds):
             warn(f"`pretrust=` names nobody on {listed(unseeded)}, so no trust starts there.")
-        return Query(topic, seeds, about)
+        return Query(asked, seeds, topic)
 
     def _unseeded(self, seeds: Floats) -> list[str]:
         """Of several venues, those where none of the seeds has posted."""
@@ -148,7 +124,7 @@ class Request:
         if (seeds := self.query(now).seeds) is not None:
             seeds = np.r_[seeds, 0][self.network.numbers_of(past)[:-1]]
             seeds /= seeds.sum() or 1
-        return Query(None if topic is None else past.labels.find(topic), seeds, about)
+        return Query(Topic(topic) if topic else Text(about) if about else EVERYTHING, seeds)
 
     def announced(self, subject: Subject) -> Query:
         """The query, with a note on any seeds that the method chooses for it; once, if they serve
@@ -196,7 +172,7 @@ class Request:
 
     def listed(self, people: Ints, scores: Floats, query: Query) -> pl.DataFrame:
         """A row for each of these people, with their score and their evidence."""
-        facts = evidence(self.network, people, answers_on(self.network, query)).drop("number")
+        facts = evidence(self.network, people, query.subject.answers(self.network)).drop("number")
         return self.people.at(people).with_columns(pl.Series("score", scores), *facts)
 
     def _on(self, subject: Subject) -> str:

@@ -3,11 +3,12 @@
 import numpy as np
 import polars as pl
 
-from trustprop.base.arrays import Floats
+from trustprop.base.arrays import Floats, sums
 
-HALF_LIVES_IN_HISTORY = 10
 _LONGEST_GAP = 90
 _LEAST_WEEKS = 26
+_PRESENCE_HALF_LIVES = 16  # in the whole history
+_PRIOR_ACTS = 3  # so that one answer yesterday is not yet a habit
 
 NO_DATES = (
     "Without dates, a large ring of fake accounts cannot be told from the real community. Check"
@@ -37,6 +38,17 @@ def ages(times: pl.Series, among: pl.Series | None = None) -> Floats:
 def fade(age: Floats, half_life: float | None) -> Floats:
     """Nothing fades to exactly 0, so old evidence still orders those who have no other."""
     return np.exp2(-np.minimum(age / half_life, 200)) if half_life else np.ones(len(age))
+
+
+def presence(person: pl.Series, times: pl.Series, weight: Floats, people: int) -> Floats:
+    """Each person's recent activity over the square root of all of it; 1 for the most present.
+
+    A score already grows with activity, so the root keeps that from counting twice.
+    """
+    age = ages(times, times)
+    recent = sums(person, weight * fade(age, age.max(initial=0) / _PRESENCE_HALF_LIVES), people)
+    found = recent / np.sqrt(_PRIOR_ACTS + sums(person, weight, people))
+    return found / (found.max(initial=0) or 1)
 
 
 class Periods:

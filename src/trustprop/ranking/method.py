@@ -11,9 +11,10 @@ import numpy as np
 import polars as pl
 
 from trustprop.base.arrays import NOBODY, Floats
-from trustprop.base.errors import InputError, check_choice
+from trustprop.base.errors import InputError, check_choice, quoted
 from trustprop.base.threads import thread_pool
 from trustprop.ranking.network import Network
+from trustprop.ranking.subject import EVERYTHING, Subject, Topic
 
 PARTS = pl.Schema(
     {
@@ -27,22 +28,25 @@ PARTS = pl.Schema(
 """An explanation: what happened, who did it, in which post, what that adds to the score, and
 any sentence that says more."""
 
-MOST_DAMPING = 0.999  # nearer to 1, a ranking takes tens of thousands of steps
+_MOST_DAMPING = 0.999  # nearer to 1, a ranking takes tens of thousands of steps
 
 
 @dataclass(frozen=True)
 class Query:
-    """The subject is a `topic`, or what the typed words `about` mean, or neither.
-    `seeds` has a weight for each person and sums to 1. None leaves the choice to the method.
-    """
+    """`seeds` has a weight for each person and sums to 1. None leaves the choice to the method."""
 
-    topic: int | None = None
+    subject: Subject = EVERYTHING
     seeds: Floats | None = None
-    about: str | None = None
+    topic: int | None = None
 
-    @property
-    def has_subject(self) -> bool:
-        return self.topic is not None or self.about is not None
+    def __post_init__(self) -> None:
+        if self.topic is not None and not isinstance(self.subject, Topic):
+            object.__setattr__(self, "subject", _Numbered(str(self.topic)))
+
+
+class _Numbered(Topic):
+    def topic(self, network: Network) -> int:
+        return int(self.name)
 
 
 @dataclass(kw_only=True)
@@ -54,7 +58,8 @@ class Method(ABC):
     """
 
     needs_topic: ClassVar[bool] = False
-    takes_words: ClassVar[bool] = False  # whether a query may have `about`
+    takes_any_subject: ClassVar[bool] = True  # or else only a topic
+    counts_distrust: ClassVar[bool] = False  # whether ratings below the neutral one lower a score
     is_thread_safe: ClassVar[bool] = True
 
     seeds_by: str | None = None
@@ -85,16 +90,24 @@ class Method(ABC):
         return fitted
 
     @property
+    def has_seeds(self) -> bool:
+        return True
+
+    @property
     def seeds_by_topic(self) -> bool:
         """Whether each topic gets seeds of its own."""
         return True
 
     def seeds(self, query: Query) -> Floats:
-        return self.choose_seeds(query.topic) if query.seeds is None else query.seeds
+        return self.choose_seeds(query.subject) if query.seeds is None else query.seeds
 
-    @abstractmethod
-    def choose_seeds(self, topic: int | None) -> Floats:
+    def choose_seeds(self, subject: Subject) -> Floats:
         """A weight for each person. They sum to 1, or to 0 if nobody will do."""
+        return np.zeros(self.network.size)
+
+    def seed_venues(self) -> pl.DataFrame | None:
+        """The `person` and `venue` of each chosen seed, if they are not seeds in every venue."""
+        return None
 
     @abstractmethod
     def score(self, query: Query) -> Floats:
@@ -117,11 +130,28 @@ class Method(ABC):
 
 
 def check_damping(damping: float | None) -> None:
-    if damping is not None and not 0 <= damping <= MOST_DAMPING:
+    if damping is not None and not 0 <= damping <= _MOST_DAMPING:
         raise InputError(
-            f"`damping=` must be from 0 to {MOST_DAMPING}, not {damping}. At 1, trust never"
-            f" settles."
+            f"`damping=` must be from 0 to {_MOST_DAMPING}, not {damping}. At 1, trust never"
+            " settles."
         )
+
+
+def checked_numbers(found: Any, count: int, what: str) -> Floats:
+    """What a user's own code returned, as an array of `count` finite numbers."""
+    try:
+        numbers = np.asarray(found)
+    except (TypeError, ValueError):
+        numbers = np.asarray(None)
+    if numbers.dtype.kind not in "biuf":
+        fault = quoted(found)
+    elif numbers.shape != (count,):
+        fault = f"an array of shape {numbers.shape}"
+    elif not np.isfinite(numbers).all():
+        fault = "NaN or infinity"
+    else:
+        return numbers.astype(float)
+    raise InputError(f"The method must return {count:,} finite {what}, but it returned {fault}.")
 
 
 def parts_from(rows: pl.DataFrame, **columns: pl.Expr | str | None) -> pl.DataFrame:

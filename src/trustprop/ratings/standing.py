@@ -1,4 +1,14 @@
-"""The default ranking of a rating network: what trusted people give, less what they take away."""
+"""The default ranking of a rating network: what trusted people give, less what they take away.
+
+Trust spreads by TrustRank over the positive ratings. A seed scores only what others give it, and a
+lone seed nothing. A rating below the network's neutral one is negative.
+
+Without dates, a negative rating takes away its share of all the rater's ratings, times the rater's
+trust. That happens once and is not passed on. With dates, praise fades, and negative ratings take
+away a part of it: see `lately.py`.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -7,28 +17,67 @@ from scipy import sparse
 from trustprop.base.arrays import Flags, Floats, sums
 from trustprop.base.notes import warn
 from trustprop.papers.topic_trust.graph import rating_graph
-from trustprop.papers.topic_trust.seeds import SEED_COUNT
+from trustprop.papers.topic_trust.seeds import SEED_COUNT, central_seeds
 from trustprop.papers.topic_trust.walk import DAMPING, Walk, pagerank
-from trustprop.ranking.fading import NO_DATES, Periods, ages, fade
-from trustprop.ranking.graph import largest_circle
+from trustprop.ranking.fading import NO_DATES, Periods, ages, fade, presence
+from trustprop.ranking.graph import edges_to, largest_circle
+from trustprop.ranking.method import Method, Query, edge_parts
 from trustprop.ranking.network import Network
 from trustprop.ranking.neutral import signed
 from trustprop.ranking.ordering import best_first, equal_seeds
+from trustprop.ranking.subject import Subject
 from trustprop.ratings.lately import Lately, lately
 
 
-def rating_flows(
+@dataclass(kw_only=True)
+class ByRatings(Method):
+    """damping: the part of their trust that people pass on.
+    active: whether to favour people who gave ratings lately.
+    """
+
+    counts_distrust = True
+
+    damping: float | None = None
+    active: bool = False
+
+    def choose_seeds(self, subject: Subject) -> Floats:
+        if self.seeds_by:
+            return _without_denounced(self.network, central_seeds(self, subject))
+        return founding_seeds(self.network, self.seed_count)
+
+    def score(self, query: Query) -> Floats:
+        return self.flows(query).sum(axis=0)
+
+    def explain(self, query: Query, person: int) -> pl.DataFrame:
+        return rating_parts(self.flows(query), person)
+
+    def flows(self, query: Query) -> sparse.csr_array:
+        """What each rater adds to each ratee's score, as raters × ratees."""
+        network, ratings = self.network, self.network.dataset.ratings
+        if not (
+            ratings.height
+            and (seeds := self.seeds(query)).any()
+            and (shares := query.subject.shares(network)).any()
+        ):
+            return sparse.csr_array((network.size, network.size))
+        flows = _flows(network, seeds, self.damping, self.half_life)
+        flows.data *= shares[flows.indices]
+        if self.active:
+            ones = np.ones(ratings.height)
+            present = presence(ratings["rater"], ratings["time"], ones, network.size)
+            flows.data *= present[flows.indices]
+        return flows
+
+
+def rating_parts(flows: sparse.csr_array, person: int) -> pl.DataFrame:
+    received = edges_to(flows, person)
+    trust, distrust = np.maximum(received, 0), np.minimum(received, 0)
+    return pl.concat([edge_parts("trust", trust), edge_parts("distrust", distrust)])
+
+
+def _flows(
     network: Network, seeds: Floats, damping: float | None, half_life: float | None
 ) -> sparse.csr_array:
-    """What each rater gives each ratee, raters × ratees. A score is the sum of its column.
-
-    Trust spreads by TrustRank over the positive ratings. A seed scores only what others give it,
-    and a lone seed nothing. A rating below the network's neutral one is negative.
-
-    Without dates, a negative rating takes away its part of all that the rater has said, times the
-    rater's trust. That happens once and is not passed on. With dates, praise fades, and negative
-    ratings take away a part of it: see `lately.py`.
-    """
     damping = DAMPING if damping is None else damping
     ratings, size = _with_parts(network), network.size
     rater, ratee, part = (ratings[name].to_numpy() for name in ("rater", "ratee", "part"))
@@ -103,7 +152,7 @@ def with_voices(network: Network, seeds: Floats) -> pl.DataFrame:
     return ratings.with_columns(voice=_lately(network, seeds).voice).drop_nulls("time")
 
 
-def without_denounced(network: Network, seeds: Floats) -> Floats:
+def _without_denounced(network: Network, seeds: Floats) -> Floats:
     """The other seeds share their weight, unless there is no other."""
     others = seeds * ~denounced(network, seeds)
     return others / others.sum() if others.any() else seeds

@@ -41,7 +41,7 @@ class Evidence:
     undated: frozenset[int]
 
     @classmethod
-    def of(cls, dataset: Dataset, neutral: float = 0) -> Self:
+    def of(cls, dataset: Dataset, neutral: float) -> Self:
         posts = dataset.posts.drop("topics").with_row_index("post")
         acts = dataset.acts_with_venues
         acts = acts.with_columns(strengths(acts, neutral)).filter(pl.col("strength") > 0)

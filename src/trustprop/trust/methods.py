@@ -1,6 +1,6 @@
 """The table of ranking methods. Commands and evaluation offer whatever is listed here."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from trustprop.base.errors import InputError, check_choice
@@ -8,6 +8,9 @@ from trustprop.papers.topic_trust.appleseed import Appleseed, TSAppleseed
 from trustprop.papers.topic_trust.trustrank import TopicTrustRank, TrustRank, TSTrustRank
 from trustprop.ranking.method import Method
 from trustprop.trust.method import Vouched
+from trustprop.trust.own_method import OwnMethod, Scorer, Tables
+
+MethodChoice = str | Method | Scorer | type[Scorer] | Callable[[Tables], Any]
 
 METHODS: dict[str, type[Method]] = {
     "vouched": Vouched,
@@ -24,18 +27,18 @@ def method_names(on_topic: bool) -> list[str]:
     return [name for name, method in METHODS.items() if on_topic or not method.needs_topic]
 
 
-def find_method(method: str | Method | None, on_topic: bool, options: Mapping[str, Any]) -> Method:
-    """A method by name, or the default, with these options. One that it lacks is an error."""
-    if isinstance(method, Method):
-        if method.needs_topic and not on_topic:
-            raise InputError("This method needs a topic, so use it with `experts`.")
-        found, name = method, "this method"
-    elif callable(method):
-        raise InputError("To use a function as the method, pass it through `topic_sensitive`.")
-    else:
+def find_method(method: MethodChoice | None, on_topic: bool, options: Mapping[str, Any]) -> Method:
+    """The default, a method by name, or the user's own, with these options. An option that it
+    lacks is an error."""
+    if method is None or isinstance(method, str):
         offered = method_names(on_topic)
         check_choice("method", name := method or offered[0], offered)
         found = METHODS[name]()
+    else:
+        found = method if isinstance(method, Method) else OwnMethod(code=method)
+        name = "this method"
+    if found.needs_topic and not on_topic:
+        raise InputError("This method needs a topic, so use it with `experts`.")
     for option in sorted(options.keys() - found.options()):
         users = [other for other, kind in METHODS.items() if option in kind.options()]
         raise InputError(f"`{option}=` has no part in {name}. It is for {', '.join(users)}.")

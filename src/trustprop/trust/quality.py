@@ -20,7 +20,7 @@ from trustprop.model.venues import by_venue
 from trustprop.ranking.fading import ages
 from trustprop.ranking.network import Network, Stage, has_answers
 from trustprop.trust.crossed import fit_crossed
-from trustprop.trust.standing import own_ledger, thread_credit
+from trustprop.trust.standing import own_credit, own_ledger
 
 COLUMNS = ("quality", "quality_low", "quality_high")
 
@@ -45,26 +45,26 @@ def quality_of(network: Network) -> Quality:
 
 def _fit(network: Network) -> Quality:
     """Venues vote differently, so each has a model. People take that of their main one."""
-    book = own_ledger(network)
-    replies, credit = book.answers.filter(~pl.col("is_contribution")), thread_credit(book, 0)
+    replies = own_ledger(network).answers.filter(~pl.col("is_contribution"))
     chances, most = np.full((network.size, len(COLUMNS)), np.nan), np.zeros(network.size)
     with step("Comparing answers with their rivals"):
         for own in by_venue(replies).values():
-            if (found := _chances(network, own, credit)) is not None:
+            if (found := _chances(network, own)) is not None:
                 counts = sums(own["author"], None, network.size)
                 chances[counts > most] = found[counts > most]
                 most = np.maximum(most, counts)
     return Quality(pl.DataFrame(dict(zip(COLUMNS, chances.T, strict=True)), nan_to_null=True))
 
 
-def _chances(network: Network, replies: pl.DataFrame, credit: Floats) -> Floats | None:
+def _chances(network: Network, replies: pl.DataFrame) -> Floats | None:
     """People × COLUMNS, or None if there is nothing to tell anyone apart by.
 
     Only threads with rivals count, and only where trust has reached, so not puppets' own.
     """
     from scipy.special import ndtr
 
-    answers = replies.filter(credit[replies["thread"]] > 0, pl.len().over("thread") > 1)
+    is_real = own_credit(network)[replies["thread"]] > 0
+    answers = replies.filter(is_real, pl.len().over("thread") > 1)
     reception = (
         _signed_log(answers["score"].to_numpy()) + _ACCEPTED * answers["accepted"].to_numpy()
     )

@@ -4,7 +4,6 @@ from typing import Any
 
 import polars as pl
 
-from trustprop.base.arrays import Floats
 from trustprop.base.notes import listed, note
 from trustprop.model.acts import KINDS, MERGE, REPLY
 from trustprop.model.dataset import Dataset
@@ -12,8 +11,8 @@ from trustprop.model.records import CONTRIBUTION, REVIEW
 from trustprop.model.venues import by_venue
 from trustprop.ranking.method import Method, Query, parts_from
 from trustprop.ranking.network import Network
+from trustprop.ranking.subject import CLOSE, Subject
 from trustprop.trust.ledger import Ledger
-from trustprop.trust.relevance import CLOSE
 from trustprop.trust.standing import established_in, evidence_of
 
 _NEARLY_ALL = 0.95
@@ -23,11 +22,11 @@ _WORDING = {REVIEW: ("Reviewed", "a pull request"), CONTRIBUTION: ("Contributed"
 
 
 def answer_parts(
-    network: Network, book: Ledger, answers: pl.DataFrame, query: Query
+    network: Network, book: Ledger, answers: pl.DataFrame, subject: Subject
 ) -> pl.DataFrame:
     """One person's answers, with the asker as the giver, or whoever merged their change."""
     answers = answers.filter(pl.col("amount") > 0)
-    topic = None if query.topic is None else network.labels.topics["topic"][query.topic]
+    topic = None if subject.topic(network) is None else subject.name
     has_label = network.dataset.posts["topics"].gather(answers["post"]).list.len() > 0
     answers = answers.with_columns(has_label=has_label)
     told = what_happened(network.dataset, book, answers)
@@ -105,10 +104,11 @@ def _discount(answer: dict[str, Any]) -> str | None:
     return None
 
 
-def tell_standing(method: Method, query: Query, seeds: Floats, answers: pl.DataFrame) -> None:
+def tell_standing(method: Method, query: Query, answers: pl.DataFrame) -> None:
     """Notes on why their answers count as far as they do, in each venue."""
     dataset, person = method.network.dataset, answers["author"][0]
     name, is_named = dataset.persons["name"][person], query.seeds is not None
+    seeds = method.seeds(query)
     for venue, theirs in by_venue(answers).items():
         where = dataset.where(venue)
         if (present := theirs["presence"][0]) < _NEARLY_ALL:

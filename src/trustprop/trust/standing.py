@@ -47,12 +47,16 @@ def thread_index(network: Network) -> ThreadIndex:
 
 def post_credit(network: Network) -> Floats:
     """A thread counts towards the IDF only as far as its answers are backed, so spam does not."""
-    threads = network.dataset.posts["thread"].to_numpy()
-    return thread_credit(own_ledger(network), int(threads.max(initial=0)) + 1)[threads]
+    return own_credit(network)[network.dataset.posts["thread"]]
 
 
-def thread_credit(book: Ledger, threads: int) -> Floats:
+def own_credit(network: Network) -> Floats:
+    return network.remembered("credit", lambda: thread_credit(network, own_ledger(network)))
+
+
+def thread_credit(network: Network, book: Ledger) -> Floats:
     """From 0 to 1: how far each thread is known to be real."""
+    threads = int(network.dataset.posts["thread"].to_numpy().max(initial=0)) + 1
     return np.minimum(sums(book.answers["thread"], book.answers["backing"], threads), 1)
 
 

@@ -82,6 +82,7 @@ def _scores_then(request: Request, then: Network, topic: str | None, about: str 
     now = request.network
     was, scores = then.numbers_of(now)[:-1], np.zeros(now.size)
     query = request.query_then(then, topic, about)
-    if query.topic is None or now.labels.are_own or len(then.labels.posts_of(query.topic)):
+    number = query.subject.topic(then)
+    if number is None or now.labels.are_own or len(then.labels.posts_of(number)):
         scores[was != NOBODY] = request.method.fit(then).score(query)[was[was != NOBODY]]
     return scores

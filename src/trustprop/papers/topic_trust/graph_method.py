@@ -11,12 +11,15 @@ from trustprop.papers.topic_trust.graph import trust_graph
 from trustprop.papers.topic_trust.seeds import central_seeds
 from trustprop.ranking.graph import row_scaled
 from trustprop.ranking.method import Method, Query
+from trustprop.ranking.subject import Subject
 
 PASSED = "passed on trust"
 
 
 @dataclass(kw_only=True)
 class GraphMethod(Method):
+    takes_any_subject = False
+
     @property
     def graph(self) -> sparse.csr_array:
         return trust_graph(self.network, self.half_life)
@@ -28,11 +31,10 @@ class GraphMethod(Method):
         )
 
     def shares(self, query: Query) -> Floats:
-        assert query.topic is not None
-        return self.network.shares(query.topic)
+        return query.subject.shares(self.network)
 
-    def choose_seeds(self, topic: int | None) -> Floats:
-        return central_seeds(self, topic)
+    def choose_seeds(self, subject: Subject) -> Floats:
+        return central_seeds(self, subject)
 
     def score(self, query: Query) -> Floats:
         seeds = self.seeds(query)

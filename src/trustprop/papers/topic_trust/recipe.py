@@ -3,15 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
 from scipy import sparse
 
 from trustprop.base.arrays import Floats
-from trustprop.base.errors import InputError
 from trustprop.papers.topic_trust.coverage import check_power, covered, covered_and_scaled
 from trustprop.papers.topic_trust.graph_method import GraphMethod
 from trustprop.papers.topic_trust.trustrank import share_weighted
-from trustprop.ranking.method import Method, Query
+from trustprop.ranking.method import Method, Query, checked_numbers
 
 Propagate = Callable[[sparse.csr_array, Floats], Floats]
 
@@ -48,7 +46,5 @@ class _TopicSensitive(GraphMethod):
         shares, cover = self.shares(query), covered_and_scaled if self.rescale else covered
         transition = cover(self.scaled_graph, shares, self.coverage_power).copy()
         transition.eliminate_zeros()
-        scores = np.asarray(self.propagate(transition, share_weighted(seeds, shares)), float)
-        if scores.shape != shares.shape or not np.isfinite(scores).all():
-            raise InputError(f"The method must return {len(shares)} finite scores, one a person.")
-        return scores
+        scores = self.propagate(transition, share_weighted(seeds, shares))
+        return checked_numbers(scores, len(shares), "scores")

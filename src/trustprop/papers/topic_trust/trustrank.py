@@ -125,10 +125,10 @@ class TopicTrustRank(TrustRank):
     needs_topic = True
 
     def transition(self, query: Query) -> sparse.csr_array:
-        network = self.network
-        if query.topic is None or not len(network.labels.posts_of(query.topic)):
+        network, topic = self.network, query.subject.topic(self.network)
+        if topic is None or not len(network.labels.posts_of(topic)):
             raise InputError("topic-trustrank needs posts in the topic, and this data has none.")
-        return answer_graph(network.answers_in(query.topic), network.size, self.half_life)
+        return answer_graph(network.answers_in(topic), network.size, self.half_life)
 
     def spread(self, query: Query, seeds: Floats) -> Floats:
         return _walked(Walk(self.transition(query)), seeds, self.damping, self.dead_ends)

@@ -1,0 +1,169 @@
+"""What a ranking is about. A subject gives each post a weight, and the ranking sees only those.
+
+A subject holds names and text but no numbers, so it means the same in every network.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from datetime import datetime
+from typing import ClassVar, Self
+
+import numpy as np
+import polars as pl
+
+from trustprop.base.arrays import NOBODY, Floats
+from trustprop.base.errors import NotFoundError
+from trustprop.ranking.network import Network
+
+CLOSE = 0.5
+"""A post with at least this weight is on the subject."""
+
+
+@dataclass(frozen=True)
+class Expansion:
+    """How a subject extends to posts that use its vocabulary, as in query expansion. Each number
+    is from 0 to 1, and is either one for all posts or an array with one for each.
+
+    related: what a post counts for if it has only the vocabulary, beside 1 if it also matches.
+    direct: how far the post's own words match, apart from the rest of its thread.
+    direct_part: the part that `direct` has in judging those words. The vocabulary has the rest.
+    is_strict: whether a post must match to be on the subject. If not, the vocabulary is enough.
+    """
+
+    related: Floats | float
+    direct: Floats | float
+    direct_part: Floats | float
+    is_strict: bool
+
+
+@dataclass(frozen=True)
+class Match:
+    """weights: from 0 to 1, for each row of the dataset's posts.
+    expansion: if there is none, the weights count just as they are.
+    """
+
+    weights: Floats
+    expansion: Expansion | None = None
+
+
+@dataclass(frozen=True)
+class Subject(ABC):
+    """A new kind needs only `match`. `name` is shown in results and notes."""
+
+    parameter: ClassVar[str] = "about"  # how users give it
+
+    name: str
+
+    @abstractmethod
+    def match(self, network: Network, credit: Floats | None = None) -> Match:
+        """`credit` says how far each thread is known to be real, for a subject that compares
+        threads. None stands for the credit that the default seeds give."""
+
+    def checked(self, network: Network) -> Self:
+        """From what the user typed. It raises InputError, or warns of what is left out."""
+        return self
+
+    def is_known(self, network: Network) -> bool:
+        """False if `checked` has warned that no post can match."""
+        return True
+
+    def note_guesses(self, network: Network, in_shares: bool) -> None:
+        """Tell the user if the weights, or if asked the people's shares, rest on guesses."""
+        return
+
+    def answers(self, network: Network) -> pl.DataFrame:
+        """Those that are counted as on the subject, beside a score."""
+        is_close = self.match(network).weights >= CLOSE
+        return network.dataset.posts.filter(is_close, "is_answer", pl.col("author") != NOBODY)
+
+    def shares(self, network: Network) -> Floats:
+        """How far the ratings that each person received are about the subject."""
+        return np.zeros(network.size)
+
+    def topic(self, network: Network) -> int | None:
+        """Its number among the network's topics, if it is one of them."""
+        return None
+
+    def past(self, network: Network, time: datetime) -> Network | None:
+        """The network as it stood then, or None if the subject had not yet come up."""
+        return network.before(time)
+
+
+class _Everything(Subject):
+    def match(self, network: Network, credit: Floats | None = None) -> Match:
+        return Match(np.ones(network.dataset.posts.height))
+
+    def answers(self, network: Network) -> pl.DataFrame:
+        return network.dataset.answers
+
+    def shares(self, network: Network) -> Floats:
+        return np.ones(network.size)
+
+
+EVERYTHING: Subject = _Everything("")
+"""The subject of `rank`."""
+
+_UNTAGGED = 0.6  # a tag is often forgotten
+_OTHER_CHANNEL = 0.1  # nobody forgets a channel, and its usual words say little about it
+
+
+class Topic(Subject):
+    """A tag, category or channel, or a topic of the user's own shares."""
+
+    parameter = "topic"
+
+    def checked(self, network: Network) -> Self:
+        labels, dataset = network.labels, network.dataset
+        renamed = dict(dataset.records.topic_names.collect().rows())
+        try:
+            number = labels.find(renamed.get(self.name.strip().lower(), self.name))
+        except NotFoundError as error:
+            if dataset.answers.is_empty():
+                raise
+            raise NotFoundError(
+                f"{error} For a subject in your own words, give `about=`."
+            ) from None
+        return type(self)(labels.topics["topic"][number])
+
+    def match(self, network: Network, credit: Floats | None = None) -> Match:
+        """1 in each thread that has the label, or is guessed to. With the user's own shares, a
+        post has its author's share.
+
+        A label that was guessed for a pull request does not count, since many projects label only
+        their issues, and no pull request is a "question". Its vocabulary still does.
+        """
+        dataset, labels, number = network.dataset, network.labels, self._number(network)
+        if labels.are_own:
+            return Match(np.r_[self.shares(network), 0][dataset.posts["author"]])
+        thread = dataset.posts["thread"].to_numpy()
+        inside = np.zeros(thread.max(initial=0) + 1)
+        if len(guessed := labels.guessed.filter(topic=number).collect()["post"]):
+            inside[np.setdiff1d(thread[guessed], dataset.unlabelled_pulls)] = 1
+        inside[thread[labels.posts_of(number)]] = 1
+        # In a chat, whatever is said in a channel counts as on its subject.
+        is_chat = dataset.venues["is_chat"].to_numpy()
+        in_chat = is_chat[dataset.posts["venue"]] if is_chat.any() else np.False_
+        related = np.where(in_chat, _OTHER_CHANNEL, _UNTAGGED)
+        return Match(inside[thread], Expansion(related, 1, 1.0 * in_chat, is_strict=False))
+
+    def note_guesses(self, network: Network, in_shares: bool) -> None:
+        network.labels.note_guesses(in_shares)
+
+    def answers(self, network: Network) -> pl.DataFrame:
+        """Guessed labels are not counted."""
+        return network.answers_in(self._number(network))
+
+    def shares(self, network: Network) -> Floats:
+        return network.shares(self._number(network))
+
+    def topic(self, network: Network) -> int | None:
+        return network.labels.topics["topic"].index_of(self.name)
+
+    def past(self, network: Network, time: datetime) -> Network | None:
+        then = network.before(time, keeps_topics=True)
+        has_begun = then.labels.are_own or len(then.labels.posts_of(self._number(then)))
+        return then if has_begun else None
+
+    def _number(self, network: Network) -> int:
+        number = self.topic(network)
+        return network.labels.find(self.name) if number is None else number

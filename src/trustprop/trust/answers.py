@@ -1,0 +1,122 @@
+"""The default ranking of posts. A score is a sum over someone's answers on the subject:
+
+    backing × worth × relevance
+
+1. `evidence.py` gives each answer its worth, by its substance and how it was received.
+2. `seeds.py` chooses where trust starts: the founders, and each later generation.
+3. `ledger.py` spreads their trust along acts, and finds how far it backs each answer.
+4. `relevance.py` says how far each answer is on the subject.
+
+Each venue has its own seeds, ledger and clock, and a score adds up over the venues.
+"""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+
+from trustprop.base.arrays import Floats, sums
+from trustprop.base.notes import warn
+from trustprop.base.progress import step
+from trustprop.model.venues import within_venues
+from trustprop.papers.topic_trust.seeds import central_seeds
+from trustprop.ranking.fading import NO_DATES, ages, fade, presence
+from trustprop.ranking.method import PARTS, Method, Query
+from trustprop.ranking.subject import Subject
+from trustprop.trust import reasons
+from trustprop.trust.ledger import Ledger, capped, ledger
+from trustprop.trust.relevance import with_relevance
+from trustprop.trust.standing import established_in, evidence_of, own_ledger, own_seeds
+
+_NOTHING_EARNED = pl.DataFrame(
+    schema={"author": pl.Int32, "record": pl.UInt32, "thread": pl.UInt32, "amount": pl.Float64}
+)
+
+
+@dataclass(kw_only=True)
+class ByAnswers(Method):
+    """damping: the part of their trust that people pass on.
+    active: whether to favour people who answered lately, on any subject.
+    """
+
+    damping: float | None = None
+    active: bool = False
+    _ledger: tuple[tuple[bool, bytes], Ledger] | None = field(default=None, init=False, repr=False)
+
+    @property
+    def seeds_by_topic(self) -> bool:
+        return self.seeds_by is not None
+
+    def choose_seeds(self, subject: Subject) -> Floats:
+        if self.seeds_by:
+            return central_seeds(self, subject)
+        if self.network.dataset.answers.is_empty():
+            return np.zeros(self.network.size)
+        if not evidence_of(self.network).is_dated:
+            warn(NO_DATES)
+        return own_seeds(self.network, self.seed_count)
+
+    def seed_venues(self) -> pl.DataFrame | None:
+        return None if self.seeds_by else established_in(self.network, self.seed_count)
+
+    def score(self, query: Query) -> Floats:
+        answers = self.earned(query)
+        return sums(answers["author"], answers["amount"], self.network.size)
+
+    def explain(self, query: Query, person: int) -> pl.DataFrame:
+        return self.answer_parts(query, self.earned(query), person)
+
+    def answer_parts(self, query: Query, earned: pl.DataFrame, person: int) -> pl.DataFrame:
+        if (theirs := earned.filter(author=person)).is_empty():
+            return PARTS.to_frame()
+        reasons.tell_standing(self, query, theirs)
+        return reasons.answer_parts(self.network, self.ledger(query), theirs, query.subject)
+
+    def ledger(self, query: Query) -> Ledger:
+        """The last one is kept, since every subject shares it."""
+        network, seeds = self.network, self.seeds(query)
+        if self.damping is None and np.array_equal(seeds, own_seeds(network)):
+            return own_ledger(network)
+        is_chosen = query.seeds is None
+        key = is_chosen, seeds.tobytes()
+        if not (last := self._ledger) or last[0] != key:
+            chosen = self.seed_venues() if is_chosen else None
+            with step("Following trust through the answers"):
+                self._ledger = last = key, ledger(evidence_of(network), seeds, self.damping, chosen)
+        return last[1]
+
+    def earned(self, query: Query) -> pl.DataFrame:
+        """The answers that count on the subject, each with the `amount` that it adds."""
+        network = self.network
+        if network.dataset.answers.is_empty() or not self.seeds(query).any():
+            return _NOTHING_EARNED
+        book = self.ledger(query)
+        answers = book.answers.filter(pl.col("backing") * pl.col("worth") > 0)
+        answers = with_relevance(network, book, answers, query.subject)
+        amount = pl.col("backing") * pl.col("worth") * pl.col("relevance")
+        if self.half_life:
+            amount *= fade(within_venues(answers, lambda own: ages(own["created"])), self.half_life)
+
+        def present(own: pl.DataFrame) -> Floats:
+            weight = pl.col("backing") * pl.col("substance")
+            given = book.answers.filter(weight > 0, venue=own["venue"][0])
+            weights = given.select(weight).to_series().to_numpy()
+            return presence(given["author"], given["created"], weights, network.size)[own["author"]]
+
+        answers = answers.with_columns(
+            presence=within_venues(answers, present) if self.active else 1.0
+        ).with_columns(amount=amount * pl.col("presence"))
+        allowed = within_venues(answers, _allowed)
+        answers = answers.with_columns(amount=pl.col("amount") * allowed, allowed=allowed)
+        if query.seeds is not None:  # a lone viewer is asking about others
+            answers = answers.filter(query.seeds[answers["author"].to_numpy()] < 1)
+        return answers
+
+
+def _allowed(answers: pl.DataFrame) -> Floats:
+    """The part of each `amount` in one venue that its author's allowance leaves."""
+    author = answers["author"].to_numpy()
+    scores = sums(author, answers["amount"], 0)
+    allowance = np.zeros(len(scores))
+    allowance[author] = answers["allowance"].to_numpy()
+    return (capped(scores, allowance) / np.where(scores > 0, scores, 1))[author]
