@@ -9,7 +9,7 @@ from fastapi.testclient import TestClient
 from samples import POSTS
 
 import trustprop
-from trustprop.web.app import create_app
+from trustprop.web.app import PAGES, create_app
 from trustprop.web.members.app import create_members_app
 from trustprop.web.members.bands import BANDS, bands, members_table
 from trustprop.web.report import report_html
@@ -67,14 +67,14 @@ def client(traders):
 def unfitted(monkeypatch):
     """Spares the explorer and a store the fitting of models, which the members' view never uses."""
     monkeypatch.setattr(
-        trustprop.Community, "parts", lambda self: [self.records, self.dataset.cleaned]
+        trustprop.Community, "fitted", lambda self: [self.records, self.dataset.cleaned]
     )
 
 
 def test_no_page_or_endpoint_shows_a_rater_or_a_rating(client, traders, unfitted):
     explorer = create_app(traders)
     theirs = {*explorer.openapi()["paths"], "/openapi.json", "/redoc"}
-    theirs |= {route.path for entry in explorer.state.entries for route in entry.routes.routes}
+    theirs |= {route.path for route in PAGES.routes}
     ours = {route.path for route in client.app.routes}
     assert ours == {"/", "/person", "/api/members", "/health", "/static/{name}"}
     assert {"/pair", "/rank", "/api/explain", "/api/predict", "/docs"} <= theirs

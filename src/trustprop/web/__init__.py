@@ -1,1 +1,1 @@
-"""The explorer, its HTTP API and the one-file report: a thin front on the public API."""
+"""The explorer, its HTTP API, the members' server and the one-file report."""

@@ -1,123 +1,181 @@
-"""The server's addresses."""
+"""The explorer's server: each address, and the function in `pages/` that answers it."""
 
+import secrets
 from collections.abc import AsyncIterator
+from concurrent.futures import wait
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
+import polars as pl
 from anyio import to_thread
-from fastapi import FastAPI, Request
+from cachetools import FIFOCache
+from fastapi import APIRouter, Depends, FastAPI, HTTPException, Query, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
-from starlette.exceptions import HTTPException as StarletteError
-from starlette.responses import Response
+from starlette.responses import RedirectResponse, Response
 
 import trustprop
-from trustprop.web.blocks import Page, Section
+from trustprop.web.blocks import Page, Section, Table
 from trustprop.web.endpoints import api_routes
-from trustprop.web.guard import Guard, refusal
+from trustprop.web.guard import posted, protect
 from trustprop.web.holder import Holder, Served
-from trustprop.web.pages import (
-    alerts,
-    evaluation,
-    home,
-    pair,
-    person,
-    questions,
-    ranking,
-    reference,
-    route,
-    search,
-    topics,
-)
-from trustprop.web.rendering import in_page_words
-from trustprop.web.view import View
-from trustprop.web.visit import Visit
+from trustprop.web.pages import evaluation, questions, ranking, search
+from trustprop.web.pages.alerts import alerts_page
+from trustprop.web.pages.home import home_page
+from trustprop.web.pages.pair import pair_page
+from trustprop.web.pages.person import person_page, standing
+from trustprop.web.pages.topics import topics_page
+from trustprop.web.view import View, address
+from trustprop.web.visit import Viewing, Visit, Visiting
+from trustprop.web.wording import in_page_words
 
 _WORKERS = 10  # requests at work at once; each holds memory
-_PAGES = (
-    home,
-    alerts,
-    questions,
-    topics,
-    ranking,
-    route,
-    pair,
-    evaluation,
-    reference,
-    person,
-    search,
-)
+_WAIT_SECONDS = 1  # a small evaluation ends within it, and needs no waiting page
+_LONGEST_ADDRESS = 2_000  # proxies refuse much longer ones
+_PASTED_KEPT = 100  # questions that were too long for an address
+
+Posted = Annotated[dict[str, str], Depends(posted)]
+PAGES = APIRouter(include_in_schema=False)
 
 
 def create_app(
     source: Any, token: str | None = None, name: str | None = None, **options: Any
 ) -> FastAPI:
-    holder = Holder(source, options, name)
-    app = FastAPI(
-        title="trustprop",
-        version=trustprop.__version__,
-        docs_url=None,
-        redoc_url=None,
-        lifespan=_starting,
-    )
-    app.add_middleware(Guard, token=token)
+    version = trustprop.__version__
+    app = FastAPI(title="trustprop", version=version, docs_url=None, redoc_url=None, lifespan=_life)
+    app.state.holder, app.state.pasted = Holder(source, options, name), FIFOCache(_PASTED_KEPT)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
-    app.include_router(api_routes(holder))
-    app.state.holder, app.state.entries = holder, [page.ENTRY for page in _PAGES]
-    app.state.pasted = route.Pasted()
-    for entry in app.state.entries:
-        app.include_router(entry.routes, include_in_schema=False)
-
-    @app.get("/health")
-    async def health() -> dict[str, str]:
-        """Whether the server is up. It needs no token, and tells nothing else."""
-        return {"status": "ok"}
-
-    for kind in (trustprop.TrustpropError, RequestValidationError, StarletteError):
-        app.add_exception_handler(kind, _refuse)
+    app.include_router(api_routes(app.state.holder))
+    app.include_router(PAGES)
+    protect(app, token, _error_page)
     return app
 
 
 @asynccontextmanager
-async def _starting(app: FastAPI) -> AsyncIterator[None]:
-    """Limit the worker threads, so that further requests wait their turn."""
+async def _life(app: FastAPI) -> AsyncIterator[None]:
+    """On starting, limit the worker threads, so that further requests wait their turn."""
     to_thread.current_default_thread_limiter().total_tokens = _WORKERS
     app.state.holder.keep_prepared(_prepare)
     yield
 
 
 def _prepare(served: Served) -> None:
-    """The slowest pages, and the past rankings that every person's page draws on."""
+    """Cache the slowest pages, and the past rankings that every person's page uses."""
     with suppress(trustprop.InputError):
-        served.page(home.home_page, "", View())
+        served.page(home_page, "", View())
         for anyone in served.community.dataset.persons["person"].head(1):
-            trustprop.run(person.standing, served.community, anyone)
-        served.page(questions.questions_page, "", View(), questions.DAYS, questions.PER_PERSON)
+            trustprop.run(standing, served.community, anyone)
+        served.page(questions.open_page, "", View(), questions.DAYS, questions.PER_PERSON)
 
 
-def _refuse(request: Request, error: Exception) -> Response:
-    status, cause = _cause(error)
-    if request.url.path.startswith(("/api/", "/health", "/static")):
-        response = refusal(status, trustprop.worded(cause, lambda name: name.strip("_")))
-    else:
-        if isinstance(error, RequestValidationError) or cause == "Not Found":
-            cause = "There is no page at this address."
-        again = [Section("Try again", form=form)] if (form := vars(error).get("form")) else []
-        title = "Not found" if status == 404 else "That did not work"
-        lead = in_page_words(cause) or "This data cannot answer that."
-        response = Visit(request).answer(
-            Page(title, lead, again, has_box=not again), View(), status
-        )
-    response.headers.update(getattr(error, "headers", None) or {})
-    return response
+def _error_page(request: Request, error: Exception, status: int, cause: str) -> Response:
+    if isinstance(error, RequestValidationError) or cause == "Not Found":
+        cause = "There is no page at this address."
+    again = [Section("Try again", form=form)] if (form := vars(error).get("form")) else []
+    title = "Not found" if status == 404 else "That did not work"
+    lead = in_page_words(cause) or "This data cannot answer that."
+    return Visit(request).answer(Page(title, lead, again, has_box=not again), View(), status)
 
 
-def _cause(error: Exception) -> tuple[int, str]:
-    if isinstance(error, RequestValidationError):
-        return 422, " ".join(f"{each['loc'][-1]}: {each['msg']}." for each in error.errors())
-    if isinstance(error, StarletteError):
-        return error.status_code, error.detail
-    if isinstance(error, trustprop.InputError):
-        return (404 if isinstance(error, trustprop.NotFoundError) else 400), str(error)
-    return 503, str(error)
+@PAGES.get("/")
+def _home(visit: Visiting, view: Viewing) -> Response:
+    return visit.show(home_page, View(as_of=view.as_of))
+
+
+@PAGES.get("/alerts")
+def _alerts(visit: Visiting, view: Viewing) -> Response:
+    return visit.show(alerts_page, View(as_of=view.as_of))
+
+
+@PAGES.get("/topics")
+def _topics(visit: Visiting, view: Viewing) -> Response:
+    return visit.show(topics_page, View(as_of=view.as_of))
+
+
+@PAGES.get("/rank")
+@PAGES.get("/topic")
+def _ranking(visit: Visiting, view: Viewing) -> Response:
+    with ranking.options_form(visit.community, view).kept_on_error():
+        visit.check_existed(view)
+        return visit.show(ranking.ranking_page, view)
+
+
+@PAGES.get("/person")
+def _person(visit: Visiting, view: Viewing, id: str, topics: str = "") -> Response:
+    visit.check_existed(view, id)
+    return visit.show(person_page, view, id, topics == "all")
+
+
+@PAGES.get("/pair")
+def _pair(visit: Visiting, by: Annotated[str, Query(alias="from")] = "", to: str = "") -> Response:
+    return visit.show(pair_page, View(), by.strip(), to.strip())
+
+
+@PAGES.get("/questions")
+def _open_questions(
+    visit: Visiting,
+    view: Viewing,
+    days: int = questions.DAYS,
+    per_person: int = questions.PER_PERSON,
+) -> Response:
+    return visit.show(questions.open_page, View(as_of=view.as_of), days, per_person)
+
+
+@PAGES.get("/route")
+def _route(
+    visit: Visiting, text: str = "", pasted: str = "", tags: str = "", asker: str = ""
+) -> Response:
+    if pasted and not (text := visit.request.app.state.pasted.get(pasted, "")):
+        raise HTTPException(404, "A long question is kept only for a while. Please paste it again.")
+    return visit.show(questions.route_page, View(), text, tags, asker.strip())
+
+
+@PAGES.post("/route")
+async def _post_question(request: Request, form: Posted) -> Response:
+    """Redirect to the question's page. One that is too long for an address is kept under a key."""
+    text, others = form.get("text", ""), {name: form.get(name) for name in ("tags", "asker")}
+    if len(target := address("route", others, text=text)) > _LONGEST_ADDRESS:
+        request.app.state.pasted[key := secrets.token_hex(8)] = text
+        target = address("route", others, pasted=key)
+    return RedirectResponse(target, 303)
+
+
+@PAGES.get("/search")
+def _search(visit: Visiting, text: str = "") -> Response:
+    return visit.show(search.search_page, View(), text.strip())
+
+
+@PAGES.post("/search")
+async def _post_search(visit: Visiting, form: Posted) -> Response:
+    text = form.get("text", "").strip()
+    if visit.community.dataset.answers.height and search.is_question(text):
+        return await _post_question(visit.request, {"text": text})
+    target = await to_thread.run_sync(search.destination, visit.community, text)
+    return RedirectResponse(target, 303)
+
+
+@PAGES.get("/evaluation")
+def _evaluation(visit: Visiting, task: str = "") -> Response:
+    tasks, experiments = evaluation.tasks_for(visit.community), visit.served.experiments
+    if (task := task or next(iter(tasks), "")) not in tasks:
+        raise HTTPException(404, "That experiment does not apply to this data.")
+    wait([report := experiments.report(task)], timeout=_WAIT_SECONDS)
+    page = evaluation.evaluation_page(tasks, task, report, experiments.progress)
+    return visit.answer(page, View())
+
+
+@PAGES.get("/docs")
+def _reference(visit: Visiting) -> Response:
+    """The OpenAPI description as a page. FastAPI's own would load scripts from elsewhere."""
+    sections = []
+    for path, methods in visit.request.app.openapi()["paths"].items():
+        rows = [
+            (each["name"], "yes" if each["required"] else "", each["description"])
+            for each in methods["get"].get("parameters", ())
+        ]
+        frame = pl.DataFrame(rows, ["parameter", "required", "meaning"], orient="row")
+        table = Table(path.rpartition("/")[2], frame) if rows else None
+        sections.append(Section(f"GET {path}", methods["get"]["description"], table))
+    lead = "Each answer is JSON, as the commands print it. OpenAPI: /openapi.json."
+    return visit.answer(Page("The HTTP API", lead, sections), View())

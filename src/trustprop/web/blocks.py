@@ -1,18 +1,18 @@
 """What a page is made of. The templates draw these, and escape all text."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self
 
 import polars as pl
 
-import trustprop
+from trustprop.base.errors import InputError
 
 
 @dataclass(frozen=True)
 class Field:
-    """`kind` is text, date, person, area or hidden. With `choices`, by value, it is a menu."""
+    """`kind` is text, date, person, area or hidden. `choices`, from value to label, make a menu."""
 
     name: str
     label: str
@@ -23,16 +23,24 @@ class Field:
 
 @dataclass(frozen=True)
 class Form:
-    """One that `is_posted` may hold more text than an address can."""
+    """A form that `is_posted` can send more text than fits in an address."""
 
     action: str
     button: str
     fields: list[Field]
     is_posted: bool = False
 
+    @contextmanager
+    def kept_on_error(self) -> Iterator[None]:
+        """Have the error page show this form again, so that a typing mistake can be corrected."""
+        try:
+            yield
+        except InputError as error:
+            vars(error)["form"] = self
+            raise
 
-@dataclass(frozen=True)
-class Fact:
+
+class Fact(NamedTuple):
     value: str
     label: str
     beside: str = ""
@@ -42,7 +50,7 @@ class Fact:
 class Table:
     """rows: all of them. Pages show `size` at a time, and a download has the whole.
     columns: those to show, if not all.
-    added: finishes the rows on show, as with columns that are too slow to work out for all.
+    added: applied only to the rows on show, to add columns that are too slow to compute for all.
     empty: what to say if there are no rows.
     """
 
@@ -56,30 +64,33 @@ class Table:
 
 @dataclass(frozen=True)
 class Section:
-    """figure: one of the drawings in `figures`.
+    """figure: SVG from `figures.py`.
     terms: words that it uses, with their meanings.
-    more: the words and the address of a link to the whole story.
+    more: the text and address of a link to the full list.
     is_folded: whether only its title shows until it is opened.
     """
 
     title: str
     note: str = ""
     table: Table | None = None
-    figure: Any = None
+    figure: str | None = None
     form: Form | None = None
-    facts: tuple[Fact, ...] = ()
-    points: tuple[str, ...] = ()
+    facts: Sequence[Fact] = ()
+    points: Sequence[str] = ()
     terms: Mapping[str, str] = field(default_factory=dict)
     more: tuple[str, str] | None = None
     is_folded: bool = False
+
+    def showing(self, rows: int) -> Self:
+        return replace(self, table=self.table and replace(self.table, size=rows))
 
 
 @dataclass(frozen=True)
 class Page:
     """lead: the answer, in a sentence or two.
-    view: what makes it other than the usual view.
-    switch: the addresses of its alternatives by their words, with a blank one for itself.
-    progress: what is being worked on, while the page has to wait.
+    view: how it differs from the default view, such as "as of 1 May 2020".
+    switch: tabs, from label to address. The current tab has a blank address.
+    progress: while the page waits for an evaluation, its step and the fraction that is done.
     """
 
     title: str
@@ -91,13 +102,3 @@ class Page:
     progress: tuple[str, float | None] | None = None
     warnings: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-
-
-@contextmanager
-def keeping(form: Form) -> Iterator[None]:
-    """If the request was mistyped, the error page shows the form again."""
-    try:
-        yield
-    except trustprop.InputError as error:
-        vars(error)["form"] = form
-        raise

@@ -1,50 +1,57 @@
-"""One file for a boss, with no script and no request."""
+"""The report: one HTML file to send on, with no script and nothing to load."""
 
 from dataclasses import replace
 from importlib.resources import files
 from typing import Any
 
+import polars as pl
+
 import trustprop
 from trustprop import Community
-from trustprop.web.blocks import Page, Section
-from trustprop.web.members.bands import members_table, require_ratings
-from trustprop.web.members.pages import page_html
-from trustprop.web.pages.activity import activity_sections
+from trustprop.web.blocks import Page, Section, Table
+from trustprop.web.members.bands import BANDS, LEAST_RATERS, bands, members_table
 from trustprop.web.pages.alerts import alert_sections
 from trustprop.web.pages.evaluation import TITLE, report_sections, tasks_for
-from trustprop.web.pages.home import size_of
+from trustprop.web.pages.home import activity_sections, size_of
 from trustprop.web.pages.ranking import most_distrusted, most_trusted
 from trustprop.web.pages.topics import topics_section
-from trustprop.web.redaction import redacted
-from trustprop.web.rendering import TEMPLATES, in_page_words
+from trustprop.web.rendering import render
 from trustprop.web.view import View
+from trustprop.web.wording import in_page_words
 
 # More would make the file too long to read.
 _TOPICS, _TOPICS_IN_FULL, _LEADERS, _ALERTS = 15, 5, 3, 5
-_LEAST_TO_JUDGE = 200  # ratings; errors on fewer would tell of single ones
+_LEAST_TO_JUDGE = 200  # ratings; prediction errors on fewer could reveal single ratings
+
+# An allowlist, so that a column that a page gains later stays out of a redacted report.
+_SAFE_COLUMNS = (
+    *("topic", "distinctive", "posts", "warning", "person", "name", "leader"),
+    *("answers", "accepted", "last_active", "around", "quality", "quality_low", "quality_high"),
+)
+_FROM_POSTS = ("at-risk", "gone-quiet", "rising")  # alerts that say nothing of ratings
+_NOTE = (
+    "To keep ratings confidential, there are no scores or means, and nobody is named"
+    f" on the ratings of fewer than {LEAST_RATERS} people."
+)
 
 
 def report_html(community: Community, *, members: bool = False, name: str | None = None) -> str:
-    """It shows no one person's rating of another, since the file is meant to be sent on.
+    """The report's HTML. It reveals nobody's rating of another, since it is meant to be sent on.
 
     With `members`, it holds only the table that the members' server shows.
     """
     if members:
-        require_ratings(community)
         rows = members_table(community).to_dicts()
-        return page_html("report", rows=rows, style=_style("style.css", "members.css"))
+        return render("members/report.html", rows=rows, style=_style("style.css", "members.css"))
     pages = [Page(name or community.name, size_of(community), activity_sections(community))]
-    if alerts := [_first(section, _ALERTS) for section in alert_sections(community)]:
+    if alerts := [section.showing(_ALERTS) for section in alert_sections(community)]:
         pages.append(Page("What needs attention", "", alerts))
     if community.dataset.persons.height:
         pages.append(Page("The leaders", "", _leaders(community)))
     if community.scale:
-        pages = redacted(pages, community)
+        pages = _redacted(pages, community)
     pages += _evaluation(community)
-    template = TEMPLATES.get_template("report.html")
-    return trustprop.run(
-        lambda: template.render(pages=pages, view=View(), style=_style("style.css"))
-    ).value
+    return render("report.html", pages=pages, view=View(), style=_style("style.css"))
 
 
 def _leaders(community: Community) -> list[Section]:
@@ -52,13 +59,9 @@ def _leaders(community: Community) -> list[Section]:
     if community.network.labels.topics.height:
         sections.append(topics_section(community, _TOPICS))
         for topic in community.network.labels.topics["topic"].head(_TOPICS_IN_FULL):
-            experts = _first(most_trusted(community, View(topic)), _LEADERS)
+            experts = most_trusted(community, View(topic)).showing(_LEADERS)
             sections.append(replace(experts, title=f"Who knows {topic}", note=""))
     return sections
-
-
-def _first(section: Section, size: int) -> Section:
-    return replace(section, table=section.table and replace(section.table, size=size))
 
 
 def _evaluation(community: Community) -> list[Page]:
@@ -73,7 +76,46 @@ def _evaluation(community: Community) -> list[Page]:
     try:
         return [Page(TITLE, "", report_sections(trustprop.evaluate(task, community, **options)))]
     except trustprop.InputError as error:
-        return [Page(TITLE, in_page_words(str(error)))]
+        return [Page(TITLE, in_page_words(error))]
+
+
+def _redacted(pages: list[Page], community: Community) -> list[Page]:
+    """The pages without anything from which a rating could be worked out.
+
+    A mean gives its ratings away at either end of the scale, and narrows them down anywhere else.
+    Hiding only those means would point them out. An exact score is an equation in the ratings.
+    So no number that comes from the ratings' values is kept, and a band is shown instead.
+    """
+    banded, dataset = bands(community).select("person", "band"), community.dataset
+    answerers = dataset.persons["person"].gather(dataset.answers["author"].unique())
+    may_be_named = pl.col("person").is_in(pl.concat([banded["person"], answerers]).implode())
+
+    def section(whole: Section) -> Section:
+        if not (table := whole.table) or table.key in _FROM_POSTS:
+            return whole
+        if table.key == "ring":  # their names would tell who rated whom well
+            found = f"Found: {table.rows['group'].n_unique():,}. The explorer names them."
+            return Section(whole.title, f"{whole.note} {found}")
+        rows = table.rows.select(name for name in table.rows.columns if name in _SAFE_COLUMNS)
+        if "leader" in rows:
+            leader = pl.when(may_be_named).then(pl.col("person", "leader"))
+            return replace(whole, table=replace(table, rows=rows.with_columns(leader)))
+        rows = rows.with_columns(reason=_reason(table))
+        rows = rows.filter(may_be_named).join(banded, "person", "left", maintain_order="left")
+        rows = rows.with_columns(pl.when(pl.col("band").is_not_null()).then("reason"))
+        columns = ("name", "band", "answers", "quality", "around", "reason", "best")
+        kept = replace(table, rows=rows.cast({"band": pl.String}), columns=columns)
+        terms = {band: meaning for band, meaning in BANDS.items() if band in kept.rows["band"]}
+        return Section(whole.title, f"{whole.note} {_NOTE}", kept, terms=terms)
+
+    return [replace(page, sections=[section(each) for each in page.sections]) for page in pages]
+
+
+def _reason(table: Table) -> pl.Series:
+    """It gives only the month in which someone turned, since the day would identify a rating."""
+    if table.key == "turned-bad":
+        return table.rows["since"].dt.strftime("Turned in %B %Y.")
+    return table.rows.select(pl.format("Rated by {} members.", "ratings")).to_series()
 
 
 def _style(*names: str) -> str:

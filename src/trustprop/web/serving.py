@@ -8,7 +8,7 @@ from typing import Any
 
 import uvicorn
 
-import trustprop
+from trustprop.base.errors import InputError
 from trustprop.web.app import create_app
 from trustprop.web.guard import LOOPBACK, MOST_QUERY_BYTES
 from trustprop.web.members.app import create_members_app
@@ -33,20 +33,18 @@ def serve(
     With `members`, serve only the view that shows nobody's rating. `name` titles the explorer.
     """
     if host not in LOOPBACK and token is None:
-        raise trustprop.InputError(
+        raise InputError(
             f"Others could reach {host}, so it needs a token. Set TRUSTPROP_TOKEN,"
             f" for example to {secrets.token_urlsafe()}."
         )
     if token is not None and not re.fullmatch(r"[\w.~+/=-]{16,}", token, re.ASCII):
-        raise trustprop.InputError(
-            "A token needs 16 or more letters, digits or any of . ~ + / = - _."
-        )
+        raise InputError("A token needs 16 or more letters, digits or any of . ~ + / = - _.")
     try:
         listener = socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
         )
     except (OSError, OverflowError) as error:
-        raise trustprop.InputError(
+        raise InputError(
             f"Cannot listen on {host}, port {port}: {error}. Try another `port=`."
         ) from None
     with listener:

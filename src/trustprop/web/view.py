@@ -1,13 +1,20 @@
-"""The point of view of a page, which its links carry along."""
+"""The point of view of a page, and the links that carry it along."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import Annotated, Any, Self
+from typing import Any, Self
+from urllib.parse import urlencode
 
-from fastapi import Depends, Query
+from trustprop import Community
+from trustprop.base.notes import spelt_date
+from trustprop.web.wording import METHODS
 
-from trustprop import Community, InputError, spelt_date
-from trustprop.web.glossary import METHODS
+
+def address(page: str, query: Mapping[str, object] | None = None, /, **more: object) -> str:
+    """A link without the blank parameters. It is relative, so it works under a proxy's path."""
+    given = {name: value for name, value in {**(query or {}), **more}.items() if value}
+    return (page or "./") + (f"?{urlencode(given)}" if given else "")
 
 
 @dataclass(frozen=True)
@@ -27,27 +34,36 @@ class View:
 
     @property
     def query(self) -> dict[str, str]:
-        """As an address has it."""
-        query = {**vars(self), "from": self.viewer, "viewer": "", "active": "yes" * self.active}
-        return {name: value for name, value in query.items() if value}
+        """The view as the parameters of an address."""
+        active = "yes" if self.active else ""
+        return {**vars(self), "active": active, "viewer": "", "from": self.viewer}
 
     @property
     def on_subject(self) -> dict[str, Any]:
+        """The subject as a job's arguments."""
         return {"topic": self.topic or None, "about": self.about or None} if self.subject else {}
 
     @property
     def options(self) -> dict[str, Any]:
-        """For a job on the community of that date."""
+        """A ranking job's arguments. The date is left out: the job gets that date's community."""
         options = {"active": self.active, "method": self.method, "from_": self.viewer}
         return self.on_subject | {name: value for name, value in options.items() if value}
 
-    def on(self, topic: str = "", about: str = "") -> Self:
-        """The same view of another subject, or of none. Not every method suits every subject."""
-        is_alike = bool(topic) == bool(self.topic) and not about
-        return replace(self, topic=topic, about=about, method=self.method if is_alike else "")
+    def on(self, topic: str = "") -> Self:
+        """The same view of another topic, or of none. A method for topics cannot rank without one,
+        so it is dropped when a topic comes or goes."""
+        keeps_method = bool(topic) == bool(self.topic)
+        return replace(self, topic=topic, about="", method=self.method if keeps_method else "")
+
+    def person_address(self, person: str) -> str:
+        return address("person", {"id": person, **self.query})
+
+    def ranking_address(self) -> str:
+        query = {"name": self.topic, **self.query, "topic": ""}
+        return address("topic" if self.subject else "rank", query)
 
     def stated(self, community: Community) -> str:
-        """What makes it other than the usual view, for a heading."""
+        """How it differs from the default view, in words for a heading."""
         facts = []
         if self.as_of:
             facts.append(f"as of {spelt_date(date.fromisoformat(self.as_of))}")
@@ -56,26 +72,3 @@ class View:
         if self.method:
             facts.append(f"by {METHODS[self.method][0]}")
         return ", ".join(facts)
-
-
-def _from_query(
-    name: str = "",
-    topic: str = "",
-    about: str = "",
-    active: str = "",
-    method: str = "",
-    viewer: Annotated[str, Query(alias="from")] = "",
-    as_of: str = "",
-) -> View:
-    if method and method not in METHODS:
-        raise InputError("There is no such method. Choose one under “Advanced”.")
-    try:
-        as_of = date.fromisoformat(as_of).isoformat() if as_of else ""
-    except ValueError:
-        raise InputError("“As of” needs a date, written like 2021-03-04.") from None
-    method = "" if method == "vouched" else method
-    is_active = active.lower() in ("yes", "true", "1") and not method
-    return View((name or topic).strip(), about.strip(), is_active, method, viewer.strip(), as_of)
-
-
-Viewing = Annotated[View, Depends(_from_query)]

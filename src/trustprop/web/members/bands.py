@@ -6,6 +6,7 @@ import polars as pl
 
 import trustprop
 from trustprop import Community
+from trustprop.base.notes import quiet
 
 LEAST_RATERS = 5  # the usual smallest cell in published statistics
 
@@ -19,29 +20,27 @@ BANDS = {
 }
 """Best first, each with its meaning."""
 
-_HIGHLY_TRUSTED, _TRUSTED = 0.1, 0.5  # the parts of the list that `BANDS` speaks of
+_BAND = pl.Enum(list(BANDS))
+_HIGHLY_TRUSTED, _TRUSTED = 0.1, 0.5  # the top fractions of the list that get these bands
 _TREND_SPAN = "-1y"  # in a shorter time, few people get enough new raters
 
 
-def require_ratings(community: Community) -> None:
-    if not community.scale:
-        raise trustprop.InputError("`members=` needs ratings, and this data has none.")
-
-
 def members_table(community: Community) -> pl.DataFrame:
-    """Those with enough raters, in order of name, since any order by score tells more than a band.
+    """People with enough raters, sorted by name, since an order by score would reveal more.
 
     `trend` compares the band with that of a year ago. It is null unless enough people rated them
     both before and since, or it would give away what those few said.
     """
+    if not community.scale:
+        raise trustprop.InputError("`members=` needs ratings, and this data has none.")
     now, trends = bands(community), pl.DataFrame(schema={"person": pl.String, "trend": pl.String})
     if now.height and (start := _start_of_trend(community)):
-        # `run` holds back the notes about the past, which would repeat those about now.
-        then = trustprop.run(lambda: bands(trustprop.load(community, as_of=start))).value
+        with quiet():  # the notes about the past would repeat those about now
+            then = bands(trustprop.load(community, as_of=start))
         step = (pl.col("band_then").to_physical().cast(int) - pl.col("band").to_physical()).sign()
         trends = (
             now.join(then, "person", suffix="_then")
-            .join(_well_rated(community, pl.col("time") >= start), "person")
+            .join(_with_enough_raters(community, pl.col("time") >= start), "person")
             .select("person", trend=step.replace_strict({1: "rising", 0: "steady", -1: "falling"}))
             .cast(trends.schema)
         )
@@ -55,9 +54,9 @@ def members_table(community: Community) -> pl.DataFrame:
 
 def bands(community: Community) -> pl.DataFrame:
     """`person`, `name` and `band` by the default ranking, for those with enough raters."""
-    listed = _well_rated(community, pl.lit(True))
+    listed = _with_enough_raters(community, pl.lit(True))
     if listed.is_empty():
-        return listed.with_columns(name=pl.lit(""), band=pl.lit(None, pl.Enum(list(BANDS))))
+        return listed.with_columns(name=pl.lit(""), band=pl.lit(None, _BAND))
     ranked = trustprop.rank(community, top=0)
     score = pl.col("score")
     # Scores that differ only by rounding error tie, and a tie takes the lower band.
@@ -77,27 +76,24 @@ def bands(community: Community) -> pl.DataFrame:
         .then(trusted)
         .otherwise(highly_trusted)
     )
-    return ranked.join(listed, "person").select(
-        "person", "name", band=band.cast(pl.Enum(list(BANDS)))
-    )
+    return ranked.join(listed, "person").select("person", "name", band=band.cast(_BAND))
 
 
 def _turned(community: Community) -> list[str]:
     if not community.dataset.ratings["time"].count():
         return []
-    # `run` holds back the notes, which `rank` has given.
-    found = trustprop.run(trustprop.alerts, community, "turned-bad", top=0).value
-    return found["person"].to_list()
+    with quiet():  # `rank` has given the same notes
+        return trustprop.alerts(community, "turned-bad", top=0)["person"].to_list()
 
 
 def _praised(community: Community) -> list[str]:
-    """Answers can give a score to someone whom nobody has rated well."""
+    """People with a good rating. A score does not show that, since answers also raise it."""
     praise = community.dataset.ratings.filter(pl.col("rating") > community.network.neutral)
     return community.dataset.persons["person"].gather(praise["ratee"].unique()).to_list()
 
 
-def _well_rated(community: Community, which: pl.Expr) -> pl.DataFrame:
-    """Each `person` who has such a rating from enough different people. "Don't know" is none."""
+def _with_enough_raters(community: Community, which: pl.Expr) -> pl.DataFrame:
+    """Each `person` with such ratings from enough different raters. "Don't know" is no rating."""
     ratings = community.dataset.ratings.drop_nulls("rating").filter(which)
     raters = ratings.group_by("ratee").agg(pl.col("rater").n_unique())
     numbers = raters.filter(pl.col("rater") >= LEAST_RATERS)["ratee"]
@@ -105,13 +101,10 @@ def _well_rated(community: Community, which: pl.Expr) -> pl.DataFrame:
 
 
 def _start_of_trend(community: Community) -> datetime | None:
-    """The first of a month: a date that moved with each update would single out old ratings.
+    """A year before the latest rating, or None if no rating is older than that.
 
-    None unless the ratings go back further than that.
+    It is rounded to the month, since a date that moved with each update would single out ratings.
     """
     time = pl.col("time")
     start = time.max().dt.offset_by(_TREND_SPAN).dt.truncate("1mo")
-    found: datetime | None = community.dataset.ratings.select(
-        pl.when(time.min() < start).then(start)
-    ).item()
-    return found
+    return community.dataset.ratings.select(pl.when(time.min() < start).then(start)).item()

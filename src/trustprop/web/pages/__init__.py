@@ -1,1 +1,1 @@
-"""The explorer: a file for each page, with its routes and its entry in the menu."""
+"""What each page of the explorer says: a function from a community and a view to a `Page`."""

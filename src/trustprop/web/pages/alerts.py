@@ -1,14 +1,11 @@
 """What needs attention?"""
 
 import polars as pl
-from fastapi import APIRouter
-from starlette.responses import Response
 
 import trustprop
 from trustprop import Community
 from trustprop.web.blocks import Page, Section, Table
-from trustprop.web.view import View, Viewing
-from trustprop.web.visit import Entry, Visiting
+from trustprop.web.view import View
 
 _KINDS = {
     "turned-bad": (
@@ -41,14 +38,6 @@ _KINDS = {
     ),
 }
 
-routes = APIRouter()
-ENTRY = Entry(routes, "alerts", "Needs attention")
-
-
-@routes.get("/alerts")
-def show(visit: Visiting, view: Viewing) -> Response:
-    return visit.show(alerts_page, View(as_of=view.as_of))
-
 
 def alerts_page(community: Community, view: View) -> Page:
     sections = alert_sections(community)
@@ -63,15 +52,14 @@ def alerts_page(community: Community, view: View) -> Page:
 
 def alert_sections(community: Community) -> list[Section]:
     found = community.network.with_hints(trustprop.run(trustprop.alerts, community, top=0).value)
-    return [
-        Section(
-            title, note, Table(kind, rows, columns, 10, _once_per_group if kind == "ring" else None)
-        )
-        for kind, (title, note, columns) in _KINDS.items()
-        if (rows := found.filter(kind=kind)).height
-    ]
+    sections = []
+    for kind, (title, note, columns) in _KINDS.items():
+        if (rows := found.filter(kind=kind)).height:
+            added = _once_per_group if kind == "ring" else None
+            sections.append(Section(title, note, Table(kind, rows, columns, 10, added)))
+    return sections
 
 
 def _once_per_group(shown: pl.DataFrame) -> pl.DataFrame:
-    """A group's accounts share one sentence, which the first of them on show carries."""
+    """A group's accounts share one sentence, so show it only for the first on the page."""
     return shown.with_columns(pl.when(pl.col("group").is_first_distinct()).then("detail"))

@@ -1,24 +1,17 @@
 """Can I rely on these answers, and which method works here?"""
 
-from concurrent.futures import wait
+from concurrent.futures import Future
 from dataclasses import replace
 
 import polars as pl
-from fastapi import APIRouter, HTTPException
-from starlette.responses import Response
 
-import trustprop
-from trustprop import Community, Report
-from trustprop.web.addresses import address
+from trustprop import Community, InputError, Report
 from trustprop.web.blocks import Page, Section, Table
-from trustprop.web.figures.charts import Chart, Intervals, chart, intervals
-from trustprop.web.glossary import METHODS, MODELS, label
-from trustprop.web.rendering import in_page_words
-from trustprop.web.view import View
-from trustprop.web.visit import Entry, Visiting
+from trustprop.web.figures import chart, intervals
+from trustprop.web.view import address
+from trustprop.web.wording import METHODS, MODELS, in_page_words, label
 
 TITLE = "How far can I rely on this?"
-_WAIT_SECONDS = 1  # a small experiment ends within it, and needs no waiting page
 _TASKS = {
     "experts": (
         "Finding experts",
@@ -45,6 +38,17 @@ _TABLES = {
     "calibration": "Is the chance of a negative rating right?",
     "going_bad": "Who goes bad next",
 }
+_CURVES = {
+    "Precision and recall": ["recall", "precision"],
+    "ROC curve": ["false_positive_rate", "recall"],
+}
+_AXES = {
+    "recall": "Trustworthy people found",
+    "precision": "Right among those listed",
+    "false_positive_rate": "Others listed by mistake",
+    "distrust": "Predicted chance",
+    "negative": "Really negative",
+}
 
 
 def tasks_for(community: Community) -> list[str]:
@@ -54,25 +58,17 @@ def tasks_for(community: Community) -> list[str]:
     return [task for task, does in zip(_TASKS, applies, strict=True) if does]
 
 
-routes = APIRouter()
-ENTRY = Entry(routes, "evaluation", "How reliable?", tasks_for)
-
-
-@routes.get("/evaluation")
-def show(visit: Visiting, task: str = "") -> Response:
-    tasks, experiments = tasks_for(visit.community), visit.served.experiments
-    if (task := task or next(iter(tasks), "")) not in tasks:
-        raise HTTPException(404, "That experiment does not apply to this data.")
-    switch = {
-        _TASKS[each][0]: "" if each == task else address("evaluation", task=each) for each in tasks
-    }
-    page, report = Page(TITLE, _TASKS[task][1], switch=switch), experiments.report(task)
-    if not wait([report], timeout=_WAIT_SECONDS).done:
-        return visit.answer(replace(page, progress=experiments.progress), View())
+def evaluation_page(
+    tasks: list[str], task: str, report: Future[Report], progress: tuple[str, float | None]
+) -> Page:
+    switch = {_TASKS[each][0]: address("evaluation", task=each) for each in tasks}
+    page = Page(TITLE, _TASKS[task][1], switch=switch | {_TASKS[task][0]: ""})
+    if not report.done():
+        return replace(page, progress=progress)
     try:
-        return visit.answer(replace(page, sections=report_sections(report.result())), View())
-    except trustprop.InputError as error:
-        return visit.answer(replace(page, warnings=[in_page_words(str(error))]), View())
+        return replace(page, sections=report_sections(report.result()))
+    except InputError as error:
+        return replace(page, warnings=[in_page_words(error)])
 
 
 def report_sections(report: Report) -> list[Section]:
@@ -81,49 +77,35 @@ def report_sections(report: Report) -> list[Section]:
     advice = tuple(filter(None, map(in_page_words, lines)))
     sections, tables = [Section("What it means for you", points=advice)], []
     for name, rows in report.tables.items():
+        if rows.is_empty():
+            continue
         title, caption = _TABLES.get(name, label(name)), f"{in_page_words(report.captions[name])}."
-        if rows.height and (figure := _figure(report, name)):
+        if figure := _figure(report, name):
             sections.append(Section(title, figure=figure, terms=_terms(rows)))
-        if rows.height:
-            tables.append(
-                Section(f"Figures: {title}", caption, Table(name, rows, size=50), is_folded=True)
-            )
+        table = Table(name, rows, size=50)
+        tables.append(Section(f"Figures: {title}", caption, table, is_folded=True))
     return [*sections, *_curves(report), *tables]
 
 
-def _figure(report: Report, name: str) -> Chart | Intervals | None:
+def _figure(report: Report, name: str) -> str | None:
     rows = report[name]
     if "lead" in rows.columns:
-        means = rows.sort(rows.columns[2], descending=True).select(
-            "method", "low", rows.columns[2], "high"
-        )
-        return intervals(
-            "Further right is better. The band shows how sure that is",
-            label(rows.columns[2]),
-            means.rows(),
-        )
+        metric, title = rows.columns[2], "Further right is better. The band shows how sure that is"
+        means = rows.sort(metric, descending=True).select("method", "low", metric, "high")
+        return intervals(title, label(metric), means.rows())
     if name == "calibration":
         points = report.curves[name].filter(pl.col("model").is_in([rows["model"][0], "ideal"]))
-        axes = (
-            pl.col("distrust").alias("Predicted chance"),
-            pl.col("negative").alias("Really negative"),
-        )
-        return chart(
-            "Near the ideal line, the chances can be taken at their word",
-            points.select(*axes, "model"),
-            "model",
-            in_percent=True,
-        )
+        title = "Near the ideal line, the chances can be taken at their word"
+        return _percent_chart(title, points.select("distrust", "negative", "model"))
     if name == "errors":
-        best = (
-            rows.filter(split=rows["split"][0])
-            .sort("rmse")
-            .select("model", a="rmse", b="rmse", c="rmse")
-        )
-        return intervals(
-            "The typical miss. Further left is better", "Points of the scale", best.rows()
-        )
+        best = rows.filter(split=rows["split"][0]).sort("rmse")
+        dots = best.select("model", low="rmse", middle="rmse", high="rmse").rows()
+        return intervals("The typical miss. Further left is better", "Points of the scale", dots)
     return None
+
+
+def _percent_chart(title: str, points: pl.DataFrame) -> str | None:
+    return chart(title, points.rename(_AXES, strict=False), in_percent=True)
 
 
 def _terms(rows: pl.DataFrame) -> dict[str, str]:
@@ -133,31 +115,12 @@ def _terms(rows: pl.DataFrame) -> dict[str, str]:
 
 
 def _curves(report: Report) -> list[Section]:
-    sections = []
-    for points in report.curves.get("classification", pl.DataFrame({"topic": []})).partition_by(
-        "topic"
-    ):
+    sections, curves = [], report.curves.get("classification", pl.DataFrame({"topic": []}))
+    for points in curves.partition_by("topic"):
         # Each curve starts at the left edge, and the ROC curve in the corner.
         start = points.unique("method", keep="first", maintain_order=True)
         points = pl.concat([start.with_columns(recall=0.0, false_positive_rate=0.0), points])
-        for title, axes in (
-            (
-                "Precision and recall",
-                {"recall": "Trustworthy people found", "precision": "Right among those listed"},
-            ),
-            (
-                "ROC curve",
-                {
-                    "false_positive_rate": "Others listed by mistake",
-                    "recall": "Trustworthy people found",
-                },
-            ),
-        ):
-            figure = chart(
-                "A higher curve is better",
-                points.select(*axes, "method").rename(axes),
-                "method",
-                in_percent=True,
-            )
+        for title, axes in _CURVES.items():
+            figure = _percent_chart("A higher curve is better", points.select(*axes, "method"))
             sections.append(Section(f"{title}: {points['topic'][0]}", figure=figure))
     return sections

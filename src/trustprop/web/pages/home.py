@@ -1,61 +1,45 @@
 """How is the community doing, and what needs doing?"""
 
 from dataclasses import replace
+from typing import Any
 
 import polars as pl
-from fastapi import APIRouter
-from starlette.responses import Response
 
 import trustprop
-from trustprop import Community, counted
-from trustprop.web.addresses import address
-from trustprop.web.blocks import Page, Section, Table
-from trustprop.web.pages.activity import activity_sections
+from trustprop import Community
+from trustprop.base.notes import counted, spelt_date
+from trustprop.web.blocks import Fact, Page, Section, Table
+from trustprop.web.figures import chart
 from trustprop.web.pages.alerts import alert_sections
 from trustprop.web.pages.questions import open_section
 from trustprop.web.pages.ranking import most_distrusted, most_trusted
 from trustprop.web.pages.topics import topics_section
-from trustprop.web.view import View, Viewing
-from trustprop.web.visit import Entry, Visiting
+from trustprop.web.view import View, address
 
-_GLANCE = 3  # rows of a list that has a page of its own
-_LEADERS = 10
-
-routes = APIRouter()
-ENTRY = Entry(routes, "")
-
-
-@routes.get("/")
-def show(visit: Visiting, view: Viewing) -> Response:
-    return visit.show(home_page, View(as_of=view.as_of))
+_ALERTS, _ROWS, _TOPICS = 3, 5, 10  # rows shown here of lists that have pages of their own
+_PERIODS = 12
+_HOURS_AS_DAYS = 48  # a longer wait is given in days
 
 
 def home_page(community: Community, view: View) -> Page:
     counts = trustprop.info(community)
 
     def glance(section: Section, size: int, words: str, page: str) -> Section:
-        table = section.table and replace(section.table, size=size)
-        return replace(section, table=table, more=(words, address(page, view.query)))
+        return replace(section.showing(size), more=(words, address(page, view.query)))
 
-    sections = [glance(s, _GLANCE, "All alerts", "alerts") for s in alert_sections(community)]
+    sections = [glance(each, _ALERTS, "All alerts", "alerts") for each in alert_sections(community)]
     if counts["answers"]:
-        sections.append(
-            glance(open_section(community), _GLANCE + 2, "All open questions", "questions")
-        )
+        sections.append(glance(open_section(community), _ROWS, "All open questions", "questions"))
     if counts["topics"] and counts["people"]:
-        sections.append(
-            glance(topics_section(community, _LEADERS), _LEADERS, "All topics", "topics")
-        )
+        sections.append(glance(topics_section(community, _TOPICS), _TOPICS, "All topics", "topics"))
     if counts["people"] and (counts["ratings"] or not counts["topics"]):
         lists = [most_trusted(community, view), *most_distrusted(community, view)]
-        sections += [glance(section, _GLANCE + 2, "Everyone", "rank") for section in lists]
+        sections += [glance(section, _ROWS, "Everyone", "rank") for section in lists]
     sections += activity_sections(community)
     if dropped := counts["dropped"]:
-        rows = pl.DataFrame({"why": list(dropped), "rows": list(dropped.values())})
+        table = Table("dropped", pl.DataFrame({"why": list(dropped), "rows": [*dropped.values()]}))
         note = "These were in the files, and count nowhere."
-        sections.append(
-            Section("Rows that were left out", note, Table("dropped", rows), is_folded=True)
-        )
+        sections.append(Section("Rows that were left out", note, table, is_folded=True))
     return Page(community.name, size_of(community), sections, view.stated(community), has_box=True)
 
 
@@ -66,3 +50,50 @@ def size_of(community: Community) -> str:
     nouns = {"questions": "question", "answers": "answer", "ratings": "rating", "topics": topic}
     *facts, last = [people, *(counted(counts[key], nouns[key]) for key in nouns if counts[key])]
     return f"{', '.join(facts)} and {last}." if facts else f"{last}."
+
+
+def activity_sections(community: Community) -> list[Section]:
+    """The latest period's figures beside those of the period before, and a chart of more."""
+    if not community.is_dated:
+        return []
+    periods = trustprop.activity(community, periods=_PERIODS)
+    now, *earlier = periods.head(2).to_dicts()
+    days, before = (now["end"] - now["start"]).days, _figures(earlier[0]) if earlier else {}
+    facts = [
+        Fact(value, label, f"{before[label]} before" if label in before else "")
+        for label, value in _figures(now).items()
+    ]
+    note = f"Up to {spelt_date(now['end'])}, where the data ends"
+    note += f", beside the {days} days before." if earlier else "."
+    kinds = [kind for kind in ("questions", "answered", "ratings") if kind in now]
+    whole = periods.head(-1) if periods.height < _PERIODS else periods  # the oldest is cut short
+    points = whole.unpivot(kinds, index="end").select("end", "value", "variable")
+    points = points.rename({"end": "End of the period", "value": f"In {days} days"})
+    figure = chart(f"{kinds[0].capitalize()} over time", points) if whole.height > 2 else None
+    return [Section(f"The last {days} days", note, facts=facts, figure=figure)]
+
+
+def _figures(period: dict[str, Any]) -> dict[str, str]:
+    figures = {}
+    if asked := period.get("questions"):
+        figures["questions asked"] = f"{asked:,}"
+        figures["got an answer"] = f"{period['answered'] / asked:.0%}"
+    if (hours := period.get("hours_to_answer")) is not None:
+        figures["typical wait for an answer"] = _wait(hours)
+    if "answerers" in period:
+        figures["people answered"] = f"{period['answerers']:,}"
+    if given := period.get("ratings"):
+        figures["ratings given"] = f"{given:,}"
+        if period["negative"]:
+            figures["of them negative"] = f"{period['negative'] / given:.0%}"
+    return figures | {"newcomers": f"{period['newcomers']:,}"}
+
+
+def _wait(hours: float) -> str:
+    if not hours:
+        return "same day"  # the data may have no time of day
+    if hours < 1:
+        return counted(round(60 * hours), "minute")
+    if hours < _HOURS_AS_DAYS:
+        return counted(round(hours), "hour")
+    return counted(round(hours / 24), "day")

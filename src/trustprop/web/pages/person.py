@@ -1,40 +1,27 @@
 """Who is this, what do they know, and why should I trust them?"""
 
-from datetime import date
 from typing import Any
 
 import polars as pl
-from fastapi import APIRouter
-from starlette.responses import Response
 
 import trustprop
-from trustprop import Community, spelt_date
-from trustprop.web.addresses import address, person_address, subject_address
+from trustprop import Community
+from trustprop.base.notes import quiet, spelt_date
 from trustprop.web.blocks import Fact, Field, Form, Page, Section, Table
-from trustprop.web.figures.charts import chart
-from trustprop.web.pages.ranking import check_existed, ranked
-from trustprop.web.spelling import spelt_number
-from trustprop.web.view import View, Viewing
-from trustprop.web.visit import Entry, Visiting
+from trustprop.web.figures import chart
+from trustprop.web.pages.ranking import ranked
+from trustprop.web.view import View, address
+from trustprop.web.wording import spelt_number
 
-_DATES = 8
+_DATES = 8  # on the chart of their standing
 _TOPICS = 3  # unless all are asked for, since each takes a ranking
-
-routes = APIRouter()
-ENTRY = Entry(routes, "person")
-
-
-@routes.get("/person")
-def show(visit: Visiting, view: Viewing, id: str, topics: str = "") -> Response:
-    check_existed(visit, view, id)
-    return visit.show(person_page, view, id, topics == "all")
 
 
 def person_page(community: Community, view: View, person: str, has_all_topics: bool) -> Page:
     person, name = community.person(person)
     everyone = trustprop.run(ranked, community, view).value
     row = next(everyone.filter(person=person).iter_rows(named=True), None)
-    # With no method named, a viewer would be asking for a prediction.
+    # Name the method, since `explain` takes `from_` without one as asking for a prediction.
     options: dict[str, Any] = {"method": "vouched", **view.options}
     parts = trustprop.explain(community, person, top=0, **options)
     lately, parts = parts.filter(part="lately")["detail"], parts.filter(pl.col("part") != "lately")
@@ -44,125 +31,91 @@ def person_page(community: Community, view: View, person: str, has_all_topics: b
     elif row["score"] < 0:
         lead = "Trusted members' warnings outweigh their praise."
     else:
-        lead = (
-            f"Number {row['place']:,} of {everyone.height:,} {on}, with a score of"
-            f" {spelt_number(row['score'])}."
-        )
+        score = spelt_number(row["score"])
+        lead = f"Number {row['place']:,} of {everyone.height:,} {on}, with a score of {score}."
     sections = [Section("At a glance", facts=_facts(row))] if row else []
     if community.scale:
-        fields = [
-            Field("from", "Who would deal with them?", kind="person"),
-            Field("to", "", person, "hidden"),
-        ]
-        sections.append(
-            Section(f"Could someone trust {name}?", form=Form("pair", "Predict", fields))
-        )
-    has_answers = bool(community.dataset.answers.height)
-    if has_answers:
+        rater = Field("from", "Who would deal with them?", kind="person")
+        form = Form("pair", "Predict", [rater, Field("to", "", person, "hidden")])
+        sections.append(Section(f"Could someone trust {name}?", form=form))
+    if has_answers := community.dataset.answers.height:
         sections += _topics(community, view, person, has_all_topics)
     if parts.height:
         sections.append(_parts(parts, view, on))
-    if (
-        has_answers
-        and (backers := trustprop.backers(community, person, from_=view.viewer or None)).height
-    ):
-        note = (
-            "Those who accepted, thanked for or approved their work, on any subject. The most"
-            " trusted come first."
-        )
-        table = Table("backers", backers.rename({"detail": "how"}), ("name", "how"), 5)
-        sections.append(Section("Who stands behind them", note, table))
+    if has_answers:
+        sections += _backers(community, view, person)
     if community.is_dated:
         sections.append(standing(community, person))
-    switch = {}
-    if view.subject:
-        switch = {
-            f"On {view.subject}": "",
-            "Overall": person_address(person, view.on()),
-            f"Everyone on {view.subject}": subject_address(view),
-        }
-    stated = ", ".join(
-        filter(None, ["among those active now" * view.active, view.stated(community)])
-    )
-    return Page(name, " ".join([*lately, lead]), sections, stated, switch)
+    switch = {
+        f"On {view.subject}": "",
+        "Overall": view.on().person_address(person),
+        f"Everyone on {view.subject}": view.ranking_address(),
+    }
+    stated = view.stated(community)
+    if view.active:
+        stated = f"among those active now, {stated}" if stated else "among those active now"
+    return Page(name, " ".join([*lately, lead]), sections, stated, switch if view.subject else {})
 
 
 def standing(community: Community, person: str) -> Section:
-    rows = trustprop.history(community, person, points=_DATES)
-    points = rows.select(
-        pl.col("date").alias("Date"), pl.col("part").alias("Their part of all trust")
+    rows, title = trustprop.history(community, person, points=_DATES), "Their part of all trust"
+    figure = chart(
+        title, pl.DataFrame({"Date": rows["date"], title: rows["part"]}), in_percent=True
     )
     note = "On all subjects together, as it could have been worked out on each date."
-    return Section(
-        "Their standing over time",
-        note,
-        figure=chart("Their part of all trust", points, in_percent=True),
-    )
+    return Section("Their standing over time", note, figure=figure)
 
 
-def _facts(row: dict[str, Any]) -> tuple[Fact, ...]:
+def _facts(row: dict[str, Any]) -> list[Fact]:
     facts = []
     if band := row.get("band"):
         facts.append(Fact(str(band), "standing"))
     if ratings := row.get("ratings"):
-        mean = row["mean_rating"]
-        facts.append(
-            Fact(
-                f"{ratings:,}",
-                "ratings received",
-                "" if mean is None else f"mean {spelt_number(mean, 2)}",
-            )
-        )
-    if "answers" in row:
+        mean = "" if row["mean_rating"] is None else f"mean {spelt_number(row['mean_rating'], 2)}"
+        facts.append(Fact(f"{ratings:,}", "ratings received", mean))
+    if (answers := row.get("answers")) is not None:
         accepted = f"{row['accepted']:,} accepted" if row["accepted"] else ""
-        facts.append(
-            Fact(f"{row['answers']:,}", "answer" if row["answers"] == 1 else "answers", accepted)
-        )
+        facts.append(Fact(f"{answers:,}", "answer" if answers == 1 else "answers", accepted))
     if (quality := row.get("quality")) is not None:
         span = f"likely {row['quality_low']:.0%} to {row['quality_high']:.0%}"
         facts.append(Fact(f"{quality:.0%}", "chance to outdo a rival's answer", span))
-    if isinstance(last := row.get("last_active"), date):
-        facts.append(
-            Fact(
-                "Still around" if row["around"] else "Gone quiet", f"last posted {spelt_date(last)}"
-            )
-        )
-    return tuple(facts)
+    if last := row.get("last_active"):
+        presence = "Still around" if row["around"] else "Gone quiet"
+        facts.append(Fact(presence, f"last posted {spelt_date(last)}"))
+    return facts
 
 
 def _topics(community: Community, view: View, person: str, has_all: bool) -> list[Section]:
-    rows = trustprop.run(
-        trustprop.profile,
-        community,
-        person,
-        top=0 if has_all else _TOPICS,
-        from_=view.viewer or None,
-    ).value
-    rows = rows.with_columns(their_place=pl.col("place")).drop("place")
-    more = None
-    if not has_all and rows.height == _TOPICS:
+    top = 0 if has_all else _TOPICS
+    with quiet():
+        rows = trustprop.profile(community, person, top=top, from_=view.viewer or None)
+    if rows.is_empty():
+        return []
+    rows = community.network.with_hints(rows.select(pl.exclude("place"), their_place="place"))
+    table, more = Table("topics", rows, ("topic", "answers", "their_place")), None
+    if rows.height == top:
         more = "All their topics", address("person", view.query, id=person, topics="all")
-    table = Table("topics", community.network.with_hints(rows), ("topic", "answers", "their_place"))
-    return (
-        [Section("What they know", "The topics that they answer most.", table, more=more)]
-        if rows.height
-        else []
-    )
+    return [Section("What they know", "The topics that they answer most.", table, more=more)]
 
 
 def _parts(parts: pl.DataFrame, view: View, on: str) -> Section:
+    """What the score is made of: people, for ratings and the papers' methods; or else answers."""
     if parts["part"].is_in(["trust", "distrust"]).all() or view.method:
         rows = parts.with_columns(weight=pl.col("amount") / pl.col("amount").abs().sum())
         note = f"Their score {on} is made of these. The weightiest come first."
-        title = (
-            "Who praised them, and who warned"
-            if "distrust" in parts["part"]
-            else "Who stands behind their score"
-        )
+        is_warned = "distrust" in parts["part"]
+        title = "Who praised them, and who warned" if is_warned else "Who stands behind their score"
         return Section(title, note, Table("parts", rows, ("name", "weight", "detail"), 10))
     note = f"These add up to their score {on}. The weightiest come first."
-    return Section(
-        "Their best answers",
-        note,
-        Table("parts", parts.rename({"detail": "answer"}), ("answer", "amount"), 5),
+    table = Table("parts", parts.rename({"detail": "answer"}), ("answer", "amount"), 5)
+    return Section("Their best answers", note, table)
+
+
+def _backers(community: Community, view: View, person: str) -> list[Section]:
+    rows = trustprop.backers(community, person, from_=view.viewer or None)
+    note = (
+        "Those who accepted, thanked for or approved their work, on any subject. The most trusted"
+        " come first."
     )
+    table = Table("backers", rows.rename({"detail": "how"}), ("name", "how"), 5)
+    return [Section("Who stands behind them", note, table)] if rows.height else []

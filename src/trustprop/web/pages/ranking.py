@@ -5,94 +5,53 @@ from functools import partial
 from typing import Any
 
 import polars as pl
-from fastapi import APIRouter
-from starlette.responses import Response
 
 import trustprop
-from trustprop import Community, counted
-from trustprop.web.addresses import subject_address
-from trustprop.web.blocks import Field, Form, Page, Section, Table, keeping
-from trustprop.web.figures.graphs import circle
-from trustprop.web.glossary import METHODS
-from trustprop.web.view import View, Viewing
-from trustprop.web.visit import Entry, Visit, Visiting
+from trustprop import Community
+from trustprop.base.notes import counted
+from trustprop.web.blocks import Field, Form, Page, Section, Table
+from trustprop.web.figures import circle
+from trustprop.web.view import View
+from trustprop.web.wording import METHODS
 
 _DRAWN = 10  # with more, the arrows hide each other
-_NAMED = 3
+_NAMED = 3  # in the opening sentence
 _COLUMNS = (
     *("place", "name", "band", "score", "answers", "quality", "last_active", "around"),
     *("ratings", "mean_rating", "best"),
 )
-
-routes = APIRouter()
-ENTRY = Entry(routes, "rank", "Everyone")
-
-
-@routes.get("/rank")
-@routes.get("/topic")
-def show(visit: Visiting, view: Viewing) -> Response:
-    with keeping(_options(visit.community, view)):
-        check_existed(visit, view)
-        return visit.show(ranking_page, view)
-
-
-def check_existed(visit: Visit, view: View, person: str = "") -> None:
-    """What is known today may have been unknown on the view's date, which is no mistake."""
-    if not view.as_of:
-        return
-    now, then, when = (
-        visit.community,
-        visit.served.at(view.as_of),
-        View(as_of=view.as_of).stated(visit.community),
-    )
-    for id_, name in (now.person(each) for each in (person, view.viewer) if each):
-        if id_ not in then.dataset.persons["person"]:
-            raise trustprop.NotFoundError(f"{name} had not joined yet, {when}.")
-    if view.topic:
-        topic = trustprop.topics(now, topic=view.topic)["topic"][0]
-        if topic not in then.network.labels.topics["topic"]:
-            raise trustprop.NotFoundError(f"Nobody had posted on {topic} yet, {when}.")
 
 
 def ranking_page(community: Community, view: View) -> Page:
     title, size = view.about or "Everyone", ""
     if view.topic:
         title, posts, words = trustprop.topics(community, topic=view.topic, words=5).row(0)[:3]
-        how = "is guessed from the words, and " * community.network.labels.are_discovered
-        size = f" The topic {how}has {counted(posts, 'post')}" + (
-            f", with words such as {', '.join(words.split())}." if words else "."
-        )
+        is_guessed = community.network.labels.are_discovered
+        size = " The topic is guessed from the words, and has" if is_guessed else " The topic has"
+        size += f" {counted(posts, 'post')}"
+        size += f", with words such as {', '.join(words.split())}." if words else "."
         view = replace(view, topic=title)
     leaders = most_trusted(community, view)
     assert leaders.table
     rows = leaders.table.rows.filter(pl.col("score") > 0)
-    sections = [
-        leaders,
-        *most_distrusted(community, view, leaders.table.rows),
-        *_graph(community, view, rows),
-    ]
-    methods = {METHODS[name][0]: METHODS[name][1] for name in _methods(view)}
+    sections = [leaders, *most_distrusted(community, view, leaders.table.rows)]
+    sections += _graph(community, view, rows)
+    methods = dict(METHODS[name] for name in _methods(view))
     is_usual = not (view.as_of or view.viewer or view.method)
     note = "Look back to a date, see it through one member's eyes, or use a method of the papers."
-    advanced = Section(
-        "Advanced", note, form=_options(community, view), terms=methods, is_folded=is_usual
-    )
+    form = options_form(community, view)
+    advanced = Section("Advanced", note, form=form, terms=methods, is_folded=is_usual)
     sections.insert(len(sections) if is_usual else 0, advanced)
     switch = {}
     if community.is_dated and not view.method:
-        labels = (
-            "Knows most" if community.dataset.answers.height else "Most trusted",
-            "Active now",
-        )
-        for label, active in zip(labels, (False, True), strict=True):
-            switch[label] = (
-                "" if active == view.active else subject_address(replace(view, active=active))
-            )
+        overall = "Knows most" if community.dataset.answers.height else "Most trusted"
+        other = replace(view, active=not view.active).ranking_address()
+        switch = {overall: other if view.active else "", "Active now": "" if view.active else other}
     return Page(title, _lead(view, rows) + size, sections, view.stated(community), switch)
 
 
 def ranked(community: Community, view: View) -> pl.DataFrame:
-    """Everyone who has a score, with their `place`. Those with none stand above the distrusted."""
+    """Everyone who has a score, with their `place`. The distrusted rank below those with none."""
     job: Any = trustprop.experts if view.subject else trustprop.rank
     rows = job(community, top=max(community.dataset.persons.height, 1), **view.options)
     rows = rows.drop("topic", "distinctive", strict=False)
@@ -109,24 +68,20 @@ def most_trusted(community: Community, view: View) -> Section:
         note = METHODS[view.method][1]
     elif added:
         note = "An answer counts more if it was well received and trusted members stand behind it."
-        note += (
-            " Those who answered lately count most."
-            if view.active
-            else " Old answers count in full."
-        )
+        if view.active:
+            note += " Those who answered lately count most."
+        else:
+            note += " Old answers count in full."
         if view.subject:
             note += " Related threads count too, so someone can be listed with 0 answers."
         note += " Each person's best answers stand under their name."
     else:
         note = "Praise counts as far as its giver is trusted."
-        note += (
-            " It fades with time, and recent warnings take it away." if community.is_dated else ""
-        )
-    title = "The experts" if view.subject else "The most trusted"
+        if community.is_dated:
+            note += " It fades with time, and recent warnings take it away."
     empty = "No trust reaches anyone here."
-    return Section(
-        title, note, Table("ranking", ranked(community, view), _COLUMNS, 10, added, empty)
-    )
+    table = Table("ranking", ranked(community, view), _COLUMNS, 10, added, empty)
+    return Section("The experts" if view.subject else "The most trusted", note, table)
 
 
 def most_distrusted(
@@ -162,9 +117,8 @@ def _lead(view: View, rows: pl.DataFrame) -> str:
     lead += f", ahead of {' and '.join(others)}." if others else "."
     if "around" in rows and not rows["around"][0]:
         present = next(iter(rows.filter("around")["name"]), None)
-        lead += f" But {first} has gone quiet" + (
-            f"; {present} is still around." if present else "."
-        )
+        lead += f" But {first} has gone quiet"
+        lead += f"; {present} is still around." if present else "."
     return lead
 
 
@@ -183,30 +137,19 @@ def _graph(community: Community, view: View, rows: pl.DataFrame) -> list[Section
     else:
         note = "An arrow runs from someone to a person who answered them, or whom they rated."
         sentence = "From {giver} to {taker}: {weight:g}"
-    return [
-        Section(
-            "Among the leaders",
-            f"{note} A larger dot is a higher score.",
-            figure=circle(drawn, edges, sentence),
-        )
-    ]
+    figure = circle(drawn, edges, sentence, view)
+    return [Section("Among the leaders", f"{note} A larger dot is a higher score.", figure=figure)]
 
 
 def _methods(view: View) -> list[str]:
     return ["vouched"] if view.about else list(trustprop.method_names(bool(view.topic)))
 
 
-def _options(community: Community, view: View) -> Form:
+def options_form(community: Community, view: View) -> Form:
     fields = [Field("as_of", "As of", view.as_of, "date")] if community.is_dated else []
-    fields += [
-        Field("from", "In whose view", view.viewer, "person"),
-        Field(
-            "method",
-            "Method",
-            view.method,
-            choices={name: METHODS[name][0] for name in _methods(view)},
-        ),
-    ]
-    kept = {"name": view.topic, "about": view.about, "active": view.query.get("active")}
+    methods = {name: METHODS[name][0] for name in _methods(view)}
+    fields.append(Field("from", "In whose view", view.viewer, "person"))
+    fields.append(Field("method", "Method", view.method, choices=methods))
+    kept = {"name": view.topic, "about": view.about, "active": view.query["active"]}
     fields += [Field(name, "", value, "hidden") for name, value in kept.items() if value]
     return Form("topic" if view.subject else "rank", "Show", fields)

@@ -1,58 +1,38 @@
 """The one box, which takes a subject, a person or a whole question."""
 
+from contextlib import suppress
+
 import polars as pl
-from fastapi import APIRouter, Request
-from starlette.concurrency import run_in_threadpool
-from starlette.responses import RedirectResponse, Response
 
 import trustprop
 from trustprop import Community
-from trustprop.web.addresses import address, subject_address
 from trustprop.web.blocks import Page, Section, Table
-from trustprop.web.forms import posted
 from trustprop.web.pages.ranking import most_trusted
-from trustprop.web.view import View
-from trustprop.web.visit import Entry, Visiting
+from trustprop.web.view import View, address
 
-_QUESTION_WORDS = 7  # no subject takes so many
+_QUESTION_WORDS = 7  # a subject is shorter than this
 _QUESTION_CHARACTERS = 100
 
-routes = APIRouter()
-ENTRY = Entry(routes, "search")
 
-
-@routes.post("/search")
-async def ask(request: Request, visit: Visiting) -> Response:
-    text, community = (await posted(request)).get("text", "").strip(), visit.community
+def is_question(text: str) -> bool:
     is_long = len(text.split()) >= _QUESTION_WORDS or len(text) > _QUESTION_CHARACTERS
-    if community.dataset.answers.height and (is_long or text.endswith(("?", "？"))):
-        return RedirectResponse(request.app.state.pasted.address(text), 303)
-    return RedirectResponse(
-        await run_in_threadpool(_destination, community, text[:_QUESTION_CHARACTERS]), 303
-    )
+    return is_long or text.endswith(("?", "？"))
 
 
-def _destination(community: Community, text: str) -> str:
-    """Straight to a topic of that name; or to a person, if it can mean nothing else."""
-    if not text:
+def destination(community: Community, text: str) -> str:
+    """The address for what was typed: a topic of that name, an unambiguous person, or a search."""
+    if not (text := text[:_QUESTION_CHARACTERS]):
         return address("")
-    try:
-        return subject_address(View(trustprop.topics(community, topic=text)["topic"][0]))
-    except trustprop.InputError:
-        pass
+    with suppress(trustprop.InputError):
+        return View(trustprop.topics(community, topic=text)["topic"][0]).ranking_address()
     found = trustprop.search(community, text, top=2)
     has_subjects = bool(community.dataset.answers.height)
     if found.is_empty() and has_subjects:
-        return subject_address(View(about=text))
+        return View(about=text).ranking_address()
     is_exact = (found["id"] == text) | (found["name"].str.to_lowercase() == text.lower())
     if is_exact.sum() == 1 and is_exact[0] and (found.height == 1 or not has_subjects):
         return address("person", id=found["id"][0])
     return address("search", text=text)
-
-
-@routes.get("/search")
-def show(visit: Visiting, text: str = "") -> Response:
-    return visit.show(search_page, View(), text.strip())
 
 
 def search_page(community: Community, view: View, text: str) -> Page:
@@ -67,7 +47,7 @@ def search_page(community: Community, view: View, text: str) -> Page:
         experts = trustprop.run(most_trusted, community, subject).value.table
         if experts and (matching := experts.rows.filter(pl.col("answers") > 0)).height:
             table = Table("experts", matching, ("name", "answers"), 3)
-            more = "See why", subject_address(subject)
+            more = "See why", subject.ranking_address()
             sections.append(Section(f"Who knows about “{text}”", table=table, more=more))
     lead = "" if sections else "No topic or person has that in their name."
     return Page(f"Search: {text}", lead, sections, has_box=not sections)

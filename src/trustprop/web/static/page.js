@@ -1,4 +1,4 @@
-// A page that one comes Back to shows its own view, so its forms must say that view too.
+// After Back, reset the forms, so that they match the page that is shown.
 // On a fresh visit, a choice made while the page was still loading stays.
 addEventListener("pageshow", ({ persisted }) => {
   if (!persisted && performance.getEntriesByType("navigation")[0]?.type === "navigate") return;

@@ -1,4 +1,9 @@
-"""What the pages call each column and method, and what it means."""
+"""How the pages word things: columns, methods, numbers, dates and the library's messages."""
+
+import re
+from datetime import date
+
+from trustprop.base.errors import worded
 
 COLUMNS = {
     "place": ("#", ""),
@@ -38,7 +43,7 @@ COLUMNS = {
     "fit": ("Fit", "Their part of the chance of an answer. Everyone's add up to 100%."),
     "since": ("Since", ""),
     "title": ("Question", ""),
-    # The experiments'.
+    # Columns of the evaluations.
     "ndcg": ("nDCG", "How well the top ten foretold who gave the good answers. 1 is perfect."),
     "mrr": ("MRR", "The mean of 1 over the place of the first person who really answered."),
     "low": ("Low", "The lower end of the interval."),
@@ -95,7 +100,8 @@ MODELS = {
     "lmer": "The 2012 paper's mixed model, with a line for each rater.",
 }
 
-FIELDS = {
+# The library's parameters that the forms have a field for, and that field's label.
+_FIELDS = {
     "as_of": "As of",
     "from_": "In whose view",
     "asker": "Who asks",
@@ -104,7 +110,6 @@ FIELDS = {
     "method": "Method",
     "active": "Active now",
 }
-"""The library's parameters that the pages have a field for."""
 
 
 def label(column: str) -> str:
@@ -113,3 +118,23 @@ def label(column: str) -> str:
 
 def meanings(columns: list[str]) -> dict[str, str]:
     return {label(name): COLUMNS[name][1] for name in columns if COLUMNS.get(name, ("", ""))[1]}
+
+
+def in_page_words(message: object) -> str:
+    """A message of the library, with each parameter replaced by its label in the forms.
+
+    A sentence that recommends a parameter with no field is dropped, since nobody could act on it.
+    """
+    sentences = re.split(r"(?<=[.?]) (?=[A-Z`])", str(message))
+    kept = [each for each in sentences if set(re.findall(r"`(\w+)=", each)) <= set(_FIELDS)]
+    text = worded(" ".join(kept), lambda name: f"“{_FIELDS[name]}”")
+    return re.sub(r"`([\w -]+)`", r"“\1”", text)
+
+
+def spelt_number(value: float, digits: int = 3) -> str:
+    """Rounded to significant digits, but with no exponent: 1,178 and not 1.18e+03."""
+    return f"{value:,.0f}" if abs(value) >= 10 ** (digits - 1) else f"{value:.{digits}g}"
+
+
+def short_date(day: date) -> str:
+    return f"{day.day} {day:%b %Y}"

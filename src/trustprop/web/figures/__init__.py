@@ -1,1 +1,0 @@
-"""The geometry of each drawing. `figures.html` turns it into SVG, on a canvas 480 wide."""
