@@ -2,8 +2,8 @@ import os
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
-from typer.testing import CliRunner
 
 import trustprop
 from trustprop.cli import app

@@ -7,7 +7,6 @@ import shutil
 from pathlib import Path
 
 import pytest
-import typer
 
 import trustprop
 from trustprop.cli import app
@@ -49,7 +48,7 @@ def test_the_tutorial_runs(shared, run, tmp_path, monkeypatch):
 
 def test_the_command_reference_is_complete():
     page = (ROOT / "docs/commands.md").read_text("utf-8")
-    commands = typer.main.get_command(app).commands
+    commands = {name: app.get_command(None, name) for name in app.list_commands(None)}
     options = {flag for c in commands.values() for p in c.params for flag in p.opts if "--" in flag}
     assert {name for name in commands if f"`{name}" not in page} == set()
     assert set(re.findall(r"--[a-z][a-z-]+", page)) - {"--help", "--version"} == options

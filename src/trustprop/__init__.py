@@ -1,38 +1,40 @@
 """Whom should I trust, about what, and why?
 
 Each job takes a path, a frame, a list of them, a store, or the `Community` that `load` returns.
+`__init__.pyi` lists the public names. Each is imported on first use, so that `trustprop --help`
+does not wait for Polars, and `limit_threads` can act before Polars starts its threads.
 """
 
+import ast
 import sys
+from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any
 
-if TYPE_CHECKING:
-    from trustprop.jobs.public import *  # noqa: F403
+from trustprop import jobs
+from trustprop.base import threads
 
 __version__ = "0.3.0.dev0"
 
-_PUBLIC = "trustprop.jobs.public"
-# What must work before the libraries load, since they fix their threads as they do.
-_LIGHT = {
-    "limit_threads": "trustprop.base.threads",
-    "TrustpropError": "trustprop.base.errors",
-    "worded": "trustprop.base.errors",
-}
-
 
 def __getattr__(name: str) -> Any:
-    """Load the library on first use, so that `trustprop --help` does not wait for Polars."""
-    if not name.startswith("__") or name == "__all__":
-        if name in _LIGHT:
-            return getattr(import_module(_LIGHT[name]), name)
-        if _PUBLIC not in sys.modules:
-            __getattr__("limit_threads")()
-        public = import_module(_PUBLIC)
-        if name == "__all__" or name in public.__all__:
-            return getattr(public, name)
-    raise AttributeError(f"module 'trustprop' has no attribute {name!r}")
+    if name == "__all__":
+        return sorted(_listed() | jobs.catalogue(jobs))
+    if not (module := _listed().get(name) or jobs.catalogue(jobs).get(name)):
+        raise AttributeError(f"module 'trustprop' has no attribute {name!r}")
+    if module not in sys.modules:
+        threads.limit_threads()
+    return getattr(import_module(module), name)
 
 
 def __dir__() -> list[str]:
     return [*__getattr__("__all__"), "__version__"]
+
+
+@cache
+def _listed() -> dict[str, str]:
+    """The module of each name in the stub."""
+    lines = ast.parse(Path(__file__).with_suffix(".pyi").read_text("utf-8")).body
+    imports = (line for line in lines if isinstance(line, ast.ImportFrom))
+    return {each.name: str(line.module) for line in imports for each in line.names}

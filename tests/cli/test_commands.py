@@ -28,37 +28,78 @@ def test_csv_and_json_keep_full_precision(run, write):
     assert [float(row["score"]) for row in rows] == expected
 
 
-def test_every_command_runs_on_a_store(run, generated, write, tmp_path):
-    run("build", write("posts.csv", generated.posts.write_csv()), "--out", tmp_path / "store")
-    for command in (
-        ["info"],
-        ["topics"],
-        ["experts"],
-        ["rank"],
-        ["seeds"],
-        ["route", "--text", "dough", "--tags", "bread"],
-        ["explain", "--to", "17"],
-        ["history", "--person", "17", "--points", "2"],
-        ["evaluate", "experts"],
-        ["evaluate", "reputation"],
-    ):
-        assert json.loads(run(*command, tmp_path / "store", "--format", "json").stdout)
-        assert "--" in run(*command, tmp_path / "store").stdout
+@pytest.fixture(scope="module")
+def stores(community, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("stores")
+    trustprop.build(community, folder / "posts")
+    (folder / "r.csv").write_text(RATINGS + "ines,7,0.3,2022-08-01\n", "utf-8")
+    (folder / "o.csv").write_text("person,item,value\nzoë,film,4\n", "utf-8")
+    trustprop.build(folder / "r.csv", folder / "ratings")
+    return folder
 
 
-def test_the_rating_commands(run, write):
-    path = write("r.csv", RATINGS + "ines,7,0.3,2022-08-01\n")
-    opinions = write("o.csv", "person,item,value\nzoë,film,4\n")
-    for command in (
-        ["predict", path, "--from", "ines", "--to", "NA"],
-        ["predict", path, "--pairs", path, "--model", "lmer"],
-        ["explain", path, "--from", "ines", "--to", "NA"],
-        ["weigh", path, "--opinions", opinions, "--from", "ines"],
-        ["fit", path],
-        ["evaluate", "ratings", path],
-    ):
-        assert json.loads(run(*command, "--format", "json").stdout)
-        assert "--" in run(*command).stdout
+@pytest.mark.parametrize(
+    ("command", "arguments", "options"),
+    [
+        ("topics", ["posts"], {"words": 30}),
+        ("shares", ["posts"], {}),
+        ("search", ["posts"], {"text": "bread"}),
+        ("experts", ["posts"], {}),
+        ("rank", ["posts"], {"top": 3}),
+        ("seeds", ["posts"], {}),
+        ("overview", ["posts"], {}),
+        ("profile", ["posts"], {"person": "17"}),
+        ("activity", ["posts"], {}),
+        ("route", ["posts"], {"text": "dough", "tags": "bread"}),
+        ("explain", ["posts"], {"to": "17"}),
+        ("history", ["posts"], {"person": "17", "points": 2}),
+        ("evaluate", ["reputation", "posts"], {"topic": "bread"}),
+        ("predict", ["ratings"], {"from_": "ines", "to": "NA"}),
+        ("predict", ["ratings"], {"pairs": "r.csv", "model": "lmer"}),
+        ("explain", ["ratings"], {"from_": "ines", "to": "NA"}),
+        ("weigh", ["ratings"], {"opinions": "o.csv", "from_": "ines"}),
+        ("fit", ["ratings"], {}),
+        ("evaluate", ["ratings", "ratings"], {"split": "random", "folds": 1}),
+    ],
+    ids=str,
+)
+def test_a_command_prints_what_its_function_returns(
+    run, stores, monkeypatch, command, arguments, options
+):
+    monkeypatch.chdir(stores)
+    result = getattr(trustprop, command)(*arguments, **options)
+    tables = result.tables.values() if isinstance(result, trustprop.Report) else [result]
+    rows = result.rows() if isinstance(result, trustprop.Report) else result
+    flags = [f"--{name.strip('_')}={value}" for name, value in options.items()]
+    assert rows.height
+    printed = run(command, *arguments, *flags, "--format", "json").stdout
+    assert printed == trustprop.to_json(rows) + "\n"
+
+    table = run(command, *arguments, *flags)
+    assert max(map(len, table.stdout.splitlines())) <= 100
+    words = set(table.stdout.split()) | set(table.stderr.replace(",", " ").split())
+    for rows in tables:
+        for column in rows.select(pl.col(pl.String)):
+            if f"{column.name}." not in words:  # in the note on what only CSV has
+                assert set(" ".join(column.drop_nulls()).split()) <= words
+
+
+def test_a_wide_table_wraps_its_reasons_and_names_what_it_leaves_out(run, write):
+    long = POSTS.replace("omar", "o" * 30).replace("chain", "chain and " * 12)
+    path = write("posts.csv", long)
+    told = run("rank", path)
+    assert told.stdout.split()[:3] == ["person", "name", "score"]
+    assert "--format csv also has" in told.stderr and "quality_low, quality_high." in told.stderr
+    lines = run("route", path, "--text", "chain", "--top", 1).stdout.splitlines()
+    (reason,) = trustprop.route(path, "chain", top=1)["reason"]
+    assert len(reason) > 100 >= max(map(len, lines))
+    assert " ".join(line.strip() for line in lines[3:]) == reason
+
+
+def test_the_note_on_seeds_comes_once(run, stores):
+    for method in ("vouched", "ts-trustrank"):
+        told = run("experts", stores / "posts", "--method", method).stderr
+        assert sum("seeds" in line for line in told.splitlines()) == 1
 
 
 def test_standard_input(run):
@@ -85,9 +126,9 @@ def test_names_stay_text(run, write):
 
 
 def test_help_loads_no_heavy_library():
-    command = [sys.executable, "-X", "importtime", "-m", "trustprop", "experts", "--help"]
+    command = [sys.executable, "-X", "importtime", "-m", "trustprop", "--help"]
     result = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert "--topic" in result.stdout
+    assert "Who knows a subject" in result.stdout
     assert not any(name in result.stderr for name in ("polars", "numpy", "numba"))
 
 

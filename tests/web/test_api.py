@@ -51,7 +51,7 @@ def test_the_api_returns_what_the_command_prints(write, run, text, address):
         ("route?text=", 400, "text"),
         ("route?text=" + "x" * 61_000, 414, "longer"),
         ("rank?exclude=omar", 422, "Unknown parameter"),
-        ("experts?topic=chain&topic=gears", 422, "only once"),
+        ("experts?about=chain&about=gears", 422, "only once"),
         ("nothing", 404, "Not Found"),
     ],
     ids=lambda value: str(value)[:12],
@@ -101,4 +101,4 @@ def test_serve_says_what_it_needs(run, write, monkeypatch):
             "another --port" in run("serve", path, "--port", taken.getsockname()[1], code=2).stderr
         )
     monkeypatch.setitem(sys.modules, "trustprop.web.serving", None)
-    assert "pip install fastapi" in run("serve", path, code=2).stderr
+    assert "pip install cachetools fastapi" in run("serve", path, code=2).stderr

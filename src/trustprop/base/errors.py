@@ -5,7 +5,8 @@ value. A front calls `worded` to give it its own name, such as a flag or a form'
 """
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 _PARAMETER = re.compile(r"`([a-z_]+)=([^`]*)`")
@@ -58,3 +59,12 @@ def check_choice(parameter: str, value: str, choices: Collection[str]) -> None:
         raise InputError(
             f"`{parameter}=` must be one of {', '.join(choices)}; not {quoted(value)}."
         )
+
+
+@contextmanager
+def needing(extra: str, packages: str) -> Iterator[None]:
+    """Around the imports of an optional feature."""
+    try:
+        yield
+    except ImportError:
+        raise InputError(f"This needs the `{extra}` extra. Run: pip install {packages}") from None

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import date
@@ -65,9 +65,11 @@ def listening(listener: Callable[[Note], None]) -> Iterator[None]:
         _listener.reset(token)
 
 
-def quiet() -> AbstractContextManager[None]:
-    """Without notes, for work that repeats what the user has been told once."""
-    return listening(lambda note: None)
+@contextmanager
+def quiet() -> Iterator[None]:
+    """Without notes, as for work that repeats what the user has already been told."""
+    with listening(lambda note: None):
+        yield
 
 
 def spelt_date(day: date) -> str:

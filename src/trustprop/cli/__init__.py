@@ -1,4 +1,4 @@
-"""The command line: a thin front on the public API."""
+"""The command line: a command for each job."""
 
 import gc
 import os

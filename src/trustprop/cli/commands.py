@@ -1,365 +1,157 @@
-"""The commands. Each hands its options to the API function of the same name."""
+"""Commands, made from the jobs' declarations."""
 
+import ast
 import os
+import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import groupby
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
-import trustprop
-from trustprop.cli.options import (
-    ABOUT,
-    ACTIVE,
-    DATA,
-    METHOD,
-    MODEL,
-    ONE_TOPIC,
-    OUTPUT,
-    TOP,
-    TOPIC,
-    TRUST,
-    Sources,
-    option,
+from trustprop import __version__, cli, jobs
+from trustprop.base.errors import TrustpropError
+from trustprop.base.notes import Note, SeedsNote, listening
+from trustprop.base.threads import limit_threads
+from trustprop.cli.terminal import note, progress_shown, with_flags
+from trustprop.jobs.job import Job, Parameter
+
+# Exit statuses. The last two follow the conventions for a usage error and for SIGINT.
+_FAILED, _BAD_INPUT, _INTERRUPTED = 1, 2, 130
+
+# How the system, C++, threads and the loader of libraries say what Python calls a MemoryError.
+_NO_MEMORY = re.compile("Cannot allocate memory|bad_alloc|start new thread|failed to map segment")
+
+_THREADS = click.Option(
+    ["--threads"], type=int, metavar="N", help="How many cores to use. Default all."
 )
-from trustprop.cli.running import app, command
-
-__all__ = ["app"]
-
-
-def _print_version(is_asked: bool) -> None:
-    if is_asked:
-        print(f"trustprop {trustprop.__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
-    ] = False,
-) -> None:
-    pass
-
-
-@command(OUTPUT, {"seed": DATA["seed"]})
-def demo(**options: Any) -> Any:
-    """Run the whole job on a generated community."""
-    from trustprop.cli.demo import story
-
-    return story(**options)
-
-
-@command(
-    {
-        "item": option(
-            str, "NAME", "The Internet Archive item. Default stackexchange (April 2024)."
-        ),
-        "out": option(Path, "FOLDER", "Where to keep it. For a dump, default your cache folder."),
-        "mirror": option(
-            str, "URL", "A server in place of https://archive.org or https://api.github.com."
-        ),
-        "private": option(
-            bool, "", "With a token: a private repository, or a forum behind a login.", "--private"
-        ),
-        "recheck": option(
-            bool, "", "Read every thread again, for old edits and deletions.", "--recheck"
-        ),
-    }
+_FORMAT = click.Option(
+    ["--format"],
+    type=click.Choice(["table", "csv", "json"]),
+    default="table",
+    help="A table fits 100 columns. CSV and JSON have every column, at full precision.",
 )
-def fetch(
-    site: Annotated[
-        str,
-        typer.Argument(
-            metavar="SITE",
-            help="github:OWNER/REPO, a Discourse forum's https://HOST, or a Stack Exchange site.",
-        ),
-    ],
-    **options: Any,
-) -> Any:
-    """Download a community, or what is new in it, and print where it is."""
-    return [str(path) for path in trustprop.fetch(site, **options)]
 
 
-@command(OUTPUT, DATA)
-def info(sources: Sources, **options: Any) -> Any:
-    """Count what was read and what was dropped."""
-    return trustprop.info(sources, **options)
+class _Commands(click.Group):
+    """Imports a job only when its command is called."""
 
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*jobs.catalogue(cli), *jobs.catalogue(jobs)]
 
-@command(
-    {
-        "engine": option(str, "local|spark", "Where the heavy stages run. Default local."),
-        "master": option(str, "URL", "Spark's master, as spark://HOST:7077. Default local[*]."),
-    },
-    OUTPUT,
-    DATA,
-)
-def build(
-    sources: Sources,
-    out: Annotated[
-        Path, typer.Option(metavar="STORE", help="A new folder, or a store to replace.")
-    ],
-    **options: Any,
-) -> Any:
-    """Read, fit and save, so that other commands need not."""
-    return [trustprop.info(trustprop.build(sources, out, **options)), f"Saved to {out}."]
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        module = (jobs.catalogue(cli) | jobs.catalogue(jobs)).get(cmd_name)
+        return _command(cmd_name, Job.in_module(module)) if module else None
 
-
-@command(
-    {"refit": option(bool, "", "Fit every model again, as a build does.", "--refit")}, OUTPUT, DATA
-)
-def update(
-    store: Annotated[Path, typer.Argument(metavar="STORE")],
-    sources: Annotated[list[Path] | None, typer.Argument(metavar="[SOURCE...]")] = None,
-    **options: Any,
-) -> Any:
-    """Merge newer files into a store. The new rows count at once. --exclude needs no source."""
-    updated = trustprop.update(store, sources or (), **options)
-    return [trustprop.info(updated), f"Saved to {store}."]
-
-
-@command(
-    {
-        "top": option(int, "N", "Only the N busiest topics."),
-        "words": option(int, "N", "Words for each topic, up to 30. Default 10."),
-    },
-    OUTPUT,
-    DATA,
-)
-def topics(sources: Sources, **options: Any) -> Any:
-    """List what is talked about."""
-    return trustprop.topics(sources, **options)
-
-
-@command(TOPIC, ABOUT, ACTIVE, TOP, OUTPUT, METHOD, TRUST, DATA)
-def experts(sources: Sources, **options: Any) -> Any:
-    """Who knows a subject, or each main topic."""
-    return trustprop.experts(sources, **options)
-
-
-@command(ACTIVE, TOP, OUTPUT, METHOD, TRUST, DATA)
-def rank(sources: Sources, **options: Any) -> Any:
-    """Whom to trust, whatever the topic."""
-    return trustprop.rank(sources, **options)
-
-
-@command(TOPIC, OUTPUT, METHOD, {name: TRUST[name] for name in ("seeds_by", "seed_count")}, DATA)
-def seeds(sources: Sources, **options: Any) -> Any:
-    """List candidate seeds to judge, as a --pretrust file."""
-    return trustprop.seeds(sources, **options)
-
-
-@command(
-    {
-        "text": option(str, "TEXT", "The question."),
-        "tags": option(list[str], "TAG,...", "Its tags."),
-        "asker": option(str, "PERSON", "Who asks it."),
-        "questions": option(Path, "FILE", "A posts table of questions, in place of --text."),
-        "unanswered": option(
-            bool, "", "Share out the community's own open questions.", "--unanswered"
-        ),
-        "days": option(int, "N", "With --unanswered: those of the last N days. Default 14."),
-        "per_person": option(int, "N", "With --unanswered: name nobody more often. Default 3."),
-    },
-    TOP,
-    OUTPUT,
-    {name: TRUST[name] for name in ("from_", "pretrust", "half_life", "seed_count")},
-    DATA,
-)
-def route(sources: Sources, **options: Any) -> Any:
-    """Who should answer a new question, or each open one."""
-    return trustprop.route(sources, **options)
-
-
-@command(
-    {
-        "kind": option(
-            list[str], "KIND", "at-risk, gone-quiet, rising, ring or turned-bad. Repeatable."
-        ),
-        "days": option(int, "N", "How far back to look. Each kind has its own default."),
-        "top": option(int, "N", "Rows of each kind, or groups for rings. 0 lists all. Default 10."),
-    },
-    OUTPUT,
-    DATA,
-)
-def alerts(sources: Sources, **options: Any) -> Any:
-    """What needs attention: thin topics, leavers, newcomers, rings and turns."""
-    return trustprop.alerts(sources, **options)
-
-
-@command(
-    ONE_TOPIC,
-    ABOUT,
-    ACTIVE,
-    {
-        "top": option(
-            int, "N", "Only the N best. Default everyone, or on a subject all with a score."
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        """Polars fixes its threads as it loads, so --threads is read before the job is imported."""
+        early = click.Command(None, params=[_THREADS], add_help_option=False)
+        found = early.make_context(
+            None, args[1:], ignore_unknown_options=True, allow_extra_args=True
         )
-    },
-    METHOD,
-    TRUST,
-    DATA,
+        with _errors_reported():
+            limit_threads(found.params["threads"])
+        if args[0] not in (known := self.list_commands(ctx)):
+            raise click.exceptions.NoSuchCommand(args[0], possibilities=known, ctx=ctx)
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        files = (jobs.job_files(cli) | jobs.job_files(jobs)).values()
+        for folder, some in groupby(files, lambda file: file.parent):
+            with formatter.section(_first_line(folder / "__init__.py").rstrip(".")):
+                formatter.write_dl([(file.stem, _first_line(file)) for file in some])
+
+
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-def export(
-    sources: Sources,
-    out: Annotated[Path, typer.Option(metavar="FILE", help="A .graphml or .gexf file.")],
-    **options: Any,
-) -> Any:
-    """Write people, scores and acts as a graph for Gephi or networkx."""
-    graph = trustprop.export(sources, out, **options)
-    return [f"Wrote {out}. People: {len(graph):,}. Edges: {graph.size():,}."]
+@click.version_option(__version__, message="trustprop %(version)s")
+def app() -> None:
+    """Whom should I trust, about what, and why?"""
 
 
-@command(
-    ONE_TOPIC,
-    ABOUT,
-    ACTIVE,
-    {"points": option(int, "N", "How many dates. Default 12.")},
-    OUTPUT,
-    METHOD,
-    TRUST,
-    DATA,
-)
-def history(
-    sources: Sources,
-    person: Annotated[str, typer.Option("--person", metavar="PERSON", help="An id or a name.")],
-    **options: Any,
-) -> Any:
-    """One person's standing over time."""
-    return trustprop.history(sources, person, **options)
+def _first_line(file: Path) -> str:
+    """Of its docstring, which is read without importing it."""
+    return str(ast.get_docstring(ast.parse(file.read_text("utf-8")))).partition("\n")[0]
 
 
-@command(
-    {
-        "from_": option(str, "PERSON", "The rater: an id or a name.", "--from"),
-        "to": option(str, "PERSON", "The ratee."),
-        "pairs": option(Path, "FILE", "A table of rater, ratee and perhaps time, for many pairs."),
-    },
-    MODEL,
-    OUTPUT,
-    DATA,
-)
-def predict(sources: Sources, **options: Any) -> Any:
-    """How much one person would trust another."""
-    return trustprop.predict(sources, **options)
+def _command(name: str, job: Job) -> click.Command:
+    def run(threads: int | None, format: str = "table", **arguments: Any) -> None:
+        # What was not given is left out, so that the job's own default applies.
+        given = {
+            name: list(value) if isinstance(value, tuple) else value
+            for name, value in arguments.items()
+            if value is not None and value != ()
+        }
+        with _errors_reported():
+            _run(job, given, format)
+
+    parameters = sorted(job.parameters.values(), key=_place_in_help)
+    params = [*map(_as_click, parameters), *([_FORMAT] if job.has_rows else []), _THREADS]
+    return click.Command(name, callback=run, params=params, help=job.summary)
 
 
-@command(
-    ONE_TOPIC,
-    ABOUT,
-    ACTIVE,
-    {"top": option(int, "N", "Rows to show one by one. 0 shows all. Default 10.")},
-    MODEL,
-    OUTPUT,
-    METHOD,
-    TRUST,
-    DATA,
-)
-def explain(
-    sources: Sources,
-    to: Annotated[str, typer.Option(metavar="PERSON", help="Whose trust to explain.")],
-    **options: Any,
-) -> Any:
-    """Why: the parts that add up to a score or a prediction."""
-    return trustprop.explain(sources, to, **options)
+def _place_in_help(parameter: Parameter) -> tuple[bool, bool]:
+    return parameter.is_shared, parameter.is_shared and not parameter.option.is_served
 
 
-@command(ONE_TOPIC, ABOUT, ACTIVE, OUTPUT, METHOD, TRUST, DATA)
-def weigh(
-    sources: Sources,
-    opinions: Annotated[Path, typer.Option(metavar="FILE", help="A table of person, item, value.")],
-    **options: Any,
-) -> Any:
-    """What trusted people think: opinions, weighted by trust."""
-    return trustprop.weigh(sources, opinions, **options)
+def _as_click(parameter: Parameter) -> click.Parameter:
+    name, option = parameter.name, parameter.option
+    common: dict[str, Any] = {"required": parameter.is_required, "type": parameter.kind}
+    common |= {"metavar": option.placeholder, "help": with_flags(option.help)}
+    if option.is_positional:
+        return click.Argument([name], nargs=-1 if parameter.is_repeatable else 1, **common)
+    if parameter.kind is bool:
+        common |= {"is_flag": True, "default": None}
+    flag = with_flags(f"`{name}=`")
+    return click.Option([flag, name], multiple=parameter.is_repeatable, **common)
 
 
-@command({"model": option(str, "lmer|lin", "Default lmer.")}, OUTPUT, DATA)
-def fit(sources: Sources, **options: Any) -> Any:
-    """Show the mixed model's coefficients and variances."""
-    return trustprop.fit(sources, **options)
+def _run(job: Job, arguments: dict[str, Any], layout: str) -> None:
+    from trustprop.cli.output import show
 
+    told: set[Note] = set()
 
-@command(
-    TOPIC,
-    {
-        "cut": option(float, "PART", "experts, routing: the part that is the past. Default 0.8."),
-        "split": option(
-            list[str], "NAME", "ratings: random, strangers, time, next-week or paper. Default all."
-        ),
-        "model": option(list[str], "NAME", "ratings: only these models. Repeatable."),
-        "folds": option(int, "N", "ratings: run only N of the five folds."),
-        "trustworthy": option(
-            float, "PART", "reputation: who counts as such. Default the top 0.2."
-        ),
-        "plots": option(Path, "FOLDER", "Draw the curves as PNG files here."),
-    },
-    OUTPUT,
-    TRUST,
-    DATA,
-)
-def evaluate(
-    task: Annotated[
-        str, typer.Argument(metavar="TASK", help="experts, routing, ratings or reputation.")
-    ],
-    sources: Sources,
-    **options: Any,
-) -> Any:
-    """Find out which method works on this data."""
-    return trustprop.evaluate(task, sources, **options)
+    def tell(each: Note) -> None:
+        if each not in told and not isinstance(each, SeedsNote):
+            note(each.text)
+        told.add(each)
 
-
-_PAGES = {
-    "members": option(bool, "", "Only what members may see: bands, and no rating.", "--members"),
-    "name": option(str, "TEXT", "The community's name, where its links do not tell it."),
-}
-
-
-@command(
-    {
-        "port": option(int, "N", "Default 8000."),
-        "host": option(str, "ADDRESS", "Default 127.0.0.1. Any other needs TRUSTPROP_TOKEN set."),
-    },
-    _PAGES,
-    DATA,
-    is_endless=True,
-)
-def serve(sources: Sources, **options: Any) -> None:
-    """Open the explorer and its HTTP API."""
-    with _needing("fastapi", "uvicorn", "jinja2"):
-        from trustprop.web.serving import serve
-
-    from trustprop.cli.terminal import note
-
-    serve(sources, note, token=os.environ.get("TRUSTPROP_TOKEN") or None, **options)
-
-
-@command(_PAGES, DATA)
-def report(
-    sources: Sources,
-    out: Annotated[Path, typer.Option(metavar="FILE", help="An .html file.")],
-    **options: Any,
-) -> Any:
-    """Write one self-contained page to send to a colleague."""
-    if out.suffix.lower() not in (".html", ".htm"):
-        raise trustprop.InputError("--out must end in .html, so that it cannot replace your data.")
-    if not out.parent.is_dir():
-        raise trustprop.InputError(f"There is no folder {out.parent} to write into.")
-    with _needing("jinja2"):
-        from trustprop.web.report import report_html
-
-    own = {name: options.pop(name) for name in _PAGES if name in options}
-    out.write_text(report_html(trustprop.load(sources, **options), **own), "utf-8")
-    return [f"Wrote {out}."]
+    with progress_shown(job.is_endless), listening(tell):
+        result = job.function(**arguments)
+        shown = job.shown(result, arguments) if job.shown else result
+    if seeds := [each.text for each in told if isinstance(each, SeedsNote)]:
+        by_topic = "Each topic has seeds of its own, where trust starts. `seeds` lists them."
+        note(by_topic if len(seeds) > 1 else seeds[0])
+    if shown is not None:
+        show(shown, layout)
+        sys.stdout.flush()
 
 
 @contextmanager
-def _needing(*packages: str) -> Iterator[None]:
+def _errors_reported() -> Iterator[None]:
     try:
         yield
-    except ImportError:
-        raise trustprop.InputError(
-            f"This needs the `web` extra. Run: pip install {' '.join(packages)}"
-        ) from None
+    except KeyboardInterrupt:
+        note("Stopped. Nothing is left half written.")
+        sys.exit(_INTERRUPTED)
+    except BrokenPipeError:  # as under `| head`; Python would complain when it flushes at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except TrustpropError as error:
+        note(f"Error: {error}")
+        sys.exit(_BAD_INPUT)
+    except Exception as error:
+        if isinstance(error, MemoryError) or _NO_MEMORY.search(str(error)):
+            note(
+                "Error: this machine has too little memory for the job. Any store is as it was."
+                " Close other programs, or try `threads=1`, which needs less."
+            )
+            sys.exit(_FAILED)
+        if not isinstance(error, OSError):
+            raise
+        note(f"Error: {error}")
+        sys.exit(_BAD_INPUT)

@@ -3,21 +3,29 @@
 import sys
 import textwrap
 from math import floor, log10
+from shutil import get_terminal_size
 from typing import Any
 
+import click
 import polars as pl
+from rich.cells import cell_len, set_cell_size
 
 import trustprop
 from trustprop.cli.terminal import note, plain, with_flags
+from trustprop.jobs.formats import spelt, to_csv, to_json
 
-_BELOW = ("title", "question_link", "detail", "reason", "link")
-_WIDEST_COLUMN = 80  # characters; one long cell must not pad every other row
+_WIDTH = 100
+_BELOW = ("title", "question_link", "detail", "reason", "link", "words", "warning", "distinctive")
+# The columns that are left out first. After these, the last column goes.
+_SPARE = (("quality_low", "quality_high"), ("percentile",), ("accepted",), ("last_active",))
+_LEAST_COLUMNS = 4
+_SHORTENED, _LONGEST = ("name", "topic"), 40  # one long name must not push out other columns
 _SMALL = 0.01  # four decimals show at most two digits of a smaller number
 _MOST_DECIMALS = 8
 
 
 def show(result: Any, layout: str) -> None:
-    if isinstance(result, trustprop.Report):
+    if not isinstance(result, list | dict | pl.DataFrame):
         _show_report(result, layout)
     elif isinstance(result, list):  # a story of lines and tables
         for part in result:
@@ -28,23 +36,26 @@ def show(result: Any, layout: str) -> None:
             elif part:
                 note(part)
     elif layout == "json":
-        _write(trustprop.to_json(result) + "\n")
+        _write(to_json(result) + "\n")
     else:
         rows = _counts(result) if isinstance(result, dict) else result
         if layout == "csv":
-            _write(trustprop.to_csv(rows), "utf-8")
+            _write(to_csv(rows), "utf-8")
         else:
             _show_table(rows)
 
 
-def _show_report(report: trustprop.Report, layout: str) -> None:
+def _show_report(report: "trustprop.Report", layout: str) -> None:
     if layout != "table":
         show([report.rows(), *report.summary], layout)
         return
     for name, rows in report.tables.items():
         if rows.height:
-            show([report.captions[name], rows, ""], layout)
-    show(report.summary, layout)
+            _write(_wrapped(with_flags(report.captions[name]), _WIDTH) + "\n")
+            _show_table(rows, is_whole=True)
+            _write("\n")
+    for sentence in report.summary:
+        _write(_wrapped(with_flags(sentence), _WIDTH) + "\n")
 
 
 def _counts(counts: dict[str, Any]) -> pl.DataFrame:
@@ -57,49 +68,61 @@ def _counts(counts: dict[str, Any]) -> pl.DataFrame:
     return pl.DataFrame(rows, schema=["what", "count"], orient="row")
 
 
-def _show_table(rows: pl.DataFrame) -> None:
-    """Columns as wide as their cells, so no id is ever cut. A file or a pipe gets a line a row.
+def _show_table(rows: pl.DataFrame, is_whole: bool = False) -> None:
+    """Within 100 columns, or a narrower terminal. No id or link is ever cut.
 
-    Where that would not fit a terminal, sentences and links go under their row.
+    Where a row is too long, its sentences and links go under it. Columns that still do not fit are
+    left to CSV and JSON; or, if the table must be shown whole, follow as another table.
     """
-    lines = _lines(rows)
-    if sys.stdout.isatty():
-        from rich.console import Console
+    width = min(get_terminal_size().columns, _WIDTH) if sys.stdout.isatty() else _WIDTH
+    columns = {column.name: _padded(column) for column in _with_shares(rows)}
 
-        console = Console()
-        below = [name for name in _BELOW if name in rows.columns]
-        if below and max(map(len, lines)) > console.width:
-            header, rule, *short = _lines(rows.drop(below))
-            lines = [header, rule]
-            for line, texts in zip(short, rows.select(below).rows(), strict=True):
-                lines += [line, *(_indented(text, console.width) for text in texts if text)]
-        console.out(lines.pop(0), style="bold", highlight=False)
-    _write("\n".join(lines) + "\n")
+    def fits() -> bool:
+        return sum(len(cells[1]) + 2 for cells in columns.values()) - 2 <= width
+
+    below = [] if fits() else [name for name in _BELOW if name in columns]
+    columns = {name: cells for name, cells in columns.items() if name not in below}
+    left_out: list[str] = []
+    while not fits() and len(columns) > _LEAST_COLUMNS:
+        spare = next((names for names in _SPARE if names[0] in columns), [[*columns][-1]])
+        left_out[:0] = [name for name in spare if columns.pop(name, None) and name in rows]
+    header, rule, *lines = (
+        "  ".join(line).rstrip() for line in zip(*columns.values(), strict=True)
+    )
+    printed = [click.style(header, bold=True) if sys.stdout.isatty() else header, rule]
+    for number, line in enumerate(lines):
+        texts = (rows[name][number] for name in below)
+        printed += [line, *(_wrapped(text, width, "    ") for text in texts if text)]
+    _write("\n".join(printed) + "\n")
+    if left_out and is_whole:
+        keys = [name for name in columns if rows[name].dtype == pl.String][: _LEAST_COLUMNS - 1]
+        _write("\n")
+        _show_table(rows.select(*keys, *left_out), is_whole)
+    elif left_out:
+        note(f"`format=csv` also has {', '.join(left_out)}.")
 
 
-def _indented(text: str, width: int) -> str:
+def _wrapped(text: str, width: int, indent: str = "") -> str:
     """Words are never broken, so a link stays whole."""
     wrapped = textwrap.fill(
-        plain(text), max(width - 4, 20), break_long_words=False, break_on_hyphens=False
+        plain(text), max(width - len(indent), 20), break_long_words=False, break_on_hyphens=False
     )
-    return textwrap.indent(wrapped, "    ")
+    return textwrap.indent(wrapped, indent)
 
 
-def _lines(rows: pl.DataFrame) -> list[str]:
-    from rich.cells import cell_len
-
-    columns = []
-    for column in _with_shares(rows):
-        cells = [column.name, *_cells(column)]
-        widths = [cell_len(cell) for cell in cells]
-        width = min(max(widths), _WIDEST_COLUMN)
-        pads = [" " * (width - used) for used in widths]
-        on_right = column.dtype.is_numeric()
-        padded = [
-            pad + cell if on_right else cell + pad for cell, pad in zip(cells, pads, strict=True)
+def _padded(column: pl.Series) -> list[str]:
+    """The heading, a rule, and the cells, all of one width."""
+    cells = [column.name, *_cells(column)]
+    if column.name in _SHORTENED:
+        cells = [
+            cell if cell_len(cell) <= _LONGEST else set_cell_size(cell, _LONGEST - 3) + "..."
+            for cell in cells
         ]
-        columns.append([padded[0], "-" * width, *padded[1:]])
-    return ["  ".join(line).rstrip() for line in zip(*columns, strict=True)]
+    width = max(map(cell_len, cells))
+    pads = [" " * (width - cell_len(cell)) for cell in cells]
+    on_right = column.dtype.is_numeric()
+    heading, *padded = (p + c if on_right else c + p for c, p in zip(cells, pads, strict=True))
+    return [heading, "-" * width, *padded]
 
 
 def _with_shares(rows: pl.DataFrame) -> pl.DataFrame:
@@ -119,7 +142,7 @@ def _number(value: float, decimals: int) -> str:
     """One that would round to zero is shown by its bound, as in <0.0001."""
     if value and not round(value, decimals):
         return f"{'<' if value > 0 else '>-'}{10**-decimals:.{decimals}f}"
-    return trustprop.spelt(value, decimals)
+    return spelt(value, decimals)
 
 
 def _cells(column: pl.Series) -> list[str]:

@@ -6,17 +6,16 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 
-import trustprop
+from trustprop.base.errors import worded
+from trustprop.base.progress import Watcher, watch_progress
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 # Seconds between the lines of a log: a sign of life, which an hour turns into about twenty lines.
 _FIRST_LINE, _SLOWER, _LONGEST_SILENCE = 3, 2, 300
 _WHOLE = "Working"
-
-Watcher = Callable[[str, int | None], AbstractContextManager[Callable[[int], None]]]
 
 
 def plain(text: str) -> str:
@@ -26,7 +25,7 @@ def plain(text: str) -> str:
 
 def with_flags(message: object) -> str:
     """The library's message, with its parameters spelt as the command line has them."""
-    return trustprop.worded(message, lambda name: "--" + name.strip("_").replace("_", "-"))
+    return worded(message, lambda name: "--" + name.strip("_").replace("_", "-"))
 
 
 def note(message: object) -> None:
@@ -41,7 +40,7 @@ def progress_shown(is_endless: bool) -> Iterator[None]:
     """Show progress. Unless the job is endless, one overall step covers the gaps between steps."""
     with (
         _bars() if sys.stderr.isatty() else _lines() as watcher,
-        trustprop.watch_progress(watcher),
+        watch_progress(watcher),
         nullcontext() if is_endless else watcher(_WHOLE, None),
     ):
         yield

@@ -5,37 +5,32 @@ from typing import Unpack
 
 import polars as pl
 
-from trustprop.jobs.load import Source
-from trustprop.jobs.options import DataOptions, Person
+from trustprop.jobs.job import job
+from trustprop.jobs.options import Person, Source, SubjectOptions
 from trustprop.jobs.request import Request
 from trustprop.model.acts import RATING, REPLY
 
 ANSWERS = "answers"
 
 
+@job()
 def connections(
     source: Source,
     persons: Sequence[Person],
     topic: str | None = None,
-    *,
-    about: str | None = None,
-    **options: Unpack[DataOptions],
+    **options: Unpack[SubjectOptions],
 ) -> pl.DataFrame:
     """What passed among these people, on a subject if given: `giver`, `taker`, and a `weight`.
 
     That is the rating given, or the number of the giver's questions that the taker answered.
     """
-    request = Request(source, options, on_topic=(topic, about) != (None, None))
+    request = Request(source, options, on_topic=topic is not None)
     numbers = [request.community.find(person) for person in persons]
-    edges = acts_among(request, numbers, topic, about).filter(
-        pl.col("kind").is_in([ANSWERS, RATING])
-    )
+    edges = acts_among(request, numbers, topic).filter(pl.col("kind").is_in([ANSWERS, RATING]))
     return edges.select("giver", "taker", weight="amount")
 
 
-def acts_among(
-    request: Request, people: Sequence[int], topic: str | None, about: str | None
-) -> pl.DataFrame:
+def acts_among(request: Request, people: Sequence[int], topic: str | None) -> pl.DataFrame:
     """`giver`, `taker` (ids), `kind`, and the `amount`: a rating, or else a count.
 
     Replies become the kind `answers`, from asker to answerer, which is how trust runs.
@@ -43,7 +38,7 @@ def acts_among(
     dataset = request.network.dataset
     is_reply, is_rating = pl.col("kind") == REPLY, pl.col("kind") == RATING
     acts = dataset.acts.filter(pl.col("giver").is_in(people), pl.col("taker").is_in(people))
-    if (subject := request.subject(topic, about)) is not None:
+    if (subject := request.subject(topic)) is not None:
         threads = request.query(subject).subject.answers(request.network)["thread"]
         on_subject = dataset.posts.filter(pl.col("thread").is_in(threads.implode()))["record"]
         acts = acts.filter(is_rating | pl.col("record").is_in(on_subject.implode()))

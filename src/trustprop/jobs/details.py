@@ -1,33 +1,33 @@
 """What stands behind people: their best answers, their backers, and whether they are around."""
 
 from collections.abc import Sequence
-from typing import Unpack
+from typing import Annotated, Unpack
 
 import polars as pl
 
 from trustprop.attention.scene import Scene
 from trustprop.attention.silence import still_around
 from trustprop.base.errors import InputError
-from trustprop.jobs.load import Source, load
-from trustprop.jobs.options import DataOptions, Person, TrustOptions, check_top
+from trustprop.jobs.job import job
+from trustprop.jobs.load import load
+from trustprop.jobs.options import TOP, DataOptions, Person, Source, SubjectOptions, TrustOptions
 from trustprop.jobs.request import Request
 from trustprop.model.acts import KINDS, RATING, REPLY
 from trustprop.trust.method import Vouched
 
 
+@job()
 def best_answers(
     source: Source,
     persons: Sequence[Person],
     topic: str | None = None,
     *,
-    about: str | None = None,
-    top: int = 2,
-    **options: Unpack[TrustOptions],
+    top: Annotated[int, TOP] = 2,
+    **options: Unpack[SubjectOptions],
 ) -> pl.DataFrame:
     """The answers that add most to each person's score: `person`, `title`, `link` and `amount`."""
-    check_top(top)
-    request, method = _with_answers(source, options, (topic, about) != (None, None))
-    dataset, query = request.network.dataset, request.query(request.subject(topic, about))
+    request, method = _with_answers(source, options, topic is not None)
+    dataset, query = request.network.dataset, request.query(request.subject(topic))
     answers = method.earned(query).filter(
         pl.col("author").is_in([request.community.find(person) for person in persons]),
         pl.col("amount") > 0,

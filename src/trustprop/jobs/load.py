@@ -14,7 +14,7 @@ from trustprop.base.progress import step
 from trustprop.intake.merging.merge import merge
 from trustprop.jobs.adjusting import adjusted, with_fit_options
 from trustprop.jobs.community import Community
-from trustprop.jobs.options import DataOptions, given, hints_from
+from trustprop.jobs.options import DataOptions, Source, given, hints_from
 from trustprop.model.addresses import without_addresses
 from trustprop.model.records import Records, height, spilled
 from trustprop.model.settings import Settings
@@ -23,9 +23,6 @@ from trustprop.sources.platforms import origins_with
 from trustprop.sources.reading import read_groups
 from trustprop.store.manifest import is_store
 from trustprop.store.reading import Store
-
-Source = Any
-"""A path or frame, a list of them, a store's path, or a `Community`."""
 
 
 def load(source: Source, **options: Unpack[DataOptions]) -> Community:

@@ -4,61 +4,111 @@ import math
 import os
 from collections.abc import Mapping, Sequence
 from datetime import date
-from typing import Any, TypedDict
+from typing import Annotated, Any, TypedDict
 
 from trustprop.base.errors import InputError, check_choice, not_found, quoted
 from trustprop.base.threads import limit_threads
 from trustprop.intake.merging.containers import KEEP, REMOVE
+from trustprop.jobs.job import Option
 from trustprop.sources.tables.layouts import LAYOUTS
 from trustprop.sources.tables.table import Hints
 
-_MOST_DAYS = 100_000
-
 Location = str | os.PathLike[str]
-TableSource = Any
+Person = str | int
+People = Person | Sequence[Person] | None
+Words = str | Sequence[str] | None
+
+TableSource = Location | Any
 """A path, or a Polars or pandas frame."""
 
-Person = str | int
+Sources = TableSource | Sequence[TableSource]
+"""Also a graph, a store's path, or a `Community`."""
+
+Source = Annotated[
+    Sources, Option("SOURCE...", "Files, folders or archives, or one store.", is_positional=True)
+]
+Topic = Annotated[str | None, Option("TOPIC", "A tag or site.")]
+Topics = Annotated[Words, Option("TOPIC", "A tag or site. Repeatable.")]
+Someone = Annotated[Person, Option("PERSON", "An id or a name.")]
+
+TOP = Option("N", "Rows in each ranking. 0 lists everyone, even with a score of 0.", least=0)
+DAYS = Option("N", "How many days to look back.", least=1, most=100_000)
+METHOD = Option(
+    "NAME",
+    "vouched (the default), trustrank or appleseed; on a topic also ts-trustrank, ts-appleseed or"
+    " topic-trustrank.",
+)
+MODEL = Option("NAME", "learned (the default), mean, global, rater, effects, lin, sp-avg or lmer.")
 
 
 class DataOptions(TypedDict, total=False):
     """What to read and how to fit it. None is the same as leaving an option out."""
 
-    topic_by: str | None
-    documents: str | None
-    min_posts: int | None
-    exclude: Person | Sequence[Person] | None
-    exclude_file: TableSource
-    keep_word: str | Sequence[str] | None
-    erase_word: str | Sequence[str] | None
-    shares: TableSource
-    people: TableSource
-    same_person: TableSource
-    topic_names: TableSource
-    levels: str | Mapping[str, float] | None
-    unknown: str | float | None
-    neutral: float | None
-    seed: int | None
-    as_of: str | date | None
-    columns: str | Sequence[str] | Mapping[str, str] | None
-    date_order: str | None
-    encoding: str | None
-    absent: str | None
-    threads: int | None
+    as_of: Annotated[
+        str | date | None,
+        Option("DATE", "Use only what came before this date, such as 2021-03-04.", is_served=True),
+    ]
+    topic_by: Annotated[str | None, Option("tag|site", "What labels a post. Default its tags.")]
+    documents: Annotated[str | None, Option("post|person", "Labeled LDA's unit. Default post.")]
+    min_posts: Annotated[int | None, Option("N", "Keep only people with N posts in some topic.")]
+    exclude: Annotated[People, Option("PERSON", "Erase this person. Repeatable.")]
+    exclude_file: Annotated[TableSource, Option("FILE", "People to erase, one to a line.")]
+    keep_word: Annotated[Words, Option("WORD", "An erased name that stays, as it is a subject.")]
+    erase_word: Annotated[Words, Option("WORD", "A name to erase even though it is a subject.")]
+    shares: Annotated[TableSource, Option("FILE", "Your own table of person, topic, share.")]
+    people: Annotated[TableSource, Option("FILE", "People's attributes, for predictions.")]
+    same_person: Annotated[TableSource, Option("FILE", "Accounts to join: person, alias.")]
+    topic_names: Annotated[TableSource, Option("FILE", "Names for numbered topics: topic, name.")]
+    levels: Annotated[
+        str | Mapping[str, float] | None, Option("NAME=X,...", "Numbers for named ratings.")
+    ]
+    unknown: Annotated[str | float | None, Option("VALUE", "The rating that means don't know.")]
+    neutral: Annotated[
+        float | None, Option("X", "Lower ratings count against a person. Guessed by default.")
+    ]
+    seed: Annotated[int | None, Option("N", "The random seed. Default 0.")]
+    columns: Annotated[
+        Words | Mapping[str, str],
+        Option("OURS=YOURS,...", "What your headings mean; or our names, in your columns' order."),
+    ]
+    date_order: Annotated[str | None, Option("dmy|mdy", "How to read 03/04/2021.")]
+    encoding: Annotated[str | None, Option("NAME", "If not UTF-8, UTF-16 or Windows-1252.")]
+    absent: Annotated[
+        str | None, Option("keep|remove", "Keep what newer files lack, or remove it even in doubt.")
+    ]
+    threads: int | None  # each command has this itself, since it must act before any import
 
 
 class TrustOptions(DataOptions, total=False):
     """Where trust starts and how it spreads."""
 
-    from_: Person | Sequence[Person] | None
-    pretrust: TableSource
-    active: bool | None
-    half_life: float | None
-    damping: float | None
-    coverage_power: float | None
-    dead_ends: str | None
-    seeds_by: str | None
-    seed_count: int | None
+    from_: Annotated[
+        People, Option("PERSON", "Trust starts here: an id or a name. Repeatable.", is_served=True)
+    ]
+    active: Annotated[
+        bool | None, Option("", "Favour people who were active lately.", is_served=True)
+    ]
+    pretrust: Annotated[TableSource, Option("FILE", "Seeds: person, weight, and perhaps topic.")]
+    half_life: Annotated[float | None, Option("DAYS", "Evidence fades by half in this time.")]
+    damping: Annotated[float | None, Option("X", "The part of their trust that people pass on.")]
+    coverage_power: Annotated[
+        float | None, Option("Q", "Default 9 for ts-trustrank and 6 for ts-appleseed.")
+    ]
+    dead_ends: Annotated[
+        str | None, Option("seeds|uniform", "Where TrustRank's dead ends lead. Default seeds.")
+    ]
+    seeds_by: Annotated[
+        str | None, Option("pagerank|inverse-pagerank", "Choose seeds as the papers do.")
+    ]
+    seed_count: Annotated[int | None, Option("N", "How many seeds to choose.")]
+
+
+class SubjectOptions(TrustOptions, total=False):
+    """The subjects that can stand in place of a topic."""
+
+    about: Annotated[
+        str | None, Option("TEXT", "A subject in your own words, not a topic.", is_served=True)
+    ]
 
 
 def given(options: Mapping[str, Any], allowed: Any) -> dict[str, Any]:
@@ -76,7 +126,7 @@ def given(options: Mapping[str, Any], allowed: Any) -> dict[str, Any]:
 def refuse_trust_options(options: Mapping[str, Any], job: str, but: Sequence[str] = ()) -> None:
     """For a job that would otherwise ignore them."""
     for name in sorted(
-        given(options, TrustOptions).keys() - DataOptions.__optional_keys__ - {*but}
+        given(options, SubjectOptions).keys() - DataOptions.__optional_keys__ - {*but}
     ):
         raise InputError(f"`{name}=` has no part in {job}.")
 
@@ -85,7 +135,7 @@ def data_options(options: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if name in DataOptions.__optional_keys__}
 
 
-def names(people: Person | Sequence[Person] | None) -> list[str]:
+def names(people: People) -> list[str]:
     if people is None:
         return []
     return [str(people)] if isinstance(people, str | int) else [str(person) for person in people]
@@ -145,13 +195,3 @@ def _levels(levels: str | Mapping[str, float]) -> dict[str, float]:
     raise InputError(
         f"`levels=` takes names and numbers, as in Low=1,High=2; not {quoted(levels)}."
     )
-
-
-def check_top(top: int) -> None:
-    if top < 0:
-        raise InputError("`top=` must be 0, for everyone, or more.")
-
-
-def check_days(days: int | None) -> None:
-    if days is not None and not 1 <= days <= _MOST_DAYS:
-        raise InputError(f"`days=` must be from 1 to {_MOST_DAYS:,}.")

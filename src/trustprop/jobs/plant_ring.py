@@ -6,8 +6,8 @@ import numpy as np
 
 from trustprop.base.arrays import Ints
 from trustprop.jobs.community import Community
-from trustprop.jobs.load import Source, load
-from trustprop.jobs.options import DataOptions
+from trustprop.jobs.load import load
+from trustprop.jobs.options import DataOptions, Source
 from trustprop.synthetic.rings import Ring, planted
 
 

@@ -11,10 +11,11 @@ from trustprop.base.errors import InputError
 from trustprop.base.notes import SeedsNote, listed, tell, warn
 from trustprop.base.progress import step
 from trustprop.jobs.community import Community
-from trustprop.jobs.load import Source, load
+from trustprop.jobs.load import load
 from trustprop.jobs.options import (
     DataOptions,
-    TrustOptions,
+    Source,
+    SubjectOptions,
     data_options,
     given,
     hints_from,
@@ -39,10 +40,10 @@ Subject = int | str | None
 
 def method_options(options: Mapping[str, Any]) -> dict[str, Any]:
     """Those that are neither about the data nor about where trust starts."""
-    others = {*DataOptions.__optional_keys__, "from_", "pretrust"}
+    others = {*DataOptions.__optional_keys__, "from_", "pretrust", "about"}
     return {
         name: value
-        for name, value in given(options, TrustOptions).items()
+        for name, value in given(options, SubjectOptions).items()
         if name not in others and value is not False
     }
 
@@ -57,8 +58,9 @@ class Request:
         method: MethodChoice | None = None,
         on_topic: bool = True,
     ) -> None:
-        chosen = given(options, TrustOptions)
-        unfitted = find_method(method, on_topic, method_options(chosen))
+        chosen = given(options, SubjectOptions)
+        self.about: str | None = chosen.get("about")
+        unfitted = find_method(method, on_topic or self.about is not None, method_options(chosen))
         starts = names(chosen.get("from_"))
         self._pretrust, self._seeds = None, None
         self._announced: set[int | None] = set()
@@ -81,9 +83,9 @@ class Request:
         if starts:
             self._seeds = equal_seeds([self.community.find(n) for n in starts], self.network.size)
 
-    def subject(self, topic: str | None, about: str | None) -> Subject:
+    def subject(self, topic: str | None) -> Subject:
         """What the user asked about, if anything."""
-        if about is None:
+        if (about := self.about) is None:
             return None if topic is None else self._find_topic(topic)
         if topic is not None:
             raise InputError("Give `topic=` or `about=`, not both.")

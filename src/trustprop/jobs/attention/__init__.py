@@ -1,1 +1,1 @@
-"""Jobs that say what needs doing."""
+"""Find what needs doing."""

@@ -12,7 +12,7 @@ from trustprop.base.arrays import Floats, Ints
 from trustprop.base.errors import InputError
 from trustprop.base.notes import counted, note, warn
 from trustprop.base.progress import step
-from trustprop.jobs.load import Source
+from trustprop.jobs.options import Source
 from trustprop.jobs.request import Request
 from trustprop.model.questions import open_questions
 from trustprop.model.venues import by_venue

@@ -1,14 +1,15 @@
-"""`activity`: how the community did lately, beside the time before."""
+"""How the community did lately, beside the time before."""
 
 from datetime import datetime, timedelta
-from typing import Any, Unpack
+from typing import Annotated, Any, Unpack
 
 import polars as pl
 
 from trustprop.attention.scene import Scene
 from trustprop.base.errors import InputError
-from trustprop.jobs.load import Source, load
-from trustprop.jobs.options import DataOptions, check_days
+from trustprop.jobs.job import Option, job
+from trustprop.jobs.load import load
+from trustprop.jobs.options import DAYS, DataOptions, Source
 from trustprop.model.dataset import Dataset
 from trustprop.model.questions import questions
 
@@ -16,8 +17,13 @@ _PERIODS = (30, 90, 365)  # days
 _ENOUGH = 30  # questions or ratings in a period; with fewer, a change is mostly chance
 
 
+@job(is_served=True)
 def activity(
-    source: Source, *, days: int | None = None, periods: int = 2, **options: Unpack[DataOptions]
+    source: Source,
+    *,
+    days: Annotated[int | None, DAYS] = None,
+    periods: Annotated[int, Option("N", "How many periods. Default 2.", least=1, most=1_000)] = 2,
+    **options: Unpack[DataOptions],
 ) -> pl.DataFrame:
     """The last `periods` of so many `days`, newest first, each with its `start` and `end`.
 
@@ -27,9 +33,6 @@ def activity(
 
     By default a period is the shortest of 30, 90 and 365 days that has 30 questions or ratings.
     """
-    check_days(days)
-    if not 1 <= periods <= 1_000:
-        raise InputError("`periods=` must be from 1 to 1,000.")
     community = load(source, **options)
     dataset, scene = community.dataset, Scene(community.network)
     if scene.end is None:

@@ -1,7 +1,6 @@
-"""`alerts`: what a community's manager should look at."""
+"""What needs attention: topics at risk, leavers, newcomers and rings."""
 
-from collections.abc import Sequence
-from typing import Unpack
+from typing import Annotated, Unpack
 
 import polars as pl
 
@@ -10,8 +9,9 @@ from trustprop.attention.scene import Alert, Scene
 from trustprop.base.errors import InputError, check_choice
 from trustprop.base.notes import note
 from trustprop.base.progress import step
-from trustprop.jobs.load import Source, load
-from trustprop.jobs.options import DataOptions, check_days, check_top, names
+from trustprop.jobs.job import Option, job
+from trustprop.jobs.load import load
+from trustprop.jobs.options import DAYS, DataOptions, Source, Words, names
 from trustprop.jobs.ratings._words import tell_neutral
 
 _SCHEMA = pl.Schema(
@@ -20,20 +20,21 @@ _SCHEMA = pl.Schema(
 )
 
 
+@job(is_served=True)
 def alerts(
     source: Source,
-    kind: str | Sequence[str] | None = None,
+    kind: Annotated[
+        Words, Option("KIND", "at-risk, gone-quiet, rising, ring or turned-bad.")
+    ] = None,
     *,
-    days: int | None = None,
-    top: int = 10,
+    days: Annotated[int | None, DAYS] = None,
+    top: Annotated[int, Option("N", "Alerts of each kind. 0 lists all. Default 10.", least=0)] = 10,
     **options: Unpack[DataOptions],
 ) -> pl.DataFrame:
     """`kind`, `topic`, `person`, `name`, `group`, `since` and `detail`, the weightiest first.
 
     `top` counts within each kind, and for rings it counts groups. `days` is how far back to look.
     """
-    check_top(top)
-    check_days(days)
     wanted = [name.lower() for name in names(kind)]
     for name in wanted:
         check_choice("kind", name, KINDS)

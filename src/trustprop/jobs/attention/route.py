@@ -1,8 +1,8 @@
-"""The job that sends a new question to the people who should answer it."""
+"""Who should answer a new question, or each open one."""
 
 from collections.abc import Sequence
 from difflib import get_close_matches
-from typing import Unpack
+from typing import Annotated, Unpack
 
 import numpy as np
 import polars as pl
@@ -14,13 +14,15 @@ from trustprop.base.words import to_words
 from trustprop.intake.identity.accounts import identities
 from trustprop.jobs.attention._routing import Routing, route_open
 from trustprop.jobs.community import Community
-from trustprop.jobs.load import Source
+from trustprop.jobs.job import Option, job
 from trustprop.jobs.options import (
+    DAYS,
+    TOP,
     Person,
+    Source,
     TableSource,
     TrustOptions,
-    check_days,
-    check_top,
+    Words,
     hints_from,
     names,
 )
@@ -31,17 +33,22 @@ from trustprop.trust.routing.questions import Questions
 _DAYS, _PER_PERSON = 14, 3
 
 
+@job(is_served=True, hides=("active", "damping", "coverage_power", "dead_ends", "seeds_by"))
 def route(
     source: Source,
-    text: str | None = None,
+    text: Annotated[str | None, Option("TEXT", "The question.", is_long=True)] = None,
     *,
-    tags: str | Sequence[str] | None = None,
-    asker: Person | None = None,
-    questions: TableSource = None,
-    unanswered: bool = False,
-    days: int | None = None,
-    per_person: int | None = None,
-    top: int | None = None,
+    tags: Annotated[Words, Option("TAG,...", "Its tags.")] = None,
+    asker: Annotated[Person | None, Option("PERSON", "Who asks it.")] = None,
+    questions: Annotated[TableSource, Option("FILE", "A posts table of several questions.")] = None,
+    unanswered: Annotated[
+        bool, Option("", "Share out the community's own open questions.")
+    ] = False,
+    days: Annotated[int | None, DAYS] = None,
+    per_person: Annotated[
+        int | None, Option("N", "Open questions for each person. Default 3.", least=1)
+    ] = None,
+    top: Annotated[int | None, TOP] = None,
     **options: Unpack[TrustOptions],
 ) -> pl.DataFrame:
     """Who should answer: `question`, `person`, `name`, `score`, evidence, `reason` and `link`.
@@ -53,7 +60,6 @@ def route(
     `per_person` and with a `top` of 1. That adds `title`, `asked` and `question_link`.
     """
     top = (1 if unanswered else 10) if top is None else top
-    check_top(top)
     ways = (text is not None) + (questions is not None) + bool(unanswered)
     if ways != 1 or (text is None and (tags or asker is not None)):
         raise InputError(
@@ -64,9 +70,6 @@ def route(
     if options.get("active"):
         raise InputError("`active=` has no part in `route`, which always goes by who is around.")
     if unanswered:
-        check_days(days)
-        if per_person is not None and per_person < 1:
-            raise InputError("`per_person=` must be 1 or more.")
         return route_open(Routing(source, options), days or _DAYS, per_person or _PER_PERSON, top)
     asked = read_questions(
         questions if text is None else _as_table(text, tags), hints_from({} if text else options)

@@ -1,1 +1,1 @@
-"""Jobs that fetch, store and describe a community."""
+"""Fetch, store and describe a community."""

@@ -1,20 +1,19 @@
-"""`build`: a community fitted, and saved as a store."""
+"""Read, fit and save as a store, so that other commands need not."""
 
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Annotated, Any, Unpack
 
 from trustprop.base.errors import InputError, StoreError, check_choice
 from trustprop.base.notes import note
 from trustprop.jobs import options as types
 from trustprop.jobs.adjusting import excluding
 from trustprop.jobs.community import Community
-from trustprop.jobs.load import (
-    Source,
-    as_list,
-    load,
-)
+from trustprop.jobs.data.info import info
+from trustprop.jobs.job import Option, job
+from trustprop.jobs.load import as_list, load
+from trustprop.jobs.options import Location, Source
 from trustprop.spark.runtime.session import is_spark_frame
 from trustprop.store.exclusions import recorded_exclusions
 from trustprop.store.writing import check_target, locked, write_store
@@ -25,12 +24,15 @@ WOULD_CUT = (
 )
 
 
+@job(shown=lambda built, given: [info(built), f"Saved to {given['out']}."])
 def build(
     source: Source,
-    out: types.Location,
+    out: Annotated[Location, Option("STORE", "A new folder, or a store to replace.")],
     *,
-    engine: str | None = None,
-    master: str | None = None,
+    engine: Annotated[str | None, Option("local|spark", "Where to run. Default local.")] = None,
+    master: Annotated[
+        str | None, Option("URL", "Spark's master, such as spark://HOST:7077.")
+    ] = None,
     spark: Any = None,
     **options: Unpack[types.DataOptions],
 ) -> Community:

@@ -1,21 +1,36 @@
-"""The job that downloads a community."""
+"""Download a community, or what is new in it, and print where it is."""
 
 import re
 from pathlib import Path
+from typing import Annotated
 
 from trustprop.base.errors import InputError
+from trustprop.jobs.job import Option, job
 from trustprop.jobs.options import Location
 from trustprop.sources.platforms import PLATFORMS
 
+_SITE = Option(
+    "SITE",
+    "github:OWNER/REPO, a forum's https://HOST, or a Stack Exchange site.",
+    is_positional=True,
+)
 
+
+@job(has_rows=False, shown=lambda paths, given: [str(path) for path in paths])
 def fetch(
-    site: str,
+    site: Annotated[str, _SITE],
     *,
-    item: str | None = None,
-    out: Location | None = None,
-    mirror: str | None = None,
-    private: bool = False,
-    recheck: bool = False,
+    item: Annotated[str | None, Option("NAME", "A dump's item in the Internet Archive.")] = None,
+    out: Annotated[
+        Location | None, Option("FOLDER", "Where to keep it. A dump goes to your cache.")
+    ] = None,
+    mirror: Annotated[
+        str | None, Option("URL", "A server in place of archive.org or GitHub's.")
+    ] = None,
+    private: Annotated[bool, Option("", "Use a token to fetch what needs a login.")] = False,
+    recheck: Annotated[
+        bool, Option("", "Read every thread again, for edits and deletions.")
+    ] = False,
 ) -> list[Path]:
     """Download a community, and return the paths that serve as its source.
 

@@ -1,15 +1,17 @@
-"""`info`: what was read, and what was dropped."""
+"""Count what was read and what was dropped."""
 
 from typing import Any, Unpack
 
 import polars as pl
 
-from trustprop.jobs.load import Source, load
-from trustprop.jobs.options import DataOptions
+from trustprop.jobs.job import job
+from trustprop.jobs.load import load
+from trustprop.jobs.options import DataOptions, Source
 from trustprop.model.dataset import IS_WRITTEN
 from trustprop.model.records import height
 
 
+@job(is_served=True)
 def info(source: Source, **options: Unpack[DataOptions]) -> dict[str, Any]:
     """Count `people`, `questions`, `answers`, `ratings`, `topics`, and rows `dropped` by reason."""
     community = load(source, **options)

@@ -1,25 +1,30 @@
-"""`search`: topics and people by name."""
+"""Find topics and people by name."""
 
-from typing import Unpack
+from typing import Annotated, Unpack
 
 import numpy as np
 import polars as pl
 
 from trustprop.base.arrays import NOBODY
 from trustprop.base.notes import counted
-from trustprop.jobs.load import Source, load
-from trustprop.jobs.options import DataOptions, check_top
+from trustprop.jobs.job import Option, job
+from trustprop.jobs.load import load
+from trustprop.jobs.options import DataOptions, Source
 from trustprop.model.dataset import IS_WRITTEN, Dataset
 
 _FACTS = ("posts", "ratings", "year")
 
 
+@job(is_served=True)
 def search(
-    source: Source, text: str, *, top: int = 8, **options: Unpack[DataOptions]
+    source: Source,
+    text: Annotated[str, Option("TEXT", "Part of a name, or an id.")],
+    *,
+    top: Annotated[int, Option("N", "How many to list. 0 lists all. Default 8.", least=0)] = 8,
+    **options: Unpack[DataOptions],
 ) -> pl.DataFrame:
     """Topics, and then people, whose name holds `text` or who have that id: `kind`, `id`, `name`,
     and a `detail` that tells namesakes apart. Among equal matches, the busiest come first."""
-    check_top(top)
     community, wanted = load(source, **options), _folded(pl.lit(text))
     network = community.network
     name = _folded(pl.col("name"))

@@ -1,9 +1,9 @@
-"""`update`: newer files merged into a store."""
+"""Merge newer files into a store, or erase someone from it."""
 
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
-from typing import Unpack
+from typing import Annotated, Unpack
 
 from trustprop import __version__
 from trustprop.base.errors import InputError, StoreError
@@ -13,8 +13,9 @@ from trustprop.jobs import options as types
 from trustprop.jobs.adjusting import adjusted, chosen_words, excluding
 from trustprop.jobs.community import Community
 from trustprop.jobs.data.build import WOULD_CUT
+from trustprop.jobs.data.info import info
+from trustprop.jobs.job import Option, job
 from trustprop.jobs.load import (
-    Source,
     as_list,
     check_raw,
     merged,
@@ -23,6 +24,7 @@ from trustprop.jobs.load import (
     report_reading,
     source_names,
 )
+from trustprop.jobs.options import Location, Sources
 from trustprop.model.records import LARGE_TABLES, Dropped, Records, collected, height
 from trustprop.sources.files.fingerprints import Fingerprints, unread
 from trustprop.sources.groups import grouped
@@ -34,11 +36,12 @@ from trustprop.store.stages import quickly_updated
 from trustprop.store.writing import locked, write_store
 
 
+@job(shown=lambda updated, given: [info(updated), f"Saved to {given['store']}."])
 def update(
-    store: types.Location,
-    source: Source = (),
+    store: Annotated[Location, Option("STORE", "The store to update.", is_positional=True)],
+    source: Annotated[Sources, Option("[SOURCE...]", "The newer files.", is_positional=True)] = (),
     *,
-    refit: bool = False,
+    refit: Annotated[bool, Option("", "Fit every model again, as a build does.")] = False,
     **options: Unpack[types.DataOptions],
 ) -> Community:
     """Merge newer files into a store. The new rows count at once.

@@ -1,1 +1,1 @@
-"""Jobs that rank people, and say why."""
+"""Rank people, and say why."""

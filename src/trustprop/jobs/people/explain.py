@@ -1,15 +1,18 @@
-"""The job that says why."""
+"""Why: the parts that add up to a score or a prediction."""
 
-from typing import Unpack
+from typing import Annotated, Unpack
 
 import polars as pl
 
 from trustprop.base.errors import InputError, check_choice
-from trustprop.jobs.load import Source
+from trustprop.jobs.job import Option, job
 from trustprop.jobs.options import (
+    METHOD,
+    MODEL,
     Person,
-    TrustOptions,
-    check_top,
+    Source,
+    SubjectOptions,
+    Topic,
     names,
     refuse_trust_options,
 )
@@ -17,19 +20,22 @@ from trustprop.jobs.people._score_explanation import explain_score
 from trustprop.jobs.ratings._explanation import explain_pair
 from trustprop.jobs.ratings.predict import pair_numbers
 from trustprop.jobs.request import Request
+from trustprop.ranking.method import Method
 from trustprop.ratings.models import DEFAULT_MODEL, MODELS
 
 
+@job(is_served=True)
 def explain(
     source: Source,
-    to: Person,
-    topic: str | None = None,
+    to: Annotated[Person, Option("PERSON", "Whose trust to explain.")],
+    topic: Topic = None,
     *,
-    about: str | None = None,
-    method: str | None = None,
-    model: str | None = None,
-    top: int = 10,
-    **options: Unpack[TrustOptions],
+    method: Annotated[str | Method | None, METHOD] = None,
+    model: Annotated[str | None, MODEL] = None,
+    top: Annotated[
+        int, Option("N", "Parts to show one by one. 0 shows all. Default 10.", least=0)
+    ] = 10,
+    **options: Unpack[SubjectOptions],
 ) -> pl.DataFrame:
     """What adds up to a score or a prediction: `part`, `amount`, `person`, `name`, `detail`.
 
@@ -38,11 +44,10 @@ def explain(
     with a row and a `link` for each post.
     The `top` largest parts are shown one by one, and the rest as one.
     """
-    check_top(top)
     check_choice("model", model or DEFAULT_MODEL, MODELS)
-    request = Request(source, options, method, on_topic=(topic, about) != (None, None))
+    request = Request(source, options, method, on_topic=topic is not None)
     community, starts = request.community, names(options.get("from_"))
-    is_pair = len(starts) == 1 and (topic, about, method) == (None, None, None)
+    is_pair = len(starts) == 1 and (topic, request.about, method) == (None, None, None)
     if model and not is_pair:
         raise InputError(
             "`model=` explains a prediction, so give one `from_=`, and no `topic=` or `method=`."
@@ -52,4 +57,4 @@ def explain(
         return explain_pair(
             community, *pair_numbers(community, starts[0], to), model or DEFAULT_MODEL, top
         )
-    return explain_score(request, request.subject(topic, about), community.find(to), top)
+    return explain_score(request, request.subject(topic), community.find(to), top)

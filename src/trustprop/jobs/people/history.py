@@ -1,8 +1,8 @@
-"""The job that follows one person's standing over time."""
+"""One person's standing over time."""
 
 from datetime import datetime, timedelta
 from functools import cache
-from typing import Unpack
+from typing import Annotated, Unpack
 
 import numpy as np
 import polars as pl
@@ -12,8 +12,16 @@ from trustprop.base.errors import InputError
 from trustprop.base.notes import quiet
 from trustprop.base.threads import side_by_side
 from trustprop.intake.past import without_words
-from trustprop.jobs.load import Source
-from trustprop.jobs.options import DataOptions, Person, TrustOptions, given
+from trustprop.jobs.job import Option, job
+from trustprop.jobs.options import (
+    METHOD,
+    DataOptions,
+    Someone,
+    Source,
+    SubjectOptions,
+    Topic,
+    given,
+)
 from trustprop.jobs.request import Request
 from trustprop.model.dataset import Dataset
 from trustprop.ranking.method import Method
@@ -26,30 +34,28 @@ _MOST_KEPT = 12  # dates whose default ranking is kept for the next person
 _SCHEMA = pl.Schema({"date": pl.Date, "score": pl.Float64, "part": pl.Float64, "place": pl.Int64})
 
 
+@job()
 def history(
     source: Source,
-    person: Person,
-    topic: str | None = None,
+    person: Someone,
+    topic: Topic = None,
     *,
-    about: str | None = None,
-    method: str | Method | None = None,
-    points: int = 12,
-    **options: Unpack[TrustOptions],
+    method: Annotated[str | Method | None, METHOD] = None,
+    points: Annotated[int, Option("N", "How many dates. Default 12.", least=1, most=1_000)] = 12,
+    **options: Unpack[SubjectOptions],
 ) -> pl.DataFrame:
     """A person's `score`, its `part` of everyone's, and their `place`, at evenly spaced dates."""
-    if not 1 <= points <= 1_000:
-        raise InputError("`points=` must be from 1 to 1,000.")
-    request = Request(source, options, method, on_topic=(topic, about) != (None, None))
+    request = Request(source, options, method, on_topic=topic is not None)
     now, number = request.network, request.community.find(person)
-    subject = request.subject(topic, about)
+    subject = request.subject(topic)
     name = None if topic is None else request.name(subject)
-    trust_options = given(options, TrustOptions).keys() - DataOptions.__optional_keys__
+    trust_options = given(options, SubjectOptions).keys() - DataOptions.__optional_keys__
     is_shared = (subject, method) == (None, None) and not trust_options and points <= _MOST_KEPT
     whole = cache(lambda: _wordless(now) if subject is None else now)
 
     def row(date: datetime) -> tuple[object, ...]:
         def ranked() -> Floats:
-            return _scores_then(request, whole().before(date, name is not None), name, about)
+            return _scores_then(request, whole().before(date, name is not None), name)
 
         scores = now.remembered(("scores then", date), ranked) if is_shared else ranked()
         part = scores[number] / (np.abs(scores).sum() or 1)
@@ -77,11 +83,11 @@ def _wordless(network: Network) -> Network:
     return Network(Dataset(without_words(dataset.records), dataset.cleaned), network.settings)
 
 
-def _scores_then(request: Request, then: Network, topic: str | None, about: str | None) -> Floats:
+def _scores_then(request: Request, then: Network, topic: str | None) -> Floats:
     """Of today's people, in an earlier network."""
     now = request.network
     was, scores = then.numbers_of(now)[:-1], np.zeros(now.size)
-    query = request.query_then(then, topic, about)
+    query = request.query_then(then, topic, request.about)
     number = query.subject.topic(then)
     if number is None or now.labels.are_own or len(then.labels.posts_of(number)):
         scores[was != NOBODY] = request.method.fit(then).score(query)[was[was != NOBODY]]

@@ -1,6 +1,6 @@
-"""`overview` and `profile`: the community and its people at a glance."""
+"""The busiest topics, with their leaders and any warnings."""
 
-from typing import Unpack
+from typing import Annotated, Unpack
 
 import numpy as np
 import polars as pl
@@ -9,20 +9,25 @@ from trustprop.attention.at_risk import at_risk
 from trustprop.attention.scene import Scene
 from trustprop.base.notes import quiet
 from trustprop.jobs.attention.alerts import alerts
-from trustprop.jobs.load import Source
-from trustprop.jobs.options import Person, TrustOptions, check_top
+from trustprop.jobs.job import Option, job
+from trustprop.jobs.options import Source, TrustOptions
 from trustprop.jobs.request import Request
 from trustprop.ranking.network import Network
-from trustprop.ranking.ordering import best_first, place_of
+from trustprop.ranking.ordering import best_first
 
 
-def overview(source: Source, *, top: int = 30, **options: Unpack[TrustOptions]) -> pl.DataFrame:
+@job()
+def overview(
+    source: Source,
+    *,
+    top: Annotated[int, Option("N", "How many topics. 0 lists all. Default 30.", least=0)] = 30,
+    **options: Unpack[TrustOptions],
+) -> pl.DataFrame:
     """The busiest topics: `topic`, `posts`, the leader's `person` and `name`, and any `warning`.
 
     `top_two` is the two leaders' part of the topic's score. The warnings follow `alerts`: the
     topic is `at-risk`, or its leader has stopped posting as under `gone-quiet`.
     """
-    check_top(top)
     request = Request(source, options)
     network = request.network
     topics = request.topics([], top or network.labels.topics.height)
@@ -59,32 +64,3 @@ def _at_risk(network: Network) -> dict[str | None, list[str]]:
         for alert in at_risk(scene) if scene.end else ():
             warnings.setdefault(alert.topic, []).append(f"rests on one or two people{scene.where}")
     return warnings
-
-
-def profile(
-    source: Source, person: Person, *, top: int = 10, **options: Unpack[TrustOptions]
-) -> pl.DataFrame:
-    """The topics that someone answers most: `topic`, `answers`, their `score` and their `place`."""
-    check_top(top)
-    request = Request(source, options)
-    network, number = request.network, request.community.find(person)
-    network.labels.note_guesses()
-    theirs = (network.dataset.posts["author"] == number) & network.dataset.posts["is_answer"]
-    counts = (
-        network.labels.posts.filter(
-            pl.col("post").is_in(theirs.arg_true().cast(pl.Int32).implode())
-        )
-        .group_by("topic")
-        .len()
-        .collect()
-    )
-    counts = counts.sort("len", "topic", descending=[True, False]).head(top or counts.height)
-    with quiet():
-        rankings = request.scores_by_subject(counts["topic"].to_list())
-        rows = [
-            (request.name(topic), answers, scores[number], place_of(scores, number))
-            for (topic, answers), scores in zip(counts.rows(), rankings, strict=True)
-        ]
-    return pl.DataFrame(
-        rows, pl.Schema({"topic": str, "answers": int, "score": float, "place": int}), orient="row"
-    )

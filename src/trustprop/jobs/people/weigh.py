@@ -1,27 +1,27 @@
-"""The job that weighs opinions by trust."""
+"""What trusted people think: opinions, weighted by trust."""
 
-from typing import Unpack
+from typing import Annotated, Unpack
 
 import numpy as np
 import polars as pl
 
 from trustprop.base.arrays import NOBODY, sums
 from trustprop.base.notes import counted, warn
-from trustprop.jobs.load import Source
-from trustprop.jobs.options import TableSource, TrustOptions, hints_from
+from trustprop.jobs.job import Option, job
+from trustprop.jobs.options import METHOD, Source, SubjectOptions, TableSource, Topic, hints_from
 from trustprop.jobs.request import Request
 from trustprop.ranking.method import Method
 from trustprop.sources.tables.side_tables import read_opinions
 
 
+@job()
 def weigh(
     source: Source,
-    opinions: TableSource,
-    topic: str | None = None,
+    opinions: Annotated[TableSource, Option("FILE", "A table of person, item, value.")],
+    topic: Topic = None,
     *,
-    about: str | None = None,
-    method: str | Method | None = None,
-    **options: Unpack[TrustOptions],
+    method: Annotated[str | Method | None, METHOD] = None,
+    **options: Unpack[SubjectOptions],
 ) -> pl.DataFrame:
     """Each item's mean opinion, weighted by the holders' scores in `rank` or `experts`.
 
@@ -31,9 +31,9 @@ def weigh(
     lone `from_`, who is asking what others think.
     """
     given = read_opinions(opinions, hints_from(options))
-    request = Request(source, options, method, on_topic=(topic, about) != (None, None))
+    request = Request(source, options, method, on_topic=topic is not None)
     given = given.with_columns(request.community.ids(given["person"]))
-    trust = np.maximum(request.scores(request.subject(topic, about)), 0)
+    trust = np.maximum(request.scores(request.subject(topic)), 0)
 
     # Saying a thing twice gives it no more weight.
     held = given.group_by("item", "person").agg(pl.col("value").sort())

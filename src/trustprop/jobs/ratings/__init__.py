@@ -1,1 +1,1 @@
-"""Jobs that predict ratings."""
+"""Predict ratings."""

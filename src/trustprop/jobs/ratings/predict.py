@@ -1,6 +1,6 @@
-"""The jobs that predict ratings."""
+"""How much one person would trust another."""
 
-from typing import Unpack
+from typing import Annotated, Unpack
 
 import numpy as np
 import polars as pl
@@ -10,8 +10,9 @@ from trustprop.base.errors import InputError, check_choice
 from trustprop.base.notes import counted, note, warn
 from trustprop.base.progress import step
 from trustprop.jobs.community import Community
-from trustprop.jobs.load import Source, load
-from trustprop.jobs.options import DataOptions, Person, TableSource, hints_from
+from trustprop.jobs.job import Option, job
+from trustprop.jobs.load import load
+from trustprop.jobs.options import MODEL, DataOptions, Person, Source, TableSource, hints_from
 from trustprop.jobs.ratings._level_names import level_names
 from trustprop.jobs.ratings._times import Stretch, stretches
 from trustprop.prediction.model import Basis
@@ -25,13 +26,16 @@ _TOO_EARLY = "nothing; no ratings yet"
 _UNSEEN = ("", "; rater never seen", "; ratee never seen", "; neither ever seen")
 
 
+@job(is_served=True)
 def predict(
     source: Source,
-    from_: Person | None = None,
-    to: Person | None = None,
+    from_: Annotated[Person | None, Option("PERSON", "The rater: an id or a name.")] = None,
+    to: Annotated[Person | None, Option("PERSON", "The ratee.")] = None,
     *,
-    pairs: TableSource = None,
-    model: str | None = None,
+    pairs: Annotated[
+        TableSource, Option("FILE", "A table of rater, ratee and perhaps time.")
+    ] = None,
+    model: Annotated[str | None, MODEL] = None,
     **options: Unpack[DataOptions],
 ) -> pl.DataFrame:
     """How much one person would trust another, for one pair or for a table of `pairs`.

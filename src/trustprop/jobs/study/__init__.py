@@ -1,1 +1,1 @@
-"""Jobs for researchers."""
+"""Study the methods."""

@@ -1,8 +1,8 @@
-"""The job that says which method works on this data."""
+"""Find out which method works on this data."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Annotated, Any, Unpack
 
 from trustprop.base.errors import InputError, check_choice
 from trustprop.base.notes import note, quiet
@@ -15,26 +15,45 @@ from trustprop.evaluation.report import Report, joined
 from trustprop.evaluation.reputation import evaluate_reputation
 from trustprop.evaluation.routing import evaluate_routing
 from trustprop.evaluation.triad_protocol import evaluate_as_the_paper
-from trustprop.jobs.load import Source
-from trustprop.jobs.options import Location, TrustOptions, names, refuse_trust_options
+from trustprop.jobs.job import Option, job
+from trustprop.jobs.options import (
+    Location,
+    Source,
+    Topics,
+    TrustOptions,
+    Words,
+    names,
+    refuse_trust_options,
+)
 from trustprop.jobs.request import Request, method_options
 from trustprop.ranking.method import Method
 from trustprop.ratings.models import MODELS
 from trustprop.trust.methods import METHODS
 
 
+@job(hides=("active",))
 def evaluate(
-    task: str,
+    task: Annotated[
+        str, Option("TASK", "experts, routing, ratings or reputation.", is_positional=True)
+    ],
     source: Source,
     *,
-    topic: str | Sequence[str] | None = None,
+    topic: Topics = None,
     methods: Mapping[str, Method] | None = None,
-    trustworthy: float | None = None,
-    plots: Location | None = None,
-    split: str | Sequence[str] | None = None,
-    model: str | Sequence[str] | None = None,
-    folds: int | None = None,
-    cut: float | None = None,
+    trustworthy: Annotated[
+        float | None, Option("PART", "reputation: the top part. Default 0.2.")
+    ] = None,
+    plots: Annotated[
+        Location | None, Option("FOLDER", "Draw the curves there, as PNG files.")
+    ] = None,
+    split: Annotated[
+        Words, Option("NAME", "ratings: random, strangers, time, next-week or paper.")
+    ] = None,
+    model: Annotated[Words, Option("NAME", "ratings: only these models. Repeatable.")] = None,
+    folds: Annotated[int | None, Option("N", "ratings: run only N of the five folds.")] = None,
+    cut: Annotated[
+        float | None, Option("PART", "experts, routing: the part that is past. Default 0.8.")
+    ] = None,
     **options: Unpack[TrustOptions],
 ) -> Report:
     """Run an experiment on the data.
@@ -107,7 +126,7 @@ def _ratings(request: Request, split: Any = None, model: Any = None, folds: int 
 
 
 def _experts(request: Request, methods: Any, topic: Any = None, cut: float = 0.8) -> Report:
-    topics = [str(request.name(request.subject(name, None))) for name in names(topic)]
+    topics = [str(request.name(request.subject(name))) for name in names(topic)]
     with quiet():
         return evaluate_experts(request.network, cut, topics, request.query_then, methods)
 

@@ -1,14 +1,15 @@
-"""`export`: people with their scores, and the acts among them, as a graph file."""
+"""Write people, scores and acts as a graph for Gephi or networkx."""
 
 import re
+from collections.abc import Mapping
 from io import BytesIO
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Annotated, Any, Unpack
 
-from trustprop.base.errors import InputError
+from trustprop.base.errors import InputError, needing
 from trustprop.jobs.connections import acts_among
-from trustprop.jobs.load import Source
-from trustprop.jobs.options import Location, TrustOptions, check_top
+from trustprop.jobs.job import Option, job
+from trustprop.jobs.options import METHOD, Location, Source, SubjectOptions, Topic
 from trustprop.jobs.request import Request
 from trustprop.model.acts import RATING
 from trustprop.ranking.method import Method
@@ -18,32 +19,35 @@ _WRITERS = {".graphml": "write_graphml_xml", ".gexf": "write_gexf"}
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
+def _summary(graph: Any, given: Mapping[str, Any]) -> list[str]:
+    return [f"Wrote {given['out']}. People: {len(graph):,}. Edges: {graph.size():,}."]
+
+
+@job(has_rows=False, shown=_summary)
 def export(
     source: Source,
-    out: Location,
-    topic: str | None = None,
+    out: Annotated[
+        Location | None, Option("FILE", "A .graphml or .gexf file.", is_required=True)
+    ] = None,
+    topic: Topic = None,
     *,
-    about: str | None = None,
-    method: str | Method | None = None,
-    top: int | None = None,
-    **options: Unpack[TrustOptions],
+    method: Annotated[str | Method | None, METHOD] = None,
+    top: Annotated[int | None, Option("N", "Only the N best.", least=0)] = None,
+    **options: Unpack[SubjectOptions],
 ) -> Any:
-    """Write `.graphml` or `.gexf`, and return the networkx graph.
+    """The networkx graph. It is also written to `out`, if given, as `.graphml` or `.gexf`.
 
     Without `top` it holds everyone; or on a subject, everyone who has a score.
     """
-    path = Path(out).expanduser()
-    if path.suffix.lower() not in _WRITERS:
+    path = None if out is None else Path(out).expanduser()
+    if path and path.suffix.lower() not in _WRITERS:
         raise InputError("`out=` must end in .graphml or .gexf.")
-    if not path.parent.is_dir():
+    if path and not path.parent.is_dir():
         raise InputError(f"There is no folder {path.parent} to write into.")
-    check_top(top or 0)
-    try:
+    with needing("graphs", "networkx"):
         import networkx
-    except ImportError:
-        raise InputError("This needs the `graphs` extra. Run: pip install networkx") from None
-    request = Request(source, options, method, on_topic=(topic, about) != (None, None))
-    subject = request.subject(topic, about)
+    request = Request(source, options, method, on_topic=topic is not None)
+    subject = request.subject(topic)
     scores = request.scores(subject)
     if top is None:
         top = 0 if subject is None else len(scores)
@@ -53,12 +57,13 @@ def export(
         person = _as_attribute(row.pop("person"))
         known = {name: _as_attribute(value) for name, value in row.items() if value is not None}
         graph.add_node(person, label=known.get("name", person), **known)
-    for giver, taker, kind, amount in acts_among(request, people.tolist(), topic, about).rows():
+    for giver, taker, kind, amount in acts_among(request, people.tolist(), topic).rows():
         graph.add_edge(_as_attribute(giver), _as_attribute(taker), **{kind: amount})
     for _, _, acts in graph.edges.data():
         acts["weight"] = acts.get(RATING, sum(acts.values()))
-    getattr(networkx, _WRITERS[path.suffix.lower()])(graph, whole := BytesIO())
-    path.write_bytes(whole.getbuffer())
+    if path:
+        getattr(networkx, _WRITERS[path.suffix.lower()])(graph, whole := BytesIO())
+        path.write_bytes(whole.getbuffer())
     return graph
 
 

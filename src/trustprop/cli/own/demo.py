@@ -1,18 +1,18 @@
-"""The whole job on a generated community."""
+"""Run the whole job on a generated community."""
 
-from typing import Any
+from typing import Annotated, Any
 
 import polars as pl
 
 import trustprop
+from trustprop.base.notes import quiet
+from trustprop.jobs.job import Option, job
 
 
-def story(seed: int = 0) -> list[Any]:
+@job()
+@quiet()  # notes would only distract
+def demo(seed: Annotated[int, Option("N", "The random seed. Default 0.")] = 0) -> list[Any]:
     """Lines and tables to print."""
-    return trustprop.run(_story, seed).value  # its notes would only distract
-
-
-def _story(seed: int) -> list[Any]:
     generated = trustprop.generate_community(topics=5, seed=max(seed, 0))
     community = trustprop.load(generated.posts, seed=seed)
     counts = trustprop.info(community)

@@ -1,0 +1,1 @@
+"""Try it, and show it to others."""
