@@ -22,7 +22,7 @@ from samples import all_text, scores
 import trustprop
 from trustprop.base.words import to_words
 from trustprop.sources.github.ids import database_id
-from trustprop.sources.github.own_words import own_words
+from trustprop.sources.github.own_words import own_text, own_words
 
 THREADS = [
     issue(1, "uma", "The chain skips", comment(11, "omar"), comment(12, "kai", on=3)),
@@ -234,7 +234,9 @@ def test_no_address_is_stored(tmp_path):
 )
 def test_own_words(body, in_opening, in_reply):
     rows = pl.DataFrame({"body": body, "is_opening": [True, False]})
-    words = to_words(rows.select(own_words(pl.col("body"), pl.col("is_opening"))).to_series())
+    words = to_words(
+        rows.select(own_words(own_text(pl.col("body"), pl.col("is_opening")))).to_series()
+    )
     assert [" ".join(each) for each in words] == [in_opening, in_reply]
 
 

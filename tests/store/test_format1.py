@@ -59,7 +59,7 @@ def test_its_old_sources_double_nothing_and_bring_nobody_back(old):
         updated = trustprop.update(old.store, old.source)
         assert counts(old.store) == before
         assert contents(updated) == contents(fresh)
-    assert json.loads((old.store / MANIFEST).read_text())["version"] == 2
+    assert json.loads((old.store / MANIFEST).read_text())["version"] == 3
     assert not old.options["exclude"].isalpha() or old.options["exclude"] not in all_text(old.store)
 
 

@@ -7,7 +7,16 @@ import polars as pl
 from trustprop.base.errors import InputError
 from trustprop.intake.cleaning.stray_dates import Span
 from trustprop.model.acts import RATING
-from trustprop.model.records import CONTRIBUTION, QUESTION, Dropped, Records, collected
+from trustprop.model.records import (
+    ASSIGNED,
+    CONTRIBUTION,
+    QUESTION,
+    Dropped,
+    Records,
+    collected,
+    with_text,
+    without_text,
+)
 
 UNDATED_VOTES = (
     "Some scores and acceptances have no dates, as where there is no Votes.xml. They are final, so"
@@ -21,7 +30,7 @@ def before(records: Records, cut: datetime) -> Records:
     A vote is dated to its day, so it counts only once that day is over.
     """
     dropped, records = Dropped(records.dropped), Span.of(records).without_strays(records)
-    posts, acts = collected(records.posts), collected(records.acts)
+    posts, acts = collected(without_text(records.posts)), collected(records.acts)
     if not posts["created"].count() + acts["time"].count():
         raise InputError("This needs dates, and the data has none.")
     answers = posts.filter(pl.col("parent").is_not_null() | (pl.col("kind") != QUESTION))
@@ -36,6 +45,7 @@ def before(records: Records, cut: datetime) -> Records:
     then = posts.select("origin", "id").join(tally, ["origin", "id"], "left", maintain_order="left")
     is_dated = pl.col("origin").is_in(_dated_origins(records).implode())
     posts = posts.with_columns(
+        *_evidence_at(cut),
         closed=pl.when(pl.col("closed") < cut).then("closed"),
         accepted_answer=pl.when(~is_dated).then("accepted_answer"),
         score=pl.when(is_dated).then(then["score"].fill_null(0)).otherwise("score"),
@@ -46,24 +56,41 @@ def before(records: Records, cut: datetime) -> Records:
         _earlier(acts.filter(which), "time", kind, cut, dropped)
         for kind, which in (("rating", is_rating), ("act", ~is_rating))
     )
-    return records.replace(posts=posts, votes=votes, acts=acts).counting(dropped)
+    whole = with_text(posts.lazy(), lambda: records.posts)
+    return records.replace(posts=whole, votes=votes, acts=acts).counting(dropped)
+
+
+def _evidence_at(cut: datetime) -> list[pl.Expr]:
+    """A file shows these only as they last were, so they are unknown if they may have changed."""
+    is_closed, is_last_state = pl.col("closed") < cut, pl.col("seen") < cut
+    is_unedited = pl.coalesce("edited", "created") < cut
+    is_known = is_closed | (is_last_state & pl.col("closed").is_null()) | pl.col("state").is_null()
+    return [
+        pl.when(is_known).then("state").otherwise(pl.lit("open")),
+        pl.when(is_last_state).then(pl.col(ASSIGNED)),
+        pl.when(is_closed | is_unedited).then(pl.col("fixes", "duplicates")),
+        pl.when(is_closed).then("moved_to"),
+        pl.when(False).then("role"),  # it is as of the download, which no file dates
+    ]
 
 
 def since(records: Records, start: datetime) -> Records:
     """Only the posts, votes and acts from `start` on, in memory."""
-    times = {"posts": "created", "votes": "created", "acts": "time"}
+    is_recent = pl.col("created") >= start
+    posts = without_text(records.posts).filter(is_recent).collect()
     return records.replace(
-        **{
-            name: records.tables[name].filter(pl.col(time) >= start).collect()
-            for name, time in times.items()
-        }
+        posts=with_text(posts.lazy(), lambda: records.posts),
+        votes=records.votes.filter(is_recent).collect(),
+        acts=records.acts.filter(pl.col("time") >= start).collect(),
     )
 
 
 def without_words(records: Records) -> Records:
     """In memory, to be cut many times where no subject is asked about."""
     blank = pl.lit([], records.posts.collect_schema()["words"])
-    return records.replace(posts=collected(records.posts.with_columns(words=blank)))
+    return records.replace(
+        posts=collected(records.posts.with_columns(words=blank, text=pl.lit(None, pl.String)))
+    )
 
 
 def has_undated_votes(records: Records) -> bool:

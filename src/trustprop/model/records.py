@@ -1,7 +1,7 @@
 """What the sources say, under their own ids and before any setting has shaped it."""
 
 from collections import ChainMap, Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from tempfile import TemporaryFile
 from typing import Any, ClassVar, Self, TypeVar
@@ -18,6 +18,11 @@ FAR_FUTURE = datetime(2050, 1, 1)
 """A later time is a mistake. As the age of a file, it would outrank every newer copy."""
 
 TEXTS = pl.List(pl.String)
+
+LONGEST_TEXT = 4_000
+"""Characters that are kept of a post's text."""
+
+ROLES = ("owner", "admin", "moderator", "member", "collaborator", "contributor", "none")
 
 SCHEMAS: dict[str, dict[str, Any]] = {
     # A dump's site or a forum: a place within which the ids of posts and accounts are unique.
@@ -84,6 +89,18 @@ SCHEMAS: dict[str, dict[str, Any]] = {
         "words": pl.List(pl.Categorical),
         "length": pl.UInt32,  # how many different words it has; null if its file has no text
         "thanks": pl.Boolean,  # whether it opens by thanking someone
+        # In the rest, null means that no file told, and an empty list or text means none.
+        "text": pl.String,  # its author's own, as plain text. Large: see `with_text`
+        "role": pl.Enum(ROLES),  # its author's in this origin, when the file was saved
+        "thread_kind": pl.Enum(["question", "issue", "change", "chat"]),  # of a question
+        "state": pl.Enum(["open", "draft", "closed", "merged"]),  # of a question
+        "assignees": TEXTS,  # accounts
+        "reviewers": TEXTS,  # the accounts that are still asked for a review
+        "paths": TEXTS,  # the files that a change or a comment on code touches
+        # The threads of the same origin that the post links its own thread to.
+        "fixes": TEXTS,
+        "duplicates": TEXTS,
+        "moved_to": TEXTS,
     },
     # One account vouching for another, in the order read. See `acts.KINDS`.
     "acts": {
@@ -110,11 +127,18 @@ SCHEMAS: dict[str, dict[str, Any]] = {
     "topic_names": {"topic": pl.String, "name": pl.String},
 }
 
+ASSIGNED = ("assignees", "reviewers")
+EVIDENCE = ("text", "role", *ASSIGNED, "paths", "fixes", "duplicates", "moved_to")
+"""The columns of format 3 that a removed post loses. Its thread's kind and state stay."""
+
 OWN_TABLES = ("shares", "attributes", "same_person", "topic_names")
 LARGE_TABLES = ("posts", "acts", "votes")
 
 ROW_GROUP = 500_000
 """Rows in a group of a Parquet file. Polars writes the whole vocabulary for each, so not fewer."""
+
+TEXT_GROUP = 20_000
+"""The same for the posts' text, of which a group must fit in memory."""
 
 _MOST_ROWS_HELD = 500_000  # about 300 MB of posts
 
@@ -128,6 +152,11 @@ CONTRIBUTION = "contribution"
 
 It is `accepted` if someone else merged it.
 """
+
+IS_OPENING = (pl.col("kind") == QUESTION).fill_null(
+    pl.col("parent").is_null() & pl.col("references").is_null()
+)
+"""Whether a row of the posts says that it starts a thread."""
 
 # Reasons for removal that later copies cannot undo. Any other is a state that they can change.
 ERASED = "post by an excluded person"  # the only one that leaves a question's answers standing
@@ -152,7 +181,7 @@ class Records:
     """One lazy table for each of `SCHEMAS`, and the count of rows dropped for each reason."""
 
     NAME: ClassVar[str] = "records"
-    VERSION: ClassVar[int] = 4
+    VERSION: ClassVar[int] = 5
 
     origins = _Table()
     categories = _Table()
@@ -189,6 +218,11 @@ class Records:
     def is_empty(self) -> bool:
         return not (height(self.posts) or height(self.acts))
 
+    def threads_without_evidence(self) -> int:
+        """How many came from a store of format 1 or 2, and have not been given again since."""
+        is_old = pl.col("thread_kind").is_null() & pl.col("removed").is_null()
+        return height(self.posts.filter(IS_OPENING, is_old))
+
     def save(self) -> Saved:
         return Saved(self.tables, {"dropped": dict(self.dropped)})
 
@@ -206,6 +240,28 @@ def height(rows: pl.LazyFrame) -> int:
     return rows.select(pl.len()).collect().item()
 
 
+def without_text(posts: pl.LazyFrame) -> pl.LazyFrame:
+    """The posts with each one's row number in place of its text, until `with_text` puts it back."""
+    return posts.drop("text", strict=False).with_row_index("text").select(*SCHEMAS["posts"])
+
+
+def with_text(posts: pl.LazyFrame, source: Callable[[], pl.LazyFrame]) -> pl.LazyFrame:
+    """The posts with the text of the rows of `source` whose numbers they hold.
+
+    Polars leaves out a computed column that a query does not use, so only a query that selects
+    the text calls `source`. It would read both sides of a join or a horizontal concat.
+    """
+
+    def texts(rows: pl.Series) -> pl.Series:
+        first, last = rows.min(), rows.max()
+        if not (isinstance(first, int) and isinstance(last, int)):
+            return rows.cast(pl.String)
+        stretch = collected(source().select("text").slice(first, last - first + 1))
+        return stretch.to_series().gather(rows - first)
+
+    return posts.with_columns(pl.col("text").map_batches(texts, pl.String, is_elementwise=True))
+
+
 def stacked(sources: Sequence[Records], table: str) -> pl.DataFrame:
     """One table of all these, with the number of each row's `source`."""
     frames = [
@@ -217,19 +273,26 @@ def stacked(sources: Sequence[Records], table: str) -> pl.DataFrame:
 
 
 def stacked_posts(sources: Sequence[Records]) -> pl.LazyFrame:
-    """The posts of all these without their words, with the number of each row's `source`."""
+    """The posts of all these without words or text, with the number of each row's `source`."""
     return pl.concat(
-        source.posts.drop("words").with_columns(source=pl.lit(number, pl.Int32))
+        source.posts.drop("words", "text").with_columns(source=pl.lit(number, pl.Int32))
         for number, source in enumerate(sources)
     )
 
 
+def assigned_accounts(posts: pl.LazyFrame) -> pl.LazyFrame:
+    """The `account` of each assignee and requested reviewer."""
+    lists = (posts.select(account=pl.col(name).drop_nulls()) for name in ASSIGNED)
+    return pl.concat(lists).explode("account", empty_as_null=False)
+
+
 def accounts_in_use(records: Records) -> pl.Series:
-    """Every account that has a post or takes part in an act."""
+    """Every account that has a post, takes part in an act or is assigned to a thread."""
     columns = [
         records.posts.select("account"),
         records.acts.select(account="giver"),
         records.acts.select(account="taker"),
+        assigned_accounts(records.posts),
     ]
     return pl.concat(columns).drop_nulls().unique().collect().to_series()
 
@@ -237,14 +300,19 @@ def accounts_in_use(records: Records) -> pl.Series:
 def spilled(records: Records) -> Records:
     """Large records, moved to nameless temporary files to leave the memory to the models."""
     tables = dict(records.tables)  # not `replace`, which would keep the old tables alive
-    for name in ("posts", "votes"):
-        rows = collected(tables[name])
-        if rows.height > _MOST_ROWS_HELD:
-            with step("Setting the records aside"), TemporaryFile() as file:
-                rows.write_parquet(file, compression="lz4", row_group_size=ROW_GROUP)
-                file.seek(0)
-                tables[name] = pl.scan_parquet(file)  # Polars keeps a handle of its own
+    if height(records.posts) > _MOST_ROWS_HELD:
+        texts = _on_disk(records.posts.select("text"), TEXT_GROUP)
+        tables["posts"] = with_text(_on_disk(without_text(records.posts), ROW_GROUP), lambda: texts)
+    if height(records.votes) > _MOST_ROWS_HELD:
+        tables["votes"] = _on_disk(records.votes, ROW_GROUP)
     return Records(tables, records.dropped)
+
+
+def _on_disk(rows: pl.LazyFrame, row_group: int) -> pl.LazyFrame:
+    with step("Setting the records aside"), TemporaryFile() as file:
+        collected(rows).write_parquet(file, compression="lz4", row_group_size=row_group)
+        file.seek(0)
+        return pl.scan_parquet(file)  # Polars keeps a handle of its own
 
 
 Rows = TypeVar("Rows", pl.DataFrame, pl.LazyFrame)
@@ -269,7 +337,7 @@ def blanked(posts: pl.DataFrame, spared: str = "") -> pl.DataFrame:
     removed = pl.col("removed")
     return posts.with_columns(
         pl.when(removed.fill_null(spared) == spared).then(
-            pl.col("account", "title", "score", "accepted", "words", "length", "thanks")
+            pl.col("account", "title", "score", "accepted", "words", "length", "thanks", *EVIDENCE)
         ),
         # The answers to an erased question stand, and need its tags.
         pl.when(removed.fill_null(ERASED) == ERASED).then("tags"),

@@ -1,5 +1,7 @@
 """Where readers put their rows."""
 
+import html
+import re
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -8,15 +10,42 @@ import polars as pl
 
 from trustprop.base.threads import budget
 from trustprop.base.words import gives_thanks, to_words
-from trustprop.model.records import SCHEMAS, Dropped, Records, conform
+from trustprop.model.addresses import PLAIN_ADDRESS
+from trustprop.model.records import IS_OPENING, LONGEST_TEXT, SCHEMAS, Dropped, Records, conform
 
 _JOBS_AT_ONCE = 2  # parsing one batch takes about half as long as tokenising it
+
+# On Discourse, an aside is a quotation or the preview of a link.
+_QUOTE_START = r"<(?:blockquote|aside)\b[^<>]*>|\[quote(?:=[^\]\n]*)?\]"
+_QUOTE_END = r"</(?:blockquote|aside)>|\[/quote\]"
+_DEEPEST_QUOTE = 5
+# Only HTML's own tags count as markup, so that vector<int> and <C-x> stay.
+_BLOCK_TAGS = "p|br|hr|div|pre|h[1-6]|[oud]l|li|d[td]|table|thead|tbody|tr|details|summary"
+_INLINE_TAGS = "a|b|i|s|u|em|strong|code|kbd|tt|span|su[bp]|del|ins|strike|small|big|mark|font"
+_EMPTY_TAGS = "img|td|th|svg|use|iframe|video|audio|source|picture|center"
+_MARKUP = {
+    r'(?s)<!--.*?-->|<script.*?</script>|<style.*?</style>|<div class="meta">.*?</div>': " ",
+    r"(?m)^[ \t]*(?:>.*|(?:```|~~~)[\w+#`~-]*[ \t\r]*$|#{2,6} )": "",  # quotations, fences
+    rf"</?(?:{_BLOCK_TAGS})(?:\s[^<>]*|/)?>": "\n",
+    rf"</?(?:{_INLINE_TAGS})(?:\s[^<>]*)?>|`": "",
+    rf"</?(?:{_EMPTY_TAGS})(?:\s[^<>]*|/)?>|!\[[^\]\n]*\]\([^)\n]*\)": " ",
+    r"\[([^\]\n]*)\]\((?:https?:|mailto:|[/#])[^)\n]*\)": "$1",
+    r"(?-u:\B)\*\*?([^\s*](?:[^*\n]*[^\s*])?)\*\*?(?-u:\B)": "$1",
+}
+_SPELT_ADDRESS = r"[\w.%+-]+ ?[\[(]at[\])] ?[\w-]+(?:(?:\.| ?[\[(]dot[\])] ?)[\w-]+)+"
+_PLACEHOLDERS = {
+    r"<https?://[^\s<>]+>|(?:https?://|www\.)[^\s<>]*[^\s<>.,;:!?)\"']": "[link]",
+    PLAIN_ADDRESS: "[address]",
+    _SPELT_ADDRESS: "[address]",
+    r"\s*\n\s*": "\n",
+    r"[^\S\n]{2,}|[^\S\n ]": " ",
+}
 
 
 class Collector:
     """Gathers one source's rows in batches.
 
-    Each batch of posts is tokenised when it is added, so a dump's full text is never in memory.
+    Each batch of posts is tokenised when it is added, so a dump's markup is never all in memory.
     """
 
     def __init__(self, is_in_job: bool = False) -> None:
@@ -45,13 +74,23 @@ class Collector:
     def add(self, table: str, rows: pl.DataFrame) -> None:
         self._batches[table].append(conform(table, rows))
 
-    def add_posts(self, rows: pl.DataFrame, text: pl.Expr | None = None) -> None:
-        """Add rows of the posts table, tokenising `text`: by default their title and `body`."""
-        texts = rows.select(post_text() if text is None else text).to_series()
+    def add_posts(self, rows: pl.DataFrame, tokenised: pl.Expr | None = None) -> None:
+        """Add rows of the posts table. Their words come from `tokenised`, by default their title
+        and `body`. Their text is the `body` in plain form, unless they have a `text` for that."""
+        texts = rows.select(post_text() if tokenised is None else tokenised).to_series()
         words = to_words(texts)
         has_text = pl.col("body").is_not_null() | (words.list.len() > 0)
         length = pl.when(has_text).then(words.list.n_unique())
-        self.add("posts", rows.with_columns(words=words, length=length, thanks=gives_thanks(texts)))
+        rows = rows.with_columns(words=words, length=length, thanks=gives_thanks(texts))
+        own = plain_text(rows["text" if "text" in rows else "body"])
+        # A picture such as icon@2x.png only looks like an address.
+        path = pl.element().str.replace_all(rf"([\w.-]+@\dx\.\w+$)|{PLAIN_ADDRESS}", "$1")
+        posts = conform("posts", rows).with_columns(
+            pl.col("paths").list.eval(path.unique().sort()),
+            text=own,
+            thread_kind=pl.when(IS_OPENING).then(pl.col("thread_kind").fill_null("question")),
+        )
+        self.add("posts", posts)
 
     def records(self) -> Records:
         self._finish()
@@ -62,6 +101,30 @@ class Collector:
             columns = pl.concat(self._batches.pop(table)).get_columns()
             tables[table] = pl.DataFrame([columns.pop(0).rechunk() for _ in SCHEMAS[table]]).lazy()
         return Records(tables, self.dropped)
+
+
+def plain_text(bodies: pl.Series) -> pl.Series:
+    """HTML or Markdown without its markup, quotations, links and e-mail addresses."""
+    plain = bodies.cast(pl.String).str.replace_all(_QUOTE_START, "\x02")
+    if plain.str.contains("\x02").any():  # a regex cannot match nested tags, so go inside out
+        plain = plain.str.replace_all(_QUOTE_END, "\x03")
+        for pattern in [r"\x02[^\x02\x03]*\x03"] * _DEEPEST_QUOTE + [r"(?s)\x02(?:.*\x03)?|\x03"]:
+            plain = plain.str.replace_all(pattern, "\n")
+    for pattern, replacement in _MARKUP.items():
+        plain = plain.str.replace_all(pattern, replacement)
+    escaped = plain.str.contains(r"&#?\w+;").arg_true()
+    plain = plain.scatter(escaped, [_unescaped(text) for text in plain.gather(escaped)])
+    for pattern, replacement in _PLACEHOLDERS.items():
+        plain = plain.str.replace_all(pattern, replacement)
+    plain = plain.str.strip_chars().str.head(LONGEST_TEXT + 1)
+    # Half a word might be half a name, which erasure would not find.
+    cut = (plain.str.len_chars() > LONGEST_TEXT).arg_true()
+    return plain.scatter(cut, plain.gather(cut).str.replace(r"\s\S{0,99}$|.$", ""))
+
+
+def _unescaped(text: str) -> str:
+    """Only references that end in a semicolon, since &copy and &para are also code."""
+    return re.sub(r"&#?\w{1,8};", lambda found: html.unescape(found[0]), text)
 
 
 def post_text() -> pl.Expr:

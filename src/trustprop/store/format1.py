@@ -1,4 +1,4 @@
-"""Stores of format 1, as format 2 would have them. Opening one changes nothing on disk."""
+"""Stores of format 1, converted in memory. Opening one changes nothing on disk."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path

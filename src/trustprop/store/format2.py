@@ -1,4 +1,4 @@
-"""The records of release 0.2.0, with the columns and tables that were added since."""
+"""Stores of format 2, with the columns and tables that were added since."""
 
 import polars as pl
 
@@ -12,7 +12,10 @@ from trustprop.sources.slack import SLACK
 _SAME_DAY_FROM = 8  # o'clock, UTC
 
 
-def migrated(saved: Saved) -> Records:
+def migrated(saved: Saved, version: int) -> Records:
+    """`version` is that of the records. Before the fourth, they had no containers."""
+    if version >= 4:
+        return Records.load(saved).replace(posts=conform("posts", saved.tables["posts"]))
     tables = {name: conform(name, rows) for name, rows in saved.tables.items()}
     origins = tables["origins"].collect()
 

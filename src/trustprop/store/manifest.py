@@ -10,9 +10,11 @@ from typing import Any
 from trustprop.base.errors import StoreError
 
 FORMAT = "trustprop-store"
-VERSION = 2
+VERSION = 3
 MANIFEST = "trustprop.json"
 LOCK = ".trustprop.lock"
+# The posts' text has a file of its own, so that a query need not read it or check its checksum.
+POSTS, POST_TEXTS = "records.posts.parquet", "records.texts.parquet"
 GENERATION = re.compile(r"tables-[0-9a-f]{16}")
 
 

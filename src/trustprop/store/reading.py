@@ -10,12 +10,13 @@ import polars as pl
 
 from trustprop.base.errors import StoreError
 from trustprop.base.fitted import Fitted, Saved
+from trustprop.base.notes import counted, note
 from trustprop.model.dataset import Cleaned
-from trustprop.model.records import Records
+from trustprop.model.records import Records, with_text, without_text
 from trustprop.model.settings import Settings
 from trustprop.store import format2
 from trustprop.store.exclusions import erased_in
-from trustprop.store.manifest import checksum, damaged, read_manifest
+from trustprop.store.manifest import POST_TEXTS, POSTS, checksum, damaged, read_manifest
 
 _NUMBERED = ("persons", "topics", "posts", "ratings")
 _ATTEMPTS = 20  # each fails only if a writer replaces the store at that very moment
@@ -66,8 +67,9 @@ class Store:
                     self.saved("records"), self.manifest["settings"]
                 )
             else:
-                is_current = self.manifest["versions"][Records.NAME] >= Records.VERSION
-                records = (Records.load if is_current else format2.migrated)(self.saved("records"))
+                saved, version = self.saved("records"), self.manifest["versions"][Records.NAME]
+                is_current = version >= Records.VERSION
+                records = Records.load(saved) if is_current else format2.migrated(saved, version)
                 settings = Settings(**self.manifest["settings"], erased=erased_in(self.manifest))
             return records, settings, list(self.manifest["sources"])
 
@@ -107,6 +109,14 @@ class Store:
             raise damaged(self.path, repr(error)) from None
 
 
+def note_missing_evidence(records: Records) -> None:
+    if count := records.threads_without_evidence():
+        note(
+            f"An earlier release stored {counted(count, 'thread')} without their text, state,"
+            " assignees, paths and links. To add those, give `update` their sources again."
+        )
+
+
 class _Tables(Mapping[str, pl.LazyFrame]):
     """One part's tables, each checked when it is first looked up."""
 
@@ -114,10 +124,13 @@ class _Tables(Mapping[str, pl.LazyFrame]):
         self._store, self._part = store, part
 
     def __getitem__(self, table: str) -> pl.LazyFrame:
-        return self._store.scan(f"{self._part}.{table}.parquet")
+        store, name = self._store, f"{self._part}.{table}.parquet"
+        if name == POSTS and POST_TEXTS in store.manifest["files"]:
+            return with_text(without_text(store.scan(name)), lambda: store.scan(POST_TEXTS))
+        return store.scan(name)
 
     def __iter__(self) -> Iterator[str]:
-        names = (name.split(".") for name in self._store.manifest["files"])
+        names = (name.split(".") for name in self._store.manifest["files"] if name != POST_TEXTS)
         return (table for part, table, _ in names if part == self._part)
 
     def __len__(self) -> int:

@@ -15,7 +15,7 @@ from trustprop.base.errors import StoreError
 from trustprop.base.fitted import Fitted
 from trustprop.base.progress import step
 from trustprop.base.threads import thread_pool
-from trustprop.model.records import ROW_GROUP
+from trustprop.model.records import ROW_GROUP, TEXT_GROUP
 from trustprop.model.settings import Settings
 from trustprop.store.exclusions import EXCLUSIONS, as_document
 from trustprop.store.manifest import (
@@ -23,6 +23,8 @@ from trustprop.store.manifest import (
     GENERATION,
     LOCK,
     MANIFEST,
+    POST_TEXTS,
+    POSTS,
     VERSION,
     NewerStoreError,
     checksum,
@@ -111,6 +113,9 @@ def write_tables(folder: Path, parts: Sequence[Fitted]) -> dict[str, Any]:
             values[part.NAME] = dict(saved.values)
             for name, rows in saved.tables.items():
                 path = folder / f"{part.NAME}.{name}.parquet"
+                if path.name == POSTS:
+                    texts, rows = rows.select("origin", "id", "text"), rows.drop("text")
+                    checksums[POST_TEXTS] = pool.submit(_write, texts, folder / POST_TEXTS)
                 checksums[path.name] = pool.submit(_write, rows, path)
     versions = {part.NAME: part.VERSION for part in parts}
     files = {name: checksums[name].result() for name in sorted(checksums)}
@@ -148,7 +153,8 @@ def _new_name() -> str:
 
 def _write(rows: pl.LazyFrame, path: Path) -> str:
     """Returns the file's checksum, once it is safely on the disk."""
-    rows.sink_parquet(path, compression="lz4", row_group_size=ROW_GROUP)
+    row_group = TEXT_GROUP if path.name == POST_TEXTS else ROW_GROUP
+    rows.sink_parquet(path, compression="lz4", row_group_size=row_group)
     _flush(path)
     with path.open("rb") as file:
         return checksum(file)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 
 import polars as pl
 
@@ -21,14 +22,18 @@ from trustprop.model.marks import (
     typed_mark,
 )
 from trustprop.model.records import (
+    ASSIGNED,
     ERASED,
     MAIL,
     SCHEMAS,
     Dropped,
     Records,
     accounts_in_use,
+    assigned_accounts,
     blanked,
     collected,
+    with_text,
+    without_text,
 )
 
 _IN_PLACE_OF_NAME = "[name]"
@@ -184,19 +189,25 @@ def erase(records: Records, erased: Erased) -> Records:
         rows = collected(records.tables[table])
         return rows.filter(~is_theirs(rows, *columns))
 
-    posts, acts = collected(records.posts), collected(records.acts)
+    posts, acts = collected(without_text(records.posts)), collected(records.acts)
     replies = posts.filter(_IS_REPLY_BY_MAIL).select(_SUBJECT).to_series()
     echoes = _IS_REPLY_BY_MAIL & _SUBJECT.is_in(erased.among(replies).implode()).fill_null(False)
     removed = pl.when(is_theirs(posts, "account")).then(pl.lit(ERASED)).otherwise("removed")
     posts = blanked(posts.with_columns(title=pl.when(~echoes).then("title"), removed=removed))
     attributes, topics = others("attributes", "person"), records.topic_names.collect()
     categories = records.categories.collect()
+    assigned = erased.among(assigned_accounts(posts.lazy()).collect().to_series())
+    posts = posts.with_columns(
+        without_names(posts["title"], erased),
+        _words_without_names(posts["words"], erased),
+        *(_lists_without_names(posts[name], erased) for name in ("tags", "paths")),
+        pl.col(ASSIGNED).list.filter(~pl.element().is_in(assigned.implode())),
+    )
+    # The text is cleared when it is read, in batches, so a query that shows none pays nothing.
+    clear = partial(without_names, erased=erased)
+    text = pl.col("text").map_batches(clear, pl.String, is_elementwise=True)
     return records.replace(
-        posts=posts.with_columns(
-            without_names(posts["title"], erased),
-            _words_without_names(posts["words"], erased),
-            _tags_without_names(posts["tags"], erased),
-        ),
+        posts=with_text(posts.lazy(), lambda: records.posts).with_columns(text),
         categories=categories.with_columns(without_names(categories["name"], erased)),
         acts=dropped.keep(
             acts, ~is_theirs(acts, "giver", "taker"), "rating of or by an excluded person"
@@ -210,13 +221,13 @@ def erase(records: Records, erased: Erased) -> Records:
 
 
 def without_names(texts: pl.Series, erased: Erased) -> pl.Series:
-    """Short texts, such as titles, with a placeholder for each erased name."""
+    """The texts with a placeholder for each erased name."""
 
     def cleared(text: str) -> str:
         tokens = list(TOKEN.finditer(text))
         done = 0
         pieces = []
-        mentions = [n for n, token in enumerate(tokens) if text[: token.start()].endswith("@")]
+        mentions = [n for n, token in enumerate(tokens) if text.endswith("@", 0, token.start())]
         for start, end in erased.names_in([folded(token[0]) for token in tokens], mentions):
             if text[tokens[start].start() - 1 : tokens[end - 1].end() + 1] == _IN_PLACE_OF_NAME:
                 continue
@@ -230,7 +241,7 @@ def without_names(texts: pl.Series, erased: Erased) -> pl.Series:
     return texts.clone().scatter(rows, [cleared(text) for text in texts.gather(rows)])
 
 
-def _tags_without_names(posts: pl.Series, erased: Erased) -> pl.Series:
+def _lists_without_names(posts: pl.Series, erased: Erased) -> pl.Series:
     tags = posts.explode(empty_as_null=False).drop_nulls().unique()
     cleared = without_names(tags, erased)
     if cleared.equals(tags):

@@ -6,19 +6,28 @@ import polars as pl
 
 from trustprop.base.errors import InputError, quoted
 from trustprop.model.platform import PRIVATE, UNLISTED
-from trustprop.model.records import DELETED, ERASED, MAIL, Dropped, blanked
+from trustprop.model.records import (
+    DELETED,
+    ERASED,
+    EVIDENCE,
+    MAIL,
+    Dropped,
+    assigned_accounts,
+    blanked,
+)
 
 _KEY = ["origin", "id"]
 _RESPELT = timedelta(days=1)  # by which two exports can differ, in their zones or their precision
 _OPTIONAL = ("created", "site", "title", "tags", "score", "accepted", "accepted_answer", "words")
+_OPTIONAL_EVIDENCE = ("thread_kind", "state", *EVIDENCE)
 _HAS_NO_AUTHOR = pl.col("removed").is_null() & pl.col("account").is_null()
 
 
 def each_post_once(posts: pl.DataFrame, dropped: Dropped) -> tuple[pl.DataFrame, pl.Series]:
     """Posts in a fixed order, whatever order they came in, each with the `source` of the copy that
-    stands; and the accounts that lost a post."""
+    stands; and the accounts that lost a post or an assignment."""
     if posts.select(_is_after_previous().all()).item():  # as in one dump, which spares a copy
-        return blanked(posts), _taken_down(posts)
+        return _settled(blanked(posts)), _taken_down(posts)
     is_repeated = posts.select(pl.struct(_KEY).is_duplicated()).to_series()
     copies = posts.filter(is_repeated).with_columns(is_behind=_is_behind(posts).filter(is_repeated))
     _check_same_post(copies)
@@ -37,8 +46,34 @@ def each_post_once(posts: pl.DataFrame, dropped: Dropped) -> tuple[pl.DataFrame,
     chosen = pl.concat([posts.filter(~is_repeated), latest])
     order = chosen.select(pl.arg_sort_by("origin", pl.col("id").str.len_bytes(), "id")).to_series()
     # `erase` comes next, and learns from a fresh copy of an erased post what else to remove.
-    former_authors = pl.concat([copies.filter(is_ownerless)["account"], _taken_down(posts)])
-    return blanked(chosen[order], spared=ERASED), former_authors.drop_nulls().unique()
+    standing = _settled(blanked(chosen[order], spared=ERASED))
+    unassigned = assigned_accounts(posts.lazy()).join(
+        assigned_accounts(standing.lazy()), "account", "anti"
+    )
+    former = [copies.filter(is_ownerless), unassigned.collect()]
+    losers = pl.concat([*(rows["account"] for rows in former), _taken_down(posts)])
+    return standing, losers.drop_nulls().unique()
+
+
+def _settled(posts: pl.DataFrame) -> pl.DataFrame:
+    """Make the columns agree that may have come from different copies.
+
+    A reader gives a `state` only where `closed` cannot tell it: draft, no draft, or merged.
+    """
+    kind, state = pl.col("thread_kind"), pl.col("state")
+    is_closed = pl.col("closed").is_not_null()
+    usual = pl.when(is_closed).then(pl.lit("closed")).otherwise(pl.lit("open"))
+    is_telling = (state == "merged") | ((state == "draft") & ~is_closed)
+    is_change = kind.is_not_null() & (pl.col("paths").list.len() > 0)
+    return posts.with_columns(
+        pl.when(is_telling)
+        .then(state)
+        .when(kind.is_not_null())
+        .then(usual)
+        .cast(posts["state"].dtype),
+        pl.when(~is_change.fill_null(False)).then(kind).otherwise(pl.lit("change")),
+        pl.when(pl.col("account").is_not_null()).then("role"),
+    )
 
 
 def _taken_down(posts: pl.DataFrame) -> pl.Series:
@@ -87,7 +122,7 @@ def _oldest_first(copies: pl.DataFrame) -> pl.DataFrame:
     has_lost_author &= pl.col("removed").is_null().all().over(_KEY)
     is_whole = ~pl.col("lacks_replies").fill_null(False)
     age = (has_lost_author, edited, stayed, "seen", is_private, is_whole, "source")
-    return copies.sort(*_KEY, *age, "removed", content, *texts)
+    return copies.sort(*_KEY, *age, "removed", content, *texts, *_OPTIONAL_EVIDENCE)
 
 
 def _text() -> pl.Expr:
@@ -103,8 +138,15 @@ def _filled(copies: pl.DataFrame) -> pl.DataFrame:
     rows = copies.select(_KEY).with_row_index()
     said = pl.when("is_said").then("index").forward_fill().over(_KEY).fill_null(pl.col("index"))
     has_text = copies["length"].is_not_null()
-    for name in (*_OPTIONAL, "closed"):
+    # A copy from an older store has words but no text. An earlier copy's text may have been
+    # edited away since, so it is taken only from the same version of the post.
+    version = pl.struct("edited", _text())
+    is_old = has_text & copies["thread_kind"].is_null()
+    is_rewritten = is_old & copies.select(version != version.shift()).to_series()
+    for name in (*_OPTIONAL, "closed", *_OPTIONAL_EVIDENCE):
         is_said = has_text if name == "words" else copies[name].is_not_null()
+        if name == "text":
+            is_said |= is_rewritten
         if name == "closed":  # a whole copy with no such time shows that it was opened again
             is_said |= has_text
         source = rows.with_columns(is_said=is_said).select(said).to_series()

@@ -15,6 +15,7 @@ Fields = dict[str, Any]
 _LIKE = 2  # in `actions_summary`
 _ORDINARY = (1, 2)  # values of `post_type`; 2 is only shown in the staff's colour
 _CLOSINGS = ("closed.enabled", "autoclosed.enabled", "archived.enabled")
+_STAFF = ("admin", "moderator")
 _EVERYONE = "everyone"
 _ADDRESS = r"https?://[a-z0-9.-]+(:\d+)?(/[\w.~%-]+)*"
 _SIGNS_OF_LOGIN = ("yours", "can_edit", "can_delete", "can_recover", "can_wiki", "can_create_post")
@@ -61,7 +62,9 @@ class Contents:
             row["accepted"] |= row["number"] == solution
             self.posts.append(row | {"seen": seen})
         place = {"topic": _number(topic["id"]), "seen": seen}
-        self.topics.append(_topic(topic, "") | place | {"closed": _closed(topic, posts, seen)})
+        closed = _closed(topic, posts, seen)
+        fate = {"closed": closed, "moved_to": _moved_to(posts, closed)}
+        self.topics.append(_topic(topic, "") | place | fate)
 
     def _add_stream(self, ids: list[str], posts: list[Fields]) -> None:
         """Of the topic that was just added. Only that of its first page is sure to be whole."""
@@ -111,6 +114,7 @@ class Contents:
             "created": whole(post["created_at"]),
             "edited": whole(post.get("updated_at") or "") or None,
             "body": body,
+            "role": next(filter(post.get, _STAFF), "none" if "moderator" in post else None),
             "score": float(likes or post.get("like_count") or 0),
             "accepted": bool(post.get("accepted_answer")),
             "removed": _removal(post) or (None if is_public else UNPROVEN),
@@ -139,6 +143,15 @@ def _closed(topic: Fields, posts: list[Fields], seen: str | None) -> str | None:
         return "" if "closed" in topic else None
     notices = (post["created_at"] for post in posts if post.get("action_code") in _CLOSINGS)
     return max(map(whole, notices), default=seen)
+
+
+def _moved_to(posts: list[Fields], closed: str | None) -> list[str]:
+    """The topic that this one was merged into. Discourse then moves its posts, leaves a notice with
+    a link, and closes it at once."""
+    for post in posts if closed else ():
+        if post.get("action_code") == "split_topic" and post["created_at"][:16] == str(closed)[:16]:
+            return re.findall(r'href="[^"]*/t/[^"/]+/(\d+)', post.get("cooked") or "")[:1]
+    return []
 
 
 def _latest(posts: list[Fields], *others: str | None) -> str | None:

@@ -32,7 +32,7 @@ _RATE_LIMITED = rb"Slow down, |Too many requests|[^\0]{0,200}Error code: \w+_lim
 _BATCH = 20_000
 _POSTS: dict[str, Any] = {
     **dict.fromkeys(("id", "parent", "user", "handle", "full_name", "body", "removed"), pl.String),
-    **dict.fromkeys(("created", "edited", "seen"), pl.String),
+    **dict.fromkeys(("created", "edited", "seen", "role"), pl.String),
     "topic": pl.Int64,
     "number": pl.Int64,
     "score": pl.Float64,
@@ -48,6 +48,7 @@ _TOPICS: dict[str, Any] = {
     **dict.fromkeys(("title", "site", "why_private", "seen", "closed"), pl.String),
     "topic": pl.Int64,
     "tags": TEXTS,
+    "moved_to": TEXTS,
 }
 
 
@@ -136,15 +137,13 @@ class Discourse(Reader):
         posts = self._dated(posts, "created", "edited", "seen", "closed")
         is_first, why_private = pl.col("number") == 1, pl.col("why_private").replace("", None)
         posts = posts.with_columns(
+            pl.when(is_first).then(pl.col("title", "tags", "closed", "moved_to")),
             origin=pl.lit(origin),
             kind=pl.when(is_first).then(pl.lit(QUESTION)).otherwise(pl.lit(ANSWER)),
             thread="topic",
             container="topic",
             address=pl.format("{}/{}", "topic", "number"),
             account=f"{origin}:" + pl.col("user"),
-            title=pl.when(is_first).then("title"),
-            tags=pl.when(is_first).then("tags"),
-            closed=pl.when(is_first).then("closed"),
             removed=pl.coalesce(why_private, "removed"),
         )
         for batch in posts.iter_slices(_BATCH):
@@ -196,5 +195,5 @@ def _latest_topics(files: list[Contents]) -> pl.DataFrame:
     """Each topic as the newest file that tells describes it. Of two as new, the more private."""
     copies = pl.DataFrame([row for contents in files for row in contents.topics], _TOPICS)
     tags = pl.col("tags").list.join("|")
-    copies = copies.sort("seen", "why_private", "title", "site", tags, "closed")
+    copies = copies.sort("seen", "why_private", "title", "site", tags, "closed", "moved_to")
     return copies.group_by("topic").agg(pl.exclude("seen").drop_nulls().last())

@@ -1,17 +1,25 @@
 """The facts of a thread or reply, under their names in REST or in GraphQL, which `gh` follows."""
 
+import re
 from datetime import UTC, datetime
 from typing import Any
 
-from trustprop.model.records import DELETED, FAR_FUTURE, HIDDEN
+from trustprop.model.records import DELETED, FAR_FUTURE, HIDDEN, ROLES
 from trustprop.sources.files import limits
-from trustprop.sources.github.ids import Fields
+from trustprop.sources.github.ids import Fields, Page
 from trustprop.sources.tables.typed_formats import whole
 
 _VOTES = {"+1": 1, "heart": 1, "hooray": 1, "rocket": 1, "-1": -1}
 _VOTES |= {"thumbs_up": 1, "thumbs_down": -1}
 _MERELY_FOLDED = ("outdated", "resolved", "duplicate")
 _PAGE = 100
+# GitHub's keywords. They do not count in a comment, in code or in a quotation.
+_LINKS = re.compile(
+    r"(?im)<!--(?s:.*?)(?:-->|\Z)|```(?s:.*?)(?:```|\Z)|`[^`\n]*`|^[ \t]*>.*"
+    r"|(?:\b(?P<fixes>close[sd]?|fix(?:e[sd])?|resolve[sd]?)|^(?P<duplicates>duplicate of)):?[ \t]+"
+    r"(?:(?:https?://[^/\s]+/)?(?P<repository>[\w.-]+/[\w.-]+))?"
+    r"(?:#|/(?:issues|pull|discussions)/)(?P<number>[0-9]+)\b"
+)
 _GITHUB_FOUNDED = datetime(2007, 1, 1)  # `gh` writes a missing time as the year 1
 
 
@@ -74,6 +82,31 @@ def tags(thread: Fields) -> list[str] | None:
         return None
     named = filter(None, [*items(thread, "labels"), thread.get("category")])
     return sorted({whole(each["name"]).lower() for each in named})[: limits.TAGS]
+
+
+def role(fields: Fields) -> str | None:
+    """The author's, in this repository. None if the file does not tell."""
+    given = (first(fields, "author_association", "authorAssociation") or "").lower()
+    return given if given in ROLES else "none" if given else None
+
+
+def paths(fields: Fields) -> list[str] | None:
+    """The file of a comment on code, or a pull request's files. None if they were not saved."""
+    if isinstance(fields.get("files"), list | dict):
+        return [whole(first(each, "path", "filename")) for each in items(fields, "files")]
+    return [whole(fields["path"])] if fields.get("path") else None
+
+
+def linked(fields: Fields, kind: str, page: Page) -> list[str]:
+    """The other threads of this repository that a post says it `fixes` or `duplicates`."""
+    numbers = {
+        found["number"]
+        for found in _LINKS.finditer(body(fields))
+        if found[kind] and (found["repository"] or page.repository).lower() == page.repository
+    }
+    closed = filter(None, map(Page.of, items(fields, "closingIssuesReferences")))
+    numbers |= {each.number for each in closed if kind == "fixes" and each.origin == page.origin}
+    return sorted(numbers - {page.number})
 
 
 def score(fields: Fields) -> float | None:

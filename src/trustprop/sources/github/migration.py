@@ -64,6 +64,7 @@ def _as_rest(fields: Fields, names: dict[str, str | None]) -> Fields:
         "id": _number(fields.get("url")),
         "user": user(fields.get("user")),
         "actor": user(fields.get("actor")),
+        "draft": fields.get("work_in_progress"),
         "state": _VERDICTS.get(state, state),
         "labels": [{"name": _last_part(label)} for label in fields.get("labels") or ()],
         "reactions": Counter(each["content"] for each in fields.get("reactions") or ()),
@@ -71,7 +72,12 @@ def _as_rest(fields: Fields, names: dict[str, str | None]) -> Fields:
     }
     if review := _number(fields.get("pull_request_review")):
         rest["pull_request_review_id"] = review
-    plain = ("title", "body", "event")
+    if "assignees" in fields:
+        rest["assignees"] = [user(url) for url in fields["assignees"] or ()]
+    if "review_requests" in fields:
+        asked = (each for each in fields["review_requests"] if each["reviewer_type"] == "User")
+        rest["requested_reviewers"] = [user(each["reviewer"]) for each in asked]
+    plain = ("title", "body", "event", "path")
     return rest | {key: fields[key] for key in fields if key in plain or key.endswith("_at")}
 
 

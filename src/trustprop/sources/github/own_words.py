@@ -14,6 +14,8 @@ _NOT_THEIRS = (
     rf"(?m)^[ \t]*(?:\[ ?{_LEVEL} ?\]|{_LEVEL}[: ]|\[?\d{{4}}-\d\d-\d\d[T ]\d\d:\d\d).*",
     r'(?m)^[ \t]*(?:File ".*", line \d|at \S+ ?\(.*:\d+\)|#\d+ +0x|\S+:\d+: in ).*',  # stack frames
     r"(?im)^[a-z-]+-by: .*",  # Signed-off-by
+)
+_NOT_WORDS = (
     r"!\[[^\]\n]*\]",  # a picture's file name
     r"(?:^|[^\w.%+-])@[\w-]+(?:/[\w-]+)?",
     r"\b[0-9a-f]{7,64}\b",  # commits
@@ -23,11 +25,20 @@ _NOT_THEIRS = (
 _TEMPLATE = r"(?m)^[ \t]*(?:#{1,6} .*|\*\*[^*\n]+\*\*:?|[-*] \[[ xX]\] .*|_No response_)[ \t]*$"
 
 
-def own_words(body: pl.Expr, is_opening: pl.Expr) -> pl.Expr:
+def own_text(body: pl.Expr, is_opening: pl.Expr) -> pl.Expr:
     """Code counts in a reply. In an opening post it is the setup that a template asks for."""
     text = body.str.replace_all("\r\n?", "\n").str.replace_all(_OUTPUT, "$1")
     opening = text.str.replace_all(_FENCED, " ").str.replace_all(_TEMPLATE, "")
     text = pl.when(is_opening).then(opening).otherwise(text.str.replace_all(_FENCED, "$1"))
-    for pattern in _NOT_THEIRS:
+    return _without(_NOT_THEIRS, text)
+
+
+def own_words(text: pl.Expr) -> pl.Expr:
+    """What is tokenised of their own text."""
+    return _without(_NOT_WORDS, text)
+
+
+def _without(patterns: tuple[str, ...], text: pl.Expr) -> pl.Expr:
+    for pattern in patterns:
         text = text.str.replace_all(pattern, " ")
     return text

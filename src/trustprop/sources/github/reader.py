@@ -12,16 +12,16 @@ from trustprop.base.errors import InputError
 from trustprop.base.notes import counted, listed, note, warn
 from trustprop.model.addresses import PLAIN_ADDRESS
 from trustprop.model.platform import GIVEN_ON_PURPOSE, place_mark
-from trustprop.model.records import CONTRIBUTION, OPENED_BY_BOT, QUESTION, SCHEMAS, TIME
+from trustprop.model.records import ASSIGNED, CONTRIBUTION, OPENED_BY_BOT, QUESTION, SCHEMAS, TIME
 from trustprop.sources.collector import Collector
 from trustprop.sources.files.decoding import decode
 from trustprop.sources.files.opening import File
 from trustprop.sources.github import GITHUB
 from trustprop.sources.github.ids import Fields, Page
 from trustprop.sources.github.migration import FILE_NAME, Migration
-from trustprop.sources.github.own_words import own_words
+from trustprop.sources.github.own_words import own_text, own_words
 from trustprop.sources.github.threads import Thread
-from trustprop.sources.github.users import account_keys, account_rows
+from trustprop.sources.github.users import User, account_keys, account_rows
 from trustprop.sources.reader import Reader, faults_reported
 from trustprop.sources.tables.table import Hints
 from trustprop.sources.tables.typed_formats import json_documents
@@ -95,11 +95,14 @@ class GitHub(Reader):
         users = {row["user"] for row in (*posts, *acts)} - {None}
         if named := {user.login for user in users if user.is_bot and not user.is_app}:
             note(f"Taken for bots by their names, and left out: {listed(sorted(named))}.")
-        accounts = account_keys(users)
-        self.into.add("accounts", account_rows([*posts, *acts], accounts))
+        assigned = [
+            row | {"user": user} for row in posts for key in ASSIGNED for user in row.get(key) or ()
+        ]
+        accounts = account_keys(users | {row["user"] for row in assigned})
+        self.into.add("accounts", account_rows([*posts, *acts, *assigned], accounts))
         for start in range(0, len(posts), _BATCH):
             batch = posts[start : start + _BATCH]
-            self._add_posts([row | {"account": accounts.get(row["user"])} for row in batch])
+            self._add_posts([_with_accounts(row, accounts) for row in batch])
         given = [row | {"giver": accounts[row["user"]]} for row in acts]
         self.into.add("acts", pl.DataFrame(given, SCHEMAS["acts"]))
         openers = (row["user"] for row in posts if row["kind"] == QUESTION)
@@ -139,9 +142,16 @@ class GitHub(Reader):
         posts = pl.DataFrame(rows, _POSTS).with_columns(
             pl.col("title").str.replace_all(PLAIN_ADDRESS, "[address]"),
             pl.col("tags").list.filter(~pl.element().str.contains(PLAIN_ADDRESS)),
-            body=own_words(pl.col("body"), kind.is_in([QUESTION, CONTRIBUTION])),
+            text=own_text(pl.col("body"), kind.is_in([QUESTION, CONTRIBUTION])),
         )
-        self.into.add_posts(posts)
+        self.into.add_posts(posts.with_columns(body=own_words(pl.col("text"))))
+
+
+def _with_accounts(post: Fields, accounts: dict[User, str]) -> Fields:
+    """Bots have none."""
+    lists = {key: {accounts.get(user) for user in post[key]} for key in ASSIGNED if post.get(key)}
+    known = {key: sorted(filter(None, found)) for key, found in lists.items()}
+    return post | known | {"account": accounts.get(post["user"])}
 
 
 def _is_of_migration(file: File) -> bool:

@@ -15,6 +15,7 @@ _COMMENT, _ON_CODE, _VERDICT = "issuecomment-", "discussion_r", "pullrequestrevi
 _IN_DISCUSSION = "discussioncomment-"
 
 _UNSENT, _EMPTY = "review that was not submitted", "review with no text and no verdict"
+_THREAD_KINDS = {"issues": "issue", "pull": "change", "discussions": "question"}
 _OUTSIDERS = ("CONTRIBUTOR", "FIRST_TIME_CONTRIBUTOR", "FIRST_TIMER", "NONE")
 
 
@@ -67,10 +68,25 @@ class Thread:
         if is_by_bot:  # what people say in its thread still counts
             post["body"] = ""
         facts = {"kind": QUESTION, "tags": read.tags(fields), "closed": read.closing_time(fields)}
-        self.posts.append(post | facts)
-        if not is_by_bot and (merged := read.merging_time(fields)):
+        merged = read.merging_time(fields)
+        self.posts.append(post | facts | self._evidence(is_merged=merged is not None))
+        if merged and not is_by_bot:
             change = {"id": f"{number}-merged", "kind": CONTRIBUTION, "created": merged}
             self.posts.append(post | change | {"score": None, "accepted": self._merge(merged)})
+
+    def _evidence(self, is_merged: bool) -> Fields:
+        """The opening post's columns that describe its thread."""
+        fields = self._fields
+        is_draft = fields.get("draft", fields.get("isDraft"))
+        state = None if is_draft is None else "draft" if is_draft else "open"
+        return {
+            "thread_kind": _THREAD_KINDS[self.page.section],
+            "state": "merged" if is_merged else state,
+            "assignees": self._users("assignees"),
+            "reviewers": self._users("requested_reviewers", "reviewRequests"),
+            "paths": read.paths(fields),
+            "fixes": read.linked(fields, "fixes", self.page) if self._is_pull else None,
+        }
 
     def _merge(self, time: datetime) -> bool | None:
         """Add the act, and return whether someone else merged it; None if nothing tells."""
@@ -174,6 +190,8 @@ class Thread:
         if series == _IN_DISCUSSION:
             post["accepted"] = self._choose(fields, anchor, user)
         place = {"id": anchor, "parent": parent, "address": f"{self.page.address}#{anchor}"}
+        post["paths"] = read.paths(fields)
+        post["duplicates"] = read.linked(fields, "duplicates", self.page)
         self.posts.append(post | place | {"kind": REVIEW if self._is_pull else ANSWER})
         return anchor
 
@@ -198,6 +216,7 @@ class Thread:
             "created": read.time(fields, "submitted", "created"),
             "edited": read.time(fields, "updated"),
             "body": read.body(fields),
+            "role": read.role(fields),
             "score": read.score(fields),
             "removed": read.removal(fields),
         }
@@ -221,6 +240,13 @@ class Thread:
 
     def _user(self, fields: Fields, *keys: str) -> User | None:
         return User.of(read.first(fields, *keys), self.page.host)
+
+    def _users(self, *keys: str) -> list[User] | None:
+        """None if the file has no such list. A team is no user, and is left out."""
+        if all(self._fields.get(key) is None for key in keys):
+            return None
+        listed = (each.get("requestedReviewer", each) for each in read.items(self._fields, *keys))
+        return [user for each in listed if (user := User.of(each, self.page.host))]
 
 
 def _are_same(one: User, other: User | None) -> bool:

@@ -32,6 +32,7 @@ class Export:
     public: dict[str, Channel] | None = None
     private: dict[str, Channel] = field(default_factory=dict)
     names: dict[str, Names] = field(default_factory=dict)
+    roles: dict[str, str] = field(default_factory=dict)
     bots: set[str] = field(default_factory=set)
 
     def add_day(self, folder: str, day: str, messages: list[Fields]) -> None:
@@ -54,6 +55,8 @@ class Export:
     def add_people(self, users: list[Fields]) -> None:
         for user in users:
             self.names[whole(user["id"])] = Names.of(user | (user.get("profile") or {}))
+            roles = (role for role in ("owner", "admin") if user.get(f"is_{role}"))
+            self.roles[user["id"]] = next(roles, "none")
             if user.get("is_bot"):
                 self.bots.add(user["id"])
 

@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from textwrap import shorten
@@ -25,7 +26,7 @@ _NO_PRAISE = re.compile(
     r"|hankey|poop|(slightly_|white_)?frowning(_face)?"
 )
 # Quoted lines; mentions, channels and links, which Slack puts in <>; and emoji.
-_NOT_WORDS = re.compile(r"(?m)^(?:&gt;|>).*|<[^<>\n]*>|(?<!\w):[a-z0-9_+-]+:(?!\w)")
+_NOT_WORDS = re.compile(r"(?m)^(?:&gt;|>).*|<([^<>\n]*)>|(?<!\w):[a-z0-9_+-]+:(?!\w)")
 _TITLE = 80  # characters
 
 
@@ -61,7 +62,7 @@ class Message:
     is_through_app: bool
     has_replies: bool
     names: Names
-    text: str
+    markup: str
     praised_by: list[str]
     votes: int
     other_reactions: int
@@ -91,7 +92,7 @@ class Message:
             bool(fields.get("bot_id")),
             bool(fields.get("reply_count")),
             Names.of(fields.get("user_profile") or {}),
-            _NOT_WORDS.sub(" ", text),
+            text,
             sorted(givers),
             votes - (user in givers),
             sum(len(each.get("users") or ()) for each in reactions if each not in praise),
@@ -99,9 +100,27 @@ class Message:
         )
 
     @property
+    def body(self) -> str:
+        """What is tokenised."""
+        return _NOT_WORDS.sub(" ", self.markup)
+
+    def text(self, names: Mapping[str, str]) -> str:
+        """As a member reads it. A channel is never named, since it may be or become private."""
+
+        def spelt(found: re.Match[str]) -> str:
+            target, _, label = (found[1] or "").partition("|")
+            if target.startswith("@"):
+                return "@" + html.escape(names.get(target[1:], "someone"))
+            if target.startswith(("#", "!")):
+                return "#channel" if target[0] == "#" else label or f"@{target[1:]}"
+            return label or target.removeprefix("mailto:")
+
+        return _NOT_WORDS.sub(spelt, self.markup)
+
+    @property
     def title(self) -> str:
         """A thread has none of its own, so its first words stand in."""
-        opening = html.unescape(" ".join(self.text.split())[: 10 * _TITLE])
+        opening = html.unescape(" ".join(self.body.split())[: 10 * _TITLE])
         opening = re.sub(PLAIN_ADDRESS, "[address]", opening)
         title = shorten(opening, _TITLE, placeholder="…")
         return opening[: _TITLE - 1] + "…" if title == "…" else title

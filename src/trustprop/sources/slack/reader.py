@@ -45,6 +45,8 @@ class Slack(Reader):
         self._exports: dict[PurePath, Export] = defaultdict(Export)
         self._bots: set[str | None] = set()
         self._added: set[str] = set()
+        self._roles: dict[str | None, str] = {}
+        self._shown: dict[str, str] = {}  # the names of those who have an account
 
     @staticmethod
     def recognises(file: File) -> bool:
@@ -86,10 +88,14 @@ class Slack(Reader):
             public = self._add_channels(export, seen)
             if kept := self._public_messages(export, public):
                 self._add_days(export, public, seen)
-                for start in range(0, len(kept), _BATCH):
-                    self._add_messages(kept[start : start + _BATCH], seen)
                 people = account_rows([message for *_, message in kept], names, self._bots)
                 self.into.add("accounts", people.with_columns(seen=seen))
+                self._shown = dict(people.select("person", "name").drop_nulls().rows())
+                self._roles = {
+                    user: role for each in (*exports, export) for user, role in each.roles.items()
+                }
+                for start in range(0, len(kept), _BATCH):
+                    self._add_messages(kept[start : start + _BATCH], seen)
 
     def _add_channels(self, export: Export, seen: datetime | None) -> dict[str, Channel]:
         """Returns the public ones, by their folders."""
@@ -168,7 +174,8 @@ class Slack(Reader):
         address = f"{channel}/p{message.stamp.replace('.', '')}"
         is_by_bot = message.is_bot or message.user in self._bots
         removed = message.removed or (BY_BOT if is_by_bot else None)
-        user = None if removed else message.user
+        is_spoken = not removed
+        user = message.user if is_spoken else None
         if removed and is_first and message.has_replies:  # Slack still shows the replies
             self.into.dropped.add(OPENED_BY_BOT if removed == BY_BOT else _OPENED_BY_NOBODY)
             removed = None
@@ -184,7 +191,10 @@ class Slack(Reader):
             "site": channel,
             "address": address if is_first else f"{address}?thread_ts={message.thread}",
             "title": ("" if message.removed else message.title) if is_first else None,
-            "body": "" if is_by_bot or message.removed else message.text,
+            "body": message.body if is_spoken else "",
+            "text": message.text(self._shown) if is_spoken else "",
+            "role": self._roles.get(user),
+            "thread_kind": "chat",
             "score": float(votes),
             "removed": removed,
         }

@@ -61,6 +61,7 @@ _POST = {
     "title": "subject",
     "body": "text content",
     "tags": "tag",
+    "paths": "filepaths changedfiles",
     "score": "votes likes",
     "accepted": "isaccepted",
     "site": "category forum",

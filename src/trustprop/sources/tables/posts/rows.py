@@ -61,6 +61,8 @@ def add_posts(table: Table, places: pl.DataFrame, into: Collector) -> None:
         accepted_answer=_references(table, "accepted_answer"),
         removed=removals(table),
     )
+    if "paths" in table.headings:
+        posts = posts.with_columns(paths(table))
     if "closed" in table.headings:
         posts = posts.with_columns(closed=_closing_times(table))
     # An empty cell takes back what an earlier copy said. Only a missing column leaves that.
@@ -76,6 +78,16 @@ def add_posts(table: Table, places: pl.DataFrame, into: Collector) -> None:
         into.meanwhile(partial(Collector.add_posts, rows=batch))
     named = posts.with_columns(values.names(table, "name")).filter(pl.col("removed").is_null())
     into.add("accounts", named.select("account", "name").drop_nulls().unique())
+
+
+def paths(table: Table) -> pl.Series:
+    """Each row's files, which are separated by bars or line breaks. An empty cell gives none."""
+    cells = values.present(table["paths"]).fill_null("")
+    # pandas saves a list in a CSV file as Python prints it.
+    is_printed = cells.str.contains(r"""(?s)^\[(['"].*['"])?\]$""")
+    listed = cells.str.replace_all(r"""^\[['"]?|['"]?\]$|['"][,\s]\s*['"]""", "|")
+    found = listed.zip_with(is_printed, cells).str.extract_all(r"[^|\s](?:[^|\r\n]*[^|\s])?")
+    return found.alias("paths")
 
 
 def _closing_times(table: Table) -> pl.Expr:
