@@ -60,12 +60,15 @@ def shown(source):
 def test_all_pages_of_what_is_public_are_read(small, out, run, monkeypatch):
     monkeypatch.setenv("DISCOURSE_API_KEY", KEY)
     small.posts(1)[0]["user_email"] = small.topics[1]["email"] = "ada@example.org"
+    staff = {"admin": False, "moderator": True}
+    small.posts(1)[1] |= staff
     assert run("fetch", f"{small.url}/", "--out", out).stdout == f"{out}\n"
     counts = trustprop.info(out)
     assert (counts["questions"], counts["answers"]) == (3, 48)
     assert set(trustprop.topics(out)["topic"].str.to_lowercase()) == {"glazes", "kilns"}
     assert not any("Api-Key" in request.headers for request in small.asked)
     assert "@" not in all_text(out)
+    assert staff.items() <= contents(out)["topics/1.json"]["post_stream"]["posts"][1].items()
 
 
 def test_it_keeps_under_the_limit_and_then_takes_only_what_is_new(large, out):

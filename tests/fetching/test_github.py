@@ -196,6 +196,24 @@ def test_drafts_addresses_and_tokens_are_not_saved(small, out):
         assert [text for text in ("@", TOKEN, "secret") if text in all_text(out)] == []
 
 
+def test_a_failed_discussion_does_not_hold_up_the_reviews(small, out, run):
+    small.faults["/graphql"] = [None, *[Answer(b"", 502)] * 4]
+    assert "some discussions (7)" in run(*command(small, out), code=2).stderr
+    assert contents(out)["pulls/3.json"]["review_data"] == small.threads[3]["review_data"]
+    fetched(small, out)
+    assert_all_held(small, out)
+
+
+def test_a_recheck_that_was_interrupted_goes_on_and_then_ends(small, out, run, interrupt):
+    fetched(small, out)
+    interrupt(9)
+    run(*command(small, out), "--recheck", code=130)
+    reviews = [f"{REPO}/pulls/{number}/reviews" for number in (4, 3)]
+    assert [path for path in small.paths()[-9:] if path in reviews] == reviews[:1]
+    assert [path for path in fetched(small, out, recheck=True) if path in reviews] == reviews[1:]
+    assert [path for path in fetched(small, out, recheck=True) if path in reviews] == reviews
+
+
 def test_a_token_that_may_not_read_discussions(small, out, run):
     small.faults["/graphql"] = [Answer({"errors": [{"type": "FORBIDDEN", "message": "No access"}]})]
     assert "may not read them" in run(*command(small, out)).stderr

@@ -45,8 +45,10 @@ def as_served(backup):
     }
 
 
-@pytest.mark.parametrize("every", [15, pytest.param(1, marks=pytest.mark.slow)])
-@pytest.mark.parametrize("copy", COPIES)
+@pytest.mark.parametrize(
+    ("copy", "every"),
+    [("bitcoin-core-gui", 15), *(pytest.param(copy, 1, marks=pytest.mark.slow) for copy in COPIES)],
+)
 def test_a_real_repository_gives_what_its_backup_does(shared, serve, write, tmp_path, copy, every):
     with tarfile.open(shared / f"data/github/{copy}.tar.xz") as archive:
         members = [member for member in archive if member.name.endswith(".json")][::every]

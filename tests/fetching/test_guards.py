@@ -7,8 +7,7 @@ from fetching.repositories import NAME, issue
 from fetching.servers import Answer, snapshot
 
 import trustprop
-from trustprop.sources.fetching.addresses import token_for
-from trustprop.sources.fetching.client import WAITS
+from trustprop.sources.fetching.client import ATTEMPTS, WAITS, token_for
 from trustprop.sources.fetching.folder import STATE, opened
 
 REPO = f"/repos/{NAME}"
@@ -77,6 +76,14 @@ def test_it_gives_up_with_a_reason(github, fetch, monkeypatch, answer, message):
     monkeypatch.setattr("trustprop.sources.files.limits.MESSAGE", 1 << 20)
     github.faults[f"{REPO}/issues"] = [answer] * 2 * WAITS
     assert message in fetch()
+
+
+def test_faults_of_every_kind_share_four_attempts(github, fetch, clock):
+    cut, no_json, no_list = 10, Answer(b"<html>"), Answer({"message": "Busy"})
+    github.faults[f"{REPO}/issues"] = [Answer(b"", 502), cut, no_json, no_list]
+    assert "sent an error: 'Busy'" in fetch()
+    assert github.paths().count(f"{REPO}/issues") == ATTEMPTS == 4
+    assert clock.slept == [4, 8]
 
 
 def test_a_folder_belongs_to_one_community(github, fetch, serve, run, tmp_path):

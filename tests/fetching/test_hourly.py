@@ -40,13 +40,10 @@ def hour(forum, store, tmp_path, monkeypatch):
     return hour
 
 
-def test_with_nothing_new_the_store_is_left_alone(hour, store):
+def test_only_the_threads_that_changed_are_read(hour, forum, store, tmp_path):
     before = snapshot(store)
     assert hour() == set()
     assert snapshot(store) == before
-
-
-def test_only_the_threads_that_changed_are_read(hour, forum, store, tmp_path):
     forum.posts(29)[1] |= {"cooked": "Bisque first", "updated_at": "2021-03-01T00:00:00.000Z"}
     del forum.posts(28)[2]
     forum.posts(3).append(post(3, 4, "Wax resist", day=40))
@@ -57,7 +54,9 @@ def test_only_the_threads_that_changed_are_read(hour, forum, store, tmp_path):
     assert trustprop.info(store) == trustprop.info(tmp_path / "data")
 
 
-@pytest.mark.parametrize("options", [{"refit": True}, {"exclude": "ada"}])
+@pytest.mark.parametrize(
+    "options", [{"refit": True}, pytest.param({"exclude": "ada"}, marks=pytest.mark.slow)]
+)
 def test_an_option_has_everything_read(hour, options):
     assert len(hour(**options)) == 31
 

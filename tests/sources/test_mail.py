@@ -4,7 +4,7 @@ import re
 
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from mails import ADA, message
 from samples import contents
@@ -125,23 +125,28 @@ def test_senders_behind_the_lists_own_address_stay_apart(write):
     assert sorted(names) == ["Ada Byron", "Björn", "Cy"]
 
 
-@given(st.lists(st.lists(st.integers(1, 9), max_size=3), min_size=1, max_size=6), st.randoms())
-def test_every_message_is_kept_or_counted_in_any_order(write, references, random):
-    messages = [
-        message(
-            day,
-            ADA,
-            f"Re: {day % 2}",
-            References=" ".join(f"<m{n}@mail.example.org>" for n in each),
+@pytest.mark.parametrize("examples", [12, pytest.param(40, marks=pytest.mark.slow)])
+def test_every_message_is_kept_or_counted_in_any_order(write, examples):
+    @settings(max_examples=examples)
+    @given(st.lists(st.lists(st.integers(1, 9), max_size=3), min_size=1, max_size=6), st.randoms())
+    def check(references, random):
+        messages = [
+            message(
+                day,
+                ADA,
+                f"Re: {day % 2}",
+                References=" ".join(f"<m{n}@mail.example.org>" for n in each),
+            )
+            for day, each in enumerate(references, 1)
+        ]
+        one, other = (
+            trustprop.load(write("a", "".join(m)))
+            for m in (messages, random.sample(messages, len(messages)))
         )
-        for day, each in enumerate(references, 1)
-    ]
-    one, other = (
-        trustprop.load(write("a", "".join(m)))
-        for m in (messages, random.sample(messages, len(messages)))
-    )
-    assert contents(one) == contents(other)
-    assert one.dataset.posts.height + sum(one.dataset.dropped.values()) == len(messages)
+        assert contents(one) == contents(other)
+        assert one.dataset.posts.height + sum(one.dataset.dropped.values()) == len(messages)
+
+    check()
 
 
 @pytest.mark.parametrize(

@@ -98,7 +98,9 @@ def test_merges_are_counted_and_the_address_finds_every_mask(write):
     assert by_address.equals(by_name)
 
 
-@pytest.mark.parametrize("first", MASKS[:3])
+@pytest.mark.parametrize(
+    "first", [MASKS[1], *(pytest.param(MASKS[n], marks=pytest.mark.slow) for n in (0, 2))]
+)
 def test_an_excluded_person_stays_out_under_another_mask(write, tmp_path, first):
     store = tmp_path / "store"
     trustprop.build(write("a", thread(first)), store, exclude="nils.falk@example.se")

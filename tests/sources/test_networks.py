@@ -37,10 +37,20 @@ NETWORKS = {
 
 
 @pytest.mark.parametrize("text", NETWORKS)
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
-def test_what_a_network_says_of_itself_is_obeyed(write, text, encoding):
-    path = write("folder/network", text.replace("\n", "\r\n").encode(encoding))
-    assert edges(path) == edges(path.parent) == NETWORKS[text]
+def test_what_a_network_says_of_itself_is_obeyed(write, text):
+    assert edges(write("network", text)) == NETWORKS[text]
+
+
+@pytest.mark.parametrize("text", NETWORKS)
+def test_also_when_found_in_a_folder_and_saved_by_windows(write, text):
+    path = write("folder/network", text.replace("\n", "\r\n").encode("utf-16"))
+    assert edges(path.parent) == NETWORKS[text]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("text", NETWORKS)
+def test_also_when_found_in_a_folder_in_utf_8(write, text):
+    assert edges(write("folder/network", text.replace("\n", "\r\n")).parent) == NETWORKS[text]
 
 
 def test_a_removed_edge_is_counted_and_not_recorded(write):

@@ -59,11 +59,23 @@ EVERY_TABLE = {
 }
 
 
+@pytest.fixture(scope="module")
+def plain(tmp_path_factory):
+    """The contents of each sample table, read from plain CSV."""
+
+    def read(text):
+        path = tmp_path_factory.mktemp("plain") / "table"
+        path.write_bytes(text.encode())
+        return contents(trustprop.load(path))
+
+    return {text: read(text) for text in (POSTS, RATINGS)}
+
+
 @pytest.mark.parametrize("text", [POSTS, RATINGS], ids=["posts", "ratings"])
 @pytest.mark.parametrize("variant", EVERY_TABLE)
-def test_a_table_reads_the_same_however_it_was_saved(write, text, variant):
+def test_a_table_reads_the_same_however_it_was_saved(write, plain, text, variant):
     other = trustprop.load(write("other", EVERY_TABLE[variant](text)))
-    assert contents(other) == contents(trustprop.load(write("plain", text)))
+    assert contents(other) == plain[text]
 
 
 @pytest.mark.parametrize(
@@ -79,10 +91,8 @@ def test_a_table_reads_the_same_however_it_was_saved(write, text, variant):
         RATINGS.replace("0.25", "25%"),
     ],
 )
-def test_ratings_as_they_are_published(write, text):
-    assert contents(trustprop.load(write("a", text))) == contents(
-        trustprop.load(write("b", RATINGS))
-    )
+def test_ratings_as_they_are_published(write, plain, text):
+    assert contents(trustprop.load(write("a", text))) == plain[RATINGS]
 
 
 def test_ids_are_text(write):
@@ -104,10 +114,10 @@ def test_frames_read_as_files_do(write):
         assert contents(trustprop.load(source)) == expected
 
 
-def test_a_workbook_with_typed_cells(write):
+def test_a_workbook_with_typed_cells(write, plain):
     rows = frame(RATINGS).cast({"rating": pl.Float64}).with_columns(pl.col("time").str.to_date())
     book = trustprop.load(write("a.xlsx", saved(rows, "write_excel")))
-    assert contents(book) == contents(trustprop.load(write("b", RATINGS)))
+    assert contents(book) == plain[RATINGS]
 
 
 @pytest.mark.parametrize(

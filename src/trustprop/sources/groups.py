@@ -3,17 +3,13 @@
 import os
 import re
 from collections.abc import Callable, Container, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from trustprop.base.errors import InputError
-from trustprop.base.progress import step
 from trustprop.sources.files.exports import passed_over
-from trustprop.sources.files.opening import is_hidden, open_path
+from trustprop.sources.files.opening import is_hidden
 from trustprop.sources.platforms import all_exports
-from trustprop.sources.tables.parsing import table_from_bytes, table_from_frame
-from trustprop.sources.tables.table import Hints, Table
 
 _DUMP_TABLE = re.compile(r"(?i)(.*-)?(posts|users|votes)(\..*)")
 _ARCHIVE = re.compile(r"(?i)\.(7z|zip|001|tar(\.\w+)?|t(gz|bz2?|xz|zst))$")
@@ -105,18 +101,3 @@ def _in_folder(folder: Path, is_store: Callable[[Path], bool]) -> Iterator[list[
 
 def _is_later_volume(path: Path) -> bool:
     return bool(re.search(r"\.7z\.(?!001$)\d{3}$", path.name))
-
-
-def read_table(source: Any, kind: str, hints: Hints) -> Table:
-    """The one table of this kind in a file or frame."""
-    hints = replace(hints, columns=tuple(column for column in hints.columns if "=" in column))
-    with step(f"Reading the {kind}"):
-        if not isinstance(source, str | os.PathLike):
-            return table_from_frame(f"the {kind} frame", source, [kind], hints)
-        tables = [
-            table_from_bytes(file.name, file.read(), [kind], hints)
-            for file in open_path(Path(source).expanduser())
-        ]
-    if len(tables) != 1:
-        raise InputError(f"{source} holds {len(tables)} files, where one table is expected.")
-    return tables[0]

@@ -30,20 +30,20 @@ _ACTIVITY_TAIL = 1.5  # the Pareto index: a few people write most posts
 _LEAST_ACTIVITY = 0.2  # so that anyone may post
 _FIRST_RANK = 3  # topics follow Zipf's law from this rank on, so that none dominates
 _EXTRA_TOPIC_CHANCES = (0.5, 0.2)  # that a question draws a second topic, and a third
-_EXPERT_PART = 0.35  # of answers
+_EXPERT_PART = 0.35  # the share of answers that planted experts write
 _QUALITY_SHAPE = 2  # of a gamma distribution; an answer's quality is its expected score
 _EXPERT_SCALE, _OTHER_SCALE = 2.5, 0.7  # so experts average 5 votes, and others 1.4
 _QUESTION_SCORE = 1.5  # on average
-_ACCEPTED_PART = 0.6  # of answered questions
+_ACCEPTED_PART = 0.6  # the share of answered questions with an accepted answer
 _LENGTH_SHAPE = 3  # of a gamma distribution: most posts are short and a few are long
-_TOPICAL_PART = 0.5  # of a post's words
+_TOPICAL_PART = 0.5  # the share of a post's words that come from its topics
 _COMMON_RANK = 10  # common words follow Zipf's law from this rank on, as if without stop words
 
 
 @dataclass(frozen=True)
 class GeneratedCommunity:
     """skeleton: the posts without their text, in order of time.
-    experts: `topic` and `person` for those who were planted.
+    experts: `topic` and `person` of each planted expert.
     """
 
     skeleton: pl.DataFrame
@@ -57,7 +57,7 @@ class GeneratedCommunity:
         return pl.concat(self.batches())
 
     def batches(self) -> Iterator[pl.DataFrame]:
-        """The posts table in parts, so that a large one's text need not be whole in memory."""
+        """The posts table in parts, so that all its text is never in memory at once."""
         random = np.random.default_rng([self.seed, 1])
         count = self.skeleton.select(pl.col("topics").list.max().max() + 1).item()
         words, names = vocabulary(count), topic_names(count)
@@ -150,7 +150,7 @@ def _draw(random: np.random.Generator, weights: Floats, count: int) -> Ints:
 def _regulars(
     random: np.random.Generator, activity: Floats, popularity: Floats, topics: Ints
 ) -> Ints:
-    """For each of `topics`, someone who follows it, by activity. Everyone follows two or more."""
+    """For each of `topics`, draw a follower in proportion to activity. All follow two or more."""
     followed = np.r_[np.arange(len(popularity)), _draw(random, popularity, 2 * len(activity))]
     order = np.argsort(followed, kind="stable")
     followers = order % len(activity)

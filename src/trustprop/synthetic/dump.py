@@ -10,7 +10,7 @@ from trustprop.base.errors import InputError
 from trustprop.synthetic.community import GeneratedCommunity
 
 _BATCH = 500_000  # votes whose XML is in memory at once
-_VOTE_CHANCE = 0.3  # each day, that a vote still to come is cast: most come within a week
+_VOTE_CHANCE = 0.3  # the daily chance that a pending vote is cast, so most come within a week
 _ACCEPTED, _UP = 1, 2  # a dump's VoteTypeId
 
 

@@ -15,19 +15,19 @@ _SECONDS = 6 * 365 * _DAY
 _RATINGS_A_PERSON = 7
 _ACTIVITY_TAIL = 2  # the Pareto index: a few people have many ties
 _LEAST_ACTIVITY = 0.5  # so that anyone may have a tie
-_RETURNED_PART = 0.9  # of ties, which are rated both ways
-_CIRCLE = 8  # friends
-_LOCAL_PART = 0.86  # of ties drawn within a circle, which gives about two triads a rating
+_RETURNED_PART = 0.9  # the share of ties that are rated both ways
+_CIRCLE = 8  # people in a circle of friends
+_LOCAL_PART = 0.86  # the share of ties within a circle; it gives about two triads a rating
 _DRAWS_A_TIE = 4  # spare draws, since repeats and ties to oneself are dropped
 _COUNTRIES = list("ABCDE")
 
 # What they say. Each spread is a standard deviation, in points of the scale.
 _UNKNOWN, _LOWEST, _HIGHEST = 1, 2, 6
-_UNKNOWN_PART = 0.06  # of ratings
+_UNKNOWN_PART = 0.06  # the share of ratings that say "I can't tell"
 _MEAN_RATING = 4.45
 _GENEROSITY_SPREAD = 0.45
 _WORTH_SPREAD = 0.3
-_DISCERNMENT_SPREAD = 0.4  # of a factor around 1
+_DISCERNMENT_SPREAD = 0.4  # discernment is a factor around 1
 _BOND_SPREAD = 0.5
 _NOISE_SPREAD = 0.4
 _SAME_COUNTRY_BONUS = 0.4
@@ -52,7 +52,7 @@ def generate_ratings(
 
     Most ties are within circles of eight friends, which gives about two triads a rating, and most
     are rated both ways. A rating is the rater's generosity, plus their discernment times the
-    ratee's trustworthiness, plus what the two feel for each other, which is more within a country.
+    ratee's trustworthiness, plus the bond between the two, which is stronger within a country.
     """
     people = max(ratings // _RATINGS_A_PERSON, 3) if people is None else people
     if ratings < 2 or people < 3:
@@ -76,11 +76,8 @@ def generate_ratings(
     bond = random.normal(0, _BOND_SPREAD, len(one)) + _SAME_COUNTRY_BONUS * same_country
     met = _START + random.integers(_SECONDS, size=len(one))
     back = np.flatnonzero(random.random(len(one)) < _RETURNED_PART)
-    rater, ratee, tie = (
-        np.r_[one, other[back]],
-        np.r_[other, one[back]],
-        np.r_[np.arange(len(one)), back],
-    )
+    rater, ratee = np.r_[one, other[back]], np.r_[other, one[back]]
+    tie = np.r_[np.arange(len(one)), back]
     felt = _MEAN_RATING + generosity[rater] + discernment[rater] * worth[ratee] + bond[tie]
     noise = random.normal(0, _NOISE_SPREAD, len(tie))
     rating = np.clip(np.rint(felt + noise), _LOWEST, _HIGHEST).astype(np.int8)

@@ -15,7 +15,7 @@ from trustprop.model.records import Records, conform
 
 SHAPES = ("closed", "star", "deleted")
 
-_LAST_PART = 0.1  # of the history, in which the ring is active: it joins an established site
+_LAST_PART = 0.1  # the ring is active in this last share of the history, on an established site
 _FORGED_VOTES = 15  # on each answer; far more than a typical real one gets
 _RECENT_ONE_IN = 4  # real answerers are drawn from the last quarter of answers, so are still active
 _ANSWER_DELAY = timedelta(minutes=10)
@@ -91,10 +91,9 @@ def planted(dataset: Dataset, ring: Ring, posts: Ints) -> Records:
         np.resize(busiest["record"].head(ring.drawing), ring.drawing)
     )
     targets = real.tail(ring.answering)
-    if ring.shape == "closed":
-        outward = members.gather(np.arange(targets.height) % ring.accounts)
-    else:
-        outward = members.gather(np.zeros(targets.height, int))
+    # The members take turns at the real questions, unless only the first of them answers.
+    answering = ring.accounts if ring.shape == "closed" else 1
+    outward = members.gather(np.arange(targets.height) % answering)
     fakes = pl.concat(
         conform("posts", rows)
         for rows in (
@@ -146,15 +145,10 @@ def _with_ratings(dataset: Dataset, ring: Ring) -> Records:
         ratee = np.zeros_like(ratee)  # everyone praises the first member
     busiest = real["ratee"].value_counts().sort("count", "ratee", descending=True)["ratee"]
     praised, fooled = busiest.head(ring.answering), busiest.head(ring.drawing)
-    fakes = pl.DataFrame(
-        {
-            "rater": pl.concat([members.gather(np.r_[rater, np.zeros(len(praised), int)]), fooled]),
-            "ratee": pl.concat(
-                [members.gather(ratee), praised, members.gather(np.zeros(len(fooled), int))]
-            ),
-        }
-    ).with_columns(rating=real["rating"].max())
-    fakes = fakes.with_columns(time=None)
+    raters = [members.gather(rater), members.gather(np.zeros(len(praised), int)), fooled]
+    ratees = [members.gather(ratee), praised, members.gather(np.zeros(len(fooled), int))]
+    fakes = pl.DataFrame({"rater": pl.concat(raters), "ratee": pl.concat(ratees)})
+    fakes = fakes.with_columns(rating=real["rating"].max(), time=None)
     if real["time"].count():
         fakes = fakes.with_columns(time=_late_times(real["time"], random.random(fakes.height)))
     added = conform("acts", as_acts(fakes)).lazy()

@@ -20,7 +20,7 @@ _COLOURS = "amber ashen azure coral hazel indigo ivory jade olive russet sable s
 _ANIMALS = "badger crane falcon heron lynx marten newt otter plover stoat vole wren"
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 _SYLLABLES_A_WORD = 4  # gives 24 million distinct words
-_NAME_STRIDE = 37  # coprime to the 144 pairs, so all are used and neighbours look unlike
+_NAME_STRIDE = 37  # coprime to the 144 pairs, so all are used and neighbours differ
 
 TOPIC_WORDS = 60
 COMMON_WORDS = 20_000
@@ -44,7 +44,7 @@ def vocabulary(topics: int) -> pl.Series:
 
 
 def handles(count: int) -> pl.Series:
-    """Distinct names that are plainly nobody's."""
+    """Distinct names that are clearly made up."""
     pairs = [f"{colour}-{animal}" for colour in _COLOURS.split() for animal in _ANIMALS.split()]
     numbers = np.arange(count)
     stems = pl.Series("name", pairs).gather(numbers * _NAME_STRIDE % len(pairs))

@@ -1,6 +1,8 @@
 """HTTP requests to one server, with retries, rate limits, and care for the token."""
 
 import json
+import os
+import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple, Self, TypeVar
@@ -10,8 +12,7 @@ import requests
 from urllib3 import Retry
 from urllib3.exceptions import MaxRetryError
 
-from trustprop.base.errors import TrustpropError, quoted
-from trustprop.sources.fetching.addresses import server_of
+from trustprop.base.errors import InputError, TrustpropError, quoted
 from trustprop.sources.fetching.waiting import Headers, Pace, asked_wait
 from trustprop.sources.files import limits
 
@@ -25,6 +26,8 @@ UNSTATED_WAIT = 60  # seconds, for a limit that names no time, as GitHub advises
 _TIMEOUT = 60  # seconds of silence
 _REDIRECTS = 10
 _SHORTEST_TOKEN = 8  # anything shorter would match ordinary text
+_PORTS = {"http": 80, "https": 443}
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 class RefusedError(TrustpropError):
@@ -140,7 +143,7 @@ class Client:
         """One attempt, with the body still unread. `path` may be a whole URL."""
         url = self.address + path if path.startswith("/") else path
         for _ in range(_REDIRECTS):
-            if self._is_confined and server_of(url) != server_of(self.address):
+            if self._is_confined and _server_of(url) != _server_of(self.address):
                 other = self._without_token("{}://{}".format(*urlsplit(url)).encode())
                 raise RefusedError(
                     f"{self.host} points to another server, {quoted(other.decode())}, which is not"
@@ -190,6 +193,40 @@ class Client:
     def _name(self, response: requests.Response) -> str:
         parts = urlsplit(response.url)
         return self._without_token(f"{parts.netloc}{parts.path}".encode()).decode()
+
+
+def checked_address(url: str) -> str:
+    """The URL without a trailing slash. Errors do not quote it, since it may hold a password."""
+    try:
+        parts = urlsplit(url.strip())
+        scheme, host, _ = _server_of(url.strip())
+    except ValueError:
+        scheme = host = ""
+    if scheme not in _PORTS or not host:
+        raise InputError("Give the server's address as https://HOST or https://HOST/PATH.")
+    if "@" in parts.netloc or parts.query:
+        raise InputError("Give the server's address without a login or a query.")
+    return f"{scheme}://{parts.netloc.lower()}{parts.path.rstrip('/')}"
+
+
+def _server_of(url: str) -> tuple[str, str, int | None]:
+    """Scheme, host and port. A URL with a login keeps it in the host, so it matches no server."""
+    parts = urlsplit(url)
+    host = parts.netloc if "@" in parts.netloc else parts.hostname
+    return parts.scheme, host or "", parts.port or _PORTS.get(parts.scheme)
+
+
+def token_for(address: str, variable: str) -> str | None:
+    """The token in an environment variable, if it is safe to send it to `address`."""
+    token = os.environ.get(variable, "").strip()
+    if not token:
+        return None
+    if not re.fullmatch(r"[!-~]+", token):
+        raise InputError(f"{variable} holds characters that no token has.")
+    scheme, host, _ = _server_of(address)
+    if scheme != "https" and host not in _LOOPBACK:
+        raise InputError(f"{variable} is sent only over https. Give an https address, or unset it.")
+    return token
 
 
 def _message_in(body: bytes) -> str:

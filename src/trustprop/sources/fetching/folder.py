@@ -4,7 +4,7 @@ import json
 import os
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,9 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from trustprop.base.errors import InputError, TrustpropError
-from trustprop.base.notes import note
+from trustprop.base.notes import listed, note
+from trustprop.base.progress import step
+from trustprop.sources.fetching.waiting import LimitError
 from trustprop.sources.files.fingerprints import FETCH_STATE as STATE
 from trustprop.sources.files.opening import is_hidden
 
@@ -24,6 +26,7 @@ UNEXPECTED = (AttributeError, LookupError, TypeError, ValueError)
 _LOCK, _SCRATCH = ".trustprop-fetch.lock", ".trustprop-fetch.tmp"
 _VERSION = 1
 _SAVE_EVERY = 10  # seconds; the most work that a killed process loses
+_FAILURES_IN_A_ROW = 3  # then the fault is the server's, and not a thread's
 _SECRET_FIELD = re.compile(r"e_?mail|token", re.IGNORECASE)
 
 
@@ -101,6 +104,50 @@ class Folder:
             scratch.replace(target)
         finally:
             scratch.unlink(missing_ok=True)
+
+
+class Backlog:
+    """The threads that are still to be fetched, kept in the folder's state between runs.
+
+    `numbers` maps a thread's number, as text since it is a JSON key, to its count of failures.
+    """
+
+    def __init__(self, folder: Folder, name: str) -> None:
+        self._folder, self._name = folder, name
+        self.numbers: dict[str, int] = folder.state.setdefault(f"{name} to fetch", {})
+
+    def add(self, numbers: Iterable[str | int]) -> None:
+        for number in numbers:
+            self.numbers.setdefault(str(int(number)), 0)
+
+    def work(self, fetch: Callable[[str], None]) -> None:
+        """Fetch each, newest first. One that fails holds up no other, and stays for next time."""
+        failed: list[str] = []
+        streak, cause = 0, ""
+        # Fetching one thread can add another.
+        while streak < _FAILURES_IN_A_ROW and (waiting := self.numbers.keys() - set(failed)):
+            with step(f"Fetching {len(waiting):,} {self._name}", len(waiting)) as advance:
+                for number in sorted(waiting, key=lambda n: (self.numbers[n], -int(n))):
+                    try:
+                        fetch(number)
+                    except LimitError:
+                        raise
+                    except (TrustpropError, *UNEXPECTED) as error:
+                        self.numbers[number] += 1
+                        failed.append(number)
+                        cause, streak = described(error), streak + 1
+                        if streak == _FAILURES_IN_A_ROW:
+                            break
+                    else:
+                        del self.numbers[number]
+                        streak = 0
+                    advance(1)
+                    self._folder.checkpoint()
+        if failed:
+            self._folder.failures.append(
+                f"Cannot fetch some {self._name} ({listed(failed)}). {cause} What was fetched is"
+                f" kept, and the next run takes the remaining {len(self.numbers):,}."
+            )
 
 
 @contextmanager

@@ -18,8 +18,13 @@ import requests
 from trustprop.base.errors import InputError, TrustpropError, not_found, quoted
 from trustprop.base.notes import note
 from trustprop.base.progress import Advance, step
-from trustprop.sources.fetching.addresses import checked_address
-from trustprop.sources.fetching.client import CHUNK, Client, RefusedError, TemporaryError
+from trustprop.sources.fetching.client import (
+    CHUNK,
+    Client,
+    RefusedError,
+    TemporaryError,
+    checked_address,
+)
 from trustprop.sources.fetching.folder import UNEXPECTED, described, locked
 from trustprop.sources.files.limits import MEGABYTE
 from trustprop.sources.stackexchange.tables import host_of
@@ -29,7 +34,7 @@ _WANTED = re.compile(r"[a-z0-9.]+(-(Posts|Users|Votes))?\.7z(\.\d{3})?")
 
 
 @dataclass(frozen=True)
-class Published:
+class _Published:
     name: str
     size: int
     md5: str
@@ -40,7 +45,7 @@ def fetch_dump(site: str, item: str | None, folder: Path | None, mirror: str | N
     """Download a site's archives into `folder`, or else the user's cache; return their paths."""
     item = item or _ITEM
     with Client(checked_address(mirror or "https://archive.org")) as client:
-        files = listing(client, item, site)
+        files = _listing(client, item, site)
         size = sum(file.size for file in files) / 1e6
         note(f"This dump was uploaded on {min(f.uploaded for f in files)}, and is {size:,.1f} MB.")
         if item == _ITEM:
@@ -48,20 +53,21 @@ def fetch_dump(site: str, item: str | None, folder: Path | None, mirror: str | N
                 f"The item {_ITEM} ends in April 2024. Later dumps are items of their own; give one"
                 " as `item=stackexchange_20251231`."
             )
-        return [download(client, item, file, folder or default_folder(item)) for file in files]
+        folder = folder or platformdirs.user_cache_path("trustprop") / item
+        return [_download(client, item, file, folder) for file in files]
 
 
-def listing(client: Client, item: str, site: str) -> list[Published]:
+def _listing(client: Client, item: str, site: str) -> list[_Published]:
     """The site's archive, or its archives of posts, users and votes."""
     if not re.fullmatch(r"[A-Za-z0-9][\w.-]*", item):
         raise InputError(f"`item=` {quoted(item)} is no Internet Archive identifier.")
     try:
-        by_host: dict[str, list[Published]] = {}
+        by_host: dict[str, list[_Published]] = {}
         for file in dict(client.get(f"/metadata/{item}").data).get("files", ()):
             # Later items keep their archives in a folder.
             if _WANTED.fullmatch(name := PurePosixPath(file["name"]).name):
                 uploaded = datetime.fromtimestamp(float(file["mtime"]), UTC).date()
-                published = Published(file["name"], int(file["size"]), str(file["md5"]), uploaded)
+                published = _Published(file["name"], int(file["size"]), str(file["md5"]), uploaded)
                 by_host.setdefault(host_of(name), []).append(published)
     except (TrustpropError, *UNEXPECTED) as error:
         raise TrustpropError(
@@ -76,7 +82,7 @@ def listing(client: Client, item: str, site: str) -> list[Published]:
     raise not_found("site", site, (host.removesuffix(".stackexchange.com") for host in by_host))
 
 
-def download(client: Client, item: str, file: Published, folder: Path) -> Path:
+def _download(client: Client, item: str, file: _Published, folder: Path) -> Path:
     """Download a file unless `folder` has it. The next run resumes one that failed."""
     target = folder / PurePosixPath(file.name).name
     if _is_whole(target, file):
@@ -101,15 +107,11 @@ def download(client: Client, item: str, file: Published, folder: Path) -> Path:
     return target
 
 
-def default_folder(item: str) -> Path:
-    return platformdirs.user_cache_path("trustprop") / item
-
-
 @dataclass
 class _Transfer:
     client: Client
     path: str
-    file: Published
+    file: _Published
     part: Path
     advance: Advance
     furthest: int = 0
@@ -165,7 +167,7 @@ def _size(path: Path) -> int:
     return path.stat().st_size if path.exists() else 0
 
 
-def _is_whole(path: Path, file: Published) -> bool:
+def _is_whole(path: Path, file: _Published) -> bool:
     if not path.is_file() or _size(path) != file.size:
         return False
     digest = hashlib.md5(usedforsecurity=False)

@@ -1,15 +1,20 @@
 """The small tables that options take: shares, seeds, pairs and the like."""
 
+import os
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from trustprop.base.errors import InputError
 from trustprop.base.notes import note
+from trustprop.base.progress import step
 from trustprop.sources.collector import post_text
 from trustprop.sources.files import limits
-from trustprop.sources.groups import read_table
+from trustprop.sources.files.opening import open_path
 from trustprop.sources.tables import dates, values
+from trustprop.sources.tables.parsing import table_from_bytes, table_from_frame
 from trustprop.sources.tables.posts.rows import parents_of
 from trustprop.sources.tables.table import LINE, Hints, Table
 
@@ -83,7 +88,7 @@ def read_opinions(source: Any, hints: Hints) -> pl.DataFrame:
 
 def read_questions(source: Any, hints: Hints) -> pl.DataFrame:
     """`id`, `text`, `tags`, `author`, `site`, `created`, and `is_local` for a dump's user ids."""
-    table = read_table(source, "questions", hints)
+    table = _table_in(source, "questions", hints)
     if not {"title", "body", "tags"} & set(table.headings):
         raise InputError(f"{table.name} has no title, body or tags to go by.")
     table = table.keep(parents_of(table).is_null(), "answer, not a question")
@@ -135,7 +140,22 @@ def read_topic_names(source: Any, hints: Hints) -> pl.DataFrame:
 
 
 def _read(source: Any, kind: str, hints: Hints) -> Table:
-    return _report(read_table(source, kind, hints))
+    return _report(_table_in(source, kind, hints))
+
+
+def _table_in(source: Any, kind: str, hints: Hints) -> Table:
+    """The one table of this kind in a file or frame."""
+    hints = replace(hints, columns=tuple(column for column in hints.columns if "=" in column))
+    with step(f"Reading the {kind}"):
+        if not isinstance(source, str | os.PathLike):
+            return table_from_frame(f"the {kind} frame", source, [kind], hints)
+        tables = [
+            table_from_bytes(file.name, file.read(), [kind], hints)
+            for file in open_path(Path(source).expanduser())
+        ]
+    if len(tables) != 1:
+        raise InputError(f"{source} holds {len(tables)} files, where one table is expected.")
+    return tables[0]
 
 
 def _report(table: Table) -> Table:

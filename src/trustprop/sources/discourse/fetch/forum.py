@@ -9,8 +9,7 @@ from pathlib import Path
 from trustprop.base.errors import InputError, TrustpropError
 from trustprop.base.notes import note
 from trustprop.sources.discourse.fetch.listing import Listing
-from trustprop.sources.fetching.addresses import checked_address, token_for
-from trustprop.sources.fetching.client import Client, RefusedError
+from trustprop.sources.fetching.client import Client, RefusedError, checked_address, token_for
 from trustprop.sources.fetching.folder import Fields, Folder, only, opened
 from trustprop.sources.fetching.waiting import duration
 
@@ -29,13 +28,8 @@ _OF_POSTS = (
     *_OF_TOMBSTONES,
     *("user_id", "username", "name", "avatar_template", "cooked", "reply_to_post_number"),
     *("actions_summary", "accepted_answer", "hidden", "deleted_at", "user_deleted", "wiki"),
-    *(
-        "yours",
-        "can_edit",
-        "can_delete",
-        "can_recover",
-        "can_wiki",
-    ),  # show whether we were logged in
+    *("admin", "moderator", "action_code"),
+    *("yours", "can_edit", "can_delete", "can_recover", "can_wiki"),  # these reveal a login
 )
 
 

@@ -14,9 +14,8 @@ from itertools import count
 
 from trustprop.base.errors import TrustpropError
 from trustprop.base.progress import step
-from trustprop.sources.fetching.backlog import Backlog
 from trustprop.sources.fetching.client import Client, RefusedError
-from trustprop.sources.fetching.folder import Fields, Folder, only
+from trustprop.sources.fetching.folder import Backlog, Fields, Folder, only
 
 _SWEPT_PAGES = 2  # with the three other requests, five in a run that finds nothing new
 _START, _END = "", "~"  # before and after every time; Discourse's times sort as text

@@ -5,9 +5,8 @@ from typing import Any
 from trustprop.base.errors import quoted
 from trustprop.base.notes import warn
 from trustprop.base.progress import step
-from trustprop.sources.fetching.backlog import Backlog
 from trustprop.sources.fetching.client import UNSTATED_WAIT, Client, RefusedError, TemporaryError
-from trustprop.sources.fetching.folder import Fields, Folder, only
+from trustprop.sources.fetching.folder import Backlog, Fields, Folder, only
 from trustprop.sources.fetching.waiting import asked_wait
 from trustprop.sources.github.fetch.issues import (
     comment_tombstone,
@@ -21,7 +20,7 @@ _ACTOR = "{ __typename login ... on User { databaseId } ... on Bot { databaseId 
 _MORE = "pageInfo { hasNextPage endCursor }"
 _COMMENT = (
     "id databaseId url body createdAt updatedAt deletedAt upvoteCount isAnswer isMinimized"
-    f" minimizedReason author {_ACTOR}"
+    f" minimizedReason authorAssociation author {_ACTOR}"
 )
 
 _LIST = f"""query List($owner: String!, $name: String!, $after: String) {{
@@ -38,7 +37,7 @@ query Discussion($owner: String!, $name: String!, $number: Int!, $after: String)
   repository(owner: $owner, name: $name) {{
     discussion(number: $number) {{
       __typename id databaseId number url title body createdAt updatedAt closed upvoteCount
-      author {_ACTOR}
+      authorAssociation author {_ACTOR}
       category {{ name }}
       labels(first: 100) {{ nodes {{ name }} }}
       answer {{ id databaseId }}

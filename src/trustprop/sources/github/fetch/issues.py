@@ -12,9 +12,8 @@ from typing import Any
 
 from trustprop.base.errors import TrustpropError
 from trustprop.base.progress import step
-from trustprop.sources.fetching.backlog import Backlog
 from trustprop.sources.fetching.client import Client, RefusedError, Reply
-from trustprop.sources.fetching.folder import Fields, Folder, only
+from trustprop.sources.fetching.folder import Backlog, Fields, Folder, only
 from trustprop.sources.fetching.waiting import server_time
 
 _PAGE = 100

@@ -6,8 +6,7 @@ from urllib.parse import urlsplit
 
 from trustprop.base.errors import InputError, TrustpropError, quoted
 from trustprop.base.notes import counted, note, warn
-from trustprop.sources.fetching.addresses import checked_address, token_for
-from trustprop.sources.fetching.client import Client, RefusedError
+from trustprop.sources.fetching.client import Client, RefusedError, checked_address, token_for
 from trustprop.sources.fetching.folder import Fields, opened
 from trustprop.sources.fetching.waiting import LimitError, duration
 from trustprop.sources.github.fetch.discussions import Discussions
