@@ -4,7 +4,7 @@ import pytest
 from samples import POSTS, ratings, scores
 
 import trustprop
-from trustprop.papers.topic_trust.trustrank import trustrank
+from trustprop.papers.topic_trust.walk import Walk
 from trustprop.trust.methods import METHODS
 
 
@@ -67,7 +67,7 @@ def test_pretrust_may_differ_by_topic(community):
 
 
 def test_a_users_trustrank_made_topic_sensitive_is_ts_trustrank(community):
-    method = trustprop.topic_sensitive(lambda transition, seeds: trustrank(transition, seeds, 0.85))
+    method = trustprop.topic_sensitive(lambda transition, seeds: Walk(transition)(seeds, 0.85))
     ours = trustprop.experts(community, "bread", method="ts-trustrank")
     assert scores(trustprop.experts(community, "bread", method=method)) == pytest.approx(
         scores(ours)

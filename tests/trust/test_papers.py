@@ -12,6 +12,7 @@ from scipy import sparse
 import trustprop
 from trustprop.papers.topic_trust.appleseed import appleseed
 from trustprop.papers.topic_trust.trustrank import trustrank, ts_trustrank
+from trustprop.papers.topic_trust.walk import Walk
 
 
 def random_case(seed):
@@ -71,7 +72,7 @@ powers = st.sampled_from([0.5, 1, 9, 20])
 def test_trustrank_equals_a_dense_solve(case, damping, power, dead_ends):
     weights, seeds, shares = case
     graph, ones = sparse.csr_array(weights), np.ones(len(seeds))
-    plain = trustrank(graph, seeds, damping, dead_ends)
+    plain = trustrank(Walk(sparse.csr_array(scaled(weights))), seeds, damping, dead_ends)
     assert np.abs(plain - dense_trustrank(weights, seeds, ones, damping, 1, dead_ends)).sum() < 1e-9
     found = ts_trustrank(graph, seeds, shares, damping, power, dead_ends)
     expected = dense_trustrank(weights, seeds, shares, damping, power, dead_ends)
@@ -93,7 +94,7 @@ def test_appleseed_equals_a_dense_solve(case, spreading, power):
 def test_trustrank_equals_igraph_and_the_unreached_get_exactly_nothing(case):
     weights, seeds, _ = case
     graph = igraph.Graph.Weighted_Adjacency(weights.tolist())
-    found = trustrank(sparse.csr_array(weights), seeds, 0.85)
+    found = trustrank(Walk(sparse.csr_array(scaled(weights))), seeds, 0.85)
     assert found == pytest.approx(
         graph.personalized_pagerank(reset=seeds, weights="weight"), abs=1e-8
     )

@@ -81,7 +81,7 @@ def test_the_seeds_equal_a_loop_over_their_rules():
     for seed, founders in enumerate([1, 1, 2, 3, 5, 8]):
         evidence = Evidence.of(trustprop.load(drifting(seed)).dataset, neutral=0)
         found, expected = established(evidence, founders), slow_seeds(evidence, founders)
-        assert {p: at for p, at in enumerate(found.period) if at >= 0} == {
+        assert dict(found["person", "period"].rows()) == {
             person: period for person, (period, _) in expected.items()
         }
         rules |= {rule for _, rule in expected.values()}

@@ -9,10 +9,8 @@ from trustprop.index.corpus import Corpus
 MOST_LABELS = 3  # about as many tags as people give a question
 _CLOSE = 0.9  # of the best label's score, which a further label must reach
 _EXAMPLES = 500  # posts sampled for each label, to bound the memory
-_CELLS, _THREADS_AT_ONCE = (
-    4_000_000,
-    50_000,
-)  # bound a batch's threads × labels scores, and its words
+_CELLS = 4_000_000  # bounds a batch's threads × labels scores
+_THREADS_AT_ONCE = 50_000  # bounds a batch's words
 _SMOOTHING = 0.5  # the corpus's weight in each label's word distribution (Jelinek–Mercer)
 
 

@@ -13,8 +13,8 @@ from trustprop.index.labels import Labels
 from trustprop.model.dataset import Dataset
 
 _WORDS = 5
-_MOST_POSTS = 20_000  # an even sample of this many tells the words as well as all do
-_SMOOTHING = 3  # posts; a word that only one or two use is chance
+_MOST_POSTS = 20_000  # a sample of this many gives the same words as all would
+_SMOOTHING = 3  # posts; so that a word in only one or two is not chosen
 
 
 @dataclass(frozen=True)
@@ -27,40 +27,29 @@ class TopicHints(Fitted):
     rows: pl.DataFrame
 
 
-def numbered_topics(labels: Labels) -> pl.DataFrame:
-    """`number` and `topic`."""
-    topics = labels.topics.select("topic").with_row_index("number")
-    return topics.filter(pl.col("topic").str.contains(r"^\d+$"))
-
-
 def fit_hints(dataset: Dataset, labels: Labels) -> TopicHints:
-    """By p log(p / q), where a part p of the topic's questions use a word, and q of all."""
-    rows, numbered = [], numbered_topics(labels)
-    if numbered.height:
-        # A title says best what a thread is about. Without titles, the question has to do.
-        asked = ~dataset.posts["is_answer"].to_numpy()
-        titles = dataset.recorded("title", dataset.posts["record"])
-        corpus = Corpus.of(
-            to_words(titles)
-            if titles.count()
-            else dataset.recorded("words", dataset.posts["record"])
-        )
+    """Words are ranked by p log(p / q), where a part p of the topic's questions use the word, and
+    a part q of all questions."""
+    rows, names = [], labels.topics["topic"]
+    if len(numbered := names.str.contains(r"^\d+$").arg_true()):
+        # A title says best what a thread is about. Without titles, use the question's body.
+        records, asked = dataset.posts["record"], ~dataset.posts["is_answer"].to_numpy()
+        titles = dataset.recorded("title", records)
+        words = to_words(titles) if titles.count() else dataset.recorded("words", records)
+        corpus = Corpus.of(words)
 
         def posts_using(posts: Ints) -> tuple[Ints, int]:
             posts = posts[asked[posts]]
             some = posts[:: 1 + len(posts) // _MOST_POSTS]
-            return np.bincount(corpus.counts(some).indices, minlength=len(corpus.vocabulary)), len(
-                some
-            )
+            counts = np.bincount(corpus.counts(some).indices, minlength=len(corpus.vocabulary))
+            return counts, len(some)
 
-        everywhere, total = posts_using(np.arange(len(corpus.lengths)))
-        for number, topic in numbered.rows():
-            inside, size = posts_using(labels.posts_of(number))
+        everywhere, total = posts_using(np.arange(len(records)))
+        overall = (everywhere + _SMOOTHING) / (total + _SMOOTHING)
+        for topic in numbered:
+            inside, size = posts_using(labels.posts_of(topic))
             here = inside / max(size, 1)
-            overall = (everywhere + _SMOOTHING) / (total + _SMOOTHING)
-            telling = here * np.log(np.maximum(here / overall, 1))
-            best = np.argsort(-telling, kind="stable")[:_WORDS]
-            rows.append((topic, " ".join(corpus.vocabulary.gather(best[telling[best] > 0]))))
-    return TopicHints(
-        pl.DataFrame(rows, {"topic": pl.String, "distinctive": pl.String}, orient="row")
-    )
+            gain = here * np.log(np.maximum(here / overall, 1))
+            best = np.argsort(-gain, kind="stable")[:_WORDS]
+            rows.append((names[topic], " ".join(corpus.vocabulary.gather(best[gain[best] > 0]))))
+    return TopicHints(pl.DataFrame(rows, {"topic": str, "distinctive": str}, orient="row"))

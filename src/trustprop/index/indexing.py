@@ -11,11 +11,10 @@ from scipy import sparse
 from trustprop.base.arrays import Flags, Floats, Ints, starts_of, sums
 from trustprop.base.threads import side_by_side
 from trustprop.index.corpus import Corpus
-from trustprop.index.stem_counts import StemCounter, headings_of
+from trustprop.index.stem_counts import StemCounter, headings_of, stem_numbers
 from trustprop.index.thread_index import (
     ThreadIndex,
     rows_of_cells,
-    stem_numbers,
     tfidf,
     unit_rows,
 )
@@ -105,13 +104,13 @@ def _renumbered(index: ThreadIndex, stems: pl.DataFrame) -> sparse.csr_array:
 
 
 def stems_kept(posts: pl.DataFrame) -> int:
-    """By each post."""
+    """How many stems each post keeps, so that the whole index fits in _CELLS."""
     answered = posts.select(pl.col("is_answer").any().over("thread").sum()).item()
     return int(np.clip(_CELLS // max(answered, 1), _LEAST_STEMS, _MOST_STEMS))
 
 
 def blocks_of(posts: pl.DataFrame) -> list[Block]:
-    """The answered threads."""
+    """The answered threads, in blocks that are indexed in parallel."""
     rows = posts.select("record", "thread", "is_answer").with_row_index("post")
     indexed = rows.filter(pl.col("is_answer").any().over("thread")).sort("thread", "record")
     row, thread, is_answer = (indexed[name].to_numpy() for name in ("post", "thread", "is_answer"))

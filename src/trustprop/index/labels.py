@@ -28,7 +28,7 @@ _JOINERS = r"[\s_-]+"
 class Labels(Fitted):
     """topics: `topic` (its name) and `posts`, with the busiest first. A topic's number is its row.
     posts: `topic` (a number) and `post` (a row of the dataset's posts), in that order.
-    guessed: the same for threads that have no label. They help rankings, and never count.
+    guessed: the same for threads that have no label. They help rankings, but enter no count.
     are_own: whether the topics are those of the user's own shares.
     are_discovered: whether the data has no labels. Then `posts` are guesses, and `guessed` empty.
     """
@@ -68,7 +68,7 @@ class Labels(Fitted):
             )
 
     def note_guesses(self, in_shares: bool = False) -> None:
-        """Say so, if a result by topic rests on guesses. People's shares may rest on some."""
+        """Note if the topics are guesses, or if the result uses shares that include some."""
         if self.are_discovered:
             note(DISCOVERED)
         elif in_shares and height(self.guessed):

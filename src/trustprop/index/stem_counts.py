@@ -1,4 +1,4 @@
-"""How often posts use each stem. A question's title and tags count again."""
+"""Words as stems, so that "shader" finds "shaders", and how often posts use each stem."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -10,11 +10,48 @@ from scipy import sparse
 from trustprop.base.arrays import Ints, starts_of
 from trustprop.base.words import to_words
 from trustprop.index.corpus import Corpus
-from trustprop.index.stems import stems_of
-from trustprop.index.thread_index import stem_numbers, to_stems
 from trustprop.model.dataset import Dataset
 
-_TITLE_REPEATS = 2
+_TITLE_REPEATS = 2  # how many more times a question's title and tags count
+
+# A word's script tells its language well enough. Latin goes by English, whose plural -s it shares
+# with French, Spanish and Portuguese.
+_LANGUAGES = {
+    "Latin": "english",
+    "Cyrillic": "russian",
+    "Greek": "greek",
+    "Arabic": "arabic",
+    "Devanagari": "hindi",
+    "Tamil": "tamil",
+}
+
+
+def stems_of(vocabulary: pl.Series) -> pl.Series:
+    """The stem of each distinct word, without accents on Latin letters."""
+    import Stemmer
+
+    bare = vocabulary.str.normalize("NFD").str.replace_all(r"(\p{Latin})\p{M}+", "$1")
+    stems = bare.str.normalize("NFC").rename("stem")
+    for script, language in _LANGUAGES.items():
+        if len(rows := stems.str.contains(rf"^\p{{{script}}}").arg_true()):
+            stemmer = Stemmer.Stemmer(language, maxCacheSize=0)
+            stems = stems.scatter(rows, stemmer.stemWords(stems.gather(rows).to_list()))
+    return stems
+
+
+def stem_numbers(stems: pl.Series, known: pl.Series) -> Ints:
+    """Each stem's row in the sorted `known`, or −1."""
+    if known.is_empty():
+        return np.full(len(stems), -1)
+    found = known.search_sorted(stems).clip(0, len(known) - 1)
+    return np.where(known.gather(found) == stems, found.to_numpy().astype(np.int64), -1)
+
+
+def to_stems(numbers: Ints, stems: int) -> sparse.csr_array:
+    """Words × stems, with a 1 for each word that has a number."""
+    words = np.flatnonzero(numbers >= 0)
+    cells = (np.ones(len(words), np.float32), (words, numbers[words]))
+    return sparse.csr_array(cells, (len(numbers), stems))
 
 
 @dataclass(frozen=True)

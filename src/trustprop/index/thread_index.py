@@ -16,10 +16,10 @@ from trustprop.base.arrays import Flags, Floats, Ints, starts_of, sums
 from trustprop.base.fitted import Fitted
 from trustprop.base.words import to_words
 from trustprop.index.corpus import Corpus
-from trustprop.index.stems import stems_of
+from trustprop.index.stem_counts import stem_numbers, stems_of, to_stems
 
 _SUBJECTS_KEPT = 4
-_SCANS_TO_INVERT = 3  # subjects; a process that is asked for more repays a copy in order of stem
+_SCANS_TO_INVERT = 3  # searches; after so many, an inverted index repays its time and memory
 
 
 @dataclass(frozen=True)
@@ -127,24 +127,10 @@ class ThreadIndex(Fitted):
 
     @cached_property
     def _is_used(self) -> Flags:
-        """For each stem, and last for −1. A stem of unanswered threads alone has no cell."""
+        """Whether an answered thread uses each stem. A last entry, False, serves for −1."""
         is_used = np.zeros(self.stems.height + 1, bool)
         is_used[self.matrix.indices] = True
         return is_used
-
-
-def stem_numbers(stems: pl.Series, known: pl.Series) -> Ints:
-    if known.is_empty():
-        return np.full(len(stems), -1)
-    found = known.search_sorted(stems).clip(0, len(known) - 1)
-    return np.where(known.gather(found) == stems, found.to_numpy().astype(np.int64), -1)
-
-
-def to_stems(numbers: Ints, stems: int) -> sparse.csr_array:
-    """Words × stems, with a 1 for each word that has a number."""
-    words = np.flatnonzero(numbers >= 0)
-    cells = (np.ones(len(words), np.float32), (words, numbers[words]))
-    return sparse.csr_array(cells, (len(numbers), stems))
 
 
 def tfidf(counts: sparse.csr_array, idf: Floats) -> sparse.csr_array:

@@ -93,7 +93,7 @@ def _former_shares(
 
 
 def _with_topics_of(rows: pl.DataFrame, labels: Labels, names: pl.Series) -> pl.DataFrame:
-    """With each `topic` of the `labels` as its row in `names`, and without those not there."""
+    """Renumber `topic` from the `labels` to `names`, and drop the rows whose topic has gone."""
     numbers = labels.topics["topic"].replace_strict(
         names, range(len(names)), default=None, return_dtype=pl.Int32
     )

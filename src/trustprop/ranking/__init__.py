@@ -1,1 +1,1 @@
-"""Whom to trust: the graph, coverage, seeds, and the methods that spread trust over them."""
+"""What all ranking methods share: the network, the subject, and the `Method` interface."""

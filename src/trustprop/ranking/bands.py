@@ -8,7 +8,7 @@ from trustprop.model.dataset import Dataset
 from trustprop.ranking.network import Network
 from trustprop.ranking.ordering import significant
 
-LAST_RATINGS = 10  # about what the default ranking listens to
+LAST_RATINGS = 10  # about as many as the default ranking gives weight to
 
 _BANDS = {"top 1%": 0.01, "top 10%": 0.1, "top 25%": 0.25, "upper half": 0.5}
 _LEAST_RATINGS = 3  # fewer say more about who the raters are than about the person
@@ -34,9 +34,9 @@ def bands(scores: Floats, network: Network, people: Ints) -> pl.DataFrame:
 
 
 def _is_rated_low(scores: Floats, network: Network) -> Flags:
-    """By the mean of their last ratings from people who have some trust, where low is bad.
+    """Whether the mean of their last ratings from trusted people is below the neutral rating.
 
-    A score can outlast those: through answers, old praise without dates, or the papers' methods.
+    Their score may still be high, through answers, undated praise, or the papers' methods.
     """
     found, ratings = np.zeros(len(scores), bool), network.dataset.ratings
     if network.neutral:

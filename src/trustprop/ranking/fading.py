@@ -1,4 +1,4 @@
-"""How evidence fades with age, and a measure of history that a stray date cannot skew."""
+"""How evidence fades with age."""
 
 import numpy as np
 import polars as pl
@@ -22,9 +22,10 @@ def days(times: pl.Series) -> Floats:
 
 
 def ages(times: pl.Series, among: pl.Series | None = None) -> Floats:
-    """Days before the latest of these. What has no time is of middling age.
+    """Days before the latest of these times. A missing time gets the median age.
 
-    With `among`, it is the age on that history's own clock, which stops during a long silence.
+    With `among`, ages are measured along those times, and a gap between two of them counts as
+    at most 90 days. So neither a long silence nor a stray date ages everything else.
     """
     clock = np.sort(days((times if among is None else among).drop_nulls()))
     if not len(clock):
@@ -62,5 +63,5 @@ class Periods:
         self._starts = known.dt.truncate(length).unique().sort()
 
     def at(self, part: float) -> pl.Expr:
-        """The period by which this part of them had begun."""
+        """The start of the period at this quantile of all periods."""
         return pl.lit(self._starts[int(part * (len(self._starts) - 1))])

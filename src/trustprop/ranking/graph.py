@@ -30,7 +30,7 @@ def row_scaled(graph: sparse.csr_array) -> sparse.csr_array:
 
 
 def largest_circle(graph: sparse.csr_array) -> Flags:
-    """The largest group in which edges lead from everyone to everyone; or all, if there is none."""
+    """Who is in the largest strongly connected component. Where several tie, all of them count."""
     from scipy.sparse.csgraph import connected_components
 
     _, groups = connected_components(graph, connection="strong")

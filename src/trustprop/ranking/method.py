@@ -1,10 +1,8 @@
 """What every ranking method offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
-from contextvars import Context, copy_context
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
-from itertools import repeat
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -12,7 +10,7 @@ import polars as pl
 
 from trustprop.base.arrays import NOBODY, Floats
 from trustprop.base.errors import InputError, check_choice, quoted
-from trustprop.base.threads import thread_pool
+from trustprop.base.threads import budget, side_by_side
 from trustprop.ranking.network import Network
 from trustprop.ranking.subject import EVERYTHING, Subject, Topic
 
@@ -54,7 +52,7 @@ class Method(ABC):
     """A way to score everyone. Its fields are its options, under the names that users give.
 
     seeds_by, seed_count: how to choose seeds where the query has none.
-    half_life: the days in which evidence fades by half.
+    half_life: the number of days in which evidence fades by half.
     """
 
     needs_topic: ClassVar[bool] = False
@@ -84,7 +82,7 @@ class Method(ABC):
         return replace(self, **{name: options[name] for name in options.keys() & self.options()})
 
     def fit(self, network: Network) -> Self:
-        """A copy that answers for this network. Work that all queries share belongs here."""
+        """A copy that scores this network. Work that all queries share belongs here."""
         fitted = replace(self)
         fitted.network = network
         return fitted
@@ -118,13 +116,10 @@ class Method(ABC):
         raise InputError("This method cannot be explained.")
 
     def score_all(self, queries: Sequence[Query]) -> Iterator[Floats]:
-        """Side by side, once the first has worked out what they share."""
+        """In parallel, once the first query has computed what they all share."""
         yield from map(self.score, queries[:1])
         if len(queries) > 1 and self.is_thread_safe:
-            with thread_pool() as pool:
-                # In the caller's context, so that notes reach whoever is listening.
-                contexts = [copy_context() for _ in queries[1:]]
-                yield from pool.map(Context.run, contexts, repeat(self.score), queries[1:])
+            yield from side_by_side("Scoring", self.score, queries[1:], at_once=budget())
         else:
             yield from map(self.score, queries[1:])
 
@@ -158,12 +153,13 @@ def parts_from(rows: pl.DataFrame, **columns: pl.Expr | str | None) -> pl.DataFr
     return rows.with_columns(**{"detail": None, **columns}).select(PARTS.names()).cast(PARTS)
 
 
-def lone_part(part: str, amount: float) -> pl.DataFrame:
-    return pl.DataFrame([(part, NOBODY, None, amount, None)], PARTS, orient="row")
+def plain_parts(rows: Iterable[tuple[str, float, str | None]]) -> pl.DataFrame:
+    """From (part, amount, detail), for parts that have no giver and no post."""
+    return pl.DataFrame([(part, NOBODY, None, *rest) for part, *rest in rows], PARTS, orient="row")
 
 
 def edge_parts(part: str, amounts: Floats) -> pl.DataFrame:
-    """From what each person passes to the one explained."""
+    """A part for each giver, from the amount that everyone passes to the person explained."""
     givers = np.flatnonzero(amounts)
     rows = pl.DataFrame({"giver": givers, "amount": amounts[givers]})
     return parts_from(rows, part=pl.lit(part), record=None)

@@ -49,7 +49,7 @@ class Network:
         return Network(past, self.settings, ModelCache(ready=ready))
 
     def numbers_of(self, other: "Network") -> Ints:
-        """The number here of each person in `other`, and last of NOBODY, so that −1 maps to −1."""
+        """Maps people's numbers in `other` to those here. A last entry maps NOBODY to NOBODY."""
         numbers = self.dataset.people.numbers(other.dataset.persons["person"])
         return np.r_[numbers, NOBODY].astype(np.int32)
 
@@ -70,7 +70,7 @@ class Network:
         )
 
     def corpus(self) -> Corpus:
-        """The posts' words. Each use reads them, to spare memory."""
+        """The posts' words. They are read again on each use, to spare memory."""
         with step("Counting words"):
             posts = self.dataset.posts["record"]
             return Corpus.of(self.dataset.recorded("words", posts))

@@ -15,7 +15,8 @@ from trustprop.base.arrays import Floats
 from trustprop.ranking.fading import Periods
 from trustprop.ranking.graph import largest_circle
 
-# By a scale's top. It is the same whether the scale starts at 0 or 1, so a first 0 moves nothing.
+# The middle of a scale, by its top. It ignores whether the scale starts at 0 or 1, so that the
+# first rating of 0 changes nothing.
 _MIDDLES: dict[float, float] = {
     1: 0.5,
     2: 1,
@@ -31,7 +32,7 @@ _MIDDLES: dict[float, float] = {
 _USUAL_ENDS = (1, 5, 10, 100)
 _ENOUGH = 30  # ratings, to tell their shape
 _RARE = 1 / 20  # a smaller part of the ratings may be strays
-# A lowest level with such a name is a first step, and no complaint.
+# A lowest level with such a name is a beginner's rank, not a complaint.
 _FIRST_RANK = re.compile(
     r"apprentice|beginner|novice|learner|student|junior|observer|member|acquaintance|contact"
     r"|bronze|good|friend",
@@ -46,7 +47,7 @@ def guess_neutral(ratings: pl.DataFrame, levels: Mapping[str, float]) -> float:
     if len(levels) > 1 and np.isin(every, list(levels.values())).all():
         return _of_levels(levels)
     if not ((every >= 0) & (every < every.max(initial=0))).any():
-        return 0  # all praise is alike
+        return 0  # there is at most one positive value
     founding = _founding(ratings)
     given = founding["rating"].to_numpy()
     top = np.quantile(given, 1 - _RARE, method="higher")
@@ -67,8 +68,8 @@ def _end_of_scale(top: float) -> float:
 
 
 def _founding(ratings: pl.DataFrame) -> pl.DataFrame:
-    """Those that newcomers cannot add to, as far as there are enough: from the first half of the
-    history, and from the largest group in which ratings run from everyone to everyone."""
+    """The ratings that newcomers cannot add to: those from the first half of the history, given by
+    its largest strongly connected component. Either limit is dropped if it leaves too few."""
     if (periods := Periods(ratings["time"])).is_dated:
         early = ratings.filter(periods.of <= periods.at(1 / 2))
         ratings = early if early.height >= _ENOUGH else ratings
@@ -87,8 +88,8 @@ def _of_levels(levels: Mapping[str, float]) -> float:
 
 
 def _are_ranks(fractions: Floats) -> bool:
-    """Three or four uneven steps, of which the highest is given to a minority. A scale from bad to
-    good has even steps, or most people get its top."""
+    """Whether these are ranks like Advogato's: three or four unevenly spaced levels, with a
+    minority at the top. A scale from bad to good has even steps, or most people get its top."""
     levels, counts = np.unique_counts(fractions)
     is_common = (parts := counts / len(fractions)) >= _RARE
     steps, common = np.diff(levels[is_common]), parts[is_common]
@@ -97,7 +98,7 @@ def _are_ranks(fractions: Floats) -> bool:
 
 
 def _middle_unless_counts(given: Floats) -> float:
-    """For ratings with little praise. It is 0 if they crowd at the bottom, as counts do."""
+    """The neutral rating where most are low. It is 0 if they crowd at the bottom, as counts do."""
     end, at_bottom = _end_of_scale(given.max()), np.mean(given == given.min())
     if end not in _USUAL_ENDS:
         is_bottom_commonest = at_bottom == np.unique_counts(given).counts.max() / len(given)

@@ -141,7 +141,7 @@ class Topic(Subject):
             inside[np.setdiff1d(thread[guessed], dataset.unlabelled_pulls)] = 1
         inside[thread[labels.posts_of(number)]] = 1
         # In a chat, whatever is said in a channel counts as on its subject.
-        is_chat = dataset.venues["is_chat"].to_numpy()
+        is_chat = dataset.venues["topics_are_channels"].to_numpy()
         in_chat = is_chat[dataset.posts["venue"]] if is_chat.any() else np.False_
         related = np.where(in_chat, _OTHER_CHANNEL, _UNTAGGED)
         return Match(inside[thread], Expansion(related, 1, 1.0 * in_chat, is_strict=False))

@@ -10,28 +10,28 @@ import polars as pl
 from scipy import sparse
 
 from trustprop.base.arrays import Floats, Ints, sums
-from trustprop.papers.topic_trust.walk import stationary
+from trustprop.papers.topic_trust.walk import Walk
 from trustprop.ranking.fading import ages, fade
 
 # Praise.
 _HALF_LIFE = 1 / 30  # of the history
 # A young or small network would otherwise forget within hours, or within a rating or two.
 _LEAST_DAYS, _LEAST_RATINGS = 30, 50
-# Fresh praise outweighs the rest, so a ring that comes last would too, did newcomers count in full.
+# Discount newcomers, or a recent ring would dominate.
 _HALF_LIVES_TO_SETTLE = 6  # after which a newcomer counts half
-_NEWCOMER = 0.05  # what they count at first
+_NEWCOMER = 0.05  # what a newcomer counts at first
 
-# Voices.
-_ESTABLISHED = 0.98  # those who between them hold this part of all trust have a full voice
-_HALF_VOICE = 1 / 20  # of the history; a voice grows, so that an angry member's puppets have little
+# Voice: how much someone's ratings count in blaming others.
+_ESTABLISHED = 0.98  # the most trusted, who hold this part of all trust, have a full voice
+_HALF_VOICE = 1 / 20  # of the history. Voice grows with age, so new puppets have little
 _FIRST_VOICE = 0.001
-_ROUNDS = 3  # each silences the ratings that people gave after the last round's blame reached them
+_ROUNDS = 3  # each discounts the ratings that people gave after the round before had blamed them
 
 # Blame.
 _RATINGS_TO_HALVE = 5  # someone's reputation is about their last ten ratings
-_DENOUNCED = 1 / 20  # this negative part of them costs all praise, for negative ratings are rare
+_DENOUNCED = 1 / 20  # this share of negative ratings costs all praise, since they are rare
 _RATED_LOW = 1 / 4  # the same for low stars, which are given more freely
-_GOOD_RECORD = 1 / 10  # of all their positive ratings counts as recent, however old
+_GOOD_RECORD = 1 / 10  # this part of someone's positive ratings counts as recent, however old
 _LONE_ACCUSER = 2  # the loudest accuser cancels at most this many of those ratings,
 _LONE_ACCUSER_PART = 1 / 4  # or this part of them if that is more
 
@@ -56,14 +56,14 @@ class Lately:
 
 
 def lately(ratings: pl.DataFrame, neutral: float, seeds: Floats, damping: float) -> Lately:
-    """Each rating has its `signed` value, and its `part` of what its rater said. Seeds keep their
-    full say. A `neutral` above 0 means that the negative ratings were low stars or the like."""
+    """Each rating has its `signed` value, and its `part` of its rater's ratings. Seeds keep a full
+    voice. A `neutral` above 0 means that the negative ratings were low stars or the like."""
     rater, ratee, rating = (ratings[name].to_numpy() for name in ("rater", "ratee", "signed"))
     praise, size = np.maximum(ratings["part"].to_numpy(), 0), len(seeds)
 
     def spread(kept: Floats) -> Floats:
         graph = sparse.csr_array((praise * kept[rater], (rater, ratee)), (size, size))
-        return stationary(graph, seeds, damping)
+        return Walk(graph)(seeds, damping)
 
     def grown(age: Floats, half_life: float, at_first: float) -> Floats:
         """For each person, from `at_first` towards 1 as the first praise that they got ages."""
@@ -87,16 +87,16 @@ def lately(ratings: pl.DataFrame, neutral: float, seeds: Floats, damping: float)
     seniority = grown(tenure, _HALF_VOICE, _FIRST_VOICE)
     voice = standing = (np.minimum(trust / full_voice, 1) * seniority)[rater]
     if (rating[is_heard] < 0).any():
-        # By the root, −1 on a scale to −10 is a third of a denunciation.
+        # With the square root, −1 counts a third as much as −10.
         worst = 2 * neutral or -rating[is_heard].min()
         severity = np.sqrt(np.clip(-rating / worst, 0, 1))
         tolerated = _RATED_LOW if neutral else _DENOUNCED
         for _ in range(_ROUNDS):
-            # Whoever accuses first is heard, so retaliation does not silence a victim.
+            # Only earlier blame lowers a voice, so retaliation does not silence a victim.
             blamed = _blame_before(blame, days, rater, ratee) * (seeds[rater] == 0)
             voice = standing * np.maximum(1 - blamed, 0)
             since = _later(voice, days, ratee)
-            if neutral:  # only praise ages a low rating, or two stars could help after one
+            if neutral:  # only praise ages a low rating, or a 2 after a 1 could raise a score
                 since = np.where(rating < 0, _later(voice * (rating > 0), days, ratee), since)
             recent = voice * fade(since, _RATINGS_TO_HALVE)
             heard = sums(ratee, recent * np.where(rating < 0, severity, 1), size)
@@ -104,7 +104,7 @@ def lately(ratings: pl.DataFrame, neutral: float, seeds: Floats, damping: float)
             blame = _blame(ratee, recent * severity, heard, record, tolerated)
         fall = sums(ratee, blame, size)
         debt = full_voice * np.maximum(fall - np.minimum(heard, 1), 0)
-        # Nearly everyone has a few low stars. Did those stop trust, it would gather in rings.
+        # Nearly everyone has a few low stars. If those blocked trust, it would gather in rings.
         kept = np.where(seeds > 0, 1.0, fall < 1 if neutral else np.maximum(1 - fall, 0))
         trust = spread(kept)
 
@@ -122,8 +122,11 @@ def lately(ratings: pl.DataFrame, neutral: float, seeds: Floats, damping: float)
 
 
 def _blame(ratee: Ints, against: Floats, heard: Floats, record: Floats, tolerated: float) -> Floats:
-    """In full voices: each rating's weight `against` its ratee; and for each person, all that was
-    lately `heard` of them, and their whole `record` of positive ratings."""
+    """The part of its ratee's praise that each rating takes. The inputs are in units of one voice.
+
+    against: each rating's negative weight.
+    heard, record: each person's recent ratings of any sign, and all their positive ones.
+    """
     # A long record forgives as many low stars as negative ratings, so any seller can still fall.
     counted = _GOOD_RECORD * (_DENOUNCED / tolerated) * record
     # Everyone starts with one good rating, so that a faint voice alone does little.
@@ -147,7 +150,7 @@ def _least_established(trust: Floats) -> float:
 
 
 def _later(weight: Floats, days: Floats, group: Ints | None = None) -> Floats:
-    """For each rating, the weight of those in its group that are fewer `days` old."""
+    """For each rating, the total weight of the newer ratings in its group. `days` is age."""
     group = np.zeros(len(days), np.int32) if group is None else group
     order = np.lexsort((days, group))
     before = np.r_[0, np.cumsum(weight[order])[:-1]]

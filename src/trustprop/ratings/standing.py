@@ -16,8 +16,7 @@ from scipy import sparse
 
 from trustprop.base.arrays import Flags, Floats, sums
 from trustprop.base.notes import warn
-from trustprop.papers.topic_trust.graph import rating_graph
-from trustprop.papers.topic_trust.seeds import SEED_COUNT, central_seeds
+from trustprop.papers.topic_trust.graph import SEED_COUNT, central_seeds, rating_graph
 from trustprop.papers.topic_trust.walk import DAMPING, Walk, pagerank
 from trustprop.ranking.fading import NO_DATES, Periods, ages, fade, presence
 from trustprop.ranking.graph import edges_to, largest_circle
@@ -106,8 +105,8 @@ def _along_praise(ratings: pl.DataFrame, part: Floats, size: int) -> Walk:
 
 
 def _with_parts(network: Network) -> pl.DataFrame:
-    """The ratings but for neutral ones, each with its `signed` value and its `part`: of the
-    rater's praise, or if negative of all that they said."""
+    """The ratings that are not neutral, each with its `signed` value and its `part`. That is its
+    share of the rater's positive ratings; or for a negative one, of all the rater's ratings."""
 
     def work_out() -> pl.DataFrame:
         value = signed(pl.col("rating"), network.neutral)
@@ -135,7 +134,7 @@ def _is_dated(network: Network) -> bool:
     return network.remembered("ratings are dated", lambda: Periods(times).is_dated)
 
 
-def denounced(network: Network, seeds: Floats) -> Flags:
+def _denounced(network: Network, seeds: Floats) -> Flags:
     """Those whose recent ratings cost them all their praise, when trust starts from `seeds`."""
     ratings = _with_parts(network)
     if not (seeds.any() and (ratings["signed"] < 0).any() and _is_dated(network)):
@@ -145,7 +144,7 @@ def denounced(network: Network, seeds: Floats) -> Flags:
 
 
 def with_voices(network: Network, seeds: Floats) -> pl.DataFrame:
-    """The dated ratings but for neutral ones, each with the `voice` of its rater."""
+    """The dated ratings that are not neutral, each with the `voice` of its rater."""
     ratings = _with_parts(network)
     if not (seeds.any() and _is_dated(network)):
         return ratings.clear().with_columns(voice=0.0)
@@ -153,17 +152,16 @@ def with_voices(network: Network, seeds: Floats) -> pl.DataFrame:
 
 
 def _without_denounced(network: Network, seeds: Floats) -> Floats:
-    """The other seeds share their weight, unless there is no other."""
-    others = seeds * ~denounced(network, seeds)
+    """Drop the denounced seeds and rescale the rest, unless none would be left."""
+    others = seeds * ~_denounced(network, seeds)
     return others / others.sum() if others.any() else seeds
 
 
 def founding_seeds(network: Network, count: int | None) -> Floats:
     """The most central people of the network's first half, since a newcomer cannot forge dates.
 
-    Only the largest group in which trust runs from everyone to everyone counts, so a ring that
-    nobody real has rated stays out unless it is larger than that group. A founder who has been
-    denounced gives way to the next.
+    Only the largest strongly connected component counts, so a ring that nobody real has rated
+    stays out unless it is larger still. A denounced founder is replaced by the next best.
     """
     is_dated, merit = network.remembered("founders", lambda: _founders(network))
     if not is_dated:
@@ -178,7 +176,7 @@ def founding_seeds(network: Network, count: int | None) -> Floats:
 def _in_good_standing(network: Network, merit: Floats, count: int) -> list[int]:
     while True:
         chosen: list[int] = best_first(merit, count).tolist()
-        fallen = denounced(network, equal_seeds(chosen, network.size))
+        fallen = _denounced(network, equal_seeds(chosen, network.size))
         merit = merit * ~fallen
         if not (fallen[chosen].any() and merit.any()):
             return chosen

@@ -1,1 +1,1 @@
-"""The default ranking. `method.py` shows the whole of it."""
+"""The default ranking of posts, routing, and the table of methods. Start at `answers.py`."""

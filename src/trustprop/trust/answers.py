@@ -19,7 +19,7 @@ from trustprop.base.arrays import Floats, sums
 from trustprop.base.notes import warn
 from trustprop.base.progress import step
 from trustprop.model.venues import within_venues
-from trustprop.papers.topic_trust.seeds import central_seeds
+from trustprop.papers.topic_trust.graph import central_seeds
 from trustprop.ranking.fading import NO_DATES, ages, fade, presence
 from trustprop.ranking.method import PARTS, Method, Query
 from trustprop.ranking.subject import Subject

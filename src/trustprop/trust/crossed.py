@@ -20,7 +20,7 @@ _RIDGE = 1e-6  # keeps a constant covariate from making the system singular
 
 @dataclass(frozen=True)
 class CrossedFit:
-    """effects, errors: each person's likeliest effect, and its standard error."""
+    """effects, errors: each person's conditional mode, and its standard error."""
 
     effects: Floats
     errors: Floats
@@ -36,66 +36,64 @@ def fit_crossed(
     from threadpoolctl import threadpool_limits
 
     fixed = np.column_stack([np.ones(len(y)), covariates - covariates.mean(axis=0)])
-    model = _Model(y, fixed, person, question, people)
     ratios: Floats = np.ones(2)
     solution: Floats = np.zeros(fixed.shape[1] + people)
     with threadpool_limits(1, "blas"):  # several threads would add up in another order
         for _ in range(_MOST_ROUNDS):
-            solution, noise, doubt, updated = model.round(ratios, solution)
+            solution, noise, variance, updated = _round(
+                y, fixed, person, question, ratios, solution
+            )
             if np.abs(np.log(updated / ratios)).max() < _SETTLED:
                 break
             ratios = updated
     return CrossedFit(
         solution[fixed.shape[1] :],
-        np.sqrt(noise * doubt),
+        np.sqrt(noise * variance),
         noise / ratios[0],
         noise / ratios[1],
         noise,
     )
 
 
-class _Model:
-    def __init__(self, y: Floats, fixed: Floats, person: Ints, question: Ints, people: int) -> None:
-        self._y, self._fixed, self._person, self._question = y, fixed, person, question
-        self._people, self._sizes = people, np.bincount(question)
+def _round(
+    y: Floats, fixed: Floats, person: Ints, question: Ints, ratios: Floats, start: Floats
+) -> tuple[Floats, float, Floats, Floats]:
+    """One fixed-point step. `ratios` are the noise's variance over the person's and the question's.
 
-    def round(self, ratios: Floats, start: Floats) -> tuple[Floats, float, Floats, Floats]:
-        """At these ratios of the noise's variance to the person's and the question's: β and the
-        effects, the noise's variance, each effect's variance over it, and the next ratios."""
-        from scipy.sparse import diags_array
-        from scipy.sparse.linalg import LinearOperator, cg
+    It returns β followed by the person effects; the noise's variance; each effect's posterior
+    variance, in units of the noise's; and the next ratios.
+    """
+    from scipy.sparse import diags_array
+    from scipy.sparse.linalg import LinearOperator, cg
 
-        y, fixed, person, question = self._y, self._fixed, self._person, self._question
-        terms, shrink = fixed.shape[1], 1 / (self._sizes + ratios[1])
-        penalty = np.r_[np.full(terms, _RIDGE), np.full(self._people, ratios[0])]
+    terms, shrink = fixed.shape[1], 1 / (np.bincount(question) + ratios[1])
+    people = len(start) - terms
+    penalty = np.r_[np.full(terms, _RIDGE), np.full(people, ratios[0])]
 
-        def fitted(solution: Floats) -> Floats:
-            return fixed @ solution[:terms] + solution[terms:][person]
+    def fitted(solution: Floats) -> Floats:
+        return fixed @ solution[:terms] + solution[terms:][person]
 
-        def gathered(values: Floats) -> Floats:
-            within = values - (shrink * sums(question, values, 0))[question]
-            return np.r_[within @ fixed, sums(person, within, self._people)]
+    def gathered(values: Floats) -> Floats:
+        within = values - (shrink * sums(question, values, 0))[question]
+        return np.r_[within @ fixed, sums(person, within, people)]
 
-        diagonal = (
-            penalty
-            + np.r_[(fixed**2).sum(axis=0), sums(person, 1 - shrink[question], self._people)]
-        )
-        system = LinearOperator(
-            (len(start),) * 2, lambda x: gathered(fitted(x)) + penalty * x, dtype=float
-        )
-        solution, _ = cg(system, gathered(y), start, rtol=_TOLERANCE, M=diags_array(1 / diagonal))
+    diagonal = penalty + np.r_[(fixed**2).sum(axis=0), sums(person, 1 - shrink[question], people)]
+    system = LinearOperator(
+        (len(start),) * 2, lambda x: gathered(fitted(x)) + penalty * x, dtype=float
+    )
+    solution, _ = cg(system, gathered(y), start, rtol=_TOLERANCE, M=diags_array(1 / diagonal))
 
-        rest, doubt = y - fitted(solution), 1 / diagonal[terms:]
-        of_question = shrink * sums(question, rest, 0)
-        question_doubt = shrink + shrink**2 * sums(question, doubt[person], 0)
-        # How many of the effects the data determines, and their sums of squares.
-        determined = np.array(
-            [np.sum(1 - ratios[0] * doubt), np.sum(1 - ratios[1] * question_doubt)]
-        )
-        squares = np.array([np.sum(solution[terms:] ** 2), np.sum(of_question**2)])
-        noise = np.sum((rest - of_question[question]) ** 2) / max(
-            len(y) - terms - determined.sum(), 1
-        )
-        noise = max(float(noise), _RIDGE * float(np.var(y)))
-        updated = noise * determined / np.maximum(squares, np.finfo(float).eps)
-        return solution, noise, doubt, np.clip(updated, *_RATIOS)
+    residual, variance = y - fitted(solution), 1 / diagonal[terms:]
+    of_question = shrink * sums(question, residual, 0)
+    question_variance = shrink + shrink**2 * sums(question, variance[person], 0)
+    # The effective numbers of parameters, and the effects' sums of squares.
+    determined = np.array(
+        [np.sum(1 - ratios[0] * variance), np.sum(1 - ratios[1] * question_variance)]
+    )
+    squares = np.array([np.sum(solution[terms:] ** 2), np.sum(of_question**2)])
+    noise = np.sum((residual - of_question[question]) ** 2) / max(
+        len(y) - terms - determined.sum(), 1
+    )
+    noise = max(float(noise), _RIDGE * float(np.var(y)))
+    updated = noise * determined / np.maximum(squares, np.finfo(float).eps)
+    return solution, noise, variance, np.clip(updated, *_RATIOS)

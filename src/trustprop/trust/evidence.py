@@ -1,4 +1,4 @@
-"""What the default ranking goes by: answers with their worth, and acts, each in its period."""
+"""The input of the default ranking: answers with their worth, and acts, each in its period."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -18,11 +18,11 @@ PERIODS = 8
 _LONGEST_SILENCE = 13  # weeks; a longer one counts as this long, so that no period is all silence
 
 MOST_WORTH = 3.0
-"""Of the best answer over an ordinary one, which is also all that forged votes can gain."""
+"""The best answer's worth over an ordinary one's. It bounds what forged votes can gain."""
 
 _RECOGNISED = 0.5  # what an act of full weight adds, such as an acceptance or a merge
 _MOST_VOTES = 20
-_FULL_LENGTH = 8  # different words; with fewer an answer says little, and with one nothing
+_FULL_LENGTH = 8  # distinct words; a shorter answer counts for less, and one word for nothing
 _SHORT_BUT_RECOGNISED = 0.5  # the least substance of an answer that did help its asker
 
 
@@ -32,7 +32,7 @@ class Evidence:
         merged pull requests, which have no asker. Beside the dataset's columns each has its `post`
         (its row there), `period`, `substance` and `worth`.
     acts: those that vouch for someone, with their `venue`, `thread`, `period` and `strength`.
-    undated: the venues that have answers, but no dates to speak of.
+    undated: the venues that have answers, but too few dates to use.
     """
 
     answers: pl.DataFrame
@@ -96,8 +96,8 @@ def _in_venue(posts: pl.DataFrame, acts: pl.DataFrame) -> tuple[pl.DataFrame, pl
 
 
 class _Calendar:
-    """Periods of equal numbers of weeks. They follow from when anything happened, and not from
-    how much, so a flood of posts cannot move them."""
+    """Periods of equal numbers of weeks. They depend on which weeks have posts, not on how many,
+    so a flood of posts cannot move them."""
 
     def __init__(self, times: pl.Series) -> None:
         self._weeks = np.unique(days(times.drop_nulls()) // 7)
@@ -105,7 +105,7 @@ class _Calendar:
         self._elapsed = np.cumsum(gaps)
 
     def periods(self, times: pl.Series) -> Ints:
-        """What has no time is in the middle."""
+        """A missing time falls in the middle period."""
         if not len(self._weeks):
             return np.zeros(len(times), np.int32)
         elapsed = np.interp(days(times) // 7, self._weeks, self._elapsed)
@@ -114,7 +114,7 @@ class _Calendar:
 
 
 def _on_contributions(acts: pl.DataFrame, answers: pl.DataFrame) -> pl.DataFrame:
-    """Once a pull request is merged, the acts on its opening post are on the merged change."""
+    """Move the acts on a merged pull request's opening post to the merged change."""
     changes = answers.filter("is_contribution")
     if changes.is_empty():
         return acts
@@ -156,8 +156,8 @@ def _valued(answers: pl.DataFrame) -> pl.DataFrame:
 
 
 def _without_chatter(answers: pl.DataFrame, is_recognised: pl.Expr) -> pl.DataFrame:
-    """Someone's short answers that no asker recognised count, together, for no more than their
-    other answers and one besides. So a flood of "great question, try this" is one answer."""
+    """Cap the total of someone's short, unrecognised answers at that of their other answers plus
+    one. So a flood of "great question, try this" counts as one answer."""
     author, substance = answers["author"].to_numpy(), answers["substance"].to_numpy()
     is_chatter = (substance < 1) & ~answers.select(is_recognised).to_series().to_numpy()
     chatter, rest = (

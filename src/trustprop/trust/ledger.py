@@ -23,11 +23,11 @@ RATE = 8.0
 """The worth that one unit of trust backs: about four ordinary answers."""
 
 UNIT_HOLDS = 0.026
-"""The most of any one ranking that a unit of trust can hold, however well it is aimed."""
+"""The largest share of any ranking's total score that one unit of trust can back."""
 
-_THREAD_BACKS = 6  # worth, so that a crowd in one thread gains no more than a few would
+_THREAD_BACKS = 6  # the most worth that an asker backs in one thread, so a crowd gains nothing
 _LEAST_COST = 0.01  # even a worthless answer has a cost, so that its backing means something
-_LEAST_SEEDS_TO_CAP = 5  # with fewer it is someone's own view, and they may favour whom they like
+_LEAST_SEEDS_TO_CAP = 5  # fewer seeds make a personal view, in which scores are not capped
 _LEAST_UNITS_OF_SEED = 4  # as much recognition as makes someone a seed
 _CAPPING_ROUNDS = 3  # lowering some scores lowers the total, and with it the others' limits
 _TOLERANCE = 1e-12
@@ -64,7 +64,7 @@ def ledger(
 
 def _in_venue(evidence: Evidence, seeds: Floats, passed_on: float | None) -> Ledger:
     acts, answers = evidence.acts, evidence.answers
-    # An account is one person in one period. The first is nobody's, and never has anything.
+    # An account is one person in one period. Account 0 stands for unknown people, and stays empty.
     ends = ((acts, "giver"), (acts, "taker"), (answers, "asker"), (answers, "author"))
     keys = [
         np.where(rows[end] == NOBODY, -1, rows[end].cast(pl.Int64) * PERIODS + rows["period"])
@@ -150,7 +150,8 @@ def _spread(
 def _backed(
     answers: pl.DataFrame, asker: Ints, author: Ints, weight: Floats, kept: Floats
 ) -> pl.DataFrame:
-    """Askers back first, and authors the rest from what they have left. A seed needs neither."""
+    """An answer is backed first from its asker's account, then from what is left in its author's.
+    A seed's answer is backed in full without either."""
     thread, unseeded = answers["thread"].to_numpy(), 1 - weight[author]
     cost = np.maximum(answers["worth"].to_numpy(), _LEAST_COST) * unseeded
     claimed = cost * _THREAD_BACKS / np.maximum(sums(thread, cost, 0)[thread], _THREAD_BACKS)

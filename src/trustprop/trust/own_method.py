@@ -11,7 +11,7 @@ import polars as pl
 
 from trustprop.base.arrays import NOBODY, Floats, sums
 from trustprop.base.errors import InputError, quoted
-from trustprop.ranking.method import PARTS, Method, Query, checked_numbers
+from trustprop.ranking.method import Method, Query, checked_numbers, plain_parts
 from trustprop.ranking.network import Network
 from trustprop.ranking.subject import Subject
 
@@ -133,10 +133,7 @@ class OwnMethod(Method):
             raise InputError(
                 f"The method's reasons add up to {amounts.sum():g}, but its score is {score:g}."
             )
-        rows = zip(map(str, parts), amounts, strict=True)
-        return pl.DataFrame(
-            [("reason", NOBODY, None, n, why) for why, n in rows], PARTS, orient="row"
-        )
+        return plain_parts(("reason", n, str(why)) for why, n in zip(parts, amounts, strict=True))
 
     def _tables(self, query: Query) -> Tables:
         return Tables(self.network, Query(query.subject, self.seeds(query)))

@@ -44,7 +44,7 @@ def quality_of(network: Network) -> Quality:
 
 
 def _fit(network: Network) -> Quality:
-    """Venues vote differently, so each has a model. People take that of their main one."""
+    """Venues vote differently, so each has a model. A person's is from their main venue."""
     replies = own_ledger(network).answers.filter(~pl.col("is_contribution"))
     chances, most = np.full((network.size, len(COLUMNS)), np.nan), np.zeros(network.size)
     with step("Comparing answers with their rivals"):
@@ -59,7 +59,8 @@ def _fit(network: Network) -> Quality:
 def _chances(network: Network, replies: pl.DataFrame) -> Floats | None:
     """People × COLUMNS, or None if there is nothing to tell anyone apart by.
 
-    Only threads with rivals count, and only where trust has reached, so not puppets' own.
+    Only threads with several answers count, and only those with some backing, which leaves out
+    threads among puppets.
     """
     from scipy.special import ndtr
 

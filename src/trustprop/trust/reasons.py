@@ -77,7 +77,7 @@ def what_happened(dataset: Dataset, book: Ledger, answers: pl.DataFrame) -> list
 
 
 def _closeness(answer: dict[str, Any], inside: str | None) -> str | None:
-    """`inside` says that a thread is in the topic, if the subject is one."""
+    """`inside` is a phrase such as "In brewing", or None if the subject is no topic."""
     if "match" not in answer:
         return None
     match, likeness = answer["match"], answer["likeness"]

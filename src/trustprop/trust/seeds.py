@@ -4,14 +4,13 @@ Nobody becomes a seed by being busy. What counts is recognition, which is any ac
 acceptance, thanks, a reaction or a rating. Each venue has its own seeds, who are seeds only there.
 """
 
-from dataclasses import dataclass
 from math import isqrt
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
-from trustprop.base.arrays import NOBODY, Flags, Floats, Ints, sums
+from trustprop.base.arrays import NOBODY, Flags, Floats, sums
 from trustprop.model.acts import REPLY
 from trustprop.ranking.graph import largest_circle
 from trustprop.ranking.ordering import best_first
@@ -22,41 +21,28 @@ FOUNDERS = 20
 
 _FOUNDING_ANSWERS = 100  # the founding lasts a quarter of the history, or up to half to reach these
 _RARE = 0.05  # where a smaller part of early answers is recognised, up-votes have to stand in
-_MOST_FROM_ONE = 2  # recognitions a period, so that one friend is not enough
+_MOST_FROM_ONE = 2  # recognitions from one giver in a period, so that one friend is not enough
 # A later seed has this much recognition, and at least 1 in each of two periods; or else far more.
 # A ring must therefore draw real people's answers many times, and for a long time.
 _STEADY_MERIT = 4
 _SUDDEN_MERIT = 15
-# Where fewer seeds than this are still at work, little trust enters, and less merit has to do.
+# With fewer active seeds than this, little trust enters, so heirs with less merit fill the gap.
 _LEAST_AT_WORK = 5
 _AT_WORK = 3  # answers in a period
 _HEIR_GIVERS = 3  # different people who recognise an heir, in each of two periods
 
 
-@dataclass(frozen=True)
-class Established:
-    """For each person: the `period` in which they became a seed, or −1; their `merit` by then;
-    and whether they are a `founder`."""
-
-    period: Ints
-    merit: Floats
-    founder: Flags
-
-
 def seeds_by_venue(evidence: Evidence, count: int | None = None) -> pl.DataFrame:
-    """Each `venue`'s seeds: `person`, and their fields of `Established`. With a `count`, only that
-    many in each, the most recognised."""
-    tables = []
-    for venue, own in evidence.by_venue().items():
-        found = established(own, count)
-        chosen = best_first(found.merit * (found.period >= 0), count or evidence.people)
-        facts = {name: values[chosen] for name, values in vars(found).items()}
-        tables.append(pl.DataFrame({"person": chosen, **facts}).with_columns(venue=venue))
-    return pl.concat(tables)
+    """The seeds of each `venue`, as `established` lists them. With a `count`, only that many."""
+    return pl.concat(
+        established(own, count).head(count or own.people).with_columns(venue=venue)
+        for venue, own in evidence.by_venue().items()
+    )
 
 
-def established(evidence: Evidence, founders: int | None = None) -> Established:
-    """From the evidence of one venue."""
+def established(evidence: Evidence, founders: int | None = None) -> pl.DataFrame:
+    """One venue's seeds, the most recognised first: `person`, the `period` in which they became a
+    seed, their `merit` by then, and whether they are a `founder`."""
     size, answers = evidence.people, evidence.answers.filter(pl.col("worth") > 0)
     last = _last_founding_period(answers) if evidence.is_dated else 0
     early = answers.filter(pl.col("period") <= last)
@@ -82,7 +68,9 @@ def established(evidence: Evidence, founders: int | None = None) -> Established:
         if vacancies > 0 and number < final:  # so a ring that has just come is never an heir
             is_heir = (period < 0) & (merit > 0) & (periods_with_givers >= 2)
             period[best_first(givers * is_heir, vacancies)] = number
-    return Established(period, merit, founder)
+    chosen = best_first(merit * (period >= 0), size)
+    everyone = {"person": np.arange(size), "period": period, "merit": merit, "founder": founder}
+    return pl.DataFrame(everyone)[chosen]
 
 
 def _last_founding_period(answers: pl.DataFrame) -> int:
@@ -119,7 +107,7 @@ def _founding_merit(evidence: Evidence, early: pl.DataFrame, recognition: pl.Dat
     merit = (givers + (liked + answered / (early.height + 1)) / (early.height + 1)) * (answered > 0)
     if evidence.is_dated:
         return merit
-    # Without dates, the largest group in which everyone is linked to everyone is the real one.
+    # Without dates, take the largest strongly connected component for the real community.
     ends = (evidence.acts["giver"].to_numpy(), evidence.acts["taker"].to_numpy())
     inside = merit * largest_circle(sparse.csr_array((np.ones(len(ends[0])), ends), (size, size)))
     return inside if inside.any() else merit

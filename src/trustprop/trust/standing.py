@@ -1,4 +1,4 @@
-"""What every request of the default ranking shares, worked out once for each network."""
+"""What all requests of the default ranking share, computed once for each network."""
 
 import numpy as np
 import polars as pl
@@ -25,7 +25,7 @@ def established_in(network: Network, count: int | None = None) -> pl.DataFrame:
 
 
 def own_seeds(network: Network, count: int | None = None) -> Floats:
-    """Those of all venues, in equal parts."""
+    """The default seeds of all venues, with equal weights."""
     return equal_seeds(established_in(network, count)["person"].to_list(), network.size)
 
 

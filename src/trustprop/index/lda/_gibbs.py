@@ -3,7 +3,7 @@
 Tokens are kept in order of word, so one word's counts fit in a scratch row and no table of
 words × topics exists. Within a word they are in order of lane; the last lane holds the tokens
 of documents with one label, which are never sampled. Within a lane they are in order of their
-number of labels, so that the processor foresees how long the loops over labels are.
+number of labels, which helps branch prediction in the loops over labels.
 
 `state` holds, for each document, its number of labels and then a (topic, count) pair for each.
 A token names its document by that record's position.
@@ -20,7 +20,7 @@ from numba import extending, types
 from trustprop.base.arrays import Floats, Ints
 from trustprop.base.compiled import kernel
 
-_AHEAD = np.uint64(12)  # tokens whose documents are on their way from memory
+_AHEAD = np.uint64(12)  # how many tokens ahead a document's counts are prefetched
 
 
 def _prefetching(typing: Any, array: Any, place: Any) -> Any:
@@ -147,7 +147,7 @@ def sweep(
             for label in range(labels - np.uint64(1)):
                 slot += np.uint64(2) * np.uint64(cumulative[label] <= threshold)
             new = np.uint32(state[slot])
-            if new == old:  # most often, and then the next token need not wait for this one
+            if new == old:  # the usual case; with no write, the next token need not wait
                 continue
             topics[token] = new
             state[old_slot + np.uint64(1)] -= 1

@@ -24,8 +24,8 @@ ALPHA = 0.1  # of a document's topics
 BETA = 0.01  # of a topic's words
 SWEEPS, _BURN_IN = 60, 0.25  # a token has few labels to choose from, so it mixes fast
 TOP_WORDS = 30  # kept for each topic, in place of the whole topics × words table
-# A lane is a block of documents that one thread samples. More lanes mean staler totals, and more
-# waiting between turns, so they are used only from so many sampled tokens on.
+# A lane is a block of documents that one thread samples. More lanes mean staler totals and more
+# waiting between turns, so they are used only above these numbers of sampled tokens.
 _TOKENS_FOR_TWO_LANES, _TOKENS_FOR_FOUR_LANES = 20_000, 200_000_000
 
 

@@ -5,9 +5,9 @@ import numpy as np
 from trustprop.base.arrays import Flags, Floats, Ints
 from trustprop.base.compiled import kernel
 
-# A sweep settles residuals above this part of the mean. Under a half, it takes some of each sign.
+# A sweep pushes the residuals above this part of the mean. Below 0.5, that includes both signs.
 _EAGERNESS = 0.45
-# The part of a residual that is settled. With all of it, two who trust each other oscillate.
+# The part of a residual that is pushed. With all of it, two who trust each other oscillate.
 _STRIDE = 0.92
 _MANY_EDGES = 64
 _VISIT_COST = 1  # visiting a person takes as long as following this many edges
@@ -17,8 +17,8 @@ Edges = tuple[Ints, Ints, Floats]
 """Where each person's edges start, their takers, and their weights. Rows sum to at most 1."""
 
 Core = tuple[Ints, Edges, Floats]
-"""Those who both get trust and pass it on, who are often a third of all; the edges among them;
-and the part of their trust that those edges carry."""
+"""The people who both receive trust and pass it on, often a third of everyone; the edges among
+them; and the part of each one's trust that those edges carry."""
 
 
 @kernel
@@ -46,7 +46,7 @@ def core_of(edges: Edges) -> Core:
 
 @kernel
 def _by_edges(is_inner: Flags, edges: Edges) -> Ints:
-    """Those with as many edges in the core come together, so the processor foresees their loops."""
+    """The core, sorted by number of edges within it, which helps branch prediction."""
     starts, takers, _ = edges
     inner = np.flatnonzero(is_inner)
     counts, places = np.zeros(len(inner), np.int64), np.zeros(_MANY_EDGES + 2, np.int64)
@@ -100,7 +100,7 @@ def _settle(
 ) -> tuple[Floats, float]:
     """The trust up to a factor, and how much of it has restarted at the seeds.
 
-    Each person's residual is what one more step would add to their trust. A sweep settles those
+    Each person's residual is what one more step would add to their trust. A sweep pushes those
     whose residual is large for their number of edges, so the work goes where the error is. What
     restarts goes back to the seeds, which keeps the residuals' sum at 0 and lets them cancel.
     """

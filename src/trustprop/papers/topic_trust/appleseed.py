@@ -8,10 +8,10 @@ from scipy import sparse
 
 from trustprop.base.arrays import Floats, Ints
 from trustprop.base.progress import step
-from trustprop.papers.topic_trust.coverage import check_power, coverage, covered
-from trustprop.papers.topic_trust.graph_method import PASSED, GraphMethod
+from trustprop.papers.topic_trust.coverage import coverage, covered
+from trustprop.papers.topic_trust.graph import PASSED, GraphMethod
 from trustprop.papers.topic_trust.walk import TOLERANCE
-from trustprop.ranking.method import Query, check_damping, edge_parts
+from trustprop.ranking.method import Query, edge_parts
 
 ENERGY = 200.0  # injected at the source, as in the paper
 _SOURCES_AT_ONCE = 10  # each takes a column as long as the people, in several arrays
@@ -83,10 +83,6 @@ def _trips(
 class Appleseed(GraphMethod):
     damping: float = 0.95  # the paper's spreading factor
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        check_damping(self.damping)
-
     def spread(self, query: Query, seeds: Floats, sent_to: int | None = None) -> Floats:
         return appleseed(self.graph, seeds, self.damping, sent_to=sent_to)
 
@@ -99,10 +95,6 @@ class TSAppleseed(Appleseed):
     needs_topic = True
 
     coverage_power: float = 6  # the best in the paper's own experiment
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        check_power(self.coverage_power)
 
     def spread(self, query: Query, seeds: Floats, sent_to: int | None = None) -> Floats:
         shares = self.shares(query)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from scipy import sparse
 
 from trustprop.base.arrays import Floats
-from trustprop.papers.topic_trust.coverage import check_power, covered, covered_and_scaled
-from trustprop.papers.topic_trust.graph_method import GraphMethod
+from trustprop.papers.topic_trust.coverage import covered, covered_and_scaled
+from trustprop.papers.topic_trust.graph import GraphMethod
 from trustprop.papers.topic_trust.trustrank import share_weighted
 from trustprop.ranking.method import Method, Query, checked_numbers
 
@@ -24,7 +24,7 @@ def topic_sensitive(
     weighted by the seeds' shares. With `rescale`, each row of `transition` sums to 1 or 0, as in
     TS-TrustRank. Without it, what coverage takes is lost, as in TS-Appleseed.
 
-    Pass the result as `method` to `experts`.
+    Pass the result as `method` to any job that is given a topic.
     """
     return _TopicSensitive(propagate=propagate, coverage_power=coverage_power, rescale=rescale)
 
@@ -37,10 +37,6 @@ class _TopicSensitive(GraphMethod):
     propagate: Propagate
     coverage_power: float
     rescale: bool
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        check_power(self.coverage_power)
 
     def spread(self, query: Query, seeds: Floats) -> Floats:
         shares, cover = self.shares(query), covered_and_scaled if self.rescale else covered

@@ -8,25 +8,18 @@ from scipy import sparse
 
 from trustprop.base.arrays import Floats
 from trustprop.base.errors import InputError, check_choice
-from trustprop.papers.topic_trust.coverage import UniformRows, check_power, covered_and_scaled
-from trustprop.papers.topic_trust.graph import answer_graph
-from trustprop.papers.topic_trust.graph_method import PASSED, GraphMethod
-from trustprop.papers.topic_trust.walk import DAMPING, Walk, stationary
-from trustprop.ranking.graph import edges_to, row_scaled
-from trustprop.ranking.method import Query, check_damping, edge_parts, lone_part
+from trustprop.papers.topic_trust.coverage import UniformRows, covered_and_scaled
+from trustprop.papers.topic_trust.graph import PASSED, GraphMethod, answer_graph
+from trustprop.papers.topic_trust.walk import DAMPING, Walk
+from trustprop.ranking.graph import edges_to
+from trustprop.ranking.method import Query, edge_parts, plain_parts
 
 
-def trustrank(
-    graph: sparse.csr_array, seeds: Floats, damping: float, dead_ends: str = "seeds"
-) -> Floats:
+def trustrank(walk: Walk, seeds: Floats, damping: float, dead_ends: str = "seeds") -> Floats:
     """Solve x = damping · Pᵀx + (1 − damping) · seeds (equation 5), where `seeds` sums to 1.
 
     Someone with no edges passes their trust to the seeds, or to everyone under `uniform`.
     """
-    return _walked(Walk(row_scaled(graph)), seeds, damping, dead_ends)
-
-
-def _walked(walk: Walk, seeds: Floats, damping: float, dead_ends: str) -> Floats:
     fill = None
     if dead_ends == "uniform":
         empty = walk.transition.sum(axis=1) == 0
@@ -59,7 +52,7 @@ def ts_trustrank(
             return rows(trust * empty)
 
     transition = covered_and_scaled(graph, shares, power)
-    return stationary(transition, share_weighted(seeds, shares), damping, fill)
+    return Walk(transition)(share_weighted(seeds, shares), damping, fill)
 
 
 def share_weighted(seeds: Floats, shares: Floats) -> Floats:
@@ -75,7 +68,6 @@ class TrustRank(GraphMethod):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        check_damping(self.damping)
         check_choice("dead_ends", self.dead_ends, ("seeds", "uniform"))
 
     def transition(self, query: Query) -> sparse.csr_array:
@@ -83,10 +75,10 @@ class TrustRank(GraphMethod):
 
     def spread(self, query: Query, seeds: Floats) -> Floats:
         walk = self.network.remembered(("walk", self.half_life), lambda: Walk(self.scaled_graph))
-        return _walked(walk, seeds, self.damping, self.dead_ends)
+        return trustrank(walk, seeds, self.damping, self.dead_ends)
 
     def explain(self, query: Query, person: int) -> pl.DataFrame:
-        """What others do not pass on restarts at the seeds, or is spread from dead ends."""
+        """A part for each giver. The rest came from restarts at the seeds, or from dead ends."""
         trust = self.score(query)
         passed = self.damping * trust * edges_to(self.transition(query), person)
         parts, origins = [edge_parts(PASSED, passed)], []
@@ -95,7 +87,8 @@ class TrustRank(GraphMethod):
         if self.dead_ends == "uniform":
             origins.append("spread from dead ends")
         if origins:
-            parts.append(lone_part(", or ".join(origins), max(trust[person] - passed.sum(), 0)))
+            rest = max(trust[person] - passed.sum(), 0)
+            parts.append(plain_parts([(", or ".join(origins), rest, None)]))
         return pl.concat(parts)
 
 
@@ -104,10 +97,6 @@ class TSTrustRank(TrustRank):
     needs_topic = True
 
     coverage_power: float = 9  # the best in the paper's own experiment
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        check_power(self.coverage_power)
 
     def transition(self, query: Query) -> sparse.csr_array:
         return covered_and_scaled(self.graph, self.shares(query), self.coverage_power)
@@ -131,4 +120,4 @@ class TopicTrustRank(TrustRank):
         return answer_graph(network.answers_in(topic), network.size, self.half_life)
 
     def spread(self, query: Query, seeds: Floats) -> Floats:
-        return _walked(Walk(self.transition(query)), seeds, self.damping, self.dead_ends)
+        return trustrank(Walk(self.transition(query)), seeds, self.damping, self.dead_ends)

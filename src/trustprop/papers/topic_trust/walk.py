@@ -1,4 +1,4 @@
-"""Solving equation 5: the trust at which a walk that restarts at the seeds settles."""
+"""Solving equation 5: the stationary distribution of a random walk that restarts at the seeds."""
 
 from collections.abc import Callable
 from typing import Any
@@ -11,14 +11,14 @@ from trustprop.ranking.graph import LARGE, row_scaled
 
 DAMPING = 0.85
 TOLERANCE = 1e-9
-_ROUNDING = 1e-12  # a row that sums to this near 1 leaves nothing
-
+_ROUNDING = 1e-12  # a row whose sum is this near to 1 passes everything on
 
 Fill = Callable[[Floats], Floats] | None
+"""From everyone's trust, to what each person receives from those who have no edges."""
 
 
 class Walk:
-    """A graph whose rows sum to at most 1, with what its walks from any seeds share."""
+    """A transition matrix whose rows sum to at most 1. Call it with seeds for everyone's trust."""
 
     def __init__(self, transition: sparse.csr_array) -> None:
         self.transition = transition
@@ -35,15 +35,10 @@ class Walk:
         return _push.push(edges, self._core, seeds, float(damping), TOLERANCE)
 
 
-def stationary(
-    transition: sparse.csr_array, seeds: Floats, damping: float, fill: Fill = None
-) -> Floats:
-    return Walk(transition)(seeds, damping, fill)
-
-
 def _iterated(transition: sparse.csr_array, seeds: Floats, damping: float, fill: Fill) -> Floats:
-    """Power iteration, to an L1 error of at most TOLERANCE. What a row leaves goes to the seeds.
+    """Power iteration, to an L1 error of at most TOLERANCE.
 
+    Whatever a row does not pass on goes back to the seeds.
     Each step shrinks the error by `damping`, so the error is at most damping / (1 − damping)
     times the last change. The paper's signed sum of changes is always 0 and bounds nothing.
     """
@@ -66,6 +61,6 @@ def _iterated(transition: sparse.csr_array, seeds: Floats, damping: float, fill:
             return trust
 
 
-def pagerank(graph: sparse.csr_array, damping: float = DAMPING) -> Floats:
+def pagerank(graph: sparse.csr_array) -> Floats:
     people = graph.shape[0]
-    return stationary(row_scaled(graph), np.full(people, 1 / people), damping)
+    return Walk(row_scaled(graph))(np.full(people, 1 / people), DAMPING)

@@ -38,7 +38,7 @@ def assigned(scores: Iterable[Floats], per_person: int, per_question: int = 1) -
 
 
 def _matched(question: Ints, person: Ints, score: Floats, room: Ints) -> Ints:
-    """The chosen ones of these pairs. It is a transportation problem, whose corners are whole."""
+    """Which pairs to choose. It is a transportation problem, so the solution is integral."""
     from scipy.optimize import linprog
 
     pairs, questions = np.arange(len(score)), question.max() + 1

@@ -1,4 +1,4 @@
-"""New questions, in the terms of a community's past."""
+"""New questions, as vectors over a network's stems and tags."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -51,10 +51,8 @@ class Questions:
     def posted(cls, network: Network, dataset: Dataset, asked: pl.DataFrame) -> Self:
         """Rows of the posts of a `dataset`, which may be later than the network. Their `asker` is
         numbered as in the network."""
-        words, tags = (
-            dataset.recorded("words", asked["record"]),
-            tag_names(dataset, asked["topics"]),
-        )
+        words = dataset.recorded("words", asked["record"])
+        tags = tag_names(dataset, asked["topics"])
         known = {name: number for number, name in enumerate(network.dataset.venues["venue"])}
         venue = np.array([known.get(name, -1) for name in dataset.venues["venue"]], int)
         asker, created = asked["asker"].to_numpy(), asked["created"]
@@ -68,7 +66,7 @@ class Questions:
 
 
 def tag_rows(dataset: Dataset, topics: pl.Series) -> sparse.csr_array:
-    """Lists of topics' numbers as rows of length 1."""
+    """Lists of topics' numbers as sparse rows of unit norm."""
     starts, numbers = flatten(topics)
     shape = (len(topics), dataset.topics.height)
     return unit_rows(

@@ -10,7 +10,7 @@ from trustprop.model.records import REVIEW
 from trustprop.trust.routing.questions import tag_rows
 from trustprop.trust.routing.router import Routed
 
-# A thread is similar if its cosine is this part of the best thread's, and no less than the least.
+# A thread is similar if its cosine reaches both this part of the best one's, and this minimum.
 _PART_OF_BEST, _LEAST_COSINE = 0.3, 0.03
 _SCHEMA = pl.Schema(
     {"record": pl.UInt32, "thread": pl.UInt32, "similar": int, "tagged": int}
@@ -19,14 +19,12 @@ _SCHEMA = pl.Schema(
 
 
 class Closest:
-    """Gathers each listed person's closest answer, question by question, and then words them."""
+    """Collects each listed person's closest answer to each question, and then writes reasons."""
 
     def __init__(self, dataset: Dataset, answers: pl.DataFrame) -> None:
         """`answers` are the `counted_answers`."""
-        self._dataset, self._answers = (
-            dataset,
-            answers.sort("author", "created", "record", maintain_order=True),
-        )
+        self._dataset = dataset
+        self._answers = answers.sort("author", "created", "record", maintain_order=True)
         self._thread = self._answers["thread"].to_numpy()
         self._author = self._answers["author"].to_numpy()
         self._tags = tag_rows(dataset, dataset.posts["topics"].gather(self._answers["post"]))

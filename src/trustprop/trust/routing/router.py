@@ -44,14 +44,10 @@ WEIGHTS = {
 """Where a community's own tuning starts: one fit to the earlier history of seven communities."""
 
 _RESEMBLES = 0.05  # the least cosine of a question with a thread that has something to do with it
-_GUESSING = (
-    0.25  # with nothing to go by, the chances are raised to this power, which evens them out
-)
+_GUESSING = 0.25  # the power that flattens the chances where no thread resembles the question
 
 _PRIOR_STRENGTH = 100.0  # the starting weights count as about this many questions
-_MOST_WEIGHT = (
-    1.5  # weights stay in [0, 1.5], so that no signal flips its sign or outweighs the rest
-)
+_MOST_WEIGHT = 1.5  # weights stay from 0 to this, so no signal flips its sign or dominates
 _WINDOWS, _WINDOW_PART = 6, 0.05  # at most the last 30% of the questions are replayed
 # Each window rebuilds the past, and more than these would cost time and teach little.
 _MOST_POSTS = 40_000
@@ -119,7 +115,8 @@ def _routed_within(
 def fit_router(network: Network) -> RouterFit:
     """Replay the last stretches of the history: who answered, given the answers before each?
 
-    The weights maximise the likelihood, drawn towards WEIGHTS, so a small site keeps near to that.
+    The weights maximise the likelihood under a Gaussian prior at WEIGHTS, so a small site stays
+    near those.
     """
     prior = np.array([WEIGHTS[name] for name in SIGNALS])
     with step("Learning who answers what"), quiet():
@@ -129,7 +126,8 @@ def fit_router(network: Network) -> RouterFit:
 
 @dataclass(frozen=True)
 class _Lesson:
-    """`answered` is questions × candidates. A row sums to at most 1."""
+    """The training data of one window. `answered` is questions × candidates, and each of its
+    rows sums to at most 1."""
 
     habits: Floats
     matches: Floats
@@ -139,17 +137,15 @@ class _Lesson:
 
 def _latest(network: Network) -> Network:
     """A large community without its older posts."""
-    times = (
-        network.dataset.cleaned.tables["posts"].select("created").drop_nulls().collect()["created"]
-    )
-    if len(times) <= _MOST_POSTS:
+    times = network.dataset.cleaned.tables["posts"].select("created").collect()["created"]
+    if times.count() <= _MOST_POSTS:
         return network
     records = since(network.dataset.records, times.top_k(_MOST_POSTS).sort()[0])
     return Network(clean(records, replace(network.settings, min_posts=0)), network.settings)
 
 
 def _lessons(network: Network) -> Iterator[_Lesson]:
-    """Only backed answers teach, so fake accounts cannot train the router."""
+    """Only backed answers count, so fake accounts cannot train the router."""
     dataset = network.dataset
     counted = counted_answers(own_ledger(network))
     questions = dataset.posts.filter(
@@ -197,10 +193,8 @@ def _tuned(lessons: list[_Lesson], prior: Floats) -> Floats:
     from scipy.optimize import minimize
 
     def loss(weights: Floats) -> tuple[float, Floats]:
-        value, gradient = (
-            _PRIOR_STRENGTH / 2 * np.sum((weights - prior) ** 2),
-            _PRIOR_STRENGTH * (weights - prior),
-        )
+        value = _PRIOR_STRENGTH / 2 * np.sum((weights - prior) ** 2)
+        gradient = _PRIOR_STRENGTH * (weights - prior)
         for lesson in lessons:
             found = _chances(lesson.habits, lesson.matches, lesson.offsets, weights)
             hits = lesson.answered > 0

@@ -32,8 +32,8 @@ HABITS = (
 """The signals that are the same for every question."""
 
 MATCHES = (
-    "words",  # threads that they answered are very like it
-    "own words",  # so are their answers themselves
+    "words",  # threads that they answered are similar to the question
+    "own words",  # their own answers are similar to it
     "tags",
     "hour",  # they answer at this time of day
     "asker",  # they have answered this asker
@@ -41,7 +41,7 @@ MATCHES = (
 SIGNALS = HABITS + MATCHES
 
 _HALF_LIVES_IN_HISTORY = 4  # of a candidate's activity, which the signals then scale
-_FLOOR = 0.1  # under a ratio, so that one silent week does not rule anyone out
+_FLOOR = 0.1  # added to a ratio, so that one silent week does not rule anyone out
 _MOST_LIFT = 5
 # A lift is shrunk towards 1 as if the person had this many more answers, all of them ordinary.
 _PRIOR_ANSWERS = {"words": 10, "own words": 10, "tags": 10, "hour": 5, "merit": 3, "quick": 3}
@@ -52,7 +52,7 @@ _CELLS_AT_ONCE = 4_000_000
 
 
 def counted_answers(book: Ledger) -> pl.DataFrame:
-    """Those that move the signals, each with its `weight`. Junk and unbacked answers have none.
+    """The answers that the signals use, each with its `weight`: no junk, and none unbacked.
 
     A merged pull request is not among them, since it makes nobody a reviewer.
     """
@@ -127,7 +127,7 @@ class Signals:
             turn = 2 * np.pi * (some.day[:, None] - _HOURS)
             nearness = np.nan_to_num(np.exp(_HOUR_SHARPNESS * np.cos(turn)))
             matching = {
-                # Squared, so that a few very like threads count for more than many faint ones.
+                # Squared, so that a few very similar threads count for more than many faint ones.
                 "words": (self._of_thread @ cosines**2).T.astype(float, "C"),
                 "own words": (self._of_post @ own**2).T.astype(float, "C"),
                 "tags": (some.tags @ self._in_tag).toarray(),
@@ -170,11 +170,9 @@ class Signals:
         }
 
     def _lift(self, signal: str, matching: Floats) -> Floats:
-        """The log of how much more of a person's activity matches than everyone's does."""
-        usual, prior = (
-            matching.sum(axis=1, keepdims=True) / self.activity.sum(),
-            _PRIOR_ANSWERS[signal],
-        )
+        """The log of the lift: the matching share of a person's activity, over everyone's."""
+        usual = matching.sum(axis=1, keepdims=True) / self.activity.sum()
+        prior = _PRIOR_ANSWERS[signal]
         lift = (matching / np.where(usual > 0, usual, 1) + prior) / (self.activity + prior)
         return np.log(np.minimum(lift, _MOST_LIFT)) * (usual > 0)
 

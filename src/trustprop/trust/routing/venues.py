@@ -11,7 +11,7 @@ from trustprop.trust.routing.questions import Questions, tag_rows
 from trustprop.trust.routing.signals import counted_answers, resemblances
 from trustprop.trust.standing import thread_index
 
-_SHARPNESS = 4  # the power of a cosine, so that a few like threads outweigh a large venue's many
+_SHARPNESS = 4  # the power of a cosine, so that a few close threads outweigh many faint ones
 _LEAST_PART = 0.1  # of the likeliest venue's, so that few venues are searched
 
 
