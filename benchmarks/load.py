@@ -1,4 +1,4 @@
-"""32 clients ask the server for predictions and rankings, here and in release 0.1.0."""
+"""32 clients ask the server for predictions and rankings, here and in release 0.2.0."""
 
 import http.client
 import random
@@ -82,7 +82,7 @@ def under_load(port, draw):
 
 def server(epinions, scratch):
     """First the same 25 questions again and again, and then questions that seldom repeat."""
-    stores = scratch / "served", scratch / "served by 0.1.0"
+    stores = scratch / "served", scratch / "served by 0.2.0"
     commands = OURS, release.release_command(scratch)
     for command, store in zip(commands, stores, strict=True):
         timing.process(*command, "build", epinions, "--out", store)
@@ -102,7 +102,7 @@ def server(epinions, scratch):
             options = {name.replace("from", "from_"): value for name, value in question.items()}
             assert answer == trustprop.to_json(trustprop.run(job, community, **options).value)
         print(
-            f"| the server, {title} | 0.1.0 | {rate / their_rate:.3g}× | {rate:.0f} a second,"
+            f"| the server, {title} | 0.2.0 | {rate / their_rate:.3g}× | {rate:.0f} a second,"
             f" 99% within {slow:.2f} s | {their_rate:.0f}, {their_slow:.2f} s | | right |",
             flush=True,
         )

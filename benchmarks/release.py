@@ -1,4 +1,4 @@
-"""Whole commands against release 0.1.0, which is taken from this repository's history."""
+"""Whole commands against release 0.2.0, which is taken from this repository's history."""
 
 import shutil
 import subprocess
@@ -12,7 +12,7 @@ import timing
 
 import trustprop
 
-RELEASE = "d3059c6"
+RELEASE = "16ae967"
 
 
 def release_command(scratch):
@@ -52,8 +52,8 @@ def builds(epinions, scratch):
         ("a million posts", posts, 1),
     ):
         ours = partial(timing.trustprop, "build", source, "--out", scratch / "built")
-        theirs = partial(released(scratch), "build", source, "--out", scratch / "built by 0.1.0")
-        timing.race(f"`build` on {title}", "0.1.0", ours, theirs, same_counts, rounds)
+        theirs = partial(released(scratch), "build", source, "--out", scratch / "built by 0.2.0")
+        timing.race(f"`build` on {title}", "0.2.0", ours, theirs, same_counts, rounds)
 
 
 def updates(epinions, scratch):
@@ -94,4 +94,4 @@ def _update_race(title, first, rest, question, scratch):
         return f"{shared} of a full build's {whole.height} places in top tens"
 
     sides = updating(timing.trustprop, "ours"), updating(released(scratch), "theirs")
-    timing.race(f"`update` with {title}", "0.1.0", *sides, agree, rounds=3)
+    timing.race(f"`update` with {title}", "0.2.0", *sides, agree, rounds=3)

@@ -9,6 +9,7 @@ from samples import POSTS
 
 import trustprop
 from trustprop import jobs
+from trustprop.jobs import people
 from trustprop.web.app import create_app
 
 JOB = '''"""Who has answered most."""
@@ -32,20 +33,21 @@ def busiest(
     names = dataset.persons["name"].gather(dataset.answers["author"])
     return names.value_counts().filter(pl.col("count") >= at_least).sort("name")
 '''
-EXPECTED = [{"name": "omar", "count": 3}]
+EXPECTED = [{"name": "omar", "count": 2}]
 
 
 @pytest.fixture
 def posts(write, monkeypatch):
-    folder = write("jobs/mine/busiest.py", JOB).parents[1]
-    monkeypatch.setattr(jobs, "__path__", [*jobs.__path__, str(folder)])
+    folder = write("jobs/people/busiest.py", JOB).parents[1]
+    write("jobs/people/__init__.py", '"""More on people."""')
+    for package, path in ((jobs, folder), (people, folder / "people")):
+        monkeypatch.setattr(package, "__path__", [*package.__path__, str(path)])
     yield write("posts.csv", POSTS)
-    for name in ("trustprop.jobs.mine", "trustprop.jobs.mine.busiest"):
-        sys.modules.pop(name, None)
+    del sys.modules["trustprop.jobs.people.busiest"]
 
 
 def test_in_python(posts):
-    assert trustprop.busiest(posts, at_least=3).to_dicts() == EXPECTED
+    assert trustprop.busiest(posts, at_least=2).to_dicts() == EXPECTED
     assert "omar" not in trustprop.busiest(posts, exclude="omar")["name"]
     assert "busiest" in dir(trustprop)
     with pytest.raises(trustprop.InputError, match="`at_least=` must be 1 or more"):
@@ -55,15 +57,15 @@ def test_in_python(posts):
 
 
 def test_on_the_command_line(posts, run):
-    assert json.loads(run("busiest", posts, "--at-least", 3, "--format", "json").stdout) == EXPECTED
-    assert "busiest  Who has answered most." in run("--help").stdout
+    assert json.loads(run("busiest", posts, "--at-least", 2, "--format", "json").stdout) == EXPECTED
+    assert "busiest Who has answered most." in " ".join(run("--help").stdout.split())
     assert "Only those with N answers." in run("busiest", "--help").stdout
     assert "--at-least must be 1 or more" in run("busiest", posts, "--at-least", 0, code=2).stderr
 
 
 def test_over_http(posts):
     client = TestClient(create_app(posts), base_url="http://localhost")
-    assert client.get("/api/busiest?at_least=3").json() == EXPECTED
+    assert client.get("/api/busiest?at_least=2").json() == EXPECTED
     assert client.get("/api/busiest?at_least=0").status_code == 422
     assert client.get("/api/busiest?exclude_file=names.txt").status_code == 422
     assert "Only those with N answers." in client.get("/docs").text

@@ -85,7 +85,7 @@ def test_a_command_prints_what_its_function_returns(
 
 
 def test_a_wide_table_wraps_its_reasons_and_names_what_it_leaves_out(run, write):
-    long = POSTS.replace("omar", "o" * 30).replace("chain", "chain and " * 12)
+    long = POSTS.replace("omar", "o" * 30).replace("Which wax", "Which wax " * 7)
     path = write("posts.csv", long)
     told = run("rank", path)
     assert told.stdout.split()[:3] == ["person", "name", "score"]
