@@ -15,21 +15,21 @@ _CONTROL = {
 }
 
 
-def spelt(value: float, decimals: int, thousands: str = "") -> str:
+def spelt(number: float, decimals: int, thousands: str = "") -> str:
     """A number for a table. One that would round to zero gets an exponent, and zero is 0."""
-    if not value:
+    if not number:
         return "0"
-    text = f"{value:{thousands}.{decimals}f}"
-    return text if text.strip("-0.") else f"{value:.0e}"
+    text = f"{number:{thousands}.{decimals}f}"
+    return text if text.strip("-0.") else f"{number:.0e}"
 
 
-def to_json(result: pl.DataFrame | dict[str, Any]) -> str:
+def to_json(frame: pl.DataFrame | dict[str, Any]) -> str:
     """A frame as a list of row objects, at full precision."""
-    rows = result if isinstance(result, dict) else result.to_dicts()
+    rows = frame if isinstance(frame, dict) else frame.to_dicts()
     return json.dumps(rows, default=date.isoformat, allow_nan=False)
 
 
-def to_csv(rows: pl.DataFrame) -> str:
+def to_csv(frame: pl.DataFrame) -> str:
     """CSV at full precision.
 
     Text that a spreadsheet would run as a formula gets a leading apostrophe, and characters that
@@ -40,5 +40,5 @@ def to_csv(rows: pl.DataFrame) -> str:
         is_formula = text.str.contains(_FORMULA) & ~text.str.contains(_NUMBER)
         return pl.when(is_formula).then("'" + text).otherwise(text).str.replace_many(_CONTROL)
 
-    texts = [name for name, kind in rows.schema.items() if kind == pl.String]
-    return rows.with_columns(escaped(pl.col(name)).alias(name) for name in texts).write_csv()
+    texts = [name for name, kind in frame.schema.items() if kind == pl.String]
+    return frame.with_columns(escaped(pl.col(name)).alias(name) for name in texts).write_csv()
