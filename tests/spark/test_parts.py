@@ -14,8 +14,6 @@ from engines import assert_same_store, share_distance
 from samples import DUMP, EXPORTS, POSTS, RATINGS, answer, question, xml
 
 import trustprop
-from trustprop.jobs.data import _spark_build as spark_building
-from trustprop.spark import stages
 from trustprop.spark.runtime import cluster, parts
 
 
@@ -43,8 +41,8 @@ class Loops(cluster.Cluster):
 
 @pytest.fixture
 def build(monkeypatch, tmp_path):
-    monkeypatch.setattr(stages, "Cluster", Loops)
-    monkeypatch.setattr(spark_building, "session_for", lambda *given: nullcontext())
+    monkeypatch.setattr("trustprop.spark.build.Cluster", Loops)
+    monkeypatch.setattr("trustprop.jobs.data.build.session_for", lambda *given: nullcontext())
 
     def build(source, sizes=(150, 3, 3), **options):
         monkeypatch.setattr(parts, "SIZES", parts.Sizes(*sizes))

@@ -20,6 +20,7 @@ from trustprop.prediction.model import Model
 from trustprop.prediction.ratings import Ratings
 from trustprop.ranking.network import Network
 from trustprop.ratings.models import MODELS
+from trustprop.sources.platforms import community_names
 from trustprop.store.reading import Store
 from trustprop.store.stages import everything, ratings_of
 from trustprop.trust.routing.router import ROUTER, RouterFit
@@ -49,8 +50,7 @@ class Community:
     @cached_property
     def name(self) -> str:
         """What its members call it, as far as its links tell; or else its files' names, tidied."""
-        links = self.records.origins.select("prefix").drop_nulls().collect().to_series()
-        names = [_name_in(link) for link in links.sort()] or [
+        names = community_names(self.records.origins) or [
             re.sub(r"(\.\w{1,7})+$", "", source).replace("_", " ") or source
             for source in self.sources[:1]
             if source != "a frame"
@@ -141,10 +141,3 @@ class Community:
         dataset = self.dataset
         is_mixed = dataset.venues.height > 1 or (dataset.answers.height and dataset.ratings.height)
         return not is_mixed and self._store.is_numbered_as(dataset.cleaned)
-
-
-def _name_in(link: str) -> str:
-    host, *path = link.partition("://")[2].split("/")
-    if site := re.fullmatch(r"(.+)\.stackexchange\.com", host):
-        return f"{site[1].replace('.', ' ').title()} Stack Exchange"
-    return "/".join(path[:2]) if host == "github.com" else host

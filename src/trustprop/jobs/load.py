@@ -2,7 +2,8 @@
 
 import os
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -10,53 +11,119 @@ import polars as pl
 
 from trustprop.base.errors import InputError
 from trustprop.base.notes import note
-from trustprop.base.progress import step
-from trustprop.intake.merging.merge import merge
-from trustprop.jobs.adjusting import adjusted, with_fit_options
+from trustprop.intake.pipeline import NOTHING, Choices, Contents, take_in
 from trustprop.jobs.community import Community
-from trustprop.jobs.options import DataOptions, Source, given, hints_from
+from trustprop.jobs.options import DataOptions, Source, given, hints_from, names
 from trustprop.model.addresses import without_addresses
-from trustprop.model.records import Records, height, spilled
+from trustprop.model.marks import Erased
+from trustprop.model.records import Records, height
 from trustprop.model.settings import Settings
 from trustprop.sources.groups import grouped
 from trustprop.sources.platforms import origins_with
 from trustprop.sources.reading import read_groups
+from trustprop.sources.tables import side_tables
+from trustprop.sources.tables.dates import one_time
+from trustprop.sources.tables.table import Hints
 from trustprop.store.manifest import is_store
 from trustprop.store.reading import Store
+
+_FIT_OPTIONS = ("topic_by", "documents", "min_posts", "neutral", "seed")
+_NOBODY = Erased()
 
 
 def load(source: Source, **options: Unpack[DataOptions]) -> Community:
     """Read a community. A store that is asked for other settings is fitted again in memory."""
-    chosen = given(options, DataOptions)
-    sources = as_list(source)
-    if len(sources) == 1 and isinstance(sources[0], Community):
-        return adjusted(sources[0], chosen)
-    if len(sources) == 1 and _is_store(sources[0]):
-        return adjusted(open_store(Path(sources[0]).expanduser()), chosen)
-    settings = first_settings(chosen)  # a mistyped option should not wait for a long read
-    check_raw(sources)
-    hints = hints_from(chosen)
-    records = spilled(
-        merged(list(read_groups(list(grouped(sources, is_store)), hints)), hints.absent)
-    )
-    check_found(records, sources)
-    community = adjusted(Community(records, settings, source_names(sources)), chosen)
+    return load_without(as_list(source), given(options, DataOptions))
+
+
+def load_without(
+    sources: list[Any], options: Mapping[str, Any], erased: Erased = _NOBODY
+) -> Community:
+    """`erased` has those whom a store that is about to be replaced had excluded."""
+    if len(sources) == 1 and is_built(source := sources[0]):
+        old = source if isinstance(source, Community) else open_store(Path(source).expanduser())
+        held = Contents(old.records, old.settings, old.sources)
+        return taken_in(held, choices_from(options, held, erased), old=old) or old
+    held = before_reading(sources, options)
+    found = read_groups(list(grouped(sources, is_store)), hints_from(options))
+    community = taken_in(held, choices_from(options, held, erased), found)
+    assert community
     _check_something_kept(community)
     report_reading(community)
     return community
 
 
-def first_settings(options: Mapping[str, Any]) -> Settings:
-    """All but who is excluded, which only the records can tell."""
+def taken_in(
+    held: Contents, choices: Choices, found: Iterable[Records] = (), old: Community | None = None
+) -> Community | None:
+    """The intake's result, if anything changes. It keeps the store and date of an `old` one."""
+    if not (result := take_in(held, choices, found)):
+        return None
+    now, cleaned = result
+    community = Community(now.records, now.settings, now.sources)
+    community.cache.put(cleaned)
+    community.opened = old.opened if old else None
+    community.as_of = choices.as_of or (old.as_of if old else None)
+    return community
+
+
+def before_reading(sources: list[Any], options: Mapping[str, Any]) -> Contents:
+    """A community before its files and frames are read."""
     hints = hints_from(options)
-    return with_fit_options(Settings(levels=hints.levels, unknown=hints.unknown), options)
+    return Contents(
+        NOTHING, Settings(levels=hints.levels, unknown=hints.unknown), names_of(sources)
+    )
+
+
+def choices_from(options: Mapping[str, Any], held: Contents, erased: Erased = _NOBODY) -> Choices:
+    """Check the options and read their tables, so that a typo is found before a long read."""
+    hints, settings = hints_from(options), held.settings
+    for name in ("levels", "unknown"):
+        if name in options and _as_read(hints)[name] != _as_read(settings)[name]:
+            raise InputError(
+                f"This store was read with another `{name}=`. To change it, build it again from"
+                f" {', '.join(held.sources)}."
+            )
+    if erased | settings.erased != settings.erased:
+        note("Anyone whom this store excluded stays out. To start afresh, use a new folder.")
+    words = Erased.of_words(names(options.get("keep_word")), names(options.get("erase_word")))
+    fit = {name: options[name] for name in _FIT_OPTIONS if name in options}
+    settings = replace(settings, **fit, erased=settings.erased | erased | words)
+    exclude = names(options.get("exclude"))
+    if "exclude_file" in options:
+        exclude += side_tables.read_names(options["exclude_file"], hints)
+    tables = {
+        table: read(options[option], hints)
+        for option, table, read in (
+            ("same_person", "same_person", side_tables.read_same_person),
+            ("topic_names", "topic_names", side_tables.read_topic_names),
+            ("shares", "shares", side_tables.read_shares),
+            ("people", "attributes", side_tables.read_attributes),
+        )
+        if option in options
+    }
+    as_of = one_time(options["as_of"], "as_of") if "as_of" in options else None
+    return Choices(settings, hints.absent, exclude, tables, as_of)
+
+
+def _as_read(given: Hints | Settings) -> dict[str, Any]:
+    """Levels keep their capitals for display, but are read without regard to them."""
+    levels = {name.lower(): value for name, value in given.levels.items()}
+    return {"levels": levels, "unknown": given.unknown}
 
 
 def as_list(source: Source) -> list[Any]:
     return list(source) if isinstance(source, list | tuple) else [source]
 
 
-def source_names(sources: list[Any]) -> list[str]:
+def names_of(sources: list[Any]) -> list[str]:
+    """What to call these files and frames. Each must exist, and be no store."""
+    paths = [source for source in sources if isinstance(source, str | os.PathLike)]
+    for path in paths:
+        if str(path) != "-" and not Path(path).expanduser().exists():
+            raise InputError(f"{path}: No such file or folder.")
+    for source in filter(is_built, sources):
+        raise InputError(f"{source} is a store, so give it alone. `update` adds files to it.")
     return [
         without_addresses(Path(s).absolute().name)
         if isinstance(s, str | os.PathLike)
@@ -65,49 +132,25 @@ def source_names(sources: list[Any]) -> list[str]:
     ]
 
 
-def merged(parts: list[Records], absent: str | None) -> Records:
-    with step("Merging the sources"):
-        return merge(parts, absent)
-
-
-def check_raw(sources: list[Any]) -> None:
-    for source in sources:
-        if (
-            isinstance(source, str | os.PathLike)
-            and str(source) != "-"
-            and not Path(source).expanduser().exists()
-        ):
-            raise InputError(f"{source}: No such file or folder.")
-    for source in sources:
-        if is_built(source):
-            raise InputError(f"{source} is a store, so give it alone. `update` adds files to it.")
-
-
-def check_found(records: Records, sources: list[Any]) -> None:
-    if records.is_empty():
-        raise nothing_found(sources)
-
-
-def _check_something_kept(community: Community) -> None:
-    """A forum's pages may come in any order, so a reply that awaits its first page is something."""
-    dataset = community.dataset
-    if dataset.posts.is_empty() and dataset.persons.is_empty():
-        public = community.records.posts.filter(pl.col("removed").is_null())
-        paged = origins_with(lambda each: each.exports_whole_threads, community.records.origins)
-        if not height(public.filter(pl.col("origin").is_in(paged))):
-            sources = ", ".join(community.sources)
-            raise InputError(f"Every row of {sources} was dropped: {_counts(dataset.dropped)}.")
-
-
-def nothing_found(sources: list[Any]) -> InputError:
-    return InputError(
-        f"Found no posts or ratings in {', '.join(source_names(sources)) or 'nothing'}."
-    )
+def is_built(source: Any) -> bool:
+    is_path = isinstance(source, str | os.PathLike)
+    return is_store(Path(source).expanduser()) if is_path else isinstance(source, Community)
 
 
 def open_store(path: Path) -> Community:
     store = Store(path)
     return Community(*store.contents(), store)
+
+
+def _check_something_kept(community: Community) -> None:
+    """A forum's pages may come in any order, so a reply whose first page is to come counts."""
+    dataset, records = community.dataset, community.records
+    if dataset.posts.is_empty() and dataset.persons.is_empty():
+        paged = origins_with(lambda platform: platform.exports_whole_threads, records.origins)
+        waiting = records.posts.filter(pl.col("removed").is_null(), pl.col("origin").is_in(paged))
+        if not height(waiting):
+            sources = ", ".join(community.sources)
+            raise InputError(f"Every row of {sources} was dropped: {_counts(dataset.dropped)}.")
 
 
 def report_reading(community: Community, earlier: Community | None = None) -> None:
@@ -130,11 +173,3 @@ def report_reading(community: Community, earlier: Community | None = None) -> No
 
 def _counts(reasons: Mapping[str, int]) -> str:
     return "; ".join(f"{why} ({count:,})" for why, count in reasons.items())
-
-
-def is_built(source: Any) -> bool:
-    return isinstance(source, Community) or _is_store(source)
-
-
-def _is_store(source: Any) -> bool:
-    return isinstance(source, str | os.PathLike) and is_store(Path(source).expanduser())

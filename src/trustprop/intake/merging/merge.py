@@ -11,6 +11,7 @@ from datetime import datetime
 import numpy as np
 import polars as pl
 
+from trustprop.base.progress import step
 from trustprop.intake.cleaning.stray_dates import Span
 from trustprop.intake.identity.accounts import each_account_once, without_deleted_accounts
 from trustprop.intake.merging.containers import (
@@ -50,9 +51,10 @@ _Times = list[dict[str, datetime | None]]
 
 def merge(sources: Sequence[Records], absent: str | None = None) -> Records:
     """Where sources disagree, the newest copy stands, or else the one given later."""
-    plan = Plan.of(sources, absent)
-    prepared = [plan.prepared(number, records) for number, records in enumerate(sources)]
-    return plan.finished(combined(prepared))
+    with step("Merging the sources"):
+        plan = Plan.of(sources, absent)
+        prepared = [plan.prepared(number, records) for number, records in enumerate(sources)]
+        return plan.finished(combined(prepared))
 
 
 @dataclass(frozen=True)

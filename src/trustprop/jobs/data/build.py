@@ -6,15 +6,21 @@ from pathlib import Path
 from typing import Annotated, Any, Unpack
 
 from trustprop.base.errors import InputError, StoreError, check_choice
-from trustprop.base.notes import note
 from trustprop.jobs import options as types
-from trustprop.jobs.adjusting import excluding
 from trustprop.jobs.community import Community
 from trustprop.jobs.data.info import info
 from trustprop.jobs.job import Option, job
-from trustprop.jobs.load import as_list, load
+from trustprop.jobs.load import (
+    as_list,
+    before_reading,
+    choices_from,
+    is_built,
+    load_without,
+    open_store,
+    report_reading,
+)
 from trustprop.jobs.options import Location, Source
-from trustprop.spark.runtime.session import is_spark_frame
+from trustprop.spark.runtime.session import is_spark_frame, session_for
 from trustprop.store.exclusions import recorded_exclusions
 from trustprop.store.writing import check_target, locked, write_store
 
@@ -45,20 +51,35 @@ def build(
     needs_spark = bool(master) or spark is not None or any(map(is_spark_frame, sources))
     check_choice("engine", engine := engine or ("spark" if needs_spark else "local"), _ENGINES)
     check_target(path)
+    chosen = types.given(options, types.DataOptions)
     if engine == "spark":
-        from trustprop.jobs.data._spark_build import build_on_spark
-
-        return build_on_spark(sources, path, spark, master, types.given(options, types.DataOptions))
+        return _on_spark(sources, path, spark, master, chosen)
     if needs_spark:
         raise InputError("A `master=`, a SparkSession or its DataFrames need `engine=spark`.")
     with locked(path):  # before anything is read, or an update in the meantime would be undone
         _check_nothing_lost(sources, path, options)
-        erased = recorded_exclusions(path)
-        community = load(source, **options)
-        if erased | community.settings.erased != community.settings.erased:
-            note("Anyone whom this store excluded stays out. To start afresh, use a new folder.")
-            community = excluding(community, erased)
+        community = load_without(sources, chosen, recorded_exclusions(path))
         write_store(path, community.fitted(), community.sources, community.settings)
+    return community
+
+
+def _on_spark(
+    sources: list[Any], path: Path, session: Any, master: str | None, options: Mapping[str, Any]
+) -> Community:
+    from trustprop.spark.build import build_on_spark
+
+    if "as_of" in options:
+        raise InputError("`engine=spark` takes no `as_of=`. Give it when you ask the store.")
+    if any(isinstance(source, str | Path) and str(source) == "-" for source in sources):
+        raise InputError("Spark's executors cannot read standard input. Save it as a file.")
+    if any(map(is_built, sources)):
+        raise InputError("`engine=spark` reads files and frames, not a store or a Community.")
+    held = before_reading(sources, options)
+    with locked(path):
+        choices = choices_from(options, held, recorded_exclusions(path))
+        with session_for(sources, session, master) as session:
+            build_on_spark(session, sources, types.hints_from(options), held, choices, path)
+    report_reading(community := open_store(path))
     return community
 
 

@@ -1,31 +1,28 @@
 """Merge newer files into a store, or erase someone from it."""
 
-from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Unpack
 
 from trustprop import __version__
 from trustprop.base.errors import InputError, StoreError
-from trustprop.base.notes import counted, note
-from trustprop.intake.withdrawn import WITHDRAWN
+from trustprop.base.notes import note
+from trustprop.intake.pipeline import Contents, nothing_found
 from trustprop.jobs import options as types
-from trustprop.jobs.adjusting import adjusted, chosen_words, excluding
 from trustprop.jobs.community import Community
 from trustprop.jobs.data.build import WOULD_CUT
 from trustprop.jobs.data.info import info
 from trustprop.jobs.job import Option, job
 from trustprop.jobs.load import (
     as_list,
-    check_raw,
-    merged,
-    nothing_found,
+    choices_from,
+    names_of,
     open_store,
     report_reading,
-    source_names,
+    taken_in,
 )
 from trustprop.jobs.options import Location, Sources
-from trustprop.model.records import LARGE_TABLES, Dropped, Records, collected, height
+from trustprop.model.records import collected, height
 from trustprop.sources.files.fingerprints import Fingerprints, unread
 from trustprop.sources.groups import grouped
 from trustprop.sources.platforms import origins_with
@@ -58,9 +55,10 @@ def update(
         raise InputError(WOULD_CUT)
     if not (sources or refit or chosen.keys() - {"threads"}):
         raise InputError("Give the newer files, or an option such as `exclude=`.")
-    check_raw(sources)
+    names = names_of(sources)
     with locked(path):  # from the start, or one of two updates would be lost
         old = open_store(path)
+        choices = choices_from(chosen, Contents(old.records, old.settings, old.sources))
         # An option may change how a file is read, or what is kept of it.
         known = Fingerprints() if refit or chosen else old.cache.get(Fingerprints, Fingerprints)
         groups, fingerprints = unread(list(grouped(sources, is_store)), known, __version__)
@@ -71,37 +69,17 @@ def update(
         has_dump = bool(origins_with(lambda each: each.exports_whole_sites, old.records.origins))
         hints = replace(types.hints_from(recorded | chosen), has_dump=has_dump)
         newer = list(read_groups(groups, hints))
-        if sources and not any(height(rows) for part in newer for rows in part.tables.values()):
-            raise nothing_found(sources)
+        if sources and not any(height(rows) for each in newer for rows in each.tables.values()):
+            raise nothing_found(names)
         old.records = old.records.replace(posts=collected(old.records.posts))  # read them once
-        names = list(dict.fromkeys(old.sources + source_names(sources)))
-        community = Community(_with_newer(old.records, newer, hints.absent), old.settings, names)
-        community = adjusted(excluding(community, chosen_words(chosen)), chosen)
+        records = (
+            with_category_ids(with_stable_ids(old.records, newer), newer) if newer else old.records
+        )
+        held = Contents(records, old.settings, list(dict.fromkeys(old.sources + names)))
+        community = taken_in(held, choices, newer) or Community(records, old.settings, held.sources)
         report_reading(community, earlier=old)
         assert old.opened
         kept = None if refit else quickly_updated(old.opened, old.network, community.network)
         fitted = [*kept, fingerprints] if kept else community.fitted()
         write_store(path, fitted, community.sources, community.settings)
     return community
-
-
-def _with_newer(held: Records, newer: list[Records], absent: str | None) -> Records:
-    """A row that is given again is no dropped row, and one that is dropped again counts once.
-
-    What a reader drops leaves no record. So where the files and the store mostly overlap, the
-    larger of their counts stands; otherwise the two are added.
-    """
-    if not newer:
-        return held
-    records = merged([with_category_ids(with_stable_ids(held, newer), newer), *newer], absent)
-    before, fresh = Counter(held.dropped), Dropped.sum(part.dropped for part in newer)
-    in_merging = Counter(records.dropped) - before - fresh
-    fresh.add(WITHDRAWN, in_merging.pop(WITHDRAWN, 0))
-    if repeats := in_merging.total():
-        note(f"{counted(repeats, 'row')} came again. The newest copy of each stands.")
-    overlap = 2 * repeats > min(_rows(held), sum(map(_rows, newer)))
-    return records.counting(before | fresh if overlap else before + fresh)
-
-
-def _rows(records: Records) -> int:
-    return sum(height(records.tables[name]) for name in LARGE_TABLES)

@@ -24,6 +24,13 @@ _QUIET = {
     "spark.ui.showConsoleProgress": "false",
 }
 _LOOPBACK = {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1"}
+_THREAD_VARIABLES = (
+    "TRUSTPROP_THREADS",
+    "POLARS_MAX_THREADS",
+    "NUMBA_NUM_THREADS",
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+)
 
 
 def is_spark_frame(source: Any) -> bool:
@@ -45,16 +52,37 @@ def session_for(sources: Sequence[Any], given: Any, master: str | None) -> Itera
                 raise InputError(f"`spark` takes a SparkSession, not {type(session).__name__}.")
             if master and master != session.conf.get("spark.master", None):
                 raise InputError("A Spark session is running already, so leave out `master=`.")
-            yield session
+            with _threads_capped(session):
+                yield session
             return
         settings, is_launched = _settings(master), not (_is_submitted() or _gateway())
         try:
             # Ctrl-C must wait for the start: Java that is left half started never ends.
             with ThreadPoolExecutor(1) as starter:
                 session = starter.submit(_start, settings).result()
-            yield session
+            with _threads_capped(session):
+                yield session
         finally:
             _stop(is_launched)
+
+
+@contextmanager
+def _threads_capped(session: Any) -> Iterator[None]:
+    """Tasks take as many threads as Spark gives them cores, unless `spark.executorEnv` has a say.
+
+    A library reads its variable as it loads, so these must be there when Python starts.
+    """
+    context = getattr(session, "sparkContext", None)
+    if context is None:  # Spark Connect has none, and leaves the environment to its server
+        yield
+        return
+    before = context.environment
+    cores = before.get(_THREAD_VARIABLES[0]) or context.getConf().get("spark.task.cpus", "1")
+    context.environment = dict.fromkeys(_THREAD_VARIABLES, cores) | before
+    try:
+        yield
+    finally:
+        context.environment = before
 
 
 def _running() -> Any:
