@@ -75,8 +75,7 @@ class Dataset:
         """`venue` (see `venues.py`), and whether its `topics_are_channels` (see `Platform`). A
         venue's number is its row."""
         in_older_stores = {"is_chat": "topics_are_channels"}
-        venues = self._table("venues").rename(in_older_stores, strict=False)
-        return venues.with_columns(is_chat="topics_are_channels")
+        return self._table("venues").rename(in_older_stores, strict=False)
 
     @cached_property
     def posts(self) -> pl.DataFrame:

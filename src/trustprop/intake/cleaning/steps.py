@@ -28,6 +28,12 @@ from trustprop.model.records import (
 )
 from trustprop.model.settings import Settings
 
+# The columns of the records that cleaning needs. The others, such as the text, stay on disk.
+_USED = (
+    *("origin", "id", "kind", "thread", "parent", "references", "account", "created", "seen"),
+    *("site", "tags", "score", "accepted", "accepted_answer", "removed", "length", "thanks"),
+)
+
 
 def clean(records: Records, settings: Settings) -> Dataset:
     return Dataset(records, run_cleaning(InMemory(records), settings, Dropped(records.dropped)))
@@ -72,9 +78,7 @@ def _link(span: Span, part: Part) -> tuple[pl.DataFrame, Dropped]:
         )
         dropped.add(STRAY, sum(map(height, strays)))
         records = span.without_strays(records)
-    posts = collected(
-        records.posts.drop("words", "title", "address", "container", "edited", "closed")
-    )
+    posts = collected(records.posts.select(_USED))
     posts = posts.with_row_index("record", part.first_record).with_columns(
         author=persons_of(pl.col("account"), people),
         venue=venue_names(posts, records),

@@ -29,6 +29,7 @@ from trustprop.sources.platforms import origins_with
 from trustprop.sources.reading import read_groups
 from trustprop.store.format1 import with_category_ids, with_stable_ids
 from trustprop.store.manifest import is_store
+from trustprop.store.reading import note_missing_evidence
 from trustprop.store.stages import quickly_updated
 from trustprop.store.writing import locked, write_store
 
@@ -71,13 +72,14 @@ def update(
         newer = list(read_groups(groups, hints))
         if sources and not any(height(rows) for each in newer for rows in each.tables.values()):
             raise nothing_found(names)
-        old.records = old.records.replace(posts=collected(old.records.posts))  # read them once
-        records = (
-            with_category_ids(with_stable_ids(old.records, newer), newer) if newer else old.records
-        )
+        records = old.records
+        if newer:
+            old.records = records.replace(posts=collected(records.posts))  # read them once
+            records = with_category_ids(with_stable_ids(old.records, newer), newer)
         held = Contents(records, old.settings, list(dict.fromkeys(old.sources + names)))
         community = taken_in(held, choices, newer) or Community(records, old.settings, held.sources)
         report_reading(community, earlier=old)
+        note_missing_evidence(community.records)
         assert old.opened
         kept = None if refit else quickly_updated(old.opened, old.network, community.network)
         fitted = [*kept, fingerprints] if kept else community.fitted()
