@@ -12,7 +12,7 @@ import polars as pl
 
 import trustprop
 from trustprop import Ring
-from trustprop.evaluation.future import cut_at
+from trustprop.evaluation.trials import cut_at
 from trustprop.ranking.method import Query
 from trustprop.trust.method import Vouched
 from trustprop.trust.routing.assignment import assigned

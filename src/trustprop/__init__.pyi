@@ -46,6 +46,7 @@ from trustprop.jobs.run import run_telling as run_telling
 from trustprop.jobs.study.evaluate import evaluate as evaluate
 from trustprop.jobs.study.export import export as export
 from trustprop.papers.topic_trust.recipe import topic_sensitive as topic_sensitive
+from trustprop.prediction.own import Model as Model
 from trustprop.synthetic.community import generate_community as generate_community
 from trustprop.synthetic.dump import write_dump as write_dump
 from trustprop.synthetic.network import generate_ratings as generate_ratings

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score, roc_auc_score
 
-from trustprop.evaluation.curves import curve, spearman
+from trustprop.evaluation.metrics import curve, spearman
 
 
 @given(st.lists(st.tuples(st.integers(0, 5), st.booleans()), max_size=30))

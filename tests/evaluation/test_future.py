@@ -9,11 +9,12 @@ from sklearn.metrics import ndcg_score
 
 import trustprop
 from trustprop.evaluation.experts import baselines
-from trustprop.evaluation.future import compared, cut_at, cut_time, verdict
 from trustprop.evaluation.metrics import ndcg, places
+from trustprop.evaluation.report import leads, verdict
 from trustprop.evaluation.routing import Window
-from trustprop.evaluation.trials import hide_half
+from trustprop.evaluation.trials import cut_at, cut_time, hide_half
 from trustprop.ranking.method import Query
+from trustprop.ranking.subject import Topic
 from trustprop.trust.methods import METHODS
 
 
@@ -45,7 +46,8 @@ def test_altering_anything_after_the_cut_changes_no_ranking(generated, tmp_path)
             ]
         }
         ranked = {
-            name: method().fit(cut.known).score(Query(topic=1)) for name, method in METHODS.items()
+            name: method().fit(cut.known).score(Query(Topic("bread")))
+            for name, method in METHODS.items()
         }
         return routed, ranked, baselines(cut.known, 1)
 
@@ -87,7 +89,8 @@ def test_the_default_beats_a_count_that_ignores_planted_topics(
     ],
 )
 def test_the_verdict_says_who_wins_and_how_surely(ours, words):
-    table = compared("mrr", {"ours": np.tile(ours, 4), "count": np.full(8, 0.5)}, ["count"], 0)
+    details = pl.DataFrame({"method": ["ours"] * 8 + ["count"] * 8, "mrr": ours * 4 + [0.5] * 8})
+    table = leads(details, "mrr", ["count"], 0)
     assert verdict(table, "mrr") == words
 
 

@@ -24,4 +24,4 @@ def test_those_who_keep_cheating_are_foretold():
 
 
 def test_there_is_no_table_where_nobody_goes_bad():
-    assert not evaluate_going_bad(trustprop.load(market(1)).network).tables
+    assert not evaluate_going_bad(trustprop.load(market(1)).network, {}).tables

@@ -3,37 +3,35 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 import pytest
+from own_models import Bias, ratee_means
 
 import trustprop
 from trustprop.evaluation import ratings as experiment
 from trustprop.evaluation.triad_protocol import _samples
-from trustprop.ratings.models import MODELS
+from trustprop.ratings.models import MODELS, find_model
 
 
 @pytest.mark.parametrize("split", experiment.SPLITS)
 def test_changing_a_hidden_rating_changes_no_prediction(rated, split, monkeypatch):
     predictions = []
-    judge = experiment._metrics
+    judge = experiment.judged
     monkeypatch.setattr(
         experiment,
-        "_metrics",
-        lambda found, *rest: predictions.append(vars(found)) or judge(found, *rest),
+        "judged",
+        lambda cases, name, found: predictions.append(vars(found)) or judge(cases, name, found),
     )
-    ratings = rated.ratings
-    (hidden,) = experiment._hidings(ratings, split, 1, 0)
+    ratings, models = rated.ratings, MODELS | {"f": find_model(ratee_means), "c": find_model(Bias)}
+    (hidden,) = experiment.hidings(ratings, split, 1, 0)
     altered = replace(ratings, given=np.where(hidden, 100 - ratings.given, ratings.given))
-    one, other = (
-        experiment.evaluate_ratings(r, [split], list(MODELS), 1, 0) for r in (ratings, altered)
-    )
+    one, other = (experiment.evaluate_ratings(r, [split], models, 1, 0) for r in (ratings, altered))
     assert other["errors"]["mse"].min() > 100 * one["errors"]["mse"].max()
-    np.testing.assert_equal(
-        predictions[: len(predictions) // 2], predictions[len(predictions) // 2 :]
-    )
+    count = len(models) + 1  # the default runs without attributes too
+    np.testing.assert_equal(predictions[:count], predictions[count:])
 
 
 def test_strangers_have_not_rated_back_and_the_folds_cover_everything(rated):
     ratings = rated.ratings
-    hidings = list(experiment._hidings(ratings, "strangers", 5, 0))
+    hidings = list(experiment.hidings(ratings, "strangers", 5, 0))
     assert (np.sum(hidings, axis=0) == 1).all()
     for hidden in hidings:
         assert (ratings[~hidden].position(ratings.ratee[hidden], ratings.rater[hidden]) == -1).all()

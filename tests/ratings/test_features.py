@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from samples import random_ratings
 
-from trustprop.prediction.effects import Effects
+from trustprop.prediction.averages import Effects
 from trustprop.ratings.learned import examples
 from trustprop.ratings.learned.features.pairs import Features
 from trustprop.ratings.learned.features.peers import Peers
@@ -22,7 +22,7 @@ def test_effects_are_the_ridge_solution(network):
     exact = np.linalg.solve(
         x.T @ x + 3 * np.eye(x.shape[1]), x.T @ (ratings.given - ratings.given.mean())
     )
-    effects = Effects.of(ratings)
+    effects = Effects().fit(ratings)
     assert np.r_[effects.generosity, effects.reputation] == pytest.approx(exact, abs=1e-3)
 
 

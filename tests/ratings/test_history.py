@@ -10,7 +10,7 @@ from trustprop.prediction.model import Prediction
 from trustprop.prediction.ratings import Ratings
 from trustprop.ratings.learned.forward.examples import runs_forward
 from trustprop.ratings.learned.forward.history import History
-from trustprop.ratings.learned.intervals import on_ratings
+from trustprop.ratings.learned.grades import on_ratings
 
 
 def dated(seed):

@@ -12,7 +12,7 @@ from samples import random_ratings
 from trustprop.papers.propagation.paths import MOST_STEPS
 from trustprop.papers.propagation.triads import Walkable, listed_sums, triad_sums
 from trustprop.prediction.ratings import Ratings
-from trustprop.ratings.learned.features.acquaintances import Acquaintances
+from trustprop.ratings.learned.features.paths import Acquaintances
 from trustprop.ratings.models import MODELS
 
 networks = st.integers(0, 10**6).map(random_ratings)

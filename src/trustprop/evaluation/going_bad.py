@@ -1,6 +1,8 @@
 """Who goes bad next: does a low rank today foretell negative ratings in the months to come?"""
 
+from collections.abc import Mapping
 from datetime import datetime, timedelta
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -8,15 +10,15 @@ import polars as pl
 from trustprop.base.arrays import NOBODY, Floats, sums
 from trustprop.base.notes import quiet
 from trustprop.base.progress import step
-from trustprop.evaluation.curves import curve
-from trustprop.evaluation.report import Report
+from trustprop.evaluation.metrics import curve
+from trustprop.evaluation.report import Report, beside
 from trustprop.ranking.fading import ages, fade
-from trustprop.ranking.method import Query
+from trustprop.ranking.method import Method, Query
 from trustprop.ranking.network import Network
 from trustprop.ranking.ordering import significant
 from trustprop.trust.method import Vouched
 
-CUTS = (0.5, 0.6, 0.7, 0.8, 0.9)  # parts of the ratings
+CUTS = (0.5, 0.6, 0.7, 0.8, 0.9)  # quantiles of the ratings' times
 _AHEAD = timedelta(days=90)
 _LEAST_RATINGS = 2  # in that time, so that one quarrel is not going bad
 _HALF_LIFE = 30  # days, for the baseline
@@ -28,8 +30,11 @@ _CAPTION = (
 )
 
 
-def evaluate_going_bad(network: Network) -> Report:
-    """Empty unless, after some cut, some known members went bad and others did not."""
+def evaluate_going_bad(network: Network, methods: Mapping[str, Method]) -> Report:
+    """For the default ranking, the user's own `methods` and two simple rules.
+
+    Empty unless, after some cut, some known members went bad and others did not.
+    """
     ratings = network.dataset.ratings.drop_nulls("time")
     times, rows = ratings["time"].sort(), []
     if (ratings["rating"] < 0).any():
@@ -37,23 +42,29 @@ def evaluate_going_bad(network: Network) -> Report:
         cuts = midnights.filter(midnights > times[0]).unique().sort()
         with step("Asking who goes bad next", len(cuts)) as advance, quiet():
             for cut in cuts:
-                rows += _judged(network, cut)
+                rows += _judged(network, cut, beside({_RANK: Vouched()}, methods))
                 advance(1)
     if not rows:
-        return Report({}, {}, [])
-    lists = pl.DataFrame(rows).group_by("method", maintain_order=True).all()
-    table = lists.select(
-        "method",
-        auc=pl.col("auc").list.mean(),
-        auc_sd=pl.col("auc").list.std(),
-        cuts=pl.col("auc").list.len().cast(pl.Int64),
-        members=pl.col("members").list.sum(),
-        went_bad=pl.col("went_bad").list.sum(),
+        return Report({}, {}, ["Nobody goes bad here, so no method was judged."] * bool(methods))
+    details = {"going_bad": pl.DataFrame(rows)}
+    table = (
+        details["going_bad"]
+        .group_by("method", maintain_order=True)
+        .all()
+        .select(
+            "method",
+            auc=pl.col("auc").list.mean(),
+            auc_sd=pl.col("auc").list.std(),
+            cuts=pl.col("auc").list.len().cast(pl.Int64),
+            members=pl.col("members").list.sum(),
+            went_bad=pl.col("went_bad").list.sum(),
+        )
     )
-    return Report({"going_bad": table}, {"going_bad": _CAPTION}, _advice(table))
+    advice = _advice(table.filter(~pl.col("method").is_in(list(methods))))
+    return Report({"going_bad": table}, {"going_bad": _CAPTION}, advice, details=details)
 
 
-def _judged(network: Network, cut: datetime) -> list[dict[str, str | float]]:
+def _judged(network: Network, cut: datetime, methods: Mapping[str, Method]) -> list[dict[str, Any]]:
     coming = network.dataset.ratings.drop_nulls("rating").filter(
         pl.col("time").is_between(cut, cut + _AHEAD, "left")
     )
@@ -62,16 +73,17 @@ def _judged(network: Network, cut: datetime) -> list[dict[str, str | float]]:
     counts = np.bincount(coming["ratee"], minlength=network.size)
     is_asked = (counts >= _LEAST_RATINGS) & (numbers != NOBODY)
     went_bad = (sums(coming["ratee"], coming["rating"], network.size) < 0)[is_asked]
-    sizes = {"members": len(went_bad), "went_bad": int(went_bad.sum())}
+    facts = {"cut": cut, "members": len(went_bad), "went_bad": int(went_bad.sum())}
+    safety = {name: method.fit(past).score(Query()) for name, method in methods.items()}
     return [
-        {"method": name, "auc": found.roc_auc, **sizes}
-        for name, scores in _scores(past).items()
+        facts | {"method": name, "auc": found.roc_auc}
+        for name, scores in beside(safety, _baselines(past)).items()
         if (found := curve(-significant(scores)[numbers[is_asked]], went_bad))
     ]
 
 
-def _scores(past: Network) -> dict[str, Floats]:
-    """By each method, higher for those who seem safer."""
+def _baselines(past: Network) -> dict[str, Floats]:
+    """By each simple rule, higher for those who seem safer."""
     ratings = past.dataset.ratings.drop_nulls("rating")
     rating = ratings["rating"].to_numpy()
 
@@ -81,7 +93,6 @@ def _scores(past: Network) -> dict[str, Floats]:
 
     faded = fade(ages(ratings["time"]), _HALF_LIFE)
     return {
-        _RANK: Vouched().fit(past).score(Query()),
         "mean rating": mean(rating, np.ones(len(rating))),
         "recent share of negative ratings": -mean((rating < 0).astype(float), faded),
     }

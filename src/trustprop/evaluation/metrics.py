@@ -1,10 +1,23 @@
-"""Metrics of a ranking, and intervals for their means."""
+"""Measures of a ranking or a classifier, and bootstrap intervals for their means."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from trustprop.base.arrays import Floats, Ints
+from trustprop.base.arrays import Flags, Floats, Ints
 
 _RESAMPLES = 1_000  # so that 25 lie beyond each end of the interval
+
+
+def mean_and_interval(values: Floats, seed: int) -> tuple[float, float, float]:
+    """The mean, and the ends of its 95% percentile bootstrap interval.
+
+    Given the differences between two methods on the same cases, this is the paired bootstrap.
+    """
+    random = np.random.default_rng(seed)
+    means = [random.choice(values, len(values)).mean() for _ in range(_RESAMPLES)]
+    low, high = np.quantile(means, [0.025, 0.975])
+    return float(values.mean()), float(low), float(high)
 
 
 def ndcg(listed: Ints, gains: Floats, depth: int = 10) -> float:
@@ -15,15 +28,55 @@ def ndcg(listed: Ints, gains: Floats, depth: int = 10) -> float:
 
 
 def places(scores: Floats, wanted: Ints) -> Ints:
-    """The place, from 1, of each of the `wanted` positions when ties are in order of position."""
+    """The rank, from 1, of each of the `wanted` entries of `scores`. The earlier wins a tie."""
     own = scores[wanted, None]
     ahead = (scores > own) | ((scores == own) & (np.arange(len(scores)) < wanted[:, None]))
     return ahead.sum(axis=1) + 1
 
 
-def bootstrap(values: Floats, seed: int) -> tuple[float, float]:
-    """A 95% percentile bootstrap interval for the mean."""
-    random = np.random.default_rng(seed)
-    means = [random.choice(values, len(values)).mean() for _ in range(_RESAMPLES)]
-    low, high = np.quantile(means, [0.025, 0.975])
-    return float(low), float(high)
+def spearman(one: Floats, other: Floats) -> tuple[float | None, float | None]:
+    """ρ with ties at their mean rank (Chen et al. 2020, equation 16), and its two-sided p.
+
+    None where a side is constant, or there are under three pairs, which leave p undefined.
+    """
+    from scipy.stats import spearmanr
+
+    if len(one) < 3 or np.ptp(one) == 0 or np.ptp(other) == 0:
+        return None, None
+    result = spearmanr(one, other)
+    return float(result.statistic), float(result.pvalue)
+
+
+@dataclass(frozen=True)
+class Curve:
+    """The PR and ROC curves, with each distinct score as the threshold, from the highest down."""
+
+    precision: Floats
+    recall: Floats
+    false_positive_rate: Floats
+
+    @property
+    def pr_auc(self) -> float:
+        """Average precision. Straight lines between the points would flatter a coarse score."""
+        return float(np.sum(np.diff(self.recall, prepend=0) * self.precision))
+
+    @property
+    def roc_auc(self) -> float:
+        return float(np.trapezoid(np.r_[0, self.recall], np.r_[0, self.false_positive_rate]))
+
+
+def curve(scores: Floats, positive: Flags) -> Curve | None:
+    """None unless there are both positives and negatives.
+
+    Recall and the false positive rate are the empirical distribution functions of the two classes'
+    negated scores. scikit-learn is not used because, once installed, it slows LightGBM's import.
+    """
+    from scipy.stats import ecdf
+
+    if positive.all() or not positive.any():
+        return None
+    thresholds = np.unique(-scores)
+    recall = ecdf(-scores[positive]).cdf.evaluate(thresholds)
+    false_positive_rate = ecdf(-scores[~positive]).cdf.evaluate(thresholds)
+    hits, false_alarms = recall * positive.sum(), false_positive_rate * (~positive).sum()
+    return Curve(hits / (hits + false_alarms), recall, false_positive_rate)

@@ -11,10 +11,6 @@ from trustprop.evaluation.report import Report
 
 _DPI = 130  # sharp on a screen, in a small file
 _PANEL_WIDTH, _LEGEND_WIDTH, _HEIGHT = 4, 2, 3.8  # inches, for panels that are about square
-_CLASSIFICATION = {
-    "pr": ("recall", "precision"),
-    "roc": ("false_positive_rate", "recall"),
-}
 
 
 def require_matplotlib() -> None:
@@ -39,26 +35,24 @@ def draw(report: Report, folder: Path) -> list[Path]:
 
 def _figures(report: Report) -> Iterator[tuple[str, Any]]:
     if "classification" in report.curves:
-        for name, (x, y) in _CLASSIFICATION.items():
-            yield name, _panels(report.curves["classification"], "topic", "method", x, y)
+        points = report.curves["classification"]
+        yield "pr", _panels(points, "topic", "method", "recall", "precision")
+        yield "roc", _panels(points, "topic", "method", "false_positive_rate", "recall")
     if "calibration" in report.curves:
         points = report.curves["calibration"].with_columns(title=pl.lit("The next week"))
         yield "calibration", _panels(points, "title", "model", "distrust", "negative")
     if "sweep" in report.curves:
-        for (parameter,), points in report.curves["sweep"].group_by(
-            "parameter", maintain_order=True
-        ):
-            points = points.rename({"value": parameter})
-            yield parameter.replace("_", "-"), _panels(points, "method", "topic", parameter, "rho")
+        for (name,), points in report.curves["sweep"].group_by("parameter", maintain_order=True):
+            points = points.rename({"value": name})
+            yield name.replace("_", "-"), _panels(points, "method", "topic", name, "rho")
 
 
 def _panels(points: pl.DataFrame, panel: str, line: str, x: str, y: str) -> Any:
     from matplotlib.figure import Figure
 
     groups = points.partition_by(panel, maintain_order=True)
-    figure = Figure(
-        figsize=(_PANEL_WIDTH * len(groups) + _LEGEND_WIDTH, _HEIGHT), layout="constrained"
-    )
+    size = _PANEL_WIDTH * len(groups) + _LEGEND_WIDTH, _HEIGHT
+    figure = Figure(figsize=size, layout="constrained")
     axes = figure.subplots(1, len(groups), sharey=True, squeeze=False)[0]
     colours = {name: f"C{n}" for n, name in enumerate(points[line].unique(maintain_order=True))}
     drawn = {}

@@ -1,6 +1,6 @@
 """The 2020 paper's experiment: does trust agree with the votes that people have received?"""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import Any
 
@@ -10,8 +10,8 @@ import polars as pl
 from trustprop.base.arrays import Flags, Floats, sums
 from trustprop.base.errors import InputError, quoted
 from trustprop.base.progress import step
-from trustprop.evaluation.curves import curve, spearman
-from trustprop.evaluation.report import Report
+from trustprop.evaluation.metrics import curve, spearman
+from trustprop.evaluation.report import Report, beside
 from trustprop.ranking.method import Method, Query
 from trustprop.ranking.network import Network
 from trustprop.ranking.ordering import significant
@@ -32,10 +32,7 @@ _CAPTIONS = {
 
 
 def evaluate_reputation(
-    network: Network,
-    queries: Sequence[Query],
-    trustworthy: float,
-    methods: Mapping[str, Method],
+    network: Network, queries: Sequence[Query], trustworthy: float, methods: Mapping[str, Method]
 ) -> Report:
     """One query for each topic. Reputation is a person's summed post scores in the topic."""
     if not 0 < trustworthy < 1:
@@ -47,10 +44,12 @@ def evaluate_reputation(
     results = []
     with step("Running each method", len(trials) * len(methods)) as advance:
         for trial in trials:
+            scores = {}
             for name, method in methods.items():
-                results.append(trial.judge(name, "trust", method.score(trial.query)))
+                scores[name] = method.score(trial.query)
                 advance(1)
-            results += [trial.judge(name, "baseline", scores) for name, scores in trial.baselines()]
+            for name, each in beside(scores, trial.baselines()).items():
+                results.append(trial.judge(name, "trust" if name in methods else "baseline", each))
     judged = pl.DataFrame(results, infer_schema_length=None)
     sweep = _sweep(network, methods, trials)
     tables = {
@@ -68,20 +67,21 @@ def evaluate_reputation(
     }
     points = [points for trial in trials for points in trial.curves]
     curves = {"sweep": sweep} | ({"classification": pl.concat(points)} if points else {})
-    return Report(tables, _CAPTIONS, _summary(judged, trustworthy), curves)
+    details = {"reputation": judged.drop("kind", "p")}
+    summary = _summary(judged, trustworthy)
+    return Report(tables, _CAPTIONS, summary, curves, details, network.settings.seed)
 
 
 class _Trial:
     """One topic's ground truth, which is each person's reputation, and metrics against it."""
 
     def __init__(self, network: Network, query: Query, trustworthy: float) -> None:
-        assert query.topic is not None
-        self.query = query
-        self.name = network.labels.topics["topic"][query.topic]
+        topic = query.subject.topic(network)
+        assert topic is not None
+        self.query, self.name = query, query.subject.name
         self.curves: list[pl.DataFrame] = []
-        self._network = network
-        self._shares = network.shares(query.topic)
-        self._posts = network.posts_in(query.topic)
+        self._network, self._shares = network, network.shares(topic)
+        self._posts = network.posts_in(topic)
         if self._posts.is_empty():
             raise InputError(
                 f"The topic {quoted(self.name)} has no posts, so nobody has a reputation in it."
@@ -103,10 +103,12 @@ class _Trial:
             "answers": answers,
         }
 
-    def baselines(self) -> Iterator[tuple[str, Floats]]:
-        yield "answers in the topic", self._per_person(self._posts["is_answer"])
-        yield "posted in the topic", self._took_part.astype(float)
-        yield "share of the topic", self._shares
+    def baselines(self) -> dict[str, Floats]:
+        return {
+            "answers in the topic": self._per_person(self._posts["is_answer"]),
+            "posted in the topic": self._took_part.astype(float),
+            "share of the topic": self._shares,
+        }
 
     def correlations(self, scores: Floats) -> dict[str, float | None]:
         scores = significant(scores)
@@ -115,17 +117,13 @@ class _Trial:
         return {"rho": rho, "p": p, "rho_participants": among}
 
     def judge(self, method: str, kind: str, scores: Floats) -> dict[str, Any]:
+        where = {"topic": self.name, "method": method}
         found = curve(significant(scores), self._trustworthy)
         if found:
-            points = pl.DataFrame(vars(found)).with_columns(
-                topic=pl.lit(self.name), method=pl.lit(method)
-            )
-            shown = np.unique(np.linspace(0, points.height - 1, _CURVE_POINTS).astype(int))
-            self.curves.append(points[shown])
+            shown = np.unique(np.linspace(0, len(found.recall) - 1, _CURVE_POINTS).astype(int))
+            self.curves.append(pl.DataFrame(vars(found) | where)[shown])
         areas = {"pr_auc": found and found.pr_auc, "roc_auc": found and found.roc_auc}
-        return (
-            {"topic": self.name, "method": method, "kind": kind} | self.correlations(scores) | areas
-        )
+        return where | {"kind": kind} | self.correlations(scores) | areas
 
     def _per_person(self, values: pl.Series) -> Floats:
         return sums(self._posts["author"], values, self._network.size)

@@ -1,6 +1,6 @@
 """The 2012 paper's own experiment, which samples triads and not ratings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,15 +8,15 @@ import polars as pl
 
 from trustprop.base.arrays import Floats, Ints
 from trustprop.base.progress import step
-from trustprop.evaluation.curves import spearman
-from trustprop.evaluation.ratings import FOLDS
+from trustprop.evaluation.metrics import spearman
+from trustprop.evaluation.ratings import FOLDS, hidings
 from trustprop.evaluation.report import Report
-from trustprop.papers.propagation import functions
+from trustprop.papers.propagation.functions import FUNCTIONS
 from trustprop.papers.propagation.paths import PathModel
 from trustprop.papers.propagation.triads import listed_sums
-from trustprop.prediction.averages import Mean, RateeMean
 from trustprop.prediction.ratings import Ratings, at
-from trustprop.ratings.learned.features.acquaintances import Acquaintances
+from trustprop.ratings.learned.features.paths import Acquaintances
+from trustprop.ratings.models import MODELS, Maker
 
 TRAINING, TEST = 300_000, 5_000  # triads in each fold, as in the paper
 _LEAST_TRIADS = 2 * FOLDS  # so that each fold tests on two
@@ -38,43 +38,59 @@ class _Sample:
     tetrads: Ints
 
 
-def evaluate_as_the_paper(ratings: Ratings, folds: int, seed: int) -> Report:
-    """δ is how much higher a model's MSE is when the ratings are shuffled over the same network."""
+def evaluate_as_the_paper(
+    ratings: Ratings, models: Mapping[str, Maker], folds: int, seed: int
+) -> Report:
+    """The paper's five models, and those of `models` that are not built in.
+
+    δ is how much higher a model's MSE is when the ratings are shuffled over the same network.
+    """
     random = np.random.default_rng(seed)
     shuffled = ratings.given.copy()
     shuffled[ratings.known] = random.permutation(shuffled[ratings.known])
-    other = replace(ratings, given=shuffled)
+    own = {name: make for name, make in models.items() if name not in MODELS}
+    networks = [
+        (n, _predictions(n, own, seed)) for n in (ratings, replace(ratings, given=shuffled))
+    ]
     rows = []
     with step("Sampling triads", folds) as advance:
-        for sample in _samples(ratings, folds, random):
-            for (model, task, mse), (_, _, by_chance) in zip(
-                _errors(ratings, sample), _errors(other, sample), strict=True
-            ):
-                rows.append((model, task, mse, by_chance - mse))
+        for fold, sample in enumerate(_samples(ratings, folds, random)):
+            real, by_chance = (_errors(*network, sample) for network in networks)
+            rows += [(fold, *key, mse, by_chance[key] - mse) for key, mse in real.items()]
             advance(1)
-    schema = {"model": pl.String, "task": pl.String, "mse": pl.Float64, "delta": pl.Float64}
-    means = (
-        pl.DataFrame(rows, schema, orient="row")
-        .group_by("task", "model", maintain_order=True)
-        .all()
-    )
-    means = means.with_columns(pl.col("mse", "delta").list.mean(), mse_sd=pl.col("mse").list.std())
+    schema = pl.Schema({"fold": int, "task": str, "model": str, "mse": float, "delta": float})
+    errors = pl.DataFrame(rows, schema, orient="row")
+    lists = errors.drop("fold").group_by("task", "model", maintain_order=True).all()
+    means = lists.with_columns(pl.col("mse", "delta").list.mean(), mse_sd=pl.col("mse").list.std())
+    two_steps = means.filter(pl.col("task") != "tetrad")
     tables = {
-        "two_steps": means.filter(pl.col("task") != "tetrad").sort(
-            "task", descending=True, maintain_order=True
-        ),
+        "two_steps": two_steps.sort("task", descending=True, maintain_order=True),
         "three_steps": means.filter(task="tetrad").drop("task"),
         "reciprocity": _reciprocity(ratings),
     }
     caution = (
         "In the paper's protocol one rating can be a target both in training and in the test, so"
         " it flatters lmer and global. δ is the rise in MSE when the ratings are shuffled."
-    )
-    return Report(
-        tables,
-        _CAPTIONS,
-        [caution if rows else "There are too few triads for the paper's protocol."],
-    )
+    ) + " Your own models never see the rating that they predict." * bool(own)
+    summary = [caution if rows else "There are too few triads for the paper's protocol."]
+    details = {task: some for (task,), some in errors.group_by("task", maintain_order=True)}
+    return Report(tables, _CAPTIONS, summary, details=details)
+
+
+def _predictions(ratings: Ratings, own: Mapping[str, Maker], seed: int) -> dict[str, Floats]:
+    """Every rating as predicted by each model that follows no single path.
+
+    The paper's two see all ratings. A user's model could look the answer up, so it predicts each
+    random fold from the other four.
+    """
+    a, b = ratings.rater, ratings.ratee
+    found = {name: MODELS[name](seed).fit(ratings).score(a, b).trust for name in ("mean", "global")}
+    for name, make in own.items():
+        found[name] = found["mean"].copy()
+        for hidden in hidings(ratings, "random", FOLDS, seed):
+            model = make(seed).fit(ratings[~hidden].undated())
+            found[name][hidden] = model.score(a[hidden], b[hidden]).trust
+    return found
 
 
 def _samples(ratings: Ratings, folds: int, random: np.random.Generator) -> Iterator[_Sample]:
@@ -96,9 +112,8 @@ def _samples(ratings: Ratings, folds: int, random: np.random.Generator) -> Itera
     triads = np.column_stack([paths[place, 1:], direct])
     for number in range(folds):
         turned = np.roll(triads, -number * test, axis=0)
-        yield _Sample(
-            turned[test : test + TRAINING], turned[:test], _tetrads(ratings, acquaintances, random)
-        )
+        tetrads = _tetrads(ratings, acquaintances, random)
+        yield _Sample(turned[test : test + TRAINING], turned[:test], tetrads)
 
 
 def _two_step_paths(acquaintances: Acquaintances, a: Ints, b: Ints) -> Ints:
@@ -116,47 +131,36 @@ def _tetrads(ratings: Ratings, acquaintances: Acquaintances, random: np.random.G
     weights = given * ratings.known
     direct = random.choice(len(ratings), _TETRAD_DRAWS, p=weights / weights.sum())
     first = ratings.starts[ratings.rater[direct]] + random.integers(given[direct])
-    pair, second, third = _two_step_paths(
-        acquaintances, ratings.ratee[first], ratings.ratee[direct]
-    ).T
-    distinct = (first[pair] != direct[pair]) & (
-        ratings.ratee[second] != ratings.rater[direct[pair]]
-    )
+    one, two, four = ratings.rater[direct], ratings.ratee[first], ratings.ratee[direct]
+    pair, second, third = _two_step_paths(acquaintances, two, four).T
+    distinct = (two[pair] != four[pair]) & (ratings.ratee[second] != one[pair])
     rows = np.column_stack([first[pair], second, third, direct[pair]])[distinct]
     return rows[random.choice(len(rows), min(TEST, len(rows)), replace=False)]
 
 
-def _errors(ratings: Ratings, sample: _Sample) -> Iterator[tuple[str, str, float]]:
-    value, clip = ratings.value, ratings.scale.clip
+def _errors(
+    ratings: Ratings, predictions: Mapping[str, Floats], sample: _Sample
+) -> dict[tuple[str, str], float]:
+    """The MSE by task and model."""
+    value, rater, ratee = ratings.value, ratings.rater, ratings.ratee
     tasks = {"triad": sample.test, "tetrad": sample.tetrads}
     tasks = {task: rows for task, rows in tasks.items() if len(rows)}
-
-    def mse(predicted: Floats, rows: Ints) -> float:
-        return float(np.mean((predicted - value[rows[:, -1]]) ** 2))
-
-    def ends(rows: Ints) -> tuple[Ints, Ints]:
-        return ratings.rater[rows[:, -1]], ratings.ratee[rows[:, -1]]
-
-    for name, model in (("mean", Mean().fit(ratings)), ("global", RateeMean().fit(ratings))):
-        for task, rows in tasks.items():
-            yield name, task, mse(model.score(*ends(rows)).trust, rows)
+    errors: dict[tuple[str, str], Floats] = {}
+    for name, predicted in predictions.items():
+        errors |= {(task, name): (predicted - value)[rows[:, -1]] for task, rows in tasks.items()}
     t12, t23, t13 = value[sample.training].T
-    training = listed_sums(ratings.scale, ends(sample.training)[0], t12, t23, t13, with_cells=True)
-    for name, fit in functions.FUNCTIONS.items():
-        function = fit(ratings, training)
+    sums = listed_sums(ratings.scale, rater[sample.training[:, -1]], t12, t23, t13, with_cells=True)
+    for name, fit in FUNCTIONS.items():
+        function = fit(ratings, sums)
         for task, rows in tasks.items():
-            estimate = value[rows[:, 0]]
+            estimate, direct = value[rows[:, 0]], rows[:, -1]
             for onward in rows.T[1:-1]:
-                estimate = clip(function(ends(rows)[0], estimate, value[onward]))
-            yield name, task, mse(estimate, rows)
-        yield (
-            name,
-            "all triads",
-            mse(
-                PathModel().following(ratings, function).score(*ends(sample.test)).trust,
-                sample.test,
-            ),
-        )
+                estimate = ratings.scale.clip(function(rater[direct], estimate, value[onward]))
+            errors[task, name] = estimate - value[direct]
+        direct = sample.test[:, -1]
+        found = PathModel().following(ratings, function).score(rater[direct], ratee[direct])
+        errors["all triads", name] = found.trust - value[direct]
+    return {key: float(np.mean(each**2)) for key, each in errors.items()}
 
 
 def _reciprocity(ratings: Ratings) -> pl.DataFrame:

@@ -1,18 +1,25 @@
-"""Topics on which rankings can be judged, by answers that were hidden from them."""
+"""Ways to hide posts, and the topics on which the hidden answers can judge a ranking."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 import numpy as np
 import polars as pl
 
 from trustprop.base.arrays import NOBODY, Floats, Ints, sums
+from trustprop.base.errors import InputError
 from trustprop.index.corpus import Corpus
 from trustprop.index.guessing import guess_labels
 from trustprop.intake.cleaning.steps import clean
+from trustprop.intake.past import UNDATED_VOTES, has_undated_votes
 from trustprop.model.dataset import Dataset
+from trustprop.ranking.method import Query
 from trustprop.ranking.network import Network
 from trustprop.ranking.ordering import best_first
+
+Asker = Callable[[Network, str | None, str | None], Query]
+"""From a network and a topic's name, or else typed words, to the user's query for it."""
 
 TOPICS = 25
 _LEAST_PEOPLE = 3
@@ -37,24 +44,46 @@ class Split:
         )
 
 
+def cut_time(dataset: Dataset, part: float) -> datetime:
+    """The last midnight by which at most this part of the questions had been asked."""
+    if not 0 < part < 1:
+        raise InputError("`cut=` must be between 0 and 1.")
+    asked = dataset.posts.filter(~pl.col("is_answer"))["created"].drop_nulls().sort()
+    if asked.is_empty():
+        raise InputError("This experiment needs questions with dates, and the data has none.")
+    return asked.dt.truncate("1d")[min(int(part * len(asked)), len(asked) - 1)]
+
+
+def cut_at(now: Network, time: datetime) -> Split:
+    """Everything from `time` on is hidden."""
+    past = now.before(time)
+    if past.dataset.answers.is_empty():
+        raise InputError(
+            f"Nobody had answered before {time:%Y-%m-%d}, so there is no past to learn from."
+        )
+    return Split.of(now, past, pl.col("created") >= time)
+
+
+def caveats(dataset: Dataset) -> list[str]:
+    return [UNDATED_VOTES] if has_undated_votes(dataset.records) else []
+
+
 def hide_half(whole: Network) -> Split:
     """A random half of the threads is hidden."""
     records, posts = whole.dataset.records, whole.dataset.posts
     rows = records.posts.collect()
-    is_hidden = pl.Series(
-        (np.random.default_rng(whole.settings.seed).random(rows.height) < 0.5)[posts["thread"]]
-    )
+    draws = np.random.default_rng(whole.settings.seed).random(rows.height)
+    is_hidden = pl.Series(draws[posts["thread"]] < 0.5)
     shown = posts.filter(~is_hidden)
-    # An erased question is no post of the dataset, yet its answers need it.
-    kept = records.replace(
-        posts=rows[pl.concat([shown["record"], shown["thread"]]).unique().sort()]
-    )
+    # An erased question is not among the dataset's posts, but its answers need its record.
+    wanted = pl.concat([shown["record"], shown["thread"]]).unique().sort()
+    kept = records.replace(posts=rows[wanted])
     return Split.of(whole, Network(clean(kept, whole.settings), whole.settings), is_hidden)
 
 
 @dataclass(frozen=True)
 class Trial:
-    """A topic of the known posts, each person's gain from hidden answers in it, and `rivals`."""
+    """A known topic, each person's nDCG gain from their hidden answers in it, and `rivals`."""
 
     topic: int
     gains: Floats
@@ -69,26 +98,22 @@ def rivals(answers: pl.DataFrame) -> tuple[Ints, Ints]:
     return pairs["author"].to_numpy(), pairs["author_right"].to_numpy()
 
 
-def known_answers(split: Split) -> pl.DataFrame:
-    return split.hidden.filter("is_answer", pl.col("author") != NOBODY)
+def known_answers(hidden: pl.DataFrame) -> pl.DataFrame:
+    return hidden.filter("is_answer", pl.col("author") != NOBODY)
 
 
 def find_trials(dataset: Dataset, split: Split, topics: Sequence[int]) -> list[Trial]:
-    """On these `topics`; or on the most answered, where enough known people answer unseen."""
+    """On these `topics`, or else on the busiest in which enough people have hidden answers."""
     labels = split.known.labels
     labels.require_topics()
     labelled, is_answer = labels.posts.collect(), split.known.dataset.posts["is_answer"].to_numpy()
     answered = sums(labelled["topic"], is_answer[labelled["post"]], labels.topics.height)
-    hidden = known_answers(
-        Split(split.known, split.hidden.with_columns(_hidden_topics(dataset, split)))
-    )
+    hidden = known_answers(split.hidden.with_columns(_hidden_topics(dataset, split)))
     hidden = hidden.explode("topics").drop_nulls("topics")
     people = hidden.group_by("topics").agg(pl.col("author").n_unique())
     busy = set(people.filter(pl.col("author") >= (1 if topics else _LEAST_PEOPLE))["topics"])
-    trials = []
-    for topic in [t for t in topics or best_first(answered).tolist() if t in busy][
-        : len(topics) or TOPICS
-    ]:
+    trials, wanted = [], [t for t in topics or best_first(answered).tolist() if t in busy]
+    for topic in wanted[: len(topics) or TOPICS]:
         answers = _one_to_a_thread(hidden.filter(topics=topic))
         gains = sums(answers["author"], 1 + answers["score"].clip(0), split.known.size)
         trials.append(Trial(topic, gains, *rivals(answers)))
@@ -96,9 +121,9 @@ def find_trials(dataset: Dataset, split: Split, topics: Sequence[int]) -> list[T
 
 
 def _one_to_a_thread(answers: pl.DataFrame) -> pl.DataFrame:
-    return (
-        answers.group_by("thread", "author").agg(pl.max("score")).sort("thread", "score", "author")
-    )
+    """Each person's best score in each thread."""
+    best = answers.group_by("thread", "author").agg(pl.max("score"))
+    return best.sort("thread", "score", "author")
 
 
 def _hidden_topics(dataset: Dataset, split: Split) -> pl.Series:

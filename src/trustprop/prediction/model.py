@@ -9,7 +9,6 @@ import numpy as np
 
 from trustprop.base.arrays import Floats, Ints
 from trustprop.base.fitted import ModelCache
-from trustprop.prediction.effects import Effects
 from trustprop.prediction.ratings import Ratings
 from trustprop.prediction.scale import Scale
 
@@ -72,24 +71,14 @@ class Model(ABC):
 
 
 def normal_prediction(scale: Scale, expected: Floats, variance: Floats, basis: Ints) -> Prediction:
+    """With the interval and the chance of distrust that normal errors would give."""
     from scipy.special import ndtr
 
     trust, spread = scale.clip(expected), np.sqrt(variance)
     margin = NORMAL_QUANTILE * spread
     low, high = scale.clip(trust - margin), scale.clip(trust + margin)
-    return Prediction(
-        trust,
-        low,
-        high,
-        scale.nearest(trust),
-        ndtr(-trust / np.maximum(spread, _LEAST_SPREAD)),
-        basis,
-    )
-
-
-def records_basis(effects: Effects, rater: Ints, ratee: Ints) -> Ints:
-    has_record = effects.given[rater] + effects.received[ratee] > 0
-    return np.where(has_record, Basis.OWN_RECORDS, Basis.NOTHING)
+    distrust = ndtr(-trust / np.maximum(spread, _LEAST_SPREAD))
+    return Prediction(trust, low, high, scale.nearest(trust), distrust, basis)
 
 
 def path_parts(

@@ -1,6 +1,6 @@
-"""A rating network as arrays."""
+"""A rating network as arrays, with its people's attributes, and ways to hide some ratings."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -8,14 +8,51 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from trustprop.base.arrays import Flags, Floats, Ints, starts_of
+from trustprop.base.arrays import NOBODY, Flags, Floats, Ints, starts_of
 from trustprop.base.errors import InputError
 from trustprop.model.dataset import Dataset
-from trustprop.prediction.attributes import Attributes
+from trustprop.model.people import People
 from trustprop.prediction.scale import Scale
 
 _MICROSECONDS_A_DAY = 86_400e6
-_WORTH_A_COPY = 0.7  # of the ratings
+_WORTH_A_COPY = 0.7  # a neighbourhood with a larger part of the ratings saves less than it costs
+
+
+@dataclass(frozen=True)
+class Attributes:
+    """What `people=` says of each person, as numbers.
+
+    values: (people + 1) × attributes, NaN where missing. Text is coded from 0, commonest first.
+    """
+
+    values: Floats
+    is_text: list[bool]
+
+    @classmethod
+    def of(cls, rows: pl.DataFrame, people: People) -> Self:
+        groups = rows.sort("attribute").partition_by("attribute", maintain_order=True)
+        values = np.full((len(people) + 1, len(groups)), np.nan, np.float32)
+        is_text = []
+        for column, group in enumerate(groups):
+            numbers = group["value"].cast(pl.Float32, strict=False)
+            is_text.append(not numbers.is_finite().fill_null(False).all())
+            if is_text[-1]:
+                kinds = group["value"].value_counts().sort("count", "value", descending=True)
+                numbers = group["value"].replace_strict(kinds["value"], range(kinds.height))
+            values[people.numbers(group["person"]), column] = numbers.to_numpy()
+        return cls(values, is_text)
+
+    def features(self, rater: Ints, ratee: Ints) -> dict[str, Floats]:
+        """For each attribute: the rater's, the ratee's, and how far they differ."""
+        features = {}
+        for column, is_text in enumerate(self.is_text):
+            one, other = self.values[rater, column], self.values[ratee, column]
+            kind = "kind" if is_text else "amount"
+            features[f"attributes_rater_{kind}_{column}"] = one
+            features[f"attributes_ratee_{kind}_{column}"] = other
+            gap = np.abs(one - other)
+            features[f"attributes_gap_{column}"] = np.minimum(gap, 1) if is_text else gap
+        return features
 
 
 @dataclass(frozen=True)
@@ -25,6 +62,7 @@ class Ratings:
     given: the ratings, NaN for an "I can't tell".
     day: days since 1970, NaN where there is no time.
     size: one more than the number of people. NOBODY, which is −1, indexes that last blank row.
+    ids: the dataset's people, followed by those who are only in `people=`.
     """
 
     rater: Ints
@@ -33,6 +71,7 @@ class Ratings:
     day: Floats
     size: int
     attributes: Attributes | None = None
+    ids: pl.Series = field(default_factory=pl.Series)
 
     @classmethod
     def of(cls, dataset: Dataset) -> Self:
@@ -42,30 +81,36 @@ class Ratings:
                 "This needs ratings, and the data has none between two people. For posts,"
                 " `rank` with `from_=` gives one person's view."
             )
-        attributes = Attributes.of(dataset)
-        return cls(
-            rows["rater"].to_numpy(),
-            rows["ratee"].to_numpy(),
-            rows["rating"].to_numpy(),
-            days_of(rows["time"]),
-            len(attributes.people if attributes else dataset.people) + 1,
-            attributes,
-        )
+        people, attributes = dataset.people, None
+        if (facts := dataset.records.attributes.collect()).height:
+            listed = facts["person"].unique().sort()
+            newcomers = listed.filter(people.numbers(listed) == NOBODY)
+            if len(newcomers) == len(listed):
+                raise InputError("Nobody in `people=` is in the data.")
+            people = People(pl.concat([dataset.persons["person"], newcomers]).to_frame())
+            attributes = Attributes.of(facts, people)
+        rater, ratee, given = (rows[name].to_numpy() for name in ("rater", "ratee", "rating"))
+        day, ids = days_of(rows["time"]), people.table["person"]
+        return cls(rater, ratee, given, day, len(ids) + 1, attributes, ids)
 
     def __len__(self) -> int:
         return len(self.rater)
 
     def __getitem__(self, wanted: Flags) -> Self:
-        return replace(
-            self,
-            rater=self.rater[wanted],
-            ratee=self.ratee[wanted],
-            given=self.given[wanted],
-            day=self.day[wanted],
-        )
+        columns = ("rater", "ratee", "given", "day")
+        return replace(self, **{name: getattr(self, name)[wanted] for name in columns})
+
+    def undated(self) -> Self:
+        return replace(self, day=np.full(len(self), np.nan))
+
+    def frame(self) -> pl.DataFrame:
+        """`rater` and `ratee` as ids, `rating` and `time`."""
+        time = pl.Series(np.round(self.day * _MICROSECONDS_A_DAY), nan_to_null=True)
+        columns = {"rater": self.ids.gather(self.rater), "ratee": self.ids.gather(self.ratee)}
+        return pl.DataFrame(columns | {"rating": self.given, "time": time.cast(pl.Datetime("us"))})
 
     def near(self, people: Ints) -> Self:
-        """At least the ratings given or received by these people or by anyone whom they know."""
+        """The ratings that involve these people or their neighbours; or all, if that is most."""
         is_near = np.zeros(self.size, bool)
         is_near[people] = True
         touching = is_near[self.rater] | is_near[self.ratee]
@@ -118,7 +163,7 @@ class Ratings:
         return self.rater.astype(np.int64) * self.size + self.ratee
 
     def position(self, rater: Ints, ratee: Ints) -> Ints:
-        """Where each pair's rating stands, or −1."""
+        """The index of each pair's rating, or −1."""
         keys = rater.astype(np.int64) % self.size * self.size + ratee % self.size
         found = np.minimum(np.searchsorted(self._keys, keys), len(self) - 1)
         return np.where(self._keys[found] == keys, found, -1)
@@ -132,3 +177,22 @@ def days_of(times: pl.Series) -> Floats:
 def at(values: Floats, positions: Ints) -> Floats:
     """`values` at each position, and NaN at −1."""
     return np.where(positions >= 0, values[positions], np.nan)
+
+
+def rating_draws(rater: Ints, ratee: Ints, seed: int) -> Floats:
+    """A number in [0, 1) for each rating, which depends on nothing but its pair and the seed."""
+    mixed = (rater.astype(np.uint64) << np.uint64(32)) + ratee.astype(np.uint64)
+    mixed += np.random.default_rng(seed).integers(2**64, dtype=np.uint64)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):  # SplitMix64
+        mixed = (mixed ^ (mixed >> np.uint64(shift))) * np.uint64(factor)
+    return (mixed >> np.uint64(11)) / 2.0**53  # the top 53 bits, which a float holds exactly
+
+
+def pair_draws(rater: Ints, ratee: Ints, seed: int) -> Floats:
+    """As `rating_draws`, but equal for both directions of a pair, which are hidden together."""
+    return rating_draws(np.minimum(rater, ratee), np.maximum(rater, ratee), seed)
+
+
+def later_than(day: Floats, part: float) -> Flags:
+    """Which rows are later than the `part` quantile of the known days."""
+    return day > np.nanquantile(day, part)

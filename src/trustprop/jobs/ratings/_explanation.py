@@ -10,9 +10,11 @@ from trustprop.base.notes import note
 from trustprop.jobs.community import Community
 from trustprop.jobs.ratings._level_names import level_names, with_name
 from trustprop.jobs.ratings._words import latest_ratings, left_out
+from trustprop.jobs.ratings.predict import fitted_model
 from trustprop.prediction.model import Term
+from trustprop.prediction.own import Adapted
 from trustprop.ratings.learned.model import Learned
-from trustprop.ratings.models import DEFAULT_MODEL
+from trustprop.ratings.models import ModelChoice
 
 _IGNORED = "new accounts, or from members whom established ones had mostly rated negatively"
 
@@ -26,26 +28,26 @@ SCHEMA = {
 
 
 def explain_pair(
-    community: Community, rater: int, ratee: int, model: str, top: int
+    community: Community, rater: int, ratee: int, model: ModelChoice, top: int
 ) -> pl.DataFrame:
-    fitted = community.model(model)
+    fitted = fitted_model(community, model)
     parts = fitted.explain(rater, ratee)
     trust = float(fitted.score(np.array([rater]), np.array([ratee])).trust[0])
     clipping = trust - sum(part.amount for part in parts)
     paths = sorted((part for part in parts if part.people), key=lambda part: -abs(part.amount))
     shown, rest = paths[: top or None], paths[top:] if top else []
-    counts = (
-        fitted.counted() if isinstance(fitted, Learned) else np.ones(len(community.ratings), bool)
-    )
-    words = _Words(community, rater, ratee, counts)
-    whole = [part for part in parts if not part.people]
-    if model == DEFAULT_MODEL:  # what matters most comes first; the others follow their formulas
+    whole, counts = [p for p in parts if not p.people], np.ones(len(community.ratings), bool)
+    if isinstance(fitted, Learned):  # the largest come first; other models follow their formulas
         whole.sort(key=lambda part: (part.kind == "mean", -abs(part.amount)))
-    rows = [words.row(part) for part in [*whole, *shown]]
+        counts = fitted.counted()
+    words = _Words(community, rater, ratee, counts)
+    rows = [
+        (part.kind, part.amount, None, None, "") if isinstance(fitted, Adapted) else words.row(part)
+        for part in [*whole, *shown]
+    ]
     if rest:
-        rows.append(
-            ("other paths", sum(part.amount for part in rest), None, None, f"{len(rest):,} more")
-        )
+        amount = sum(part.amount for part in rest)
+        rows.append(("other paths", amount, None, None, f"{len(rest):,} more"))
     if abs(clipping) > 1e-9 * community.ratings.scale.unit:
         rows.append(("clipping", clipping, None, None, "to the end of the scale"))
     if sentence := left_out(words.received, community, _IGNORED):

@@ -21,7 +21,6 @@ from trustprop.jobs.community import Community
 from trustprop.model.acts import ratings_in
 from trustprop.ratings.learned.forward.examples import runs_forward
 from trustprop.ratings.learned.model import LEAST_FOR_TREES
-from trustprop.ratings.models import DEFAULT_MODEL
 
 # By how much the ratings may grow before a model is fitted again. Trees that run forward read each
 # pair's own past, and so stay good for longer.
@@ -43,7 +42,7 @@ class Stretch:
     later: Community | None = None
 
 
-def stretches(community: Community, pairs: pl.DataFrame, model: str) -> Iterator[Stretch]:
+def stretches(community: Community, pairs: pl.DataFrame, is_default: bool) -> Iterator[Stretch]:
     """A pair without a `time` is answered as of now."""
     if (now := pairs.filter(pl.col("time").is_null())).height:
         yield Stretch(now, community)
@@ -53,7 +52,7 @@ def stretches(community: Community, pairs: pl.DataFrame, model: str) -> Iterator
     if dated["time"].n_unique() <= _FEW_TIMES:
         for (time,), some in dated.group_by("time", maintain_order=True):
             yield Stretch(some, community if time > past.end else past.before(time))
-    elif model == DEFAULT_MODEL:
+    elif is_default:
         yield from _for_default(past, dated)
     else:
         yield from past.fits(dated, _OTHER_GROWTH)
@@ -95,8 +94,9 @@ class _Past:
             yield Stretch(some, self.before(cuts[number]))
 
     def _fit_counts(self, growth: float) -> Ints:
-        """After how many ratings there is a fit: after each while fits are cheap, then as they
-        grow, and after one that extends the scale, since no model predicts outside its own."""
+        """The counts of ratings at which a model is fitted: every count while fits are cheap, and
+        then after each step of `growth`. Also after a rating that extends the scale, since no model
+        predicts outside the scale that it learnt."""
         counts = np.arange(1, self._ratings.height + 1)
         if growth == _NO_GROWTH:
             return counts
@@ -106,8 +106,8 @@ class _Past:
         return counts[(counts < LEAST_FOR_TREES) | (np.diff(steps, prepend=0) != 0) | extends]
 
     def between_replacements(self, pairs: pl.DataFrame) -> Iterator[pl.DataFrame]:
-        """A community keeps only each pair's latest rating, so it shows an earlier time truly
-        only if no rating has been replaced since."""
+        """The pairs, split wherever a rating was replaced. A community keeps only each pair's
+        latest rating, so it can stand for an earlier time only if none was replaced in between."""
         replaced = self._ratings.filter(~pl.struct("rater", "ratee").is_first_distinct())["time"]
         return (some for _, some in _groups(pairs, replaced.search_sorted(pairs["time"], "left")))
 

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from trustprop.base.arrays import NOBODY, Ints
-from trustprop.base.errors import InputError, check_choice
+from trustprop.base.errors import InputError
 from trustprop.base.notes import counted, note, warn
 from trustprop.base.progress import step
 from trustprop.jobs.community import Community
@@ -15,10 +15,12 @@ from trustprop.jobs.load import load
 from trustprop.jobs.options import MODEL, DataOptions, Person, Source, TableSource, hints_from
 from trustprop.jobs.ratings._level_names import level_names
 from trustprop.jobs.ratings._times import Stretch, stretches
-from trustprop.prediction.model import Basis
+from trustprop.model.people import People
+from trustprop.prediction.model import Basis, Model
+from trustprop.prediction.own import Adapted
 from trustprop.prediction.ratings import at, days_of
 from trustprop.ratings.learned.model import Learned
-from trustprop.ratings.models import DEFAULT_MODEL, MODELS
+from trustprop.ratings.models import DEFAULT_MODEL, ModelChoice, find_model
 from trustprop.sources.tables.side_tables import read_pairs
 
 _RATING_COLUMNS = ("trust", "low", "high", "level", "rating")
@@ -35,7 +37,7 @@ def predict(
     pairs: Annotated[
         TableSource, Option("FILE", "A table of rater, ratee and perhaps time.")
     ] = None,
-    model: Annotated[str | None, MODEL] = None,
+    model: Annotated[ModelChoice | None, MODEL] = None,
     **options: Unpack[DataOptions],
 ) -> pl.DataFrame:
     """How much one person would trust another, for one pair or for a table of `pairs`.
@@ -46,8 +48,9 @@ def predict(
     With `levels=`, each of these ratings has its nearest name too, as in `level_name`.
 
     A prediction is for now. A pair with a `time` is answered from the ratings before that alone.
+    `model` is a name, or a function or `Model` of your own.
     """
-    check_choice("model", model or DEFAULT_MODEL, MODELS)
+    find_model(model)  # so that a mistake shows before the data is read
     if (pairs is None) != (from_ is not None and to is not None) or (
         pairs is not None and (from_, to) != (None, None)
     ):
@@ -66,7 +69,7 @@ def predict(
         warn(f"No prediction for {counted(same, 'pair')} whose rater and ratee are the same.")
     answers = []
     with step("Answering the pairs", asked.height) as advance:
-        for stretch in stretches(community, asked.with_row_index(), model):
+        for stretch in stretches(community, asked.with_row_index(), model == DEFAULT_MODEL):
             answers.append(_answered(stretch, model))
             advance(stretch.pairs.height)
     rows = pl.concat(answers, how="diagonal").sort("index")
@@ -86,31 +89,41 @@ def predict(
     return rows.select(*columns, **{f"{c}_name": level_names(community, rows[c]) for c in named})
 
 
-def _answered(stretch: Stretch, model_name: str) -> pl.DataFrame:
+def _answered(stretch: Stretch, choice: ModelChoice) -> pl.DataFrame:
     pairs, community = stretch.pairs, stretch.later or stretch.fitted
     if not community.scale:
         empty = dict.fromkeys([*_RATING_COLUMNS, "distrust"], pl.lit(None, pl.Float64))
         return pairs.with_columns(**empty, basis=pl.lit(_TOO_EARLY), unseen=False)
-    model = stretch.fitted.model(model_name)
+    model = fitted_model(stretch.fitted, choice)
     ratings = community.ratings
-    people = ratings.attributes.people if ratings.attributes else community.dataset.people
+    people = People(ratings.ids.to_frame()) if ratings.attributes else community.dataset.people
     rater, ratee = people.numbers(pairs["rater"]), people.numbers(pairs["ratee"])
     position = ratings.position(rater, ratee)
     unseen = _is_unseen(community, rater) + 2 * _is_unseen(community, ratee)
+    bases = [str(basis) for basis in Basis]
     if stretch.later:
         assert isinstance(model, Learned)
         day = days_of(pairs["time"])
         found = model.score_at(ratings, rater, ratee, day)
         position[at(ratings.day, position) >= day] = -1
         unseen |= (ratings.arrivals[rater] >= day) + 2 * (ratings.arrivals[ratee] >= day)
+    elif isinstance(model, Adapted):  # it is given the ids even of people who were never seen
+        found, bases = model.score_ids(pairs.select("rater", "ratee")), ["own model"]
     else:
         found = model.score(rater, ratee)
-    basis = pl.Series([str(basis) for basis in Basis]).gather(found.basis)
+    basis = pl.Series(bases).gather(found.basis)
     return pairs.with_columns(
         **vars(found) | {"basis": basis + pl.Series(_UNSEEN).gather(unseen)},
         rating=pl.Series(at(ratings.given, position), nan_to_null=True),
         unseen=unseen > 0,
     )
+
+
+def fitted_model(community: Community, choice: ModelChoice) -> Model:
+    """A user's own is fitted anew each time, since it may have been changed meanwhile."""
+    if isinstance(choice, str):
+        return community.model(choice)
+    return find_model(choice)(community.settings.seed).fit(community.ratings)
 
 
 def pair_numbers(community: Community, from_: Person | None, to: Person | None) -> tuple[int, int]:

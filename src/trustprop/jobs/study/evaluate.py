@@ -1,10 +1,10 @@
 """Find out which method works on this data."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Unpack
+from typing import Annotated, Any, TypeVar, Unpack
 
-from trustprop.base.errors import InputError, check_choice
+from trustprop.base.errors import InputError, check_choice, quoted
 from trustprop.base.notes import note, quiet
 from trustprop.evaluation.experts import evaluate_experts
 from trustprop.evaluation.going_bad import evaluate_going_bad
@@ -26,9 +26,12 @@ from trustprop.jobs.options import (
     refuse_trust_options,
 )
 from trustprop.jobs.request import Request, method_options
-from trustprop.ranking.method import Method
-from trustprop.ratings.models import MODELS
-from trustprop.trust.methods import METHODS
+from trustprop.ratings.models import MODELS, ModelChoice, find_model
+from trustprop.trust.methods import METHODS, MethodChoice, find_method
+
+Found = TypeVar("Found")
+
+_RESERVED = ("route", "split", "kind", "pairs")  # rows and columns of the tables
 
 
 @job(hides=("active",))
@@ -39,7 +42,7 @@ def evaluate(
     source: Source,
     *,
     topic: Topics = None,
-    methods: Mapping[str, Method] | None = None,
+    methods: MethodChoice | Iterable[MethodChoice] | Mapping[str, MethodChoice] | None = None,
     trustworthy: Annotated[
         float | None, Option("PART", "reputation: the top part. Default 0.2.")
     ] = None,
@@ -49,8 +52,14 @@ def evaluate(
     split: Annotated[
         Words, Option("NAME", "ratings: random, strangers, time, next-week or paper.")
     ] = None,
-    model: Annotated[Words, Option("NAME", "ratings: only these models. Repeatable.")] = None,
-    folds: Annotated[int | None, Option("N", "ratings: run only N of the five folds.")] = None,
+    model: Annotated[
+        # Any lets a dict through. A Mapping here would keep the flag from being repeated.
+        ModelChoice | Sequence[ModelChoice] | Any,
+        Option("NAME", "ratings: only these models. Repeatable."),
+    ] = None,
+    folds: Annotated[
+        int | None, Option("N", "ratings: run only N of the five folds.", least=1, most=FOLDS)
+    ] = None,
     cut: Annotated[
         float | None, Option("PART", "experts, routing: the part that is past. Default 0.8.")
     ] = None,
@@ -59,70 +68,86 @@ def evaluate(
     """Run an experiment on the data.
 
     `reputation` is the 2020 paper's, on the given topics or the three busiest. `trustworthy` is
-    the part of people who count as such, `methods` adds your own by name, and `plots` is a folder
-    for pictures of the curves.
+    the part of people who count as such, and `plots` is a folder for pictures of the curves.
 
     `experts` and `routing` rank on the past and judge on the future, and `experts` also on a
-    hidden half of the threads. The `cut` falls when that
-    part of the questions had been asked; by default 0.8.
+    hidden half of the threads. The `cut` falls when that part of the questions had been asked.
 
     `ratings` hides ratings by each `split` in turn, and judges each `model` on five `folds`.
     The split `next-week` predicts the seven days after each of eight cuts in time.
+
+    `methods` adds ranking methods of your own, and `model` may hold models of your own. Each
+    takes one, a list, or a dict that names them.
     """
     check_choice("task", task, _TASKS)
     experiment, takes = _TASKS[task]
-    own = {"topic": topic, "methods": methods, "trustworthy": trustworthy, "plots": plots}
-    own |= {"split": split, "model": model, "folds": folds, "cut": cut}
+    own: dict[str, Any] = {"topic": topic, "trustworthy": trustworthy, "plots": plots, "cut": cut}
+    own |= {"split": split, "model": model, "folds": folds}
     own = {name: value for name, value in own.items() if value is not None}
     for name in own.keys() - takes:
         raise InputError(f"`evaluate {task}` has no `{name}=`.")
-    if task == "ratings":
-        refuse_trust_options(options, "`evaluate ratings`")
     if own.pop("plots", None):
         require_matplotlib()
-    # Each method takes those of the options that it has.
+    built_in = {name: kind() for name, kind in METHODS.items()}
+    added = _by_name(methods, lambda each: find_method(each, task != "ratings", {}), built_in)
     tuning = method_options(options)
-    if task != "ratings":
-        every = {name: kind() for name, kind in METHODS.items()} | dict(methods or {})
-        own["methods"] = {name: method.using(tuning) for name, method in every.items()}
-    shared = {
-        name: value for name, value in options.items() if name not in tuning.keys() - {"half_life"}
-    }
-    report = experiment(Request(source, shared), **own)
+    if task == "ratings":
+        refuse_trust_options(options, "`evaluate ratings`")
+        own["model"] = _by_name(model, find_model, MODELS) or MODELS
+    else:  # each method takes those of the options that it has
+        added = {name: method.using(tuning) for name, method in (built_in | added).items()}
+    only_for_methods = tuning.keys() - {"half_life"}
+    shared = {name: value for name, value in options.items() if name not in only_for_methods}
+    report = experiment(Request(source, shared), added, **own)
     if plots:
         drawn = ", ".join(map(str, draw(report, Path(plots))))
         note(f"Drew {drawn}." if drawn else "This experiment has no curves to draw.")
     return report
 
 
+def _by_name(
+    choices: Any, find: Callable[[Any], Found], built_in: Mapping[str, Found]
+) -> dict[str, Found]:
+    """Unless a dict names it, a user's method or model has the name of its function or class."""
+    if isinstance(choices, str) or not isinstance(choices, Iterable):
+        choices = [] if choices is None else [choices]
+    named: dict[str, Found] = {}
+    for key in choices:
+        found = find(choices[key] if isinstance(choices, Mapping) else key)
+        name = key if isinstance(key, str) else getattr(key, "__name__", type(key).__name__)
+        if name in _RESERVED or {**built_in, **named}.get(name, found) is not found:
+            raise InputError(f"The name {quoted(name)} is taken. Give another, as a dict's key.")
+        named[name] = found
+    return named
+
+
 def _reputation(
-    request: Request, topic: Any = None, methods: Any = None, trustworthy: float = 0.2
+    request: Request, methods: Any, topic: Words = None, trustworthy: float = 0.2
 ) -> Report:
     queries = [request.query(number) for number in request.topics(names(topic), 3)]
     return evaluate_reputation(request.network, queries, trustworthy, methods)
 
 
-def _ratings(request: Request, split: Any = None, model: Any = None, folds: int = FOLDS) -> Report:
+def _ratings(
+    request: Request, methods: Any, model: Any, split: Words = None, folds: int = FOLDS
+) -> Report:
     ratings, seed = request.community.ratings, request.community.settings.seed
     every = [*SPLITS, NEXT_WEEK, "paper"]
     applies = {"time": ratings.is_dated, NEXT_WEEK: bool(weeks(ratings))}
     splits = list(dict.fromkeys(names(split))) or [s for s in every if applies.get(s, True)]
-    models = list(dict.fromkeys(names(model) or MODELS))
     for name in splits:
         check_choice("split", name, every)
-    for name in models:
-        check_choice("model", name, MODELS)
-    if not 1 <= folds <= FOLDS:
-        raise InputError(f"`folds=` must be from 1 to {FOLDS}.")
+    if methods and "time" not in splits:
+        raise InputError("On ratings, `methods=` needs dates and `split=time`.")
     hidings = [name for name in splits if name in SPLITS]
-    reports = [evaluate_ratings(ratings, hidings, models, folds, seed)] if hidings else []
+    reports = [evaluate_ratings(ratings, hidings, model, folds, seed)] if hidings else []
     if NEXT_WEEK in splits:
-        reports.append(evaluate_next_week(ratings, models, seed))
+        reports.append(evaluate_next_week(ratings, model, seed))
     if "paper" in splits:
-        reports.append(evaluate_as_the_paper(ratings, folds, seed))
+        reports.append(evaluate_as_the_paper(ratings, model, folds, seed))
     if "time" in splits:
-        reports.append(evaluate_going_bad(request.network))
-    return joined(reports)
+        reports.append(evaluate_going_bad(request.network, methods))
+    return joined(reports, seed)
 
 
 def _experts(request: Request, methods: Any, topic: Any = None, cut: float = 0.8) -> Report:
@@ -133,14 +158,12 @@ def _experts(request: Request, methods: Any, topic: Any = None, cut: float = 0.8
 
 def _routing(request: Request, methods: Any, cut: float = 0.8) -> Report:
     with quiet():
-        return evaluate_routing(
-            request.network, cut, lambda past: request.query_then(past, None), methods
-        )
+        return evaluate_routing(request.network, cut, request.query_then, methods)
 
 
 _TASKS: dict[str, tuple[Any, set[str]]] = {
-    "reputation": (_reputation, {"topic", "methods", "trustworthy", "plots"}),
-    "experts": (_experts, {"topic", "methods", "cut"}),
+    "reputation": (_reputation, {"topic", "trustworthy", "plots"}),
+    "experts": (_experts, {"topic", "cut"}),
     "routing": (_routing, {"cut"}),
     "ratings": (_ratings, {"split", "model", "folds", "plots"}),
 }

@@ -1,7 +1,8 @@
 """A propagation function applied along paths (Overgoor, Wulczyn and Potts 2012)."""
 
+from dataclasses import replace
 from functools import cached_property
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 
@@ -9,9 +10,9 @@ from trustprop.base.arrays import Floats, Ints, starts_of
 from trustprop.base.fitted import ModelCache
 from trustprop.base.progress import step
 from trustprop.base.threads import thread_pool
-from trustprop.papers.propagation.functions import FUNCTIONS, Function
+from trustprop.papers.propagation.functions import FUNCTIONS, TERMS, Function
 from trustprop.papers.propagation.triads import saved_sums, triad_sums
-from trustprop.prediction.averages import OwnRecords
+from trustprop.prediction.averages import Effects
 from trustprop.prediction.model import Basis, Model, Prediction, Term, normal_prediction, path_parts
 from trustprop.prediction.ratings import Ratings
 
@@ -24,20 +25,19 @@ class PathModel(Model):
     the paths that arrive, weighted by t12 and clipped to the scale. That estimate is the t12 of
     the next step, and one of 0 or below has no weight. A rating of the target is not a path.
 
-    Where no path has weight, or there was no triad to fit a `function`, `OwnRecords` answers.
+    Where no path has weight, or there was no triad to fit a `function`, `Effects` answers.
     """
 
-    name: ClassVar[str]  # in FUNCTIONS
-    needs_cells: ClassVar[bool] = False
+    def __init__(self, seed: int = 0, name: str = "lmer") -> None:
+        self._name = name  # in FUNCTIONS
 
     def fit(self, ratings: Ratings, cache: ModelCache | None = None) -> Self:
-        if self.needs_cells:
+        if self._name == "sp-avg":  # the sums by level are not stored
             sums = triad_sums(ratings, with_cells=True)
         else:
             sums = saved_sums(ratings, cache or ModelCache()).as_arrays()
-        return self.following(
-            ratings, FUNCTIONS[self.name](ratings, sums) if len(sums.raters) else None
-        )
+        function = FUNCTIONS[self._name](ratings, sums) if len(sums.raters) else None
+        return self.following(ratings, function)
 
     def following(self, ratings: Ratings, function: Function | None) -> Self:
         """Use a `function` that is already fitted, in place of `fit`."""
@@ -45,8 +45,8 @@ class PathModel(Model):
         return self
 
     @cached_property
-    def _fallback(self) -> OwnRecords:
-        return OwnRecords().fit(self._ratings)
+    def _fallback(self) -> Effects:
+        return Effects().fit(self._ratings)
 
     def score(self, rater: Ints, ratee: Ints) -> Prediction:
         trust, steps = self.follow(rater, ratee)
@@ -138,7 +138,7 @@ class PathModel(Model):
         assert self.function
         ratings = self._ratings
         first = np.flatnonzero(np.r_[True, (np.diff(rater) != 0) | (np.diff(avoided) != 0)])
-        target_starts = starts_of(np.diff(first, append=len(rater)))
+        target_starts = np.r_[first, len(rater)]
         walks = (
             rater[first].astype(np.int64),
             avoided[first].astype(np.int64),
@@ -172,14 +172,9 @@ def _leading_on(starts: Ints, others: Ints, values: Floats) -> tuple[Ints, Ints,
     return starts_of(is_kept)[starts], others[is_kept].astype(np.int32), values[is_kept]
 
 
-class Lin(PathModel):
-    name = "lin"
-
-
-class SpAvg(PathModel):
-    name = "sp-avg"
-    needs_cells = True
-
-
-class Lmer(PathModel):
-    name = "lmer"
+def shortest_steps(ratings: Ratings, rater: Ints, ratee: Ints) -> Ints:
+    """The steps in each pair's shortest path, whatever its ratings; 0 if there is none."""
+    ones = replace(ratings, given=np.ones(len(ratings)))
+    terms = np.ones((ones.size, len(TERMS)))
+    function = Function(ones.scale, terms, np.zeros((0, 0)), np.zeros(ones.size))
+    return PathModel().following(ones, function).follow(rater, ratee)[1]

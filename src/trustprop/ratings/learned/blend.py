@@ -1,7 +1,7 @@
 """A weighted sum of a few features, for networks too small for trees."""
 
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -50,14 +50,13 @@ class Blend:
     """Ridge regression towards a prior, with intervals from its errors on hidden ratings."""
 
     def __init__(self, saved: dict[str, Any], scale: Scale) -> None:
-        self.saved, self._scale = saved, scale
+        self._saved, self._scale = saved, scale
 
-    @classmethod
-    def fit(cls, examples: Examples, scale: Scale) -> Self:
+    @staticmethod
+    def fit(examples: Examples, scale: Scale) -> dict[str, Any]:
         priors = _FORWARD_PRIOR if examples.is_forward else _PRIOR
-        columns = np.nan_to_num(
-            examples.features[:, [examples.names.index(name) for name in priors]]
-        ).astype(float)
+        wanted = [examples.names.index(name) for name in priors]
+        columns = np.nan_to_num(examples.matrix[:, wanted]).astype(float)
         target, prior = scale.standard(examples.rating), np.array(list(priors.values()))
         weights = np.linalg.solve(
             np.einsum("ni,nj->ij", columns, columns) + _PRIOR_STRENGTH * np.eye(len(prior)),
@@ -68,32 +67,30 @@ class Blend:
         groups = [errors[examples.basis == each] for each in Basis]
         groups = [group if len(group) >= _LEAST_TO_CALIBRATE else errors for group in groups]
         margins = [float(np.quantile(group, COVERAGE, method="higher")) for group in groups]
-        return cls(
-            {
-                "weights": dict(zip(priors, weights.tolist(), strict=True)),
-                "margins": margins,
-                "likeliest": _likeliest(expected, examples.rating, scale),
-                "distrust": _distrust(expected, examples.rating, scale),
-            },
-            scale,
-        )
+        closeness = _closeness(expected, scale)
+        return {
+            "weights": dict(zip(priors, weights.tolist(), strict=True)),
+            "margins": margins,
+            "likeliest": _likeliest(closeness, examples.rating, scale),
+            "distrust": _distrust(closeness, examples.rating),
+        }
 
     def predict(self, found: Found) -> Prediction:
         expected = self._scale.mean + self._terms(found).sum(axis=1)
-        spread = np.array(self.saved["margins"])[found.basis] / NORMAL_QUANTILE
+        spread = np.array(self._saved["margins"])[found.basis] / NORMAL_QUANTILE
         prediction = normal_prediction(self._scale, expected, spread**2, found.basis)
-        distrust = np.interp(prediction.trust, _grid(self._scale), self.saved["distrust"])
+        distrust = np.interp(prediction.trust, _grid(self._scale), self._saved["distrust"])
         prediction = replace(prediction, distrust=distrust)
         if self._scale.is_continuous:
             return prediction
         nearest = np.abs(prediction.trust[:, None] - _grid(self._scale)).argmin(axis=1)
-        return replace(prediction, level=np.array(self.saved["likeliest"])[nearest])
+        return replace(prediction, level=np.array(self._saved["likeliest"])[nearest])
 
     def contributions(self, found: Found) -> tuple[float, Floats]:
         return self._scale.mean, self._terms(found)[0]
 
     def _terms(self, found: Found) -> Floats:
-        weights = np.array([self.saved["weights"].get(name, 0) for name in found.names])
+        weights = np.array([self._saved["weights"].get(name, 0) for name in found.names])
         return self._scale.unit * np.nan_to_num(found.matrix) * weights
 
 
@@ -108,19 +105,18 @@ def _closeness(expected: Floats, scale: Scale) -> Floats:
     return weights / weights.sum(axis=1, keepdims=True)
 
 
-def _distrust(expected: Floats, rating: Floats, scale: Scale) -> list[float]:
-    """For each point of the grid, the part that was negative of the ratings expected near it.
+def _distrust(closeness: Floats, rating: Floats) -> list[float]:
+    """For each point of the grid, how often a rating that was expected near it was negative.
 
-    A higher expected rating is never given more, since few examples make a bumpy curve.
+    Isotonic regression makes this fall as the expected rating rises, since few examples are noisy.
     """
     from scipy.optimize import isotonic_regression
 
-    parts = np.einsum("gn,n->g", _closeness(expected, scale), rating < 0)
+    parts = np.einsum("gn,n->g", closeness, rating < 0)
     return isotonic_regression(parts, increasing=False).x.clip(0, 1).tolist()
 
 
-def _likeliest(expected: Floats, rating: Floats, scale: Scale) -> list[float]:
+def _likeliest(closeness: Floats, rating: Floats, scale: Scale) -> list[float]:
     """For each point of the grid, the kernel-weighted mode of the ratings expected near it."""
-    closeness = _closeness(expected, scale)
     is_level = scale.level_numbers(rating)[:, None] == np.arange(len(scale.levels))
     return scale.levels[np.einsum("gn,nl->gl", closeness, is_level).argmax(axis=1)].tolist()

@@ -6,11 +6,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from trustprop.base.arrays import Flags, Floats, Ints
+from trustprop.base.arrays import Flags, Floats
 from trustprop.base.progress import step
-from trustprop.prediction.ratings import Ratings
-from trustprop.prediction.splits import later_than, pair_draws, rating_draws
-from trustprop.ratings.learned.features.pairs import Features
+from trustprop.prediction.ratings import Ratings, later_than, pair_draws, rating_draws
+from trustprop.ratings.learned.features.pairs import Features, Found
 from trustprop.ratings.learned.grades import Grades
 
 MOST_RATINGS = 6_000_000  # above this, training samples people, to bound time and memory
@@ -19,22 +18,19 @@ _FOLDS = 10  # hide a tenth at most, so that features look like those of the who
 _MOST_EXAMPLES = 100_000  # for each way of hiding; bounds the time to train
 _LEAST_EXAMPLES = 1_000  # pairs within a sample, below which the trees would have too few
 _HELD_OUT = 0.1  # of the pairs, for early stopping and for calibrating the intervals
-_HORIZON = 1.25  # a cut in time asks for the ratings that come until the network is so much larger
+_HORIZON = 1.25  # after a cut in time, ratings are asked for until the network grows by this factor
 _CUTS = (0.33, 0.41, 0.51, 0.64, 0.8)  # quantiles of time, _HORIZON apart so that none is missed
 
 
 @dataclass(frozen=True)
-class Examples:
-    """A row of `features` for each `rating`. Pairs that are `held` are kept out of training.
+class Examples(Found):
+    """A row of features for each `rating`. Rows that are `held` are kept out of training.
 
-    If `is_forward`, each has only what was known before it, and those that are held are the latest.
+    If `is_forward`, each has only what was known before it, and the latest are held.
     Without a `weight`, all count alike.
     """
 
-    names: list[str]
-    features: Floats
     rating: Floats
-    basis: Ints
     held: Flags
     weight: Floats | None = None
     is_forward: bool = False
@@ -66,11 +62,11 @@ def examples_from(
     found = Features(ratings[~hidden], whole, grades, around=np.r_[a, b])(a, b)
     # `hidings_of` draws with seed and seed + 1, and these draws must be independent of those.
     held = pair_draws(a, b, seed + 2) < _HELD_OUT
-    return Examples(found.names, found.matrix, ratings.given[asked], found.basis, held)
+    return Examples(found.names, found.matrix, found.basis, ratings.given[asked], held)
 
 
 def sampled_people(ratings: int, people: int, seed: int) -> Flags:
-    """Those whose ratings, given or received, are learnt from: all, but in a huge network."""
+    """The people whose ratings, given or received, are learnt from: all, up to MOST_RATINGS."""
     # A rating is kept with probability 1 − (1 − part)².
     part = 1 - np.sqrt(max(1 - MOST_RATINGS / ratings, 0))
     return np.random.default_rng(seed).random(people) < part

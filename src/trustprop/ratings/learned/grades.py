@@ -1,16 +1,18 @@
 """A scale cut into a few grades, and what the chances of each grade say about a rating."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from trustprop.base.arrays import Floats, Ints, sums
+from trustprop.prediction.model import COVERAGE, Prediction
 from trustprop.prediction.ratings import Ratings
 
 MOST_GRADES = 6  # each grade costs a tree in every round of boosting
 _MOST_VALUES = 200  # bounds the pairs × values table of chances
 _WIDEST_TAIL = 0.499  # just under a half, so that the median is inside despite rounding
+_TAIL = (1 - COVERAGE) / 2
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ class Grades:
         return sums(self.grade, self.within * self.values, len(self))
 
     def numbers(self, ratings: Floats) -> Ints:
-        return self.grade[self._nearest(ratings)]
+        return self.grade[np.searchsorted((self.values[1:] + self.values[:-1]) / 2, ratings)]
 
     def likeliest(self, chances: Floats) -> Floats:
         return self.values[self._value_chances(chances).argmax(axis=1)]
@@ -60,16 +62,28 @@ class Grades:
 
     def interval(self, chances: Floats, least: Floats) -> tuple[Floats, Floats]:
         """The lowest and highest rating whose smaller tail is at least `least`, or the median."""
-        inside = self._tails(chances) >= np.minimum(least, _WIDEST_TAIL)[:, None]
+        each = self._value_chances(chances)
+        up_to = np.cumsum(each, axis=1)
+        inside = np.minimum(up_to, 1 - up_to + each) >= np.minimum(least, _WIDEST_TAIL)[:, None]
         return self.values[inside.argmax(axis=1)], self.values[::-1][inside[:, ::-1].argmax(axis=1)]
-
-    def _nearest(self, ratings: Floats) -> Ints:
-        return np.searchsorted((self.values[1:] + self.values[:-1]) / 2, ratings)
 
     def _value_chances(self, chances: Floats) -> Floats:
         return chances[:, self.grade] * self.within
 
-    def _tails(self, chances: Floats) -> Floats:
-        each = self._value_chances(chances)
-        up_to = np.cumsum(each, axis=1)
-        return np.minimum(up_to, 1 - up_to + each)
+
+def on_ratings(found: Prediction, values: Floats) -> Prediction:
+    """Move each interval's ends onto `values`, the ratings that exist, in rising order.
+
+    The interval is widened to hold the likeliest and the expected rating. Then it is made to agree
+    with `distrust`: it covers a side of 0 exactly if that side has a chance of 5% or more.
+    """
+    last = len(values) - 1
+    least, most = np.minimum(found.trust, found.level), np.maximum(found.trust, found.level)
+    low = np.minimum(values.searchsorted(found.low), values.searchsorted(least, "right") - 1)
+    high = np.maximum(values.searchsorted(found.high, "right") - 1, values.searchsorted(most))
+    if 0 < (zero := values.searchsorted(0)) <= last:
+        low = np.where(found.distrust >= _TAIL, np.minimum(low, zero - 1), np.maximum(low, zero))
+        high = np.where(
+            found.distrust > 1 - _TAIL, np.minimum(high, zero - 1), np.maximum(high, zero)
+        )
+    return replace(found, low=values[low.clip(0, last)], high=values[high.clip(0, last)])

@@ -4,7 +4,7 @@ import json
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
@@ -12,23 +12,23 @@ import polars as pl
 from trustprop.base.arrays import Flags, Floats, Ints
 from trustprop.base.fitted import Fitted, ModelCache
 from trustprop.base.progress import step
-from trustprop.prediction.averages import OwnRecords
+from trustprop.prediction.averages import Effects
 from trustprop.prediction.model import Model, Prediction, Term, path_parts
 from trustprop.prediction.ratings import Ratings, at
 from trustprop.prediction.scale import Scale
 from trustprop.ratings.learned.blend import Blend
 from trustprop.ratings.learned.examples import Examples, hidden_examples
 from trustprop.ratings.learned.features.pairs import Features, Found
+from trustprop.ratings.learned.features.profiles import stacked
 from trustprop.ratings.learned.forward.examples import forward_examples, runs_forward
 from trustprop.ratings.learned.forward.history import History
-from trustprop.ratings.learned.grades import Grades
-from trustprop.ratings.learned.intervals import on_ratings
+from trustprop.ratings.learned.grades import Grades, on_ratings
 from trustprop.ratings.learned.trees import Trees
 
 LEAST_TO_BLEND = 30  # known ratings; fewer cannot calibrate an interval
 LEAST_FOR_TREES = 1_000  # known ratings; fewer fill too few leaves
 _PAIRS_AT_ONCE = 200_000  # bounds the memory of the feature matrix
-_MOST_DRIFT = 0.05  # of a grade's mean, in standard deviations; more means other ratings in it
+_MOST_DRIFT = 0.05  # of a grade's mean, in standard deviations; more means that the grades changed
 _KINDS = ("rater", "ratee", "match", "returned", "times", "attributes", "paths")
 
 
@@ -65,9 +65,9 @@ class Plan:
 
     def fit(self, examples: Examples, seed: int) -> LearnedFit:
         if self.has_trees:
-            name, saved = "trees", Trees.fit(examples, self.scale, self.grades, seed).saved
+            name, saved = "trees", Trees.fit(examples, self.scale, self.grades, seed)
         else:
-            name, saved = "blend", Blend.fit(examples, self.scale).saved
+            name, saved = "blend", Blend.fit(examples, self.scale)
         return LearnedFit(name, pl.DataFrame({"json": [json.dumps(saved)]}))
 
 
@@ -85,13 +85,8 @@ def still_suits(old: Ratings, new: Ratings) -> bool:
 
     def kind(ratings: Ratings) -> tuple[float, ...]:
         size = int(np.digitize(ratings.known.sum(), [LEAST_TO_BLEND, LEAST_FOR_TREES]))
-        return (
-            size,
-            runs_forward(ratings),
-            ratings.scale.low,
-            ratings.scale.high,
-            len(ratings.scale.levels),
-        )
+        scale = ratings.scale
+        return size, runs_forward(ratings), scale.low, scale.high, len(scale.levels)
 
     then, now = Grades.of(old).means, Grades.of(new).means
     if kind(old) != kind(new) or len(then) != len(now):
@@ -104,7 +99,7 @@ class Learned(Model):
         self.fitted = fit = (cache or ModelCache()).get(
             LearnedFit, lambda: fit_learned(ratings, self.seed)
         )
-        self._simpler = OwnRecords().fit(ratings) if fit.learner == "none" else None
+        self._simpler = Effects().fit(ratings) if fit.learner == "none" else None
         self._ratings = ratings
         self._grades = grades = Grades.of(ratings)
         saved = json.loads(fit.state.item())
@@ -125,9 +120,9 @@ class Learned(Model):
         return self._in_batches(len(rater), lambda some: features(rater[some], ratee[some]))
 
     def score_at(self, ratings: Ratings, rater: Ints, ratee: Ints, day: Floats) -> Prediction:
-        """If `is_forward`: each pair from those of `ratings` before its day.
+        """Each pair from the `ratings` before its `day`. Only for a model that `is_forward`.
 
-        They may go on past the ones that were learnt from, and may number people otherwise.
+        The `ratings` may include later ones than the model learnt from, with other numbers.
         """
         history = History(ratings, like=self._history())
         return self._in_batches(
@@ -147,7 +142,7 @@ class Learned(Model):
                 found = features(slice(start, start + _PAIRS_AT_ONCE))
                 batches.append(vars(self._learner.predict(found)))
                 advance(len(found.basis))
-        columns = {name: np.concatenate([b[name] for b in batches]) for name in batches[0]}
+        columns: dict[str, Any] = stacked(batches)
         return on_ratings(Prediction(**columns), self._grades.values)
 
     def explain(self, rater: int, ratee: int) -> list[Term]:

@@ -3,7 +3,7 @@
 from bisect import bisect
 from concurrent.futures import as_completed
 from functools import cache, partial
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -15,8 +15,7 @@ from trustprop.prediction.model import COVERAGE, Basis, Prediction
 from trustprop.prediction.scale import Scale
 from trustprop.ratings.learned.examples import Examples
 from trustprop.ratings.learned.features.pairs import Found
-from trustprop.ratings.learned.grades import Grades
-from trustprop.ratings.learned.intervals import on_ratings
+from trustprop.ratings.learned.grades import Grades, on_ratings
 from trustprop.ratings.learned.tree_text import TreeText, can_follow
 
 # Strongly regularised, since ratings are noisy and many features say nearly the same.
@@ -29,7 +28,7 @@ _SETTINGS = {
     "max_bin": 63,
     "deterministic": True,
     "force_col_wise": True,  # each histogram is summed by one thread, in one order
-    "num_threads": 1,  # its threads spin, which is ruinous on shared cores. Sets train side by side
+    "num_threads": 1,  # its threads busy-wait, so the sets of trees train in parallel instead
     "verbose": -1,
 }
 # Ratings come in bursts, so they hold less evidence than their number suggests.
@@ -53,21 +52,21 @@ class Trees:
     """
 
     def __init__(self, saved: dict[str, Any], scale: Scale, grades: Grades) -> None:
-        self.saved, self._scale, self._grades = saved, scale, grades
+        self._saved, self._scale, self._grades = saved, scale, grades
         self._booster = cache(lambda name: _lightgbm().Booster(model_str=saved[name]))
         self._text = cache(lambda name: TreeText(saved[name]) if can_follow(saved[name]) else None)
 
     @classmethod
-    def fit(cls, examples: Examples, scale: Scale, grades: Grades, seed: int) -> Self:
-        rating, grade = scale.standard(examples.rating), grades.numbers(examples.rating)
-        classes = {
-            "objective": "multiclass",
-            "num_class": len(grades),
-            "learning_rate": _GRADE_RATE,
-            "seed": seed,
+    def fit(cls, examples: Examples, scale: Scale, grades: Grades, seed: int) -> dict[str, Any]:
+        """What to save: both sets of trees as text, and the `tails` that intervals leave out."""
+        classes = {"objective": "multiclass", "num_class": len(grades)}
+        goals: dict[str, Any] = {
+            "grade": (grades.numbers(examples.rating), classes | {"learning_rate": _GRADE_RATE}),
+            "rating": (scale.standard(examples.rating), {"learning_rate": _RATING_RATE}),
         }
-        regression, held = {"learning_rate": _RATING_RATE, "seed": seed}, examples.held
-        # The latest stretch says the most about now, so trees that run forward learn it too.
+        # The latest ratings say the most about now, so after calibrating on them, trees that run
+        # forward are trained again on all.
+        held = examples.held
         samples = [~held, np.ones_like(held)] if examples.is_forward else [~held]
         _lightgbm()
         with (
@@ -75,24 +74,20 @@ class Trees:
             thread_pool() as pool,
         ):
             jobs = {
-                (number, name): pool.submit(_train, examples, target, settings, rows)
-                for name, target, settings in (
-                    ("grade", grade, classes),
-                    ("rating", rating, regression),
-                )
+                (number, name): pool.submit(_train, examples, target, own | {"seed": seed}, rows)
+                for name, (target, own) in goals.items()
                 for number, rows in enumerate(samples)
             }
             for _ in as_completed(jobs.values()):
                 advance(1)
-        first, saved = (
+        first, last = (
             {name: jobs[number, name].result() for name in ("rating", "grade")}
             for number in (0, len(samples) - 1)
         )
-        tails = cls(first, scale, grades)._calibrated_tails(examples)
-        return cls(saved | {"tails": tails}, scale, grades)
+        return last | {"tails": cls(first, scale, grades)._calibrated_tails(examples)}
 
     def predict(self, found: Found) -> Prediction:
-        tails = np.array(self.saved["tails"])[found.basis]
+        tails = np.array(self._saved["tails"])[found.basis]
         return self._prediction(*self._expected(found.matrix), tails, found.basis)
 
     def _expected(self, matrix: Floats) -> tuple[Floats, Floats]:
@@ -111,7 +106,7 @@ class Trees:
     def _calibrated_tails(self, examples: Examples) -> list[float]:
         """For each `Basis`, the most that can be cut off each end of the held-out intervals."""
         rating, basis = examples.rating[examples.held], examples.basis[examples.held]
-        trust, chances = self._expected(examples.features[examples.held])
+        trust, chances = self._expected(examples.matrix[examples.held])
 
         def misses(tail: float, rows: Flags) -> float:
             tails = np.full(rows.sum(), tail)
@@ -131,12 +126,11 @@ class Trees:
         These are Shapley values. Those of the grades are in log-odds, and are converted to the
         ratings' scale by integrated gradients, from the starting log-odds to the predicted ones.
         """
-        direct = (
-            self._scale.unit
-            * self._booster("rating").predict(found.matrix, pred_contrib=True, num_threads=1)[0]
+        rating, odds = (
+            self._booster(name).predict(found.matrix, pred_contrib=True, num_threads=1)
+            for name in ("rating", "grade")
         )
-        odds = self._booster("grade").predict(found.matrix, pred_contrib=True, num_threads=1)
-        odds = odds.reshape(len(self._grades), -1)
+        direct, odds = self._scale.unit * rating[0], odds.reshape(len(self._grades), -1)
         start, pushes, means = odds[:, -1], odds[:, :-1], self._grades.means
         points, weights = np.polynomial.legendre.leggauss(_ATTRIBUTION_STEPS)
         chances = _softmax(start + (points[:, None] + 1) / 2 * pushes.sum(axis=1))
@@ -146,8 +140,7 @@ class Trees:
 
     def _scores(self, name: str, matrix: Floats) -> Floats:
         """What one set of trees says; rows × outputs."""
-        is_few = len(matrix) < _FEW_PAIRS
-        if is_few and (text := self._text(name)):
+        if len(matrix) < _FEW_PAIRS and (text := self._text(name)):
             return text(matrix)
         predict = partial(self._booster(name).predict, raw_score=True, num_threads=1)
         with thread_pool() as pool:
@@ -164,14 +157,15 @@ def _softmax(odds: Floats) -> Floats:
 def _train(examples: Examples, target: Floats | Ints, settings: dict[str, Any], rows: Flags) -> str:
     """Boost on these rows, and return the model as text.
 
-    Where the others are a random sample, they say when to stop. A stretch of time is too erratic.
+    The other rows stop it early if they are a random sample. The latest ratings vary too much
+    for that, so trees that run forward get a fixed number of rounds.
     """
     lightgbm = _lightgbm()
     settings = _SETTINGS | settings
     if examples.is_forward:
         settings |= _FORWARD_SETTINGS | {"learning_rate": _FORWARD_PACE * settings["learning_rate"]}
     training = lightgbm.Dataset(
-        examples.features[rows],
+        examples.matrix[rows],
         target[rows],
         weight=None if examples.weight is None else examples.weight[rows],
         categorical_feature=[n for n, name in enumerate(examples.names) if "_kind_" in name],
@@ -183,7 +177,7 @@ def _train(examples: Examples, target: Floats | Ints, settings: dict[str, Any], 
         settings,
         training,
         _MOST_ROUNDS,
-        [training.create_valid(examples.features[~rows], target[~rows])],
+        [training.create_valid(examples.matrix[~rows], target[~rows])],
         callbacks=[lightgbm.early_stopping(_PATIENCE, verbose=False)],
     )
     return booster.model_to_string()

@@ -8,16 +8,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from trustprop.base.arrays import Floats, Ints
-from trustprop.prediction.effects import Effects
+from trustprop.base.arrays import Flags, Floats, Ints
+from trustprop.prediction.averages import Effects
 from trustprop.prediction.model import Basis
 from trustprop.prediction.ratings import Ratings, at
-from trustprop.ratings.learned.features.acquaintances import Acquaintances
-from trustprop.ratings.learned.features.habits import Habits
-from trustprop.ratings.learned.features.paths import PathFeatures
-from trustprop.ratings.learned.features.peers import Peers
-from trustprop.ratings.learned.features.profiles import Columns, Side, numbered
-from trustprop.ratings.learned.features.times import TimeFeatures
+from trustprop.ratings.learned.features.paths import Acquaintances, PathFeatures
+from trustprop.ratings.learned.features.peers import Habits, Peers
+from trustprop.ratings.learned.features.profiles import Columns, Side, TimeFeatures, numbered
 from trustprop.ratings.learned.grades import Grades
 
 _MOST_EXPONENT = 3  # in standard deviations, so that one reputation cannot take all the weight
@@ -31,6 +28,13 @@ class Found:
     matrix: Floats
     basis: Ints
 
+    @staticmethod
+    def of(columns: Columns, has_record: Flags) -> "Found":
+        basis = np.where(has_record, Basis.OWN_RECORDS, Basis.NOTHING)
+        basis[columns["paths_common"] > 0] = Basis.TWO_STEP_PATHS
+        matrix = np.stack(list(columns.values()), axis=1, dtype=np.float32)
+        return Found(list(columns), matrix, basis)
+
 
 class Features:
     """From the `visible` ratings, which are all or part of the `whole`."""
@@ -39,14 +43,12 @@ class Features:
         self, visible: Ratings, whole: Ratings, grades: Grades, around: Ints | None = None
     ) -> None:
         """With `around`, build only what pairs of those people need, which is much faster."""
-        effects, last_day = Effects.of(visible), None
+        effects = Effects().fit(visible)
         overall = np.bincount(grades.numbers(visible.value), minlength=len(grades)) / len(visible)
-        visible = replace(visible, given=visible.value)
+        day = visible.day
         if whole.is_dated:
-            visible = replace(
-                visible, day=np.nan_to_num(visible.day, nan=float(np.nanmedian(visible.day)))
-            )
-            last_day = float(visible.day.max())
+            day = np.nan_to_num(day, nan=float(np.nanmedian(day)))
+        visible = replace(visible, given=visible.value, day=day)
         self.ratings = ratings = visible if around is None else visible.near(around)
         scale, rater, ratee, size = whole.scale, ratings.rater, ratings.ratee, ratings.size
         self._value = value = scale.standard(ratings.value)
@@ -65,11 +67,9 @@ class Features:
         self._getting = Habits(received, rater, grade, overall)
         self._paths = PathFeatures(self.acquaintances, value, self._surprise, grade, len(grades))
         self._peers = Peers(ratings, grade, len(grades), self._surprise)
-        self._times = (
-            None
-            if last_day is None
-            else TimeFeatures(last_day - ratings.day, value, given, received)
-        )
+        self._times = None
+        if whole.is_dated:
+            self._times = TimeFeatures(day.max() - ratings.day, value, given, received)
 
     def __call__(self, a: Ints, b: Ints) -> Found:
         returned = self.ratings.position(b, a)
@@ -84,14 +84,9 @@ class Features:
         columns |= self._paths(a, b)
         if self._times:
             columns |= self._times(a, b, returned)
-        if attributes := self.ratings.attributes:
-            columns |= {f"attributes_{name}": c for name, c in attributes.features(a, b).items()}
-        has_record = self.acquaintances.counts[a] + self.acquaintances.counts[b] > 0
-        basis = np.where(has_record, Basis.OWN_RECORDS, Basis.NOTHING)
-        basis[columns["paths_common"] > 0] = Basis.TWO_STEP_PATHS
-        return Found(
-            list(columns), np.stack(list(columns.values()), axis=1, dtype=np.float32), basis
-        )
+        if self.ratings.attributes:
+            columns |= self.ratings.attributes.features(a, b)
+        return Found.of(columns, self.acquaintances.counts[a] + self.acquaintances.counts[b] > 0)
 
     def _profile(self, given: Side, received: Side, grade: Ints) -> Columns:
         """What each person gave and got."""
@@ -124,9 +119,7 @@ class Features:
             }
             over = [side.mean((grade > lower) * 1.0) for lower in range(len(self._grade_means) - 1)]
             profile |= numbered("over", over)
-            columns |= {
-                f"{name}_{what}": values.astype(np.float32) for what, values in profile.items()
-            }
+            columns |= {f"{name}_{what}": c.astype(np.float32) for what, c in profile.items()}
         return columns
 
     def _match(self, a: Ints, b: Ints) -> Columns:

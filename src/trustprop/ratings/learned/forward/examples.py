@@ -7,8 +7,7 @@ import numpy as np
 import polars as pl
 
 from trustprop.base.arrays import Flags, Floats, Ints
-from trustprop.prediction.ratings import Ratings
-from trustprop.prediction.splits import rating_draws
+from trustprop.prediction.ratings import Ratings, rating_draws
 from trustprop.ratings.learned.examples import Examples
 from trustprop.ratings.learned.forward.history import WEEK, Course, History
 
@@ -16,7 +15,7 @@ _LEAST_WEEKS = 50  # a shorter history has shorter "weeks", or few examples woul
 _MOST_AT_ONCE = 0.5  # of the ratings. With more at one instant, their order says too little
 _MOST_EXAMPLES = 100_000  # ratings; bounds the time to train
 _LATEST = 0.15  # of the examples, held out for calibrating
-_MOST_FROM_NEWCOMERS = 5  # ratings of one person in a week. More are a flood, and teach nothing
+_MOST_FROM_NEWCOMERS = 5  # ratings of one person in a week. More are a flood, and are left out
 _OLDEST_WEIGHT = 0.25  # of the newest example's, since a community's habits drift
 
 
@@ -30,7 +29,7 @@ def runs_forward(ratings: Ratings) -> bool:
 
 @dataclass(frozen=True)
 class Lessons:
-    """The ratings to learn from, each with the `moment` from which it is to be foreseen."""
+    """The ratings to learn from, each with the `moment` at which it is to be predicted."""
 
     rater: Ints
     ratee: Ints
@@ -41,7 +40,7 @@ class Lessons:
 
     @classmethod
     def of(cls, ratings: Ratings, course: Course, seed: int) -> Self:
-        """Each rating twice: as foreseen up to a day before it, and up to a week before it."""
+        """Each rating twice: as predicted up to a day before it, and up to a week before it."""
         week = min(WEEK, float(course.days[-1] - course.days[0]) / _LEAST_WEEKS)
         rows = _chosen(ratings, course, week, seed)
         place = np.tile(np.arange(1, len(rows) + 1) / len(rows), 2)
@@ -58,13 +57,7 @@ class Lessons:
     def examples(self, history: History) -> Examples:
         found = history(self.rater, self.ratee, self.moment)
         return Examples(
-            found.names,
-            found.matrix,
-            self.rating,
-            found.basis,
-            self.held,
-            self.weight,
-            is_forward=True,
+            **vars(found), rating=self.rating, held=self.held, weight=self.weight, is_forward=True
         )
 
 

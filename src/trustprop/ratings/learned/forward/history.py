@@ -12,27 +12,27 @@ from typing import Self
 import numpy as np
 
 from trustprop.base.arrays import Flags, Floats, Ints, starts_of, sums
-from trustprop.prediction.model import Basis
 from trustprop.prediction.ratings import Ratings, at
 from trustprop.prediction.scale import Scale
-from trustprop.ratings.learned.features.acquaintances import Acquaintances
 from trustprop.ratings.learned.features.pairs import Found
-from trustprop.ratings.learned.features.profiles import Columns
+from trustprop.ratings.learned.features.paths import Acquaintances
+from trustprop.ratings.learned.features.profiles import Columns, stacked
 
 WEEK = 7  # days. A prediction is for a rating that comes within so long
 
 _PATH_HALF_LIFE = 30  # days, for what the rater's acquaintances said of the ratee lately
-# Days. People who have left are rated mostly to denounce them, but a prediction supposes a deal.
-# So a ratee's record stops ageing, or the best of the absent would look worse than a stranger.
+# Days after which a ratee's record stops ageing. People who have left are mostly rated negatively,
+# so without this limit a good member who is away would look worse than a stranger.
 _MOST_IDLE = 30.0
 
 
 @dataclass(frozen=True)
 class Course:
-    """What only a pass over the whole network can tell.
+    """The facts that take a pass over the whole network in order of time.
 
     days: those of all ratings, in order. One without a time counts as one of the earliest.
-    is_established: for each rating, whether its rater was. All were if the network `is_open`.
+    is_established: for each rating, whether its rater was established on giving it.
+    is_open: whether most ratings come from new accounts, so that everyone counts as established.
     """
 
     scale: Scale
@@ -60,9 +60,10 @@ class Course:
 
 
 class History:
-    """With `like`, the columns mean what they do in that history, so one model can read both.
+    """The features of pairs at any moment.
 
-    With their network's `course`, the ratings need only be those of the people who are asked about.
+    like: an earlier history whose scale is kept, so that a model trained on it can read this one.
+    course: the whole network's. The `ratings` then need only be those of the people asked about.
     """
 
     def __init__(
@@ -103,14 +104,10 @@ class History:
         columns["returned_age"] = moments - at(self.ratings.day, returned)
         columns["returned_surprise"] = columns["returned_rating"] - columns["ratee_gave_effect"]
         columns |= self._paths(a, b, moments)
-        if attributes := self.ratings.attributes:
-            columns |= {f"attributes_{name}": c for name, c in attributes.features(a, b).items()}
-        records = sum(values for name, values in columns.items() if name.endswith("_count"))
-        basis = np.where(records, Basis.OWN_RECORDS, Basis.NOTHING)
-        basis[columns["paths_common"] > 0] = Basis.TWO_STEP_PATHS
-        return Found(
-            list(columns), np.stack(list(columns.values()), axis=1, dtype=np.float32), basis
-        )
+        if self.ratings.attributes:
+            columns |= self.ratings.attributes.features(a, b)
+        counts = [values for name, values in columns.items() if name.endswith("_count")]
+        return Found.of(columns, np.any(counts, axis=0))
 
     def counted(self, positions: Ints) -> Ints:
         """These positions of ratings, with −1 for those that no established member gave."""
@@ -162,7 +159,7 @@ class History:
                 mean = sums(common.pair, weights * values, size) / (weight + 1)
                 batch[f"paths_{name}"] = np.where(weight > 0, mean, np.nan)
             batches.append(batch)
-        return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
+        return stacked(batches)
 
 
 def _is_open(day: Floats, is_established: Flags) -> bool:
