@@ -52,5 +52,6 @@ from trustprop.synthetic.dump import write_dump as write_dump
 from trustprop.synthetic.network import generate_ratings as generate_ratings
 from trustprop.synthetic.rings import Ring as Ring
 from trustprop.trust.methods import method_names as method_names
+from trustprop.trust.own_method import Tables as Tables
 
 __version__: str

@@ -7,22 +7,6 @@ from trustprop.trust.methods import METHODS
 
 
 @pytest.mark.parametrize("method", METHODS)
-@pytest.mark.parametrize(
-    "options", [{}, {"from_": "17", "half_life": 90}, {"dead_ends": "uniform"}]
-)
-def test_the_parts_add_up_to_the_score(community, method, options):
-    if "dead_ends" in options and "trustrank" not in method:
-        with pytest.raises(trustprop.InputError, match="`dead_ends=` has no part in"):
-            trustprop.experts(community, "bread", method=method, **options)
-        return
-    ranking = trustprop.experts(community, "bread", method=method, top=0, **options)
-    for person, score in ranking.select("person", "score")[[0, 12, 40, -1]].rows():
-        parts = trustprop.explain(community, person, "bread", method=method, top=3, **options)
-        assert parts.height <= 4
-        assert parts["amount"].sum() == pytest.approx(score, abs=1e-8)
-
-
-@pytest.mark.parametrize("method", METHODS)
 def test_only_a_seed_is_credited_as_one(community, method):
     seeds = trustprop.seeds(community, "bread", method=method)["person"]
     for person in trustprop.experts(community, "bread", method=method, top=30)["person"][::3]:

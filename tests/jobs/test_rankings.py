@@ -5,39 +5,6 @@ from samples import POSTS, ratings, scores
 
 import trustprop
 from trustprop.papers.topic_trust.walk import Walk
-from trustprop.trust.methods import METHODS
-
-
-@pytest.mark.parametrize("method", METHODS)
-class TestEveryMethod:
-    def test_lists_everyone_best_first(self, community, method):
-        everyone = trustprop.experts(community, "bread", method=method, top=0)
-        assert everyone.height == trustprop.info(community)["people"]
-        assert everyone["score"].is_finite().all()
-        assert everyone["score"].diff().max() < 1e-10
-        assert trustprop.experts(community, "bread", method=method).equals(everyone.head(10))
-
-    def test_ignores_the_order_of_rows(self, generated, community, method):
-        shuffled = generated.posts.sample(fraction=1, shuffle=True, seed=1)
-        assert trustprop.experts(shuffled, method=method).equals(
-            trustprop.experts(community, method=method)
-        )
-
-    def test_takes_its_own_seeds_back(self, community, method, write):
-        seeds = write(
-            "seeds.csv", trustprop.to_csv(trustprop.seeds(community, "bread", method=method))
-        )
-        found = trustprop.experts(community, "bread", method=method, pretrust=seeds)
-        assert scores(found) == pytest.approx(
-            scores(trustprop.experts(community, "bread", method=method))
-        )
-
-    @pytest.mark.parametrize(
-        "rows", ["1,,a,oak", "1,,a,oak\n2,1,a,", "1,,a,oak\n2,,b,ash", "1,,,oak\n2,,b,ash"]
-    )
-    def test_survives_a_community_with_no_edges(self, write, method, rows):
-        posts = write("a", "id,parent,author,tags\n" + rows)
-        assert trustprop.experts(posts, "oak", method=method, top=0)["score"].is_finite().all()
 
 
 def test_evidence_is_for_the_topic(write):

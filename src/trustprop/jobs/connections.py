@@ -24,13 +24,13 @@ def connections(
 
     That is the rating given, or the number of the giver's questions that the taker answered.
     """
-    request = Request(source, options, on_topic=topic is not None)
+    request = Request(source, options, topic=topic)
     numbers = [request.community.find(person) for person in persons]
-    edges = acts_among(request, numbers, topic).filter(pl.col("kind").is_in([ANSWERS, RATING]))
+    edges = acts_among(request, numbers).filter(pl.col("kind").is_in([ANSWERS, RATING]))
     return edges.select("giver", "taker", weight="amount")
 
 
-def acts_among(request: Request, people: Sequence[int], topic: str | None) -> pl.DataFrame:
+def acts_among(request: Request, people: Sequence[int], topic: str | None = None) -> pl.DataFrame:
     """`giver`, `taker` (ids), `kind`, and the `amount`: a rating, or else a count.
 
     Replies become the kind `answers`, from asker to answerer, which is how trust runs.
@@ -38,8 +38,8 @@ def acts_among(request: Request, people: Sequence[int], topic: str | None) -> pl
     dataset = request.network.dataset
     is_reply, is_rating = pl.col("kind") == REPLY, pl.col("kind") == RATING
     acts = dataset.acts.filter(pl.col("giver").is_in(people), pl.col("taker").is_in(people))
-    if (subject := request.subject(topic)) is not None:
-        threads = request.query(subject).subject.answers(request.network)["thread"]
+    if request.subjects:
+        threads = request.asked.answers(request.network)["thread"]
         on_subject = dataset.posts.filter(pl.col("thread").is_in(threads.implode()))["record"]
         acts = acts.filter(is_rating | pl.col("record").is_in(on_subject.implode()))
     edges = (

@@ -7,13 +7,11 @@ import polars as pl
 
 from trustprop.attention.scene import Scene
 from trustprop.attention.silence import still_around
-from trustprop.base.errors import InputError
 from trustprop.jobs.job import job
 from trustprop.jobs.load import load
 from trustprop.jobs.options import TOP, DataOptions, Person, Source, SubjectOptions, TrustOptions
-from trustprop.jobs.request import Request
+from trustprop.jobs.request import AnswersRequest
 from trustprop.model.acts import KINDS, RATING, REPLY
-from trustprop.trust.method import Vouched
 
 
 @job()
@@ -26,9 +24,9 @@ def best_answers(
     **options: Unpack[SubjectOptions],
 ) -> pl.DataFrame:
     """The answers that add most to each person's score: `person`, `title`, `link` and `amount`."""
-    request, method = _with_answers(source, options, topic is not None)
-    dataset, query = request.network.dataset, request.query(request.subject(topic))
-    answers = method.earned(query).filter(
+    request = AnswersRequest("best_answers", source, options, topic)
+    dataset, query = request.network.dataset, request.query(request.asked)
+    answers = request.method.earned(query).filter(
         pl.col("author").is_in([request.community.find(person) for person in persons]),
         pl.col("amount") > 0,
     )
@@ -47,8 +45,8 @@ def backers(source: Source, person: Person, **options: Unpack[TrustOptions]) -> 
 
     First come those whose acts passed on the most `trust`.
     """
-    request, method = _with_answers(source, options, on_topic=False)
-    acts = method.ledger(request.query(None)).acts.filter(
+    request = AnswersRequest("backers", source, options)
+    acts = request.method.ledger(request.query(request.asked)).acts.filter(
         ~pl.col("kind").is_in([REPLY, RATING]), taker=request.community.find(person)
     )
     verbs = {name: kind.sentence.removesuffix(" by {}") for name, kind in KINDS.items()}
@@ -71,11 +69,3 @@ def around(source: Source, **options: Unpack[DataOptions]) -> pl.DataFrame:
     have not stopped by the measure of their own pace."""
     network = load(source, **options).network
     return network.dataset.persons.select("person", around=still_around(Scene(network)))
-
-
-def _with_answers(source: Source, options: TrustOptions, on_topic: bool) -> tuple[Request, Vouched]:
-    request = Request(source, options, on_topic=on_topic)
-    if request.network.dataset.answers.is_empty():
-        raise InputError("This needs posts with answers, and the data has none.")
-    assert isinstance(request.method, Vouched)
-    return request, request.method

@@ -1,6 +1,6 @@
-"""From users' words to a ranking method and its queries."""
+"""From a job's options to a fitted ranking method, its subjects and its seeds."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,12 +10,12 @@ from trustprop.base.arrays import Floats, Ints, sums
 from trustprop.base.errors import InputError
 from trustprop.base.notes import SeedsNote, listed, tell, warn
 from trustprop.base.progress import step
-from trustprop.jobs.community import Community
 from trustprop.jobs.load import load
 from trustprop.jobs.options import (
     DataOptions,
     Source,
     SubjectOptions,
+    Words,
     data_options,
     given,
     hints_from,
@@ -23,24 +23,24 @@ from trustprop.jobs.options import (
 )
 from trustprop.jobs.ratings._words import tell_neutral
 from trustprop.model.acts import REPLY, strengths
-from trustprop.ranking.facts import evidence
+from trustprop.model.dataset import IS_SETTLING, IS_WRITTEN
 from trustprop.ranking.method import Query
 from trustprop.ranking.network import Network
 from trustprop.ranking.ordering import best_first, equal_seeds, significant
 from trustprop.ranking.pretrust import weighted_seeds
-from trustprop.ranking.subject import EVERYTHING, Topic
+from trustprop.ranking.subject import EVERYTHING, Subject, Topic
 from trustprop.sources.tables.side_tables import read_seeds
+from trustprop.trust.method import Vouched
 from trustprop.trust.methods import MethodChoice, find_method
-from trustprop.trust.standing import thread_index
 from trustprop.trust.text import Text
 
-Subject = int | str | None
-"""A topic's number, or typed words, or no subject at all."""
+SUBJECTS: dict[str, Callable[[Any], Subject]] = {"about": Text}
+"""The kind of subject that each parameter of `SubjectOptions` gives."""
 
 
 def method_options(options: Mapping[str, Any]) -> dict[str, Any]:
-    """Those that are neither about the data nor about where trust starts."""
-    others = {*DataOptions.__optional_keys__, "from_", "pretrust", "about"}
+    """The options that are not about the data, the subject or where trust starts."""
+    others = {*DataOptions.__optional_keys__, *SUBJECTS, "from_", "pretrust"}
     return {
         name: value
         for name, value in given(options, SubjectOptions).items()
@@ -49,28 +49,39 @@ def method_options(options: Mapping[str, Any]) -> dict[str, Any]:
 
 
 class Request:
-    """A community, a method fitted on it, and where the user wants trust to start."""
+    """A community, a method fitted on it, and where the user wants trust to start.
+
+    subjects: those that the user asked about, as `topic` or among the options.
+    asked: the first of them, or else EVERYTHING.
+    """
 
     def __init__(
         self,
         source: Source,
         options: Mapping[str, Any],
         method: MethodChoice | None = None,
-        on_topic: bool = True,
+        topic: Words = None,
+        on_topic: bool = False,
     ) -> None:
-        chosen = given(options, SubjectOptions)
-        self.about: str | None = chosen.get("about")
-        unfitted = find_method(method, on_topic or self.about is not None, method_options(chosen))
-        starts = names(chosen.get("from_"))
+        """`on_topic` says that the job chooses topics itself if the user names none."""
+        chosen, topics, starts = given(options, SubjectOptions), names(topic), options.get("from_")
+        kinds = [name for name in SUBJECTS if name in chosen]
+        unfitted = find_method(method, bool(on_topic or topics or kinds), method_options(chosen))
+        if len(ways := ["topic"] * bool(topics) + kinds) > 1:
+            raise InputError(f"Give `{ways[0]}=` or `{ways[1]}=`, not both.")
+        if kinds and not unfitted.takes_any_subject:
+            raise InputError(
+                f"Only the method vouched takes `{kinds[0]}=`. The papers' methods need a `topic=`."
+            )
         self._pretrust, self._seeds = None, None
-        self._announced: set[int | None] = set()
+        self._announced: set[Subject] = set()
         if "pretrust" in chosen:
-            if starts:
+            if names(starts):
                 raise InputError("Give `from_=` or `pretrust=`, not both.")
             self._pretrust = read_seeds(chosen["pretrust"], hints_from(chosen))
             if self._pretrust.is_empty():
                 raise InputError("`pretrust=` lists nobody.")
-        self.community: Community = load(source, **data_options(chosen))
+        self.community = load(source, **data_options(chosen))
         self.network, self.people = self.community.network, self.community.dataset.people
         for name in ("half_life", "active"):
             if chosen.get(name) and not self.community.is_dated:
@@ -80,113 +91,129 @@ class Request:
         self.method = unfitted.fit(self.network)
         if self.method.counts_distrust:
             tell_neutral(self.network)
-        if starts:
-            self._seeds = equal_seeds([self.community.find(n) for n in starts], self.network.size)
+        if people := [self.community.find(name) for name in names(starts)]:
+            self._seeds = equal_seeds(people, self.network.size)
+        typed = [*map(Topic, topics), *(SUBJECTS[name](chosen[name]) for name in kinds)]
+        self.subjects = list(dict.fromkeys(each.checked(self.network) for each in typed))
+        self.asked = next(iter(self.subjects), EVERYTHING)
 
-    def subject(self, topic: str | None) -> Subject:
-        """What the user asked about, if anything."""
-        if (about := self.about) is None:
-            return None if topic is None else self._find_topic(topic)
-        if topic is not None:
-            raise InputError("Give `topic=` or `about=`, not both.")
-        if not self.method.takes_any_subject:
-            raise InputError("Only the method vouched takes `about=`. The others need a `topic=`.")
-        return Text(about).checked(self.network).name
+    def busiest_topics(self, count: int | None) -> list[Subject]:
+        self.network.labels.require_topics()
+        return [Topic(name) for name in self.network.labels.topics["topic"][:count]]
 
-    def _find_topic(self, text: str) -> int:
-        return self.network.labels.find(Topic(text).checked(self.network).name)
-
-    def query(self, subject: Subject) -> Query:
-        topic, about = (None, subject) if isinstance(subject, str) else (subject, None)
-        name = self.name(subject)
-        asked = EVERYTHING if name is None else Topic(name) if about is None else Text(name)
-        if self._pretrust is None:
-            return Query(asked, self._seeds, topic)
-        seeds = weighted_seeds(self.network, self._pretrust, topic, self.community.find)
-        if seeds is None:
-            warn(f"`pretrust=` names nobody for {self.name(topic)}, so its seeds are chosen.")
-        elif unseeded := self._unseeded(seeds):
-            warn(f"`pretrust=` names nobody on {listed(unseeded)}, so no trust starts there.")
-        return Query(asked, seeds, topic)
-
-    def _unseeded(self, seeds: Floats) -> list[str]:
-        """Of several venues, those where none of the seeds has posted."""
-        dataset = self.network.dataset
-        if dataset.venues.height < 2:
-            return []
-        posted = dataset.posts["venue"].filter(np.r_[seeds, 0][dataset.posts["author"]] > 0)
-        names = dataset.venues["venue"].gather(np.setdiff1d(dataset.posts["venue"], posted))
-        return [name for name in names if name]
-
-    def query_then(self, past: Network, topic: str | None, about: str | None = None) -> Query:
-        """The query for an earlier network, whose people and topics have other numbers."""
-        now = None
-        if topic and self._pretrust is not None:
-            now = self.network.labels.topics["topic"].index_of(topic)
-        if (seeds := self.query(now).seeds) is not None:
+    def query(self, subject: Subject | None, past: Network | None = None) -> Query:
+        """With the user's seeds, if any. For a `past` network, they are renumbered."""
+        subject, seeds = subject or self.asked, self._seeds
+        if self._pretrust is not None:
+            seeds = weighted_seeds(self.network, self._pretrust, subject, self.community.find)
+        if past is not None and seeds is not None:
             seeds = np.r_[seeds, 0][self.network.numbers_of(past)[:-1]]
             seeds /= seeds.sum() or 1
-        return Query(Topic(topic) if topic else Text(about) if about else EVERYTHING, seeds)
+        return Query(subject, seeds, None if past else subject.topic(self.network))
 
     def announced(self, subject: Subject) -> Query:
-        """The query, with a note on any seeds that the method chooses for it; once, if they serve
-        for every subject."""
-        query = self.query(subject)
-        if query.topic is not None:
-            self.network.labels.note_guesses(in_shares=self.method.needs_topic)
-        topic = query.topic if self.method.seeds_by_topic else None
-        if query.seeds is not None or topic in self._announced:
+        """The query, with a note on any seeds that the method chooses for it. Seeds that serve
+        for every subject are announced once."""
+        query, network = self.query(subject), self.network
+        subject.note_guesses(network, in_shares=self.method.needs_topic)
+        has_own_seeds = self.method.seeds_by_topic and subject.topic(network) is not None
+        scope = subject if has_own_seeds else EVERYTHING
+        if query.seeds is not None or scope in self._announced:
             return query
-        self._announced.add(topic)
+        self._announced.add(scope)
         with step("Choosing seeds"):
             seeds = self.method.seeds(query)
         if len(best := best_first(seeds, len(seeds))):
             chosen = self.people.at(best).with_columns(weight=seeds[best])
-            admirers = self.network.remembered(("admirers", *best), lambda: self._admirers(best))
+            admirers = network.remembered(("admirers", *best), lambda: _admirers(network, best))
             leading = np.lexsort((-admirers, -significant(seeds[best])))
             who = listed(chosen["name"].gather(leading).to_list())
-            text = f"Trust{self._on(topic)} starts from the seeds, who are trusted outright: {who}."
-            tell(SeedsNote(text, topic=self.name(topic), seeds=tuple(chosen.rows())))
+            text = f"Trust{_on(scope)} starts from the seeds, who are trusted outright: {who}."
+            tell(SeedsNote(text, topic=scope.name or None, seeds=tuple(chosen.rows())))
         return query
 
-    def _admirers(self, people: Ints) -> Floats:
-        """How many different people recognised each, by any act but a reply."""
-        acts = self.network.dataset.acts.select("kind", "giver", "taker", "value")
-        acts = acts.filter(pl.col("kind") != REPLY, pl.col("taker").is_in(people))
-        acts = acts.filter(strengths(acts, self.network.neutral) > 0)
-        pairs = acts.select("giver", "taker").unique()
-        return sums(pairs["taker"], None, self.network.size)[people]
-
-    def scores(self, subject: Subject) -> Floats:
-        return next(self.scores_by_subject([subject]))
+    def scores(self, subject: Subject | None = None) -> Floats:
+        return next(self.scores_by_subject([subject or self.asked]))
 
     def scores_by_subject(self, subjects: Sequence[Subject]) -> Iterator[Floats]:
         queries = [self.announced(subject) for subject in subjects]
         for subject, scores in zip(subjects, self.method.score_all(queries), strict=True):
-            if not scores.any() and not self.matches_nothing(subject):
-                warn(f"Nobody earns any trust{self._on(subject)} from these seeds and options.")
+            if not scores.any() and subject.is_known(self.network):
+                warn(f"Nobody earns any trust{_on(subject)} from these seeds and options.")
             yield scores
 
-    def matches_nothing(self, subject: Subject) -> bool:
-        if not isinstance(subject, str):
-            return False
-        return not thread_index(self.network).look_up(subject)["number"].count()
+    def listed(
+        self, people: Ints, scores: Floats, subject: Subject | Query | None = None
+    ) -> pl.DataFrame:
+        """A row for each of these people, with their `score` and the facts behind it.
 
-    def listed(self, people: Ints, scores: Floats, query: Query) -> pl.DataFrame:
-        """A row for each of these people, with their score and their evidence."""
-        facts = evidence(self.network, people, query.subject.answers(self.network)).drop("number")
-        return self.people.at(people).with_columns(pl.Series("score", scores), *facts)
+        From posts: their `answers` on the subject, how many of those were `accepted` or merged,
+        and when they were `last_active` anywhere.
+        From ratings: how many `ratings` they received, and their `mean_rating`.
+        """
+        subject = subject.subject if isinstance(subject, Query) else subject
+        dataset = self.network.dataset
+        rows = self.people.at(people).with_columns(score=scores, number=people.astype(np.int32))
 
-    def _on(self, subject: Subject) -> str:
-        return "" if subject is None else f" on {self.name(subject)}"
+        def beside(table: pl.DataFrame, person: str, **facts: pl.Expr) -> pl.DataFrame:
+            theirs = table.filter(pl.col(person).is_in(rows["number"].implode()))
+            found = theirs.group_by(number=person).agg(**facts)
+            return rows.join(found, "number", "left", maintain_order="left")
 
-    def topics(self, wanted: list[str], main: int) -> list[int]:
-        """The numbers of the `wanted` topics, or else of the `main` busiest."""
-        model = self.network.labels
-        model.require_topics()
-        if not wanted:
-            return list(range(min(main, model.topics.height)))
-        return list(dict.fromkeys(self._find_topic(name) for name in wanted))
+        if dataset.posts.height:
+            answers = (subject or self.asked).answers(self.network)
+            rows = beside(answers, "author", answers=pl.len(), accepted=IS_SETTLING.sum())
+            last = pl.col("created").filter(IS_WRITTEN).max().dt.date()
+            rows = beside(dataset.posts, "author", last_active=last)
+        if dataset.ratings.height:
+            # The mean of a sorted list, since that of a group varies with the number of threads.
+            received = pl.col("rating").sort()
+            rows = beside(dataset.ratings, "ratee", ratings=pl.len(), mean_rating=received)
+            rows = rows.with_columns(pl.col("mean_rating").list.mean())
+        return rows.drop("number").with_columns(pl.col(pl.UInt32).fill_null(0).cast(pl.Int64))
 
-    def name(self, subject: Subject) -> str | None:
-        return self.network.labels.topics["topic"][subject] if isinstance(subject, int) else subject
+    def subject(self, topic: str | None) -> Subject | None:
+        if topic is None:
+            return next(iter(self.subjects), None)
+        if self.subjects and not isinstance(self.asked, Topic):
+            raise InputError("Give `topic=` or `about=`, not both.")
+        self.subjects = [Topic(topic).checked(self.network)]
+        self.asked = self.subjects[0]
+        return self.asked
+
+    def name(self, subject: Subject | None) -> str | None:
+        return subject.name if subject else None
+
+    def topics(self, wanted: list[str], main: int) -> list[Subject]:
+        found = dict.fromkeys(Topic(name).checked(self.network) for name in wanted)
+        return [*found] or self.busiest_topics(main)
+
+    def query_then(self, past: Network, topic: Any = None, about: str | None = None) -> Query:
+        if isinstance(topic, Subject):
+            return self.query(topic, past)
+        return self.query(Topic(topic) if topic else Text(about) if about else EVERYTHING, past)
+
+
+class AnswersRequest(Request):
+    """For a job that reads the default method's ledger, and so needs answers."""
+
+    method: Vouched
+
+    def __init__(
+        self, job: str, source: Source, options: Mapping[str, Any], topic: str | None = None
+    ) -> None:
+        super().__init__(source, options, topic=topic)
+        if self.network.dataset.answers.is_empty():
+            raise InputError(f"`{job}` needs posts with answers, and this data has none.")
+
+
+def _on(subject: Subject) -> str:
+    return f" on {subject.name}" if subject.name else ""
+
+
+def _admirers(network: Network, people: Ints) -> Floats:
+    """How many different people recognised each of these, by any act but a reply."""
+    acts = network.dataset.acts.select("kind", "giver", "taker", "value")
+    acts = acts.filter(pl.col("kind") != REPLY, pl.col("taker").is_in(people))
+    pairs = acts.filter(strengths(acts, network.neutral) > 0).select("giver", "taker").unique()
+    return sums(pairs["taker"], None, network.size)[people]

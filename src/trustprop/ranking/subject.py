@@ -6,7 +6,7 @@ A subject holds names and text but no numbers, so it means the same in every net
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from datetime import datetime
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -49,8 +49,6 @@ class Match:
 @dataclass(frozen=True)
 class Subject(ABC):
     """A new kind needs only `match`. `name` is shown in results and notes."""
-
-    parameter: ClassVar[str] = "about"  # how users give it
 
     name: str
 
@@ -109,8 +107,6 @@ _OTHER_CHANNEL = 0.1  # nobody forgets a channel, and its usual words say little
 
 class Topic(Subject):
     """A tag, category or channel, or a topic of the user's own shares."""
-
-    parameter = "topic"
 
     def checked(self, network: Network) -> Self:
         labels, dataset = network.labels, network.dataset

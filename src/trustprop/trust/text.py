@@ -16,12 +16,10 @@ _TYPED_PART = 0.5  # half of an answer's own fit is whether it has the typed wor
 
 
 class Text(Subject):
-    parameter = "about"
-
     def checked(self, network: Network) -> Self:
         if network.dataset.answers.is_empty():
             raise InputError("`about=` needs posts with answers, and this data has none.")
-        text = self.name.encode(errors="replace").decode().strip()
+        text = str(self.name).encode(errors="replace").decode().strip()
         if not text:
             raise InputError("`about=` is empty.")
         index = thread_index(network)

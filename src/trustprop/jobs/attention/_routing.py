@@ -9,15 +9,12 @@ import polars as pl
 from trustprop.attention.scene import Scene
 from trustprop.attention.silence import still_around
 from trustprop.base.arrays import Floats, Ints
-from trustprop.base.errors import InputError
 from trustprop.base.notes import counted, note, warn
 from trustprop.base.progress import step
 from trustprop.jobs.options import Source
-from trustprop.jobs.request import Request
+from trustprop.jobs.request import AnswersRequest
 from trustprop.model.questions import open_questions
 from trustprop.model.venues import by_venue
-from trustprop.ranking.method import Query
-from trustprop.trust.method import Vouched
 from trustprop.trust.routing.assignment import assigned
 from trustprop.trust.routing.questions import Questions
 from trustprop.trust.routing.reasons import Closest
@@ -25,14 +22,10 @@ from trustprop.trust.routing.router import Routed, routed
 from trustprop.trust.routing.signals import counted_answers
 
 
-class Routing(Request):
-    method: Vouched
-
+class Routing(AnswersRequest):
     def __init__(self, source: Source, options: Mapping[str, Any]) -> None:
-        super().__init__(source, options, on_topic=False)
-        if self.network.dataset.answers.is_empty():
-            raise InputError("`route` needs posts with answers, and this data has none.")
-        self._query = self.announced(None)
+        super().__init__("route", source, options)
+        self._query = self.announced(self.asked)
 
     def routed(self, batch: Questions) -> Iterator[Routed]:
         with step("Routing", len(batch)) as advance:
@@ -41,7 +34,7 @@ class Routing(Request):
                 advance(1)
 
     def rows(self, batch: Questions, choose: Callable[[int, Floats], Ints]) -> pl.DataFrame:
-        """For those whom `choose` picks from each question's scores. `question` is its number."""
+        """A row for each person whom `choose` picks. `question` is a number in the batch."""
         book = self.method.ledger(self._query)
         closest = Closest(self.network.dataset, counted_answers(book))
         scores: list[Floats] = [np.zeros(0)]
@@ -55,12 +48,12 @@ class Routing(Request):
             which = "the question" if len(batch) == 1 else f"{unfamiliar:,} of the questions"
             warn(f"Nothing that was answered here resembles {which}, so activity alone decides.")
         numbers = np.repeat(np.arange(len(batch)), [len(some) for some in people[1:]])
-        listed = self.listed(np.concatenate(people), np.concatenate(scores), Query())
+        listed = self.listed(np.concatenate(people), np.concatenate(scores))
         return pl.DataFrame({"question": numbers}).with_columns(*listed, *closest.columns())
 
 
 def route_open(routing: Routing, days: int, per_person: int, top: int) -> pl.DataFrame:
-    """A question that nobody is left for keeps a row, without a person."""
+    """Share out the open questions. One for which nobody is left has a row without a person."""
     network, dataset = routing.network, routing.network.dataset
     asked, waiting = open_questions(dataset), []
     for venue, own in by_venue(asked).items():

@@ -7,7 +7,7 @@ from typing import Annotated, Unpack
 import numpy as np
 import polars as pl
 
-from trustprop.base.arrays import NOBODY, Floats, Ints
+from trustprop.base.arrays import Floats, Ints
 from trustprop.base.errors import InputError
 from trustprop.base.notes import note, warn
 from trustprop.base.words import to_words
@@ -80,10 +80,9 @@ def route(
     batch = Questions.of(
         community.network, to_words(asked["text"]), asked["tags"], askers, asked["created"]
     )
-    if unknown := set(asked["tags"].explode().drop_nulls()) - set(
-        community.dataset.topics["topic"]
-    ):
-        note(f"These tags are new, and count as words only: {_with_hints(community, unknown)}.")
+    known = community.dataset.topics["topic"].to_list()
+    if unknown := set(asked["tags"].explode().drop_nulls()) - set(known):
+        note(f"These tags are new, and count as words only: {_with_hints(unknown, known)}.")
 
     def best(row: int, scores: Floats) -> Ints:
         people = best_first(scores, top)
@@ -102,9 +101,8 @@ def _as_table(text: str, tags: str | Sequence[str] | None) -> pl.DataFrame:
     return pl.DataFrame({"id": ["1"], "title": [title], "tags": [",".join(names(tags))]})
 
 
-def _with_hints(community: Community, tags: set[str]) -> str:
-    """Each with the known tag that it may be a slip for."""
-    known = community.dataset.topics["topic"].to_list()
+def _with_hints(tags: set[str], known: list[str]) -> str:
+    """The tags, each with a known one that it may be a misspelling of."""
     close = {tag: get_close_matches(tag, known, 1, 0.8) for tag in sorted(tags)[:10]}
     return ", ".join(
         f"{tag} (did you mean {near[0]}?)" if near else tag for tag, near in close.items()
@@ -112,16 +110,12 @@ def _with_hints(community: Community, tags: set[str]) -> str:
 
 
 def _askers(community: Community, asked: pl.DataFrame) -> Ints:
-    """By id, or else by name; under a dump's heading, by the user id on the site."""
-    people, ids = community.dataset.people, [community.ids(asked["author"])]
+    """Found by id or name; or if the column is a dump's OwnerUserId, by the id on that site."""
+    people = community.dataset.people
     sites = community.records.posts.select(pl.col("origin").unique()).collect().to_series()
-    if asked["is_local"].any() and (sites != "").any():
-        users = identities(community.records).table
-        local = asked["site"].fill_null(sites[0] if len(sites) == 1 else "") + ":" + asked["author"]
-        ids = [
-            local.replace_strict(users["account"], users["person"], default=None).fill_null(local)
-        ]
-    found = np.full(asked.height, NOBODY)
-    for each in ids:
-        found = np.where(found == NOBODY, people.numbers(each), found)
-    return found
+    if not (asked["is_local"].any() and (sites != "").any()):
+        return people.numbers(community.ids(asked["author"]))
+    users = identities(community.records).table
+    local = asked["site"].fill_null(sites[0] if len(sites) == 1 else "") + ":" + asked["author"]
+    ids = local.replace_strict(users["account"], users["person"], default=None)
+    return people.numbers(ids.fill_null(local))

@@ -4,17 +4,15 @@ import polars as pl
 
 from trustprop.base.arrays import Floats
 from trustprop.jobs.ratings._level_names import level_names
-from trustprop.jobs.request import Request, Subject
+from trustprop.jobs.request import Request
 from trustprop.ranking.ordering import best_first
+from trustprop.ranking.subject import Subject
 from trustprop.trust.quality import quality_of
 
 
 def best_rows(request: Request, scores: Floats, top: int, subject: Subject) -> pl.DataFrame:
     people = best_first(scores, top)
-    rows, community = (
-        request.listed(people, scores[people], request.query(subject)),
-        request.community,
-    )
+    rows, community = request.listed(people, scores[people], subject), request.community
     if community.settings.levels and community.scale:
         named = level_names(community, rows["mean_rating"]).alias("mean_rating_name")
         rows.insert_column(rows.get_column_index("mean_rating") + 1, named)
@@ -27,5 +25,7 @@ def with_quality(request: Request, rows: pl.DataFrame) -> pl.DataFrame:
     return rows.hstack(quality_of(request.network).rows[request.people.numbers(rows["person"])])
 
 
-def with_topic(rows: pl.DataFrame, topic: str | None) -> pl.DataFrame:
-    return rows.with_columns(topic=pl.lit(topic, pl.String)).select("topic", *rows.columns)
+def with_topic(rows: pl.DataFrame, subject: Subject) -> pl.DataFrame:
+    return rows.with_columns(topic=pl.lit(subject.name or None, pl.String)).select(
+        "topic", *rows.columns
+    )

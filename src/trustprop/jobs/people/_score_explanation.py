@@ -1,7 +1,5 @@
 """A person's score, part by part, with the posts behind each."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import polars as pl
 
@@ -10,65 +8,57 @@ from trustprop.base.notes import note
 from trustprop.jobs.community import Community
 from trustprop.jobs.ratings._explanation import SCHEMA
 from trustprop.jobs.ratings._words import latest_ratings, left_out, rating_sentence
-from trustprop.jobs.request import Request, Subject
-from trustprop.model.dataset import Dataset
+from trustprop.jobs.request import Request
 from trustprop.ranking.bands import bands
 from trustprop.ranking.method import PARTS
 from trustprop.ranking.ordering import place_of
-from trustprop.trust.method import Vouched
 
-_GRAVE_LOSS = 0.5  # of what someone was given; with more taken away, that is the main fact
+_GRAVE_LOSS = 0.5  # if distrust takes more of someone's trust than this, it is shown first
 _IGNORED = "accounts that no trust reaches, or that trusted members had denounced"
 
 
-def explain_score(request: Request, subject: Subject, person: int, top: int) -> pl.DataFrame:
-    method, query = request.method, request.announced(subject)
+def explain_score(request: Request, person: int, top: int) -> pl.DataFrame:
+    method, query = request.method, request.announced(request.asked)
     scores = method.score(query)
     rows = method.explain(query, person) if scores[person] else PARTS.to_frame()
     rows = rows.filter(pl.col("amount") != 0).sort(
         pl.col("amount").abs(), "record", "giver", descending=True
     )
     shown, others = rows.head(top or rows.height), rows.slice(top or rows.height)
-    dataset, levels = request.network.dataset, request.network.settings.levels
+    dataset = request.network.dataset
     described = pl.concat(
         [
             shown.select("part", "amount"),
             request.people.at(shown["giver"].to_numpy()),
-            _posts(dataset, shown, person, request.network.answers_in(query.topic), levels),
+            _details(request, shown, person),
         ],
         how="horizontal",
     )
     if others.height:
-        row = {
-            "part": "others",
-            "amount": others["amount"].to_numpy().sum(),
-            "detail": f"{others.height:,} more",
-        }
+        rest = others["amount"].to_numpy().sum()
+        row = {"part": "others", "amount": rest, "detail": f"{others.height:,} more"}
         note(f"`top=0` lists the other {others.height:,} too.")
         described = pl.concat([described, pl.DataFrame([row])], how="diagonal_relaxed")
     # The papers' methods ignore negative ratings, so their rows tell only half the story.
-    if isinstance(method, Vouched) and (lead := _lead(request.community, person, rows)):
+    if method.counts_distrust and (lead := _lead(request.community, person, rows)):
         row = {"part": "lately", "amount": 0.0, "detail": lead}
         described = pl.concat([pl.DataFrame([row]), described], how="diagonal_relaxed")
     name = dataset.persons["name"][person]
     if score := scores[person]:
-        place = place_of(scores, person)
-        band = (
-            f" ({bands(scores, request.network, np.array([person]))['band'][0]})"
-            if dataset.ratings.height
-            else ""
-        )
+        place = str(place_of(scores, person))
+        if dataset.ratings.height:
+            place += f" ({bands(scores, request.network, np.array([person]))['band'][0]})"
         said = np.format_float_positional(score, 4, fractional=False, trim="-")
-        note(f"The amounts add up to {name}'s score of {said}, which is in place {place}{band}.")
+        note(f"The amounts add up to {name}'s score of {said}, which is in place {place}.")
     else:
-        how = "" if subject is None else " through an answer on this subject"
+        how = " through an answer on this subject" if request.subjects else ""
         note(f"{name} scores 0: no trust reaches them{how}.")
     return described.select(*SCHEMA, "link")
 
 
 def _lead(community: Community, person: int, rows: pl.DataFrame) -> str | None:
-    """How their last ratings went, if distrust is the main fact. Otherwise that is only a note,
-    and leaves out ratings that count for nothing, so that a mob cannot write it."""
+    """A sentence on their last ratings, if distrust took much of their score. Otherwise it is told
+    as a note, without the ratings that have no weight, so that fake accounts cannot sway it."""
     received = community.dataset.ratings.filter(ratee=person).drop_nulls("rating")
     if received.is_empty():
         return None
@@ -87,15 +77,11 @@ def _lead(community: Community, person: int, rows: pl.DataFrame) -> str | None:
     return None
 
 
-def _posts(
-    dataset: Dataset,
-    rows: pl.DataFrame,
-    person: int,
-    answers: pl.DataFrame,
-    levels: Mapping[str, float],
-) -> pl.DataFrame:
+def _details(request: Request, rows: pl.DataFrame, person: int) -> pl.DataFrame:
     """`detail` and `link` for each part: its own post, or the person's latest answer to the giver,
     or else the giver's rating."""
+    network, dataset = request.network, request.network.dataset
+    answers, levels = network.answers_in(request.asked.topic(network)), network.settings.levels
     latest = (
         answers.filter(pl.col("asker") != NOBODY, author=person)
         .sort("created", "record")

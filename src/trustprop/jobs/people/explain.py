@@ -20,8 +20,8 @@ from trustprop.jobs.people._score_explanation import explain_score
 from trustprop.jobs.ratings._explanation import explain_pair
 from trustprop.jobs.ratings.predict import pair_numbers
 from trustprop.jobs.request import Request
-from trustprop.ranking.method import Method
 from trustprop.ratings.models import DEFAULT_MODEL, MODELS
+from trustprop.trust.methods import MethodChoice
 
 
 @job(is_served=True)
@@ -30,7 +30,7 @@ def explain(
     to: Annotated[Person, Option("PERSON", "Whose trust to explain.")],
     topic: Topic = None,
     *,
-    method: Annotated[str | Method | None, METHOD] = None,
+    method: Annotated[MethodChoice | None, METHOD] = None,
     model: Annotated[str | None, MODEL] = None,
     top: Annotated[
         int, Option("N", "Parts to show one by one. 0 shows all. Default 10.", least=0)
@@ -45,9 +45,9 @@ def explain(
     The `top` largest parts are shown one by one, and the rest as one.
     """
     check_choice("model", model or DEFAULT_MODEL, MODELS)
-    request = Request(source, options, method, on_topic=topic is not None)
+    request = Request(source, options, method, topic)
     community, starts = request.community, names(options.get("from_"))
-    is_pair = len(starts) == 1 and (topic, request.about, method) == (None, None, None)
+    is_pair = len(starts) == 1 and not request.subjects and method is None
     if model and not is_pair:
         raise InputError(
             "`model=` explains a prediction, so give one `from_=`, and no `topic=` or `method=`."
@@ -57,4 +57,4 @@ def explain(
         return explain_pair(
             community, *pair_numbers(community, starts[0], to), model or DEFAULT_MODEL, top
         )
-    return explain_score(request, request.subject(topic), community.find(to), top)
+    return explain_score(request, community.find(to), top)

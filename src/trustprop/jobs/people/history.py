@@ -7,7 +7,7 @@ from typing import Annotated, Unpack
 import numpy as np
 import polars as pl
 
-from trustprop.base.arrays import NOBODY, Floats
+from trustprop.base.arrays import Floats
 from trustprop.base.errors import InputError
 from trustprop.base.notes import quiet
 from trustprop.base.threads import side_by_side
@@ -24,9 +24,9 @@ from trustprop.jobs.options import (
 )
 from trustprop.jobs.request import Request
 from trustprop.model.dataset import Dataset
-from trustprop.ranking.method import Method
 from trustprop.ranking.network import Network
 from trustprop.ranking.ordering import place_of
+from trustprop.trust.methods import MethodChoice
 
 _DATES_AT_ONCE = 2  # each holds a community of its own
 _MOST_KEPT = 12  # dates whose default ranking is kept for the next person
@@ -40,22 +40,20 @@ def history(
     person: Someone,
     topic: Topic = None,
     *,
-    method: Annotated[str | Method | None, METHOD] = None,
+    method: Annotated[MethodChoice | None, METHOD] = None,
     points: Annotated[int, Option("N", "How many dates. Default 12.", least=1, most=1_000)] = 12,
     **options: Unpack[SubjectOptions],
 ) -> pl.DataFrame:
     """A person's `score`, its `part` of everyone's, and their `place`, at evenly spaced dates."""
-    request = Request(source, options, method, on_topic=topic is not None)
+    request = Request(source, options, method, topic)
     now, number = request.network, request.community.find(person)
-    subject = request.subject(topic)
-    name = None if topic is None else request.name(subject)
     trust_options = given(options, SubjectOptions).keys() - DataOptions.__optional_keys__
-    is_shared = (subject, method) == (None, None) and not trust_options and points <= _MOST_KEPT
-    whole = cache(lambda: _wordless(now) if subject is None else now)
+    is_shared = (topic, method) == (None, None) and not trust_options and points <= _MOST_KEPT
+    whole = cache(lambda: now if request.subjects else _wordless(now))
 
     def row(date: datetime) -> tuple[object, ...]:
         def ranked() -> Floats:
-            return _scores_then(request, whole().before(date, name is not None), name)
+            return _scores_then(request, request.asked.past(whole(), date))
 
         scores = now.remembered(("scores then", date), ranked) if is_shared else ranked()
         part = scores[number] / (np.abs(scores).sum() or 1)
@@ -83,12 +81,9 @@ def _wordless(network: Network) -> Network:
     return Network(Dataset(without_words(dataset.records), dataset.cleaned), network.settings)
 
 
-def _scores_then(request: Request, then: Network, topic: str | None) -> Floats:
-    """Of today's people, in an earlier network."""
-    now = request.network
-    was, scores = then.numbers_of(now)[:-1], np.zeros(now.size)
-    query = request.query_then(then, topic, request.about)
-    number = query.subject.topic(then)
-    if number is None or now.labels.are_own or len(then.labels.posts_of(number)):
-        scores[was != NOBODY] = request.method.fit(then).score(query)[was[was != NOBODY]]
-    return scores
+def _scores_then(request: Request, then: Network | None) -> Floats:
+    """The scores that today's people had in an earlier network."""
+    if then is None:
+        return np.zeros(request.network.size)
+    scores = request.method.fit(then).score(request.query(request.asked, then))
+    return np.r_[scores, 0][then.numbers_of(request.network)[:-1]]

@@ -30,7 +30,7 @@ def overview(
     """
     request = Request(source, options)
     network = request.network
-    topics = request.topics([], top or network.labels.topics.height)
+    topics = request.busiest_topics(top or None)
     thin: dict[str | None, list[str]] = {}
     gone = set()
     rows = []
@@ -39,18 +39,18 @@ def overview(
         if network.dataset.answers["created"].count():
             thin = _at_risk(network)
             gone = set(alerts(request.community, "gone-quiet", top=0)["person"])
-        for topic, scores in zip(topics, request.scores_by_subject(topics), strict=True):
+        for number, scores in enumerate(request.scores_by_subject(topics)):
             earned = np.maximum(scores, 0)
             best = best_first(earned, 2)
             part = scores[best].sum() / earned.sum() if len(best) else None
             leader = request.people.table.row(int(best[0])) if len(best) else (None, None)
             warnings = {
                 "nobody answers": part is None,
-                **dict.fromkeys(thin.get(request.name(topic), ()), True),
+                **dict.fromkeys(thin.get(topics[number].name, ()), True),
                 "its leader has gone quiet": leader[0] in gone,
             }
             warning = "; ".join(text for text, applies in warnings.items() if applies)
-            rows.append((*network.labels.topics.row(topic), *leader, part, warning))
+            rows.append((*network.labels.topics.row(number), *leader, part, warning))
     schema = pl.Schema(
         {"topic": str, "posts": int, "person": str, "name": str, "top_two": float, "warning": str}
     )
@@ -58,7 +58,7 @@ def overview(
 
 
 def _at_risk(network: Network) -> dict[str | None, list[str]]:
-    """A warning for each venue in which a topic is, since several may use the same label."""
+    """For each topic, a warning for each venue where it is at risk. Venues may share a label."""
     warnings: dict[str | None, list[str]] = {}
     for scene in Scene(network).by_venue():
         for alert in at_risk(scene) if scene.end else ():

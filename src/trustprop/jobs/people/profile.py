@@ -9,6 +9,7 @@ from trustprop.jobs.job import Option, job
 from trustprop.jobs.options import Someone, Source, TrustOptions
 from trustprop.jobs.request import Request
 from trustprop.ranking.ordering import place_of
+from trustprop.ranking.subject import Topic
 
 
 @job()
@@ -23,22 +24,13 @@ def profile(
     request = Request(source, options)
     network, number = request.network, request.community.find(person)
     network.labels.note_guesses()
-    theirs = (network.dataset.posts["author"] == number) & network.dataset.posts["is_answer"]
-    counts = (
-        network.labels.posts.filter(
-            pl.col("post").is_in(theirs.arg_true().cast(pl.Int32).implode())
-        )
-        .group_by("topic")
-        .len()
-        .collect()
-    )
-    counts = counts.sort("len", "topic", descending=[True, False]).head(top or counts.height)
+    posts, names = network.dataset.posts, network.labels.topics["topic"]
+    theirs = ((posts["author"] == number) & posts["is_answer"]).arg_true().cast(pl.Int32)
+    labels = network.labels.posts.filter(pl.col("post").is_in(theirs.implode()))
+    counts = labels.group_by("topic").len().sort("len", "topic", descending=[True, False]).collect()
+    topics = [Topic(names[topic]) for topic in counts["topic"][: top or None]]
     with quiet():
-        rankings = request.scores_by_subject(counts["topic"].to_list())
-        rows = [
-            (request.name(topic), answers, scores[number], place_of(scores, number))
-            for (topic, answers), scores in zip(counts.rows(), rankings, strict=True)
-        ]
-    return pl.DataFrame(
-        rows, pl.Schema({"topic": str, "answers": int, "score": float, "place": int}), orient="row"
-    )
+        rankings = zip(request.scores_by_subject(topics), topics, counts["len"], strict=False)
+        rows = [(t.name, n, scores[number], place_of(scores, number)) for scores, t, n in rankings]
+    schema = {"topic": str, "answers": int, "score": float, "place": int}
+    return pl.DataFrame(rows, schema, orient="row")

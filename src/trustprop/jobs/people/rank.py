@@ -10,14 +10,14 @@ from trustprop.jobs.options import METHOD, TOP, Source, TrustOptions
 from trustprop.jobs.people._lists import best_rows, with_quality
 from trustprop.jobs.request import Request
 from trustprop.ranking.bands import bands
-from trustprop.ranking.method import Method
+from trustprop.trust.methods import MethodChoice
 
 
 @job(is_served=True)
 def rank(
     source: Source,
     *,
-    method: Annotated[str | Method | None, METHOD] = None,
+    method: Annotated[MethodChoice | None, METHOD] = None,
     top: Annotated[int, TOP] = 10,
     **options: Unpack[TrustOptions],
 ) -> pl.DataFrame:
@@ -27,9 +27,9 @@ def rank(
     With `levels=`, `mean_rating_name` is the level nearest to `mean_rating`.
     """
     with step("Ranking"):
-        request = Request(source, options, method, on_topic=False)
-        scores = request.scores(None)
-    rows = with_quality(request, best_rows(request, scores, top, None))
+        request = Request(source, options, method)
+        scores = request.scores()
+    rows = with_quality(request, best_rows(request, scores, top, request.asked))
     if request.network.dataset.ratings.is_empty():
         return rows
     return rows.hstack(bands(scores, request.network, request.people.numbers(rows["person"])))

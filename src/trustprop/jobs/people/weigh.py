@@ -10,8 +10,8 @@ from trustprop.base.notes import counted, warn
 from trustprop.jobs.job import Option, job
 from trustprop.jobs.options import METHOD, Source, SubjectOptions, TableSource, Topic, hints_from
 from trustprop.jobs.request import Request
-from trustprop.ranking.method import Method
 from trustprop.sources.tables.side_tables import read_opinions
+from trustprop.trust.methods import MethodChoice
 
 
 @job()
@@ -20,7 +20,7 @@ def weigh(
     opinions: Annotated[TableSource, Option("FILE", "A table of person, item, value.")],
     topic: Topic = None,
     *,
-    method: Annotated[str | Method | None, METHOD] = None,
+    method: Annotated[MethodChoice | None, METHOD] = None,
     **options: Unpack[SubjectOptions],
 ) -> pl.DataFrame:
     """Each item's mean opinion, weighted by the holders' scores in `rank` or `experts`.
@@ -31,9 +31,9 @@ def weigh(
     lone `from_`, who is asking what others think.
     """
     given = read_opinions(opinions, hints_from(options))
-    request = Request(source, options, method, on_topic=topic is not None)
+    request = Request(source, options, method, topic)
     given = given.with_columns(request.community.ids(given["person"]))
-    trust = np.maximum(request.scores(request.subject(topic)), 0)
+    trust = np.maximum(request.scores(), 0)
 
     # Saying a thing twice gives it no more weight.
     held = given.group_by("item", "person").agg(pl.col("value").sort())
