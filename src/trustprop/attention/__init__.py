@@ -1,1 +1,1 @@
-"""What a community's manager should look at. Each kind gives its rows with the weightiest first."""
+"""Alerts for a community's manager. Each kind has a file, and yields its most pressing first."""

@@ -1,20 +1,20 @@
-"""Topics that rest on one or two people, by CHAOSS's contributor absence factor."""
+"""Topics that rest on one or two people, by the bus factor (CHAOSS's absence factor)."""
 
 from collections.abc import Iterator
 
 import polars as pl
 
-from trustprop.attention.scene import ONE_A_THREAD, Alert, Scene, part_of
+from trustprop.attention.scene import ONCE_PER_THREAD, Alert, Scene, part_of
 from trustprop.attention.silence import still_around
 from trustprop.index.labels import DISCOVERED
 
 _DAYS = 365
 _MOST_PEOPLE = 2
-_LEAST_ANSWERS = 5  # with fewer, two people gave half of them however they were spread
+_LEAST_ANSWERS = 5  # with fewer, any two people can account for half
 _STAND_INS = 3
 
 
-def absence_factors(scene: Scene) -> pl.DataFrame:
+def _bus_factors(scene: Scene) -> pl.DataFrame:
     """For each `topic` with recent `answers`: the fewest `people` who gave half of them, and how
     many they `gave`. The topic with the most answers comes first."""
     recent = scene.answers_by_topic.filter(pl.col("created") > scene.start(_DAYS))
@@ -37,36 +37,30 @@ def absence_factors(scene: Scene) -> pl.DataFrame:
 
 
 def at_risk(scene: Scene) -> Iterator[Alert]:
-    thin = absence_factors(scene).filter(
+    thin = _bus_factors(scene).filter(
         pl.col("answers") >= _LEAST_ANSWERS, pl.col("people").list.len() <= _MOST_PEOPLE
     )
     thin = thin.join(_stand_ins(scene, thin), "topic", "left", maintain_order="left")
-    guess = f" {DISCOVERED}" * scene.network.labels.are_discovered
+    guess = f" {DISCOVERED}" if scene.network.labels.are_discovered else ""
+    since = scene.start(_DAYS).date()
     for topic, answers, people, gave, has_repeats, others in thin.rows():
-        part = part_of(gave, answers)
-        relief = (
-            f"{scene.names(others)} could step in."
-            if others
-            else "Nobody else who is still around has answered on it."
+        detail = (
+            f"{scene.names(people)} gave {part_of(gave, answers)} answers{scene.where} in the last"
+            f" {scene.days(_DAYS):,} days. "
         )
-        yield Alert(
-            people[0],
-            f"{scene.names(people)} gave {part} answers{scene.where} in the last"
-            f" {scene.days(_DAYS):,} days. {relief}{ONE_A_THREAD * has_repeats}{guess}",
-            scene.start(_DAYS).date(),
-            scene.topic(topic),
-            weight=answers,
-        )
+        if others:
+            detail += f"{scene.names(others)} could step in."
+        else:
+            detail += "Nobody else who is still around has answered on it."
+        detail += (ONCE_PER_THREAD if has_repeats else "") + guess
+        yield Alert(people[0], detail, since, scene.topic(topic), weight=answers)
 
 
 def _stand_ins(scene: Scene, thin: pl.DataFrame) -> pl.DataFrame:
     """For each topic, the others with the best record on it who are still around."""
-    answers = scene.answers_by_topic.filter(pl.col("earned") > 0).join(
-        thin, "topic", maintain_order="left"
-    )
-    answers = answers.filter(
-        still_around(scene)[answers["author"]], ~pl.col("people").list.contains(pl.col("author"))
-    )
+    answers = scene.answers_by_topic.join(thin, "topic", maintain_order="left")
+    is_other = ~pl.col("people").list.contains(pl.col("author"))
+    answers = answers.filter(pl.col("earned") > 0, is_other, still_around(scene)[answers["author"]])
     return (
         answers.group_by("topic", "author")
         .agg(pl.sum("earned").round(9))

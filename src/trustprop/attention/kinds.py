@@ -1,4 +1,4 @@
-"""The table of alerts."""
+"""The kinds of alert, in one table."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -14,13 +14,13 @@ from trustprop.model.dataset import Dataset
 
 @dataclass(frozen=True)
 class Kind:
-    """`needs` is a table of the dataset, which must have dates."""
+    """`needs` is "answers" or "ratings", with dates. With None, either will do, even undated."""
 
     find: Callable[[Scene], Iterator[Alert]]
     needs: str | None = None
 
     def alerts(self, scene: Scene) -> list[Alert]:
-        """Those of each venue, by its own clock, with the groups numbered in order."""
+        """Each venue's alerts as of its own last date, with the groups numbered from 1."""
         scenes = [scene] if self.needs == "ratings" else scene.by_venue()
         found = [each for own in scenes if own.end or not self.needs for each in self.find(own)]
         if len(scenes) > 1:

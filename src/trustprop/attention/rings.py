@@ -1,9 +1,9 @@
 """Groups that mostly vouch for each other, and get little from outside.
 
-Start with everyone but the seeds. Take out whoever gets over a third of their support from those
-already out, and repeat (Morris 2000 calls what is left cohesive). A real community unravels almost
-entirely, and a close-knit one does when the third is lowered. What holds together apart from the
-rest, and has enough going on inside, is worth a look.
+Start with everyone but the seeds. Remove whoever gets over a third of their support from people
+already removed, and repeat (Morris 2000 calls what is left cohesive). That removes almost all of a
+real community; a close-knit one needs further rounds with lower thresholds. A connected group that
+is left is reported if it has few links from outside, and is dense or star-shaped inside.
 """
 
 from collections.abc import Iterator
@@ -20,21 +20,22 @@ from trustprop.ranking.method import Query
 from trustprop.trust.method import Vouched
 from trustprop.trust.standing import established_in
 
-_WITHIN_ANSWER = [REPLY, ACCEPTANCE, THANKS]  # acts that the link of an answer stands for
-_MOST_FROM_OUTSIDE = (1 / 3, 1 / 5, 1 / 10, 1 / 30)  # of one person's support, round by round
-# A group stands apart if it gets at most a few links from outside, and a part of those inside.
+_WITHIN_ANSWER = [REPLY, ACCEPTANCE, THANKS]  # an answer's own link already counts these
+_MOST_FROM_OUTSIDE = (1 / 3, 1 / 5, 1 / 10, 1 / 30)  # each round's share of a person's support
+# A group is isolated if its links from outside number at most 5 + 1/20 of those inside.
 _FEW_FROM_OUTSIDE, _LITTLE_FROM_OUTSIDE = 5, 1 / 20
-_MOST_TRUST = 1 / 3  # of everyone's; a ring cannot get as much
-_LEAST_INSIDE = 9  # answers or ratings: those of a star of ten accounts
-_DENSE_LINKS, _DENSE_FOR_EACH = 20, 2  # in all, and for each account
-# Links to a star's hub for each from outside. Anyone may be the only one to answer a dozen people.
+_MOST_TRUST = 1 / 3  # of all trust; a ring cannot get as much
+_LEAST_INSIDE = 9  # links, as in a star of ten accounts
+_DENSE_LINKS, _DENSE_FOR_EACH = 20, 2  # a dense group's links: in all, and per account
+# A star's hub has this many links for each link from outside. Answers need more, since an honest
+# member may be the only one to answer a dozen people.
 _STAR, _STAR_OF_ANSWERS = 3, 5
 _MOST_ACCOUNTS = 1_000  # a larger group is a community of its own
-_BYSTANDER = 1 / 4  # of the typical member's links; someone with fewer was only answered by them
+_BYSTANDER = 1 / 4  # of the median member's links; with fewer, one was merely answered by the ring
 
 
 def rings(scene: Scene) -> Iterator[Alert]:
-    """The group with the most going on inside comes first. Its first member stands for it."""
+    """Groups with more links inside come first. A group's id is its most involved member."""
     found = sorted(_groups(scene), key=lambda group: (-group.inside.height, group.members[0]))
     for members, inside, outside in found:
         since = inside["time"].dt.date().sort(nulls_last=True)[0]
@@ -43,7 +44,7 @@ def rings(scene: Scene) -> Iterator[Alert]:
 
 
 class _Group(NamedTuple):
-    """Its links `inside`, and how much support it gets from `outside`."""
+    """Its links `inside`, and the number of links that it gets from `outside`."""
 
     members: list[int]
     inside: pl.DataFrame
@@ -67,18 +68,18 @@ def _groups(scene: Scene) -> Iterator[_Group]:
         inside = inside.with_columns(group=group_of[inside["giver"]])
         totals = sums(inside["group"], None, len(group))
         outside = sums(group, (support @ ~is_left)[is_left], len(group))
-        is_apart = (
+        is_isolated = (
             (outside <= _FEW_FROM_OUTSIDE + _LITTLE_FROM_OUTSIDE * totals)
             & (sums(group, None, len(group)) <= _MOST_ACCOUNTS)
             & (sums(group, trust[is_left], len(group)) <= _MOST_TRUST * trust.sum())
         )
-        is_asked = is_apart & (totals >= _LEAST_INSIDE)
-        for rows in inside.filter(is_asked[inside["group"]]).partition_by("group"):
+        is_candidate = is_isolated & (totals >= _LEAST_INSIDE)
+        for rows in inside.filter(is_candidate[inside["group"]]).partition_by("group"):
             members, got = _members(rows), int(outside[rows["group"][0]])
             is_dense = rows.height >= max(_DENSE_LINKS, _DENSE_FOR_EACH * len(members))
             if is_dense or _is_star(rows, got):
                 yield _Group(members, rows, got)
-        is_left[is_left] = ~is_apart[group]
+        is_left[is_left] = ~is_isolated[group]
         if not is_left.any():
             return
 
@@ -103,9 +104,9 @@ def _is_star(inside: pl.DataFrame, outside: int) -> bool:
 
 
 def _links(scene: Scene) -> pl.DataFrame:
-    """`giver`, `taker`, `time`, and whether it `is_answer`, which ties both to each other.
+    """`giver`, `taker`, `time`, and `is_answer`. An answer links asker and answerer both ways.
 
-    An answer to a deleted account ties its author to themselves, since puppets can be deleted.
+    An answer to a deleted account is a self-link, since a ring can delete its sock puppets.
     """
     acts = scene.own(scene.dataset.acts_with_venues).filter(~pl.col("kind").is_in(_WITHIN_ANSWER))
     acts = acts.filter(strengths(acts, scene.network.neutral) > 0)
@@ -121,14 +122,14 @@ def _links(scene: Scene) -> pl.DataFrame:
 
 
 def _support(links: pl.DataFrame, size: int) -> sparse.csr_array:
-    """Takers × givers."""
+    """The number of links, as a matrix of takers × givers."""
     back = links.filter("is_answer", pl.col("giver") != pl.col("taker"))
     ends = (np.r_[links["taker"], back["giver"]], np.r_[links["giver"], back["taker"]])
     return sparse.csr_array((np.ones(len(ends[0])), ends), (size, size))
 
 
 def _cohesive(support: sparse.csr_array, is_left: Flags, most: float) -> Flags:
-    """Those who get at `most` that part of their support from anyone who is not left."""
+    """Who is left after repeatedly removing all with over `most` of their support from outside."""
     allowed = most * support.sum(axis=1)
     while (is_leaving := is_left & (support @ ~is_left > allowed)).any():
         is_left = is_left & ~is_leaving
@@ -136,7 +137,7 @@ def _cohesive(support: sparse.csr_array, is_left: Flags, most: float) -> Flags:
 
 
 def _members(rows: pl.DataFrame) -> list[int]:
-    """The most involved first."""
+    """The group's accounts without bystanders, those with the most links first."""
     counts = pl.concat([rows["giver"], rows["taker"]]).value_counts()
     counts = counts.filter(pl.col("count") >= _BYSTANDER * pl.col("count").median())
     return counts.sort("count", "giver", descending=[True, False])["giver"].to_list()

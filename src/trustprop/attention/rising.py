@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from trustprop.attention.scene import ONE_A_THREAD, Alert, Scene
+from trustprop.attention.scene import ONCE_PER_THREAD, Alert, Scene
 from trustprop.base.arrays import sums
 from trustprop.base.notes import spelt_date
 from trustprop.ranking.fading import ages, fade
@@ -15,10 +15,10 @@ _HALF_LIFE = 30  # days, since most newcomers soon leave again
 
 
 def rising(scene: Scene) -> Iterator[Alert]:
-    """By what their answers earn, which only others' trust can back, and the latest most.
+    """Ordered by the trust that their answers earned, with recent answers counting most.
 
-    Where answers are ever voted on or recognised, at least one of theirs has been. Someone known
-    from another venue is no newcomer.
+    If the data has votes or recognition, one of their answers must have some. Someone known from
+    another venue is no newcomer.
     """
     is_liked = (pl.col("score") > 0) | (pl.col("recognition") > 0)
     arrivals = scene.network.remembered("arrivals", lambda: _arrivals(Scene(scene.network)))
@@ -35,17 +35,13 @@ def rising(scene: Scene) -> Iterator[Alert]:
     for person in people:
         first, count, liked, last, has_repeats = by_person[person]
         if count == 1:
-            record = f"one answer{scene.where}" + ", which was well received" * liked
+            record = f"one answer{scene.where}" + (", which was well received" if liked else "")
         else:
             received = f", {liked:,} of them well received" if liked else ""
             record = f"{count:,} answers{scene.where}{received}, the latest on {spelt_date(last)}"
-        yield Alert(
-            person,
-            f"Arrived on {spelt_date(first)}, and gave {record}.{ONE_A_THREAD * has_repeats}",
-            first.date(),
-            topics.get(person),
-            weight=promise[person],
-        )
+        detail = f"Arrived on {spelt_date(first)}, and gave {record}."
+        detail += ONCE_PER_THREAD if has_repeats else ""
+        yield Alert(person, detail, first.date(), topics.get(person), weight=promise[person])
 
 
 def _arrivals(whole: Scene) -> pl.DataFrame:

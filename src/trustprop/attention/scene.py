@@ -1,4 +1,4 @@
-"""What the kinds of alert look at, and the rows that they give."""
+"""`Scene`, the data that alerts are looked for in, and `Alert`, one row of the result."""
 
 from collections.abc import Iterable
 from datetime import date, datetime, timedelta
@@ -12,12 +12,12 @@ from trustprop.model.dataset import IS_WRITTEN
 from trustprop.ranking.network import Network
 from trustprop.trust.standing import own_ledger
 
-ONE_A_THREAD = " Someone's answers in one thread count as one."
+ONCE_PER_THREAD = " Someone's answers in one thread count as one."
 
 
 class Alert(NamedTuple):
-    """`person` is a number, and `detail` the evidence in a sentence. The alerts of a kind from all
-    venues come in order of `weight`; or if that is equal, as they were found."""
+    """`person` is a number, and `detail` the evidence in a sentence. Alerts from several venues
+    are merged by descending `weight`; ties stay in the order in which they were found."""
 
     person: int
     detail: str
@@ -28,9 +28,9 @@ class Alert(NamedTuple):
 
 
 class Scene:
-    """One `venue` at the end of its own data, or else the whole community at the end of all.
+    """One `venue`, or with None the whole community, as of the last date in its data.
 
-    `days` replaces each kind's own idea of lately.
+    `days` overrides how far back each kind of alert looks by default.
     """
 
     def __init__(self, network: Network, days: int | None = None, venue: int | None = None) -> None:
@@ -42,7 +42,7 @@ class Scene:
         return [Scene(self.network, self._days, venue) for venue in venues]
 
     def own(self, rows: pl.DataFrame) -> pl.DataFrame:
-        """Those in its venue."""
+        """The rows that belong to this venue."""
         is_all = self.venue is None or self.dataset.venues.height < 2
         return rows if is_all else rows.filter(venue=self.venue)
 
@@ -57,14 +57,14 @@ class Scene:
         return self._days or usual
 
     def start(self, usual: int) -> datetime:
-        """Of the last so many days."""
+        """The start of the period to look at, which is `usual` days long unless overridden."""
         end = self.end or datetime.max
         return end - min(timedelta(days=self.days(usual)), end - datetime.min)
 
     @cached_property
     def answers(self) -> pl.DataFrame:
-        """One for each person in each thread that someone else started, with what it `earned`
-        towards their score in `rank`, and whether they gave several there: it `has_repeats`."""
+        """One answer per person in each thread that someone else started. `earned` is what it adds
+        to their score in `rank`, and `has_repeats` says that they gave several in that thread."""
         answers = self.own(own_ledger(self.network).answers)
         given = self.own(self.dataset.answers).filter(
             (pl.col("author") != pl.col("asker")) | pl.col("is_contribution")
@@ -89,7 +89,7 @@ class Scene:
         return posts.select("author", "created").drop_nulls()
 
     def main_topics(self, people: Iterable[int]) -> dict[int, str]:
-        """The topic that each of them answers most, if they have any that is no guess."""
+        """The topic that each of them answers most. Guessed topics are left out."""
         if self.network.labels.are_discovered:
             return {}
         theirs = self.answers_by_topic.filter(pl.col("author").is_in(list(people)))

@@ -13,16 +13,16 @@ from trustprop.ranking.ordering import best_first
 
 _YEAR = timedelta(days=365)
 _LEAST_SILENCE = timedelta(days=30)  # anyone may take a holiday
-_MISSED_DAYS = 5  # on which they would have posted. By chance, that happens under once in 100
+_MISSED_DAYS = 5  # on which they would usually have posted; by chance, under 1 time in 100
 _LONGEST_SILENCE = timedelta(days=180)  # after which even an occasional visitor is not around
 
 _DAYS = 730  # someone who left before that is no news
 _LEAST_POSTS = 10  # in their last year; with fewer, they had all but left already
 _LEADERS = 20
-_TOPIC_ANSWERS = 10  # with these, a topic's leader is a leading expert too
+_TOPIC_ANSWERS = 10  # with this many, a topic's leader counts as a leading expert
 
 
-def paces(scene: Scene) -> pl.DataFrame:
+def _paces(scene: Scene) -> pl.DataFrame:
     """For each `author`: their `last` post, their `posts` and the longest `pause` in the year
     before it, and whether they `have_stopped`."""
 
@@ -45,7 +45,10 @@ def paces(scene: Scene) -> pl.DataFrame:
 
 
 def still_around(scene: Scene) -> Flags:
-    """For each person: whether they are in its venue, or in any. Without dates, everyone is."""
+    """For each person: whether they still post in the scene's venue, or in any if it has none.
+
+    Without dates, everyone who has posted there counts.
+    """
     is_around = np.zeros(scene.network.size, bool)
     for own in scene.by_venue() if scene.venue is None else [scene]:
         if own.end:
@@ -57,11 +60,11 @@ def still_around(scene: Scene) -> Flags:
 
 def _present(scene: Scene) -> pl.DataFrame:
     is_recent = scene.end - pl.col("last") <= _LONGEST_SILENCE
-    return paces(scene).filter(~pl.col("have_stopped"), is_recent)
+    return _paces(scene).filter(~pl.col("have_stopped"), is_recent)
 
 
 def _moved_on(scene: Scene) -> pl.DataFrame:
-    """Each `author` who is around in some venue, with their `latest` post in one."""
+    """Each `author` who is around in some venue, with the time of their `latest` post in one."""
 
     def work_out() -> pl.DataFrame:
         present = pl.concat(_present(own) for own in scene.by_venue() if own.end)
@@ -71,13 +74,13 @@ def _moved_on(scene: Scene) -> pl.DataFrame:
 
 
 def gone_quiet(scene: Scene) -> Iterator[Alert]:
-    """First those whose answers in their last year were worth most, since that is what is lost.
+    """Leading experts who have stopped, ordered by what their last year's answers earned.
 
     Someone who went on to another venue, and is still around there, is not lost.
     """
     answers = scene.answers
     scores = sums(answers["author"], answers["earned"], scene.network.size)
-    stopped = paces(scene).filter(
+    stopped = _paces(scene).filter(
         "have_stopped",
         pl.col("posts") >= _LEAST_POSTS,
         pl.col("last") > scene.start(_DAYS),
@@ -93,23 +96,17 @@ def gone_quiet(scene: Scene) -> Iterator[Alert]:
     topics = scene.main_topics(stopped["author"])
     for row in stopped.sort("loss", "author", descending=[True, False]).rows(named=True):
         person, last = row["author"], row["last"]
-        yield Alert(
-            person,
+        detail = (
             f"No post{scene.where} for {(scene.end - last).days:,} days, since {spelt_date(last)}."
             f" In the year before, they wrote {row['posts']:,} posts and never paused for over"
             f" {row['pause'].days + 1:,} days. They are number"
-            f" {np.sum(scores > scores[person]) + 1:,}{scene.where or ' overall'}.",
-            last.date(),
-            topics.get(person),
-            weight=row["loss"],
+            f" {np.sum(scores > scores[person]) + 1:,}{scene.where or ' overall'}."
         )
+        yield Alert(person, detail, last.date(), topics.get(person), weight=row["loss"])
 
 
 def _topic_leaders(scene: Scene) -> pl.Series:
-    earned = scene.answers_by_topic.group_by("topic", "author").agg(
-        pl.len(), pl.sum("earned").round(9)
-    )
-    leaders = earned.sort("earned", "author", descending=[True, False]).unique(
-        "topic", keep="first"
-    )
-    return leaders.filter(pl.col("len") >= _TOPIC_ANSWERS)["author"]
+    earned = pl.sum("earned").round(9)
+    totals = scene.answers_by_topic.group_by("topic", "author").agg(pl.len(), earned)
+    best = totals.sort("earned", "author", descending=[True, False]).unique("topic", keep="first")
+    return best.filter(pl.col("len") >= _TOPIC_ANSWERS)["author"]

@@ -10,16 +10,16 @@ from trustprop.base.notes import spelt_date
 from trustprop.ratings.standing import founding_seeds, with_voices
 
 _DAYS = (datetime.max - datetime.min).days  # the newest come first, so none need be left out
-_LEAST_VOICE = 0.05  # for a rating to count; a puppet has far less
-_LEAST_ACCUSERS = 0.5  # the voices of the bad ratings, together
-_LEAST_LEAD = 2  # of bad ratings, so that one quarrel is no turn
-_GOOD_COSTS = 2  # bad ones, so that a turn outlasts a stray good rating but not a recovery
-_LEAST_RECORD = 3  # good ratings before it,
-_GOOD_PART = 0.8  # which are at least this part of all before it
+_LEAST_VOICE = 0.05  # for a rating to count; a sock puppet has far less
+_LEAST_ACCUSERS = 0.5  # the total voice of those who gave the bad ratings
+_LEAST_LEAD = 2  # of bad ratings over good ones, so that one quarrel is not enough
+_GOOD_COSTS = 2  # a good rating cancels two bad ones, so a real recovery ends the alert
+_LEAST_RECORD = 3  # good ratings before the turn
+_GOOD_PART = 0.8  # the least share of the ratings before the turn that were good
 
 
 def turned_bad(scene: Scene) -> Iterator[Alert]:
-    """The turn is the rating from which on the bad ones lead by most."""
+    """The turn is the rating that maximises (bad − 2 × good), counted from it to the end."""
     ratings = with_voices(scene.network, founding_seeds(scene.network, None))
     rating, is_bad = pl.col("rating"), pl.col("signed") < 0
     heard = ratings.filter(pl.col("voice") >= _LEAST_VOICE)
