@@ -16,6 +16,13 @@ AXE = Path(__file__).parents[1] / "build/node_modules/axe-core/axe.min.js"
 WIDE = {"viewport": {"width": 1100, "height": 800}, "color_scheme": "light"}
 NARROW = {"viewport": {"width": 390, "height": 800}, "color_scheme": "dark"}
 
+OVERFLOWING = """[...document.querySelectorAll("html, section > .scroll")]
+    .filter((each) => each.scrollWidth > each.clientWidth).map((each) => each.ariaLabel)"""
+# Filtered in the browser, since sending axe's whole result back takes as long as the run.
+SERIOUS_VIOLATIONS = """axe.run({ resultTypes: ["violations"], preload: false }).then(
+    ({ violations }) => violations.filter((each) => ["serious", "critical"].includes(each.impact))
+        .map((each) => [each.id, each.nodes[0].html]))"""
+
 
 @contextmanager
 def serving(source, token=None):
@@ -47,18 +54,18 @@ def watched(browser, home, **settings):
 
 
 def check(tab, name):
-    """The page has finished, nothing in it lies off the screen, and axe finds nothing serious."""
+    """On both screens: the page has finished, nothing in it lies off the screen, and axe finds
+    nothing serious. The tab ends up on the screen that it had."""
     if not AXE.exists():
         pytest.skip("needs axe-core: npm install --no-save --prefix build axe-core")
     expect(tab.locator("#waiting")).to_have_count(0, timeout=180_000)
     tab.wait_for_load_state()  # until the stylesheet arrives, widths mean nothing
-    width = tab.viewport_size["width"]
-    if folder := os.environ.get("SCREENSHOTS"):
-        tab.screenshot(path=f"{folder}/{name}-{width}.png", full_page=True)
-    overflowing = """[...document.querySelectorAll("html, section > .scroll")]
-        .filter((each) => each.scrollWidth > each.clientWidth).map((each) => each.ariaLabel)"""
-    assert tab.evaluate(overflowing) == []
     tab.evaluate(AXE.read_text("utf-8"))
-    found = tab.evaluate("axe.run({ resultTypes: ['violations'], preload: false })")["violations"]
-    serious = [each for each in found if each["impact"] in ("serious", "critical")]
-    assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == []
+    for screen in (NARROW, WIDE) if tab.viewport_size == WIDE["viewport"] else (WIDE, NARROW):
+        tab.set_viewport_size(screen["viewport"])
+        tab.emulate_media(color_scheme=screen["color_scheme"])
+        where = f"{name}-{screen['viewport']['width']}"
+        if folder := os.environ.get("SCREENSHOTS"):
+            tab.screenshot(path=f"{folder}/{where}.png", full_page=True)
+        assert tab.evaluate(OVERFLOWING) == [], where
+        assert tab.evaluate(SERIOUS_VIOLATIONS) == [], where

@@ -102,8 +102,8 @@ def test_at_risk_equals_a_count_from_the_dump(shared, beer, tmp_path):
 @pytest.mark.parametrize("shape", ["closed", "star", "deleted"])
 @pytest.mark.parametrize("accounts", [10, 200])
 @pytest.mark.parametrize("has_posts", [True, False])
-def test_a_planted_ring_is_found_and_nobody_else(community, shape, accounts, has_posts):
-    source = community if has_posts else trustprop.generate_ratings(2500, seed=1).ratings
+def test_a_planted_ring_is_found_and_nobody_else(community, network, shape, accounts, has_posts):
+    source = community if has_posts else network.ratings
     ring = Ring(accounts, 15 * accounts, shape, answering=2, drawing=2)
     planted = trustprop.plant_ring(source, ring)
     found = trustprop.alerts(planted, "ring", top=1)

@@ -16,8 +16,16 @@ import trustprop
 SCRIPT = "<script>alert(1)</script>"
 TOKEN = "a+long/token+with=signs"
 
-on_both_screens = pytest.mark.parametrize("screen", [WIDE, NARROW], ids=["wide", "narrow"])
 expect.set_options(timeout=30_000)
+
+
+def clicked_through(screen):
+    """`check` looks at every page on both screens, so clicking through on the other is a repeat."""
+    screens = [
+        pytest.param(each, id=name, marks=() if each is screen else pytest.mark.slow)
+        for name, each in (("wide", WIDE), ("narrow", NARROW))
+    ]
+    return pytest.mark.parametrize("screen", screens)
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +66,7 @@ def click(tab, words, within="body"):
     tab.locator(within).get_by_role("link", name=words).first.click()
 
 
-@on_both_screens
+@clicked_through(NARROW)
 def test_find_who_knew_a_topic_in_the_past_and_why(browser, site, screen):
     home, community = site
     with watched(browser, home, **screen) as tab:
@@ -106,7 +114,7 @@ def test_find_who_knew_a_topic_in_the_past_and_why(browser, site, screen):
         expect(tab.locator(".point text").last).to_be_visible()
 
 
-@on_both_screens
+@clicked_through(WIDE)
 def test_do_the_weeks_work(browser, site, screen):
     home, community = site
     with watched(browser, home, **screen) as tab:
@@ -140,7 +148,7 @@ def test_do_the_weeks_work(browser, site, screen):
             check(tab, page)
 
 
-@on_both_screens
+@clicked_through(WIDE)
 def test_find_a_reviewer(browser, repository, screen):
     home, community = repository
     with watched(browser, home, **screen) as tab:
@@ -156,7 +164,7 @@ def test_find_a_reviewer(browser, repository, screen):
         check(tab, "reviewer")
 
 
-@on_both_screens
+@clicked_through(NARROW)
 def test_check_a_stranger(browser, network, screen):
     home, community = network
     with watched(browser, home, **screen) as tab:

@@ -2,6 +2,8 @@
 
 import html
 import re
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import polars as pl
@@ -17,6 +19,13 @@ from trustprop.web.report import report_html
 
 def client_for(source, **options):
     return TestClient(create_app(source, **options), base_url="http://localhost")
+
+
+@pytest.fixture(scope="module")
+def small(tmp_path_factory):
+    """The explorer on the sample of posts."""
+    (path := tmp_path_factory.mktemp("small") / "data.csv").write_text(POSTS, "utf-8")
+    return client_for(path)
 
 
 def words(response):
@@ -46,8 +55,8 @@ def test_every_link_leads_to_a_page_in_its_own_words(write, text):
     assert len(seen) > 3
 
 
-def test_pages_that_do_not_apply_are_not_offered(write):
-    pages = [client_for(write(n, text)).get("/").text for n, text in (("a", POSTS), ("b", RATINGS))]
+def test_pages_that_do_not_apply_are_not_offered(small, write):
+    pages = [client.get("/").text for client in (small, client_for(write("b", RATINGS)))]
     assert ['href="route"' in page for page in pages] == [True, False]
     assert ['href="pair"' in page for page in pages] == [False, True]
 
@@ -68,10 +77,28 @@ def test_pages_that_do_not_apply_are_not_offered(write):
         ("/rank?list=ranking&sort=nothing&page=99999999999999", 200, "omar"),
     ],
 )
-def test_what_a_page_says(write, address, status, said):
-    response = client_for(write("data.csv", POSTS)).get(address)
+def test_what_a_page_says(small, address, status, said):
+    response = small.get(address)
     assert (response.status_code, said in words(response)) == (status, True)
     assert "`" not in response.text
+
+
+def test_a_long_question_is_kept_for_the_next_hundred(small):
+    def paste(text):
+        return small.post("/route", data={"text": text}, follow_redirects=False).headers["location"]
+
+    assert paste("chain wax") == "route?text=chain+wax"
+    first = paste("chain wax " * 300)
+    for _ in range(99):
+        paste("brakes " * 400)
+    assert "chain wax " * 300 in small.get(first).text
+    paste("brakes " * 400)
+    assert small.get(first).status_code == 404
+
+
+def test_the_report_needs_no_server():
+    code = "import sys, trustprop.web.report; print({'fastapi', 'cachetools'} & {*sys.modules})"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
 def test_a_topics_graph_has_that_topics_answers_alone(write):
@@ -154,8 +181,8 @@ def test_every_page_of_a_ring_says_why_it_is_listed(network):
         assert words(client.get(f"/alerts?list=ring&page={page}")).count("These 15 accounts") == 1
 
 
-def test_a_numbered_topic_is_shown_with_its_words(generated):
+def test_a_numbered_topic_is_shown_with_its_words(generated, community):
     client = client_for(generated.posts.with_columns(pl.col("tags").str.replace("bread", "7")))
-    leader = trustprop.experts(generated.posts, topic="bread")["person"][0]
+    leader = trustprop.experts(community, topic="bread")["person"][0]
     for address in ("/", "/topics", f"/person?id={leader}"):
         assert re.search(r"<bdi>7</bdi></a> <small>\w", client.get(address).text), address
