@@ -25,11 +25,11 @@ def activity(
     periods: Annotated[int, Option("N", "How many periods. Default 2.", least=1, most=1_000)] = 2,
     **options: Unpack[DataOptions],
 ) -> pl.DataFrame:
-    """The last `periods` of so many `days`, newest first, each with its `start` and `end`.
+    """A row for each of the last `periods` periods of `days` days, newest first: `start`, `end`.
 
-    On posts: the `questions`, how many were `answered` by the period's end, the median
-    `hours_to_answer`, and the `answerers`. On ratings: the `ratings`, and how many were `negative`.
-    On both: the `newcomers`.
+    With posts: the `questions`, how many were `answered` by the period's end, the median
+    `hours_to_answer`, and the `answerers`. With ratings: the `ratings`, and how many were
+    `negative`. Always: the `newcomers`.
 
     By default a period is the shortest of 30, 90 and 365 days that has 30 questions or ratings.
     """
@@ -51,9 +51,8 @@ def activity(
         row = {"start": start.date(), "end": end.date(), **_counts(dataset, asked, start, end)}
         rows.append(row | {"newcomers": arrivals.is_between(start, end, "right").sum()})
         end = start
-    return pl.DataFrame(
-        rows, schema_overrides={"hours_to_answer": pl.Float64} if asked.height else None
-    )
+    types = {"hours_to_answer": pl.Float64} if asked.height else None  # it may be null throughout
+    return pl.DataFrame(rows, schema_overrides=types)
 
 
 def _counts(
@@ -64,15 +63,9 @@ def _counts(
     is_within = pl.col("created").is_between(start, end, "right")
     if asked.height:
         wait = (pl.col("answered") - pl.col("created")).filter(pl.col("answered") <= end)
-        counts |= (
-            asked.filter(is_within)
-            .select(
-                questions=pl.len(),
-                answered=wait.len(),
-                hours_to_answer=wait.dt.total_minutes().median() / 60,
-            )
-            .row(0, named=True)
-        )
+        hours = wait.dt.total_minutes().median() / 60
+        columns = {"questions": pl.len(), "answered": wait.len(), "hours_to_answer": hours}
+        counts |= asked.filter(is_within).select(**columns).row(0, named=True)
         answers = dataset.answers.filter(is_within, pl.col("author") != pl.col("asker"))
         counts["answerers"] = answers["author"].n_unique()
     if dataset.ratings.height:

@@ -31,7 +31,7 @@ def alerts(
     top: Annotated[int, Option("N", "Alerts of each kind. 0 lists all. Default 10.", least=0)] = 10,
     **options: Unpack[DataOptions],
 ) -> pl.DataFrame:
-    """`kind`, `topic`, `person`, `name`, `group`, `since` and `detail`, the weightiest first.
+    """`kind`, `topic`, `person`, `name`, `group`, `since` and `detail`, most pressing first.
 
     `top` counts within each kind, and for rings it counts groups. `days` is how far back to look.
     """

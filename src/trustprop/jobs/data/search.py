@@ -1,6 +1,6 @@
 """Find topics and people by name."""
 
-from typing import Annotated, Unpack
+from typing import Annotated, Any, Unpack
 
 import numpy as np
 import polars as pl
@@ -12,8 +12,6 @@ from trustprop.jobs.load import load
 from trustprop.jobs.options import DataOptions, Source
 from trustprop.model.dataset import IS_WRITTEN, Dataset
 
-_FACTS = ("posts", "ratings", "year")
-
 
 @job(is_served=True)
 def search(
@@ -23,7 +21,7 @@ def search(
     top: Annotated[int, Option("N", "How many to list. 0 lists all. Default 8.", least=0)] = 8,
     **options: Unpack[DataOptions],
 ) -> pl.DataFrame:
-    """Topics, and then people, whose name holds `text` or who have that id: `kind`, `id`, `name`,
+    """Topics, and then people, whose name contains `text` or whose id it is: `kind`, `id`, `name`
     and a `detail` that tells namesakes apart. Among equal matches, the busiest come first."""
     community, wanted = load(source, **options), _folded(pl.lit(text))
     network = community.network
@@ -33,16 +31,16 @@ def search(
     found = names.filter(is_exact | name.str.contains(wanted, literal=True)).sort(
         pl.col("kind") != "topic", ~is_exact, ~name.str.starts_with(wanted), maintain_order=True
     )
-    if top:  # many topics leave room for the person with that very name
+    if top:  # keep room for exact matches, so that many topics cannot push out a person
         is_kept = (pl.row_index() < top - is_exact.sum().clip(0, top // 2)) | is_exact
         found = found.filter(is_kept | (pl.len() <= top)).head(top)
     is_guessed = network.labels.are_discovered
-    details = [_detail(is_guessed, *row) for row in found.select("kind", "id", *_FACTS).rows()]
+    details = [_detail(row, is_guessed) for row in found.rows(named=True)]
     return found.select("kind", "id", "name", detail=pl.Series(details, dtype=pl.String))
 
 
 def _folded(text: pl.Expr) -> pl.Expr:
-    """So that "Red Wine" is red-wine, and "zoe" is Zoë."""
+    """Ignore case, accents and separators: "Red Wine" matches red-wine, and "zoe" matches Zoë."""
     plain = text.str.normalize("NFKD").str.replace_all(r"[\u0300-\u036f]", "").str.to_lowercase()
     return plain.str.replace_all(r"[\s_-]+", " ").str.strip_chars()
 
@@ -66,14 +64,10 @@ def _names(dataset: Dataset, topics: pl.DataFrame) -> pl.DataFrame:
     return pl.concat([topics, people.rename({"person": "id"})], how="diagonal_relaxed")
 
 
-def _detail(
-    is_guessed: bool, kind: str, id: str, posts: int, ratings: int | None, year: int | None
-) -> str:
-    if kind == "topic":
-        return counted(posts, "post") + ", guessed from their words" * is_guessed
-    facts = [
-        counted(count, noun) for count, noun in ((posts, "post"), (ratings, "rating")) if count
-    ]
-    if year:
-        facts.append(f"last seen {year}")
-    return ", ".join([*facts, f"id {id}"])
+def _detail(row: dict[str, Any], is_guessed: bool) -> str:
+    if row["kind"] == "topic":
+        return counted(row["posts"], "post") + (", guessed from their words" if is_guessed else "")
+    facts = [counted(row[f"{noun}s"], noun) for noun in ("post", "rating") if row[f"{noun}s"]]
+    if row["year"]:
+        facts.append(f"last seen {row['year']}")
+    return ", ".join([*facts, f"id {row['id']}"])

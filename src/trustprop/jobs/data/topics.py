@@ -23,16 +23,16 @@ def topics(
 ) -> pl.DataFrame:
     """`topic`, `posts` and its likeliest `words`, for one `topic`, the `top` busiest, or all."""
     network = load(source, **options).network
-    model = network.labels
-    model.require_topics()
-    model.note_guesses()
+    labels = network.labels
+    labels.require_topics()
+    labels.note_guesses()
     listed = network.topic_model.words.group_by(number="topic").agg(
         words=pl.col("word").head(words).str.join(" ")
     )
     return network.with_hints(
-        model.topics.with_columns(number=pl.int_range(pl.len(), dtype=pl.Int32))
+        labels.topics.with_columns(number=pl.int_range(pl.len(), dtype=pl.Int32))
         .join(listed.collect(), "number", "left", maintain_order="left")
         .select("topic", pl.col("posts").cast(pl.Int64), pl.col("words").fill_null(""))
-        .slice(0 if topic is None else model.find(topic), None if topic is None else 1)
-        .head(top or model.topics.height)
+        .slice(0 if topic is None else labels.find(topic), None if topic is None else 1)
+        .head(top or labels.topics.height)
     )
