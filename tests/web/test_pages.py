@@ -2,9 +2,11 @@
 
 import html
 import re
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -94,6 +96,13 @@ def test_a_long_question_is_kept_for_the_next_hundred(small):
     assert "chain wax " * 300 in small.get(first).text
     paste("brakes " * 400)
     assert small.get(first).status_code == 404
+
+
+def test_info_says_what_an_older_store_lacks_and_the_home_page_does_not(tmp_path):
+    shutil.unpack_archive(Path(__file__).parents[1] / "store/format2/stores.zip", tmp_path)
+    store, said = tmp_path / "as_github", "stored 12 threads without their text"
+    assert any(said in note.text for note in trustprop.run(trustprop.info, store).notes)
+    assert said not in words(client_for(store).get("/"))
 
 
 def test_the_report_needs_no_server():

@@ -9,6 +9,7 @@ from trustprop.jobs.load import load
 from trustprop.jobs.options import DataOptions, Source
 from trustprop.model.dataset import IS_WRITTEN
 from trustprop.model.records import height
+from trustprop.store.reading import note_missing_evidence
 
 
 @job(is_served=True)
@@ -21,6 +22,7 @@ def info(source: Source, **options: Unpack[DataOptions]) -> dict[str, Any]:
     is_tagged = dataset.topics.height and dataset.records.shares.head(1).collect().is_empty()
     if not is_tagged:
         community.network.labels.note_guesses()
+    note_missing_evidence(community.records)
     counts = {
         "people": len(dataset.people),
         "questions": posts - answers,

@@ -7,7 +7,7 @@ import polars as pl
 
 import trustprop
 from trustprop import Community
-from trustprop.base.notes import counted, spelt_date
+from trustprop.base.notes import counted, quiet, spelt_date
 from trustprop.web.blocks import Fact, Page, Section, Table
 from trustprop.web.figures import chart
 from trustprop.web.pages.alerts import alert_sections
@@ -22,7 +22,7 @@ _HOURS_AS_DAYS = 48  # a longer wait is given in days
 
 
 def home_page(community: Community, view: View) -> Page:
-    counts = trustprop.info(community)
+    counts = _counts(community)
 
     def glance(section: Section, size: int, words: str, page: str) -> Section:
         return replace(section.showing(size), more=(words, address(page, view.query)))
@@ -43,8 +43,13 @@ def home_page(community: Community, view: View) -> Page:
     return Page(community.name, size_of(community), sections, view.stated(community), has_box=True)
 
 
+def _counts(community: Community) -> dict[str, Any]:
+    with quiet():  # its advice on updating the store is for whoever runs the server
+        return trustprop.info(community)
+
+
 def size_of(community: Community) -> str:
-    counts = trustprop.info(community)
+    counts = _counts(community)
     people = "1 person" if counts["people"] == 1 else f"{counts['people']:,} people"
     topic = "guessed topic" if community.network.labels.are_discovered else "topic"
     nouns = {"questions": "question", "answers": "answer", "ratings": "rating", "topics": topic}
