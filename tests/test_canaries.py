@@ -5,6 +5,7 @@ import re
 import shutil
 
 import forums
+import polars as pl
 import pytest
 import repositories as github
 from fastapi.testclient import TestClient
@@ -22,6 +23,7 @@ AT_FIRST = {
     *("canaryname", "canarycomment", "canaryspam", "canaryspammer", "canaryrepository"),
     *("canarytitle", "canarylabel", "canarypost", "canarymoved", "canaryindump", "canarycell"),
     *("canaryplans", "canaryuser"),
+    *("canarypath", "canaryassignee", "canaryunassigned", "canaryreviewer", "canarychange"),
 }
 
 
@@ -33,6 +35,7 @@ def slack(folder, is_later):
 
     day = [message(1, "U2", TEXT, 0), message(3, "U3", "canaryerased", 0)]
     day += [message(4, "U1", "Where are Canaryname Quill and canaryuser?")]
+    day += [message(8, "U1", "<@U3> <@U9> <#C2|canarychannel> <mailto:canarymail@example.org>")]
     channels = [{"id": "C1", "name": "glazes"}]
     if is_later:
         day += [
@@ -60,18 +63,25 @@ def slack(folder, is_later):
 
 
 def backup(folder, is_later):
-    spam = github.comment(13, "canaryspammer", "canaryspam")
-    comments = [github.comment(11, "omar")]
+    spam = github.comment(13, "canaryspammer", "canaryspam", path="canarypath.c")
+    thanks = "Thanks, @CanaryReviewer. Write to canarymail@example.org\n> canaryquoted"
+    comments = [github.comment(11, "omar"), github.comment(14, "omar", thanks)]
     if is_later:
         comments += [spam | {"minimized": {"reason": "spam"}}]
     else:
         comments += [github.comment(12, "kai", "canarycomment"), spam]
     title, label = ("The chain skips", "gears") if is_later else ("canarytitle", "canarylabel")
     facts = {"labels": [{"name": label}], "updated_at": github.day(9 if is_later else 3)}
-    draft = {"review_data": [github.review(5, "zoe", "PENDING", "canarydraft")]}
+    facts["assignees"] = [] if is_later else [{"login": "canaryunassigned", "id": 81}]
+    draft = {
+        "review_data": [github.review(5, "zoe", "PENDING", "canarydraft")],
+        "requested_reviewers": [{"login": "canaryreviewer", "id": 82}],
+        "files": [{"path": "people/canaryreviewer.md"}, {"path": "keys/canarymail@example.org"}],
+    }
     threads = [github.issue(1, "uma", title, *comments, **facts), github.pull(2, "ines", **draft)]
     github.save(folder / "repositories/gears", *threads)
     plans = github.issue(1, "lena", "canaryplans", repo="https://github.com/velo/canaryrepository")
+    plans["assignees"] = [{"login": "canaryassignee", "id": 83}]
     github.save(folder / "repositories/plans", plans | {"repository": {"private": is_later}})
     clone = folder / "repositories/gears/repository"
     github.save(clone / "tests", github.issue(7, "uma", "canaryfixture"))
@@ -97,8 +107,11 @@ def tables(folder, is_later):
     more = question(7, 10, day=9) if is_later else answer(6, 1, 30, Body="canaryindump")
     dump(folder, "bikes.stackexchange.com/Posts.xml", xml("posts", [*DUMP, more]))
     title, body = ("", "") if is_later else ("canarycell", "canarycell")
-    rows = f"1,,ada,{title},wedge clay,\n2,1,bo,,{body},\n3,1,cy,,canaryprivate,true\n"
-    dump(folder, "posts.csv", "id,parent,author,title,body,private\n" + rows)
+    rows = (
+        f"1,,ada,{title},wedge clay,,\n2,1,bo,,{body},,\n3,1,cy,,canaryprivate,true,canarysecret\n"
+    )
+    rows += "4,,dee,,wedge,,src/canarychange.c\n"
+    dump(folder, "posts.csv", "id,parent,author,title,body,private,paths\n" + rows)
 
 
 def saved(folder, is_later):
@@ -123,13 +136,29 @@ def store(tmp_path_factory):
     assert found >= AT_FIRST
     assert not [stem for stem in found if not any(word.startswith(stem) for word in AT_FIRST)]
     trustprop.update(store, saved(folder / "new", True))
-    trustprop.update(store, exclude="U3")
+    write = pl.LazyFrame.sink_parquet
+    with pytest.MonkeyPatch.context() as patch:  # so that a canary would show in the bytes
+        patch.setattr(
+            pl.LazyFrame,
+            "sink_parquet",
+            lambda *given, **options: write(*given, **options | {"compression": "uncompressed"}),
+        )
+        trustprop.update(store, exclude=["U3", "canaryreviewer", "dee"])
     return store
 
 
 def test_tables(store):
     assert "slurry" in all_text(store)
     assert not canaries(all_text(store))
+
+
+def test_bytes(store):
+    """A Parquet file also has dictionaries and statistics, which no row shows."""
+    files = [path for path in store.rglob("*") if path.is_file()]
+    texts = {path.name: path.read_bytes().decode("latin-1") for path in files}
+    assert "Thanks, @[name]. Write to [address]" in texts["records.texts.parquet"]
+    assert "people/[name].md" in texts["records.posts.parquet"]
+    assert not {name: found for name, text in texts.items() if (found := canaries(text))}
 
 
 def test_commands_exports_and_the_report(store, run, tmp_path):

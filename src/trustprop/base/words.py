@@ -15,8 +15,8 @@ _NOT_WORDS = (
     r"\\[a-zA-Z]+|&(?:amp|lt|gt|quot|nbsp|#39);",  # TeX, and the entities that are no letters
 )
 _ENTITY = r"&(?:[a-zA-Z]+[0-9]*|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});"
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
-_WORD = rf"[\p{{L}}--{_UNSPACED}][\p{{L}}\p{{M}}\p{{N}}--{_UNSPACED}]+"
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
+_WORD = rf"[\p{{L}}--{UNSPACED}][\p{{L}}\p{{M}}\p{{N}}--{UNSPACED}]+"
 _LONGEST = 90  # bytes; what is longer is a hash or an encoded file
 
 _OPENING = 600  # characters with their markup, which may start with a mention or a quotation
@@ -48,10 +48,10 @@ def to_words(texts: pl.Series) -> pl.Series:
     unusual = plain.gather(beyond_ascii).str.normalize("NFKC")
     plain = plain.scatter(beyond_ascii, unusual)
     words = plain.str.extract_all(_WORD)
-    if unusual.str.contains(_UNSPACED).any():
-        shifted = plain.str.replace_all(f"{_UNSPACED}({_UNSPACED}*)", " $1")
+    if unusual.str.contains(UNSPACED).any():
+        shifted = plain.str.replace_all(f"{UNSPACED}({UNSPACED}*)", " $1")
         for text in (plain, shifted):
-            words = words.list.concat(text.str.extract_all(f"{_UNSPACED}{{2}}"))
+            words = words.list.concat(text.str.extract_all(f"{UNSPACED}{{2}}"))
     word = pl.element()
     useful = words.list.filter(~word.is_in(STOP_WORDS) & (word.str.len_bytes() <= _LONGEST))
     return useful.cast(pl.List(pl.Categorical)).alias("words")

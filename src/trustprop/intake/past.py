@@ -86,7 +86,7 @@ def since(records: Records, start: datetime) -> Records:
 
 
 def without_words(records: Records) -> Records:
-    """In memory, to be cut many times where no subject is asked about."""
+    """The posts in memory without words or text, so that cutting them at many dates is cheap."""
     blank = pl.lit([], records.posts.collect_schema()["words"])
     return records.replace(
         posts=collected(records.posts.with_columns(words=blank, text=pl.lit(None, pl.String)))

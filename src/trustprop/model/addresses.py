@@ -1,9 +1,9 @@
 """E-mail addresses, which are never kept or shown, and the masks under which archives hide them."""
 
-import hashlib
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+
+from trustprop.model.marks import mark
 
 _LOCAL = r"(?<![\w.+'=-])[\w.+'=-]{1,80}"
 _DOT = r"(?:\.| dot | ?[\[(]dot[\])] ?)"
@@ -86,7 +86,6 @@ def without_addresses(text: str, at: str | None = None) -> str:
     return _ADDRESS.sub(" ", text)
 
 
-@lru_cache
 def _spelt_with(at: str) -> re.Pattern[str]:
     rest = _USING if at == "using" else rf"\s+{re.escape(at)}\s+{_LABELS}[^\W\d]{{2,}}"
     return re.compile(_LOCAL + rest, re.IGNORECASE)
@@ -94,7 +93,7 @@ def _spelt_with(at: str) -> re.Pattern[str]:
 
 def stand_in(text: str) -> str:
     """An id that is the same for the same address or message id, wherever it is met."""
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+    return mark(text)
 
 
 def address_keys(text: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""What a store keeps of names and ids that it must recognise but not show: their hashes."""
+"""Marks: hashes of the names and ids that a store must recognise but not show."""
 
 import hashlib
 import re
@@ -17,11 +17,11 @@ CLAIM = "~"
 """Starts a link that names another account, such as one known only by a name, which may be the
 same person's. Unlike other links, it does not join those who share it."""
 
-_GOES_ON = "+"
+_GOES_ON = "+"  # ends the mark of the first words of a longer name
 MENTIONED = "@"
 """Ends the mark of a name that is also a subject, and so is erased only after an @."""
 
-_ALWAYS = "!"  # ends that of a word which the user wants erased all the same
+_ALWAYS = "!"  # ends the mark of a subject that the user wants erased anyway
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Erased:
 
     @classmethod
     def of_words(cls, kept: Sequence[str], erased: Sequence[str]) -> "Erased":
-        """The user's own say on which names are subjects."""
+        """The marks for the options `keep_word` and `erase_word`."""
         unwanted = {each for marks in name_marks(erased) for each in marks} if erased else set()
         subjects = {typed_mark(word) + MENTIONED for word in kept}
         return cls(names=frozenset({*unwanted, *(each + _ALWAYS for each in unwanted), *subjects}))
@@ -84,12 +84,12 @@ def folded(text: str) -> str:
 
 
 def typed_mark(name: str) -> str:
-    """By which a whole name is known again when a user types it."""
+    """The mark of a whole name, as a user would type it."""
     return mark(name.strip().removeprefix("@").lower())
 
 
 def name_marks(names: Iterable[str | None]) -> list[list[str]]:
-    """For each name, the marks by which `Erased.names_in` finds it in a title or a post's words.
+    """For each name, the marks by which `Erased.names_in` finds it in a text or in a post's words.
 
     The first words of a longer name are marked too, so that a search can stop early.
     """

@@ -5,6 +5,8 @@ import re
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from typing import Any
 
 import polars as pl
 
@@ -13,6 +15,10 @@ from trustprop.base.words import gives_thanks, to_words
 from trustprop.model.addresses import PLAIN_ADDRESS
 from trustprop.model.records import IS_OPENING, LONGEST_TEXT, SCHEMAS, Dropped, Records, conform
 
+READ_COLUMNS: dict[str, Any] = {**SCHEMAS["posts"], "body": pl.String, "words": pl.Null}
+"""The schema of the rows that `add_posts` takes, for a reader that makes them from dicts."""
+
+_BATCH = 5_000  # posts tokenised at once, which bounds the memory in use
 _JOBS_AT_ONCE = 2  # parsing one batch takes about half as long as tokenising it
 
 # On Discourse, an aside is a quotation or the preview of a link.
@@ -33,6 +39,7 @@ _MARKUP = {
     r"(^|\s)\*\*?([^\s*](?:[^*\n]*[^\s*])?)\*\*?(?-u:\B)": "$1$2",
     r"(^|\s)_([^\s_](?:[^_\n]*[^\s_])?)_(?-u:\b)": "$1$2",
 }
+_ENTITY = re.compile(r"&#?\w{1,8};")  # without the semicolon, &copy or &para may be code
 _SPELT_ADDRESS = r"[\w.%+-]+ ?[\[(]at[\])] ?[\w-]+(?:(?:\.| ?[\[(]dot[\])] ?)[\w-]+)+"
 _PLACEHOLDERS = {
     r"<https?://[^\s<>]+>|(?:https?://|www\.)[^\s<>]*[^\s<>.,;:!?)\"']": "[link]",
@@ -44,10 +51,7 @@ _PLACEHOLDERS = {
 
 
 class Collector:
-    """Gathers one source's rows in batches.
-
-    Each batch of posts is tokenised when it is added, so a dump's markup is never all in memory.
-    """
+    """Gathers one source's rows. Posts are cleaned as they come, so their markup is not held."""
 
     def __init__(self, is_in_job: bool = False) -> None:
         self.dropped, self._is_in_job = Dropped(), is_in_job
@@ -72,12 +76,17 @@ class Collector:
             for table, batches in own._batches.items():
                 self._batches[table] += batches[1:]
 
-    def add(self, table: str, rows: pl.DataFrame) -> None:
-        self._batches[table].append(conform(table, rows))
+    def add(self, table: str, rows: pl.DataFrame | list[dict[str, Any]]) -> None:
+        frame = pl.DataFrame(rows, SCHEMAS[table]) if isinstance(rows, list) else rows
+        self._batches[table].append(conform(table, frame))
 
     def add_posts(self, rows: pl.DataFrame, tokenised: pl.Expr | None = None) -> None:
         """Add rows of the posts table. Their words come from `tokenised`, by default their title
         and `body`. Their text is the `body` in plain form, unless they have a `text` for that."""
+        for batch in rows.iter_slices(_BATCH):
+            self.meanwhile(partial(Collector._add_batch, rows=batch, tokenised=tokenised))
+
+    def _add_batch(self, rows: pl.DataFrame, tokenised: pl.Expr | None) -> None:
         texts = rows.select(post_text() if tokenised is None else tokenised).to_series()
         words = to_words(texts)
         has_text = pl.col("body").is_not_null() | (words.list.len() > 0)
@@ -113,19 +122,15 @@ def plain_text(bodies: pl.Series) -> pl.Series:
             plain = plain.str.replace_all(pattern, "\n")
     for pattern, replacement in _MARKUP.items():
         plain = plain.str.replace_all(pattern, replacement)
-    escaped = plain.str.contains(r"&#?\w+;").arg_true()
-    plain = plain.scatter(escaped, [_unescaped(text) for text in plain.gather(escaped)])
+    escaped = plain.str.contains(_ENTITY.pattern).arg_true()
+    unescaped = (_ENTITY.sub(lambda m: html.unescape(m[0]), text) for text in plain.gather(escaped))
+    plain = plain.scatter(escaped, list(unescaped))
     for pattern, replacement in _PLACEHOLDERS.items():
         plain = plain.str.replace_all(pattern, replacement)
     plain = plain.str.strip_chars().str.head(LONGEST_TEXT + 1)
     # Half a word might be half a name, which erasure would not find.
     cut = (plain.str.len_chars() > LONGEST_TEXT).arg_true()
     return plain.scatter(cut, plain.gather(cut).str.replace(r"\s\S{0,99}$|.$", ""))
-
-
-def _unescaped(text: str) -> str:
-    """Only references that end in a semicolon, since &copy and &para are also code."""
-    return re.sub(r"&#?\w{1,8};", lambda found: html.unescape(found[0]), text)
 
 
 def post_text() -> pl.Expr:

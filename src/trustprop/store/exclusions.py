@@ -14,7 +14,7 @@ EXCLUSIONS = "excluded.json"
 
 
 def erased_in(document: Mapping[str, Any]) -> Erased:
-    """From the manifest or from the copy beside it."""
+    """The marks in the manifest, or in the copy beside it."""
     return Erased(frozenset(document["erased"]["ids"]), frozenset(document["erased"]["names"]))
 
 
@@ -45,5 +45,5 @@ def _in_manifest(path: Path, manifest: Mapping[str, Any]) -> Erased:
 
 
 def _holds_tables(folder: Path) -> bool:
-    """A first build that broke off leaves its tables a level deeper, or none."""
+    """Whether this held a finished store. An interrupted first build has no tables here."""
     return bool(GENERATION.fullmatch(folder.name)) and any(folder.glob("records.*.parquet"))

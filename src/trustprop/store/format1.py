@@ -58,7 +58,7 @@ def migrated(saved: Saved, settings: Mapping[str, Any]) -> tuple[Records, Settin
 
 
 def exclusions(path: Path, manifest: Mapping[str, Any]) -> Erased:
-    """For a store that may be damaged. Without its users, a forum's usernames are all it has."""
+    """Whom a store erased. It may be damaged, and without its users that cannot be told."""
     try:
         users = pl.read_parquet(path / manifest["folder"] / "records.users.parquet", glob=False)
     except (OSError, pl.exceptions.PolarsError):
@@ -69,9 +69,9 @@ def exclusions(path: Path, manifest: Mapping[str, Any]) -> Erased:
 
 
 def with_stable_ids(records: Records, newer: Sequence[Records]) -> Records:
-    """Forum posts that are still known by their place take the id of a newer copy.
+    """Format 1 knew a forum post by its topic and number. Give each the id of a newer copy.
 
-    That copy was written at the same instant, and has the same place, or if moved the same author.
+    That copy has the same time of writing, and the same place or, if it was moved, the same author.
     """
     is_by_place = (pl.col("id") == pl.col("address")).fill_null(False)
     if records.posts.filter(is_by_place).head(1).collect().is_empty():
@@ -90,7 +90,7 @@ def with_stable_ids(records: Records, newer: Sequence[Records]) -> Records:
 
 
 def with_category_ids(records: Records, newer: Sequence[Records]) -> Records:
-    """Forum posts that know their category by its name take its id, which restrictions go by."""
+    """Format 1 knew a category by its name. Use its id instead, since restrictions go by that."""
     categories = pl.concat(each.categories for each in newer).drop_nulls("name")
     named = categories.select(pl.col("name").str.to_lowercase(), "site").unique().collect()
     named = named.filter(pl.col("name").is_unique(), ~pl.col("name").str.contains(r"^\d+$"))

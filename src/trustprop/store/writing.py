@@ -39,14 +39,12 @@ def check_target(path: Path) -> None:
         if is_store(path):
             try:
                 read_manifest(path)
-            except StoreError as error:
-                # A damaged store may be rebuilt, if its lock shows that it is one.
-                if isinstance(error, NewerStoreError):
-                    raise
-                if (path / LOCK).is_file():
-                    return
-            else:
                 return
+            except NewerStoreError:
+                raise
+            except StoreError:
+                if (path / LOCK).is_file():  # it is a damaged store, which may be built again
+                    return
         if path.exists() and (not path.is_dir() or any(path.iterdir())):
             raise StoreError(
                 f"{path} exists and is not a store. Give `out=` a new or empty folder."
@@ -140,7 +138,7 @@ def publish(
         (written / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
         (written / EXCLUSIONS).write_text(json.dumps(as_document(settings.erased)) + "\n")
         _flush(written / MANIFEST, written / EXCLUSIONS, written)
-        (written / EXCLUSIONS).replace(path / EXCLUSIONS)  # first, since too many marks are safe
+        (written / EXCLUSIONS).replace(path / EXCLUSIONS)  # first, since extra marks do no harm
         written.rename(folder)
         _flush(path)
         (folder / MANIFEST).replace(path / MANIFEST)
@@ -152,7 +150,7 @@ def _new_name() -> str:
 
 
 def _write(rows: pl.LazyFrame, path: Path) -> str:
-    """Returns the file's checksum, once it is safely on the disk."""
+    """Write the file, flush it to the disk, and return its checksum."""
     row_group = TEXT_GROUP if path.name == POST_TEXTS else ROW_GROUP
     rows.sink_parquet(path, compression="lz4", row_group_size=row_group)
     _flush(path)

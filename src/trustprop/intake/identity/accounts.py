@@ -40,8 +40,8 @@ def each_account_once(copies: pl.DataFrame) -> pl.DataFrame:
 
 
 def _has_former_name(copies: pl.DataFrame) -> pl.Series:
-    """Whether a copy under another name knows this one's. A rename changes no post's time, so
-    nothing else tells which of two such copies is the newer."""
+    """Whether another copy lists this copy's name as a former one. A rename changes no post's
+    time, so nothing else tells which of the two is newer."""
     named = copies.select("account", "name", "name_marks").with_row_index().drop_nulls("name")
     pairs = named.join(named.drop_nulls("name_marks"), "account").filter(
         pl.col("name") != pl.col("name_right")
@@ -52,8 +52,8 @@ def _has_former_name(copies: pl.DataFrame) -> pl.Series:
 
 
 def without_deleted_accounts(records: Records) -> Records:
-    """An account that has lost all its posts loses its names, but for the marks by which it can
-    still be erased from others' words."""
+    """An account that has lost all its posts loses its names. Their marks stay, so that the person
+    can still be erased from others' posts."""
     accounts = records.accounts.collect()
     if not accounts["lost_post"].any():
         return records
@@ -110,7 +110,7 @@ def identities(records: Records) -> Identities:
 
 
 def persons_of(accounts: pl.Expr, table: pl.DataFrame) -> pl.Expr:
-    """By a table of `account` and `person`."""
+    """Each account's person, by a table of `account` and `person`."""
     differing = table.filter(pl.col("account") != pl.col("person"))
     if differing.is_empty():
         return accounts
@@ -147,8 +147,8 @@ def _own_id() -> pl.Expr:
 def _linked(accounts: pl.DataFrame) -> pl.DataFrame:
     """Pairs of `person` and `alias` that share a link.
 
-    An account with a `person` is sure of who it is, and never joins another. One without joins the
-    only sure account with its link, or else the others that are unsure.
+    An account with a `person` is identified, and never joins another. One without joins the only
+    identified account that has its link, or else the other unidentified ones.
     """
     holders = accounts.select("own", "links", is_sure=pl.col("person").is_not_null())
     holders = holders.drop_nulls("links").explode("links").drop_nulls("links").unique()

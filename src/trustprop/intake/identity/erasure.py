@@ -1,5 +1,6 @@
 """Erasing people from the records, by account and for good."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
@@ -8,6 +9,7 @@ import polars as pl
 
 from trustprop.base.errors import NotFoundError
 from trustprop.base.notes import listed, note
+from trustprop.base.words import UNSPACED, to_words
 from trustprop.intake.identity.lookup import Lookup
 from trustprop.intake.identity.subjects import subjects_among
 from trustprop.model.addresses import address_keys
@@ -24,7 +26,6 @@ from trustprop.model.marks import (
 from trustprop.model.records import (
     ASSIGNED,
     ERASED,
-    MAIL,
     SCHEMAS,
     Dropped,
     Records,
@@ -35,13 +36,15 @@ from trustprop.model.records import (
     with_text,
     without_text,
 )
+from trustprop.sources.platforms import on_mailing_list
 
 _IN_PLACE_OF_NAME = "[name]"
+_LONGEST_UNSPACED = 20  # characters of a name in a script without spaces
 
 # A reply by mail repeats the subject that its thread's first sender wrote, so that is marked too.
 _SUBJECT = "subject:" + pl.col("title").str.to_lowercase()
-_IS_REPLY_BY_MAIL = (pl.col("origin") == MAIL) & pl.col("references").is_not_null()
-STARTS_MAIL_THREAD = (pl.col("origin") == MAIL) & pl.col("references").is_null()
+_IS_REPLY_BY_MAIL = on_mailing_list() & pl.col("references").is_not_null()
+STARTS_MAIL_THREAD = on_mailing_list() & pl.col("references").is_null()
 
 
 def marked(
@@ -75,7 +78,7 @@ def marked(
 
 
 def _bearers(keys: pl.Series, accounts: pl.DataFrame) -> dict[str, set[str]]:
-    """The mark of each name of these accounts, with those that go by it."""
+    """The mark of each name of these accounts, with the accounts that bear it."""
     # In a table with no names, the id is all that others can have called them.
     unnamed = set(keys) - set(accounts.drop_nulls("name")["account"])
     spoken = [(key, key) for key in unnamed if ":" not in key and not key.isdigit()]
@@ -108,7 +111,7 @@ def _later_authors(records: Records) -> pl.Series:
     Mail is left aside, and so are forums, whose staff can give a post to someone else.
     """
     is_again = (pl.col("removed") == ERASED) & pl.col("address").is_null()
-    posts = records.posts.filter(is_again, pl.col("origin") != MAIL)
+    posts = records.posts.filter(is_again, ~on_mailing_list())
     return posts.select("account").drop_nulls().collect().to_series()
 
 
@@ -117,15 +120,15 @@ def _bare(links: pl.Series) -> pl.Series:
 
 
 def _offered(accounts: pl.DataFrame) -> pl.Series:
-    """The keys that someone with an address of their own answers to: claims, and sure links."""
+    """The links of identified accounts, and all claims."""
     links = accounts.select("person", "links").explode("links").drop_nulls("links")
     is_offered = pl.col("person").is_not_null() | pl.col("links").str.starts_with(CLAIM)
     return _bare(links.filter(is_offered)["links"])
 
 
 def _without_settled_links(records: Records, erased: Erased) -> Records:
-    """A key is marked as a claim too once its erased owner is known. It then no longer leads to a
-    namesake, or to another address that has the same mask."""
+    """Drop the links whose erased owner is known, which `marked` records by marking them as claims.
+    Otherwise they would erase a namesake, or another address with the same mask."""
     accounts = records.accounts.collect()
     settled = erased.among(CLAIM + _offered(accounts))
     if settled.is_empty():
@@ -151,7 +154,7 @@ def is_erased(text: str, erased: Erased) -> bool:
 
 
 def _marked_accounts(records: Records, erased: Erased) -> pl.Series:
-    """Those marked by their key, under any name of their origin; or by a person or a link."""
+    """The accounts whose id, person or link is marked, also under a former name of their origin."""
     if not erased:
         return pl.Series(dtype=pl.String)
     accounts = records.accounts.collect()
@@ -238,7 +241,24 @@ def without_names(texts: pl.Series, erased: Erased) -> pl.Series:
 
     tokens = texts.str.normalize("NFKC").str.to_lowercase().str.extract_all(TOKEN.pattern)
     rows = _suspects(tokens, erased)
-    return texts.clone().scatter(rows, [cleared(text) for text in texts.gather(rows)])
+    texts = texts.clone().scatter(rows, [cleared(text) for text in texts.gather(rows)])
+    rows = texts.str.contains(UNSPACED).arg_true()
+    return texts.scatter(rows, _without_unspaced_names(texts.gather(rows), erased))
+
+
+def _without_unspaced_names(texts: pl.Series, erased: Erased) -> pl.Series:
+    """In a script such as Chinese a name lies inside a longer token, so substrings are tried."""
+    if not (firsts := erased.first_words(to_words(texts).explode())):
+        return texts
+    start = re.compile(rf"(?i)(?=((?:{'|'.join(firsts)})\w{{0,{_LONGEST_UNSPACED}}}))")
+    pieces = {
+        run[:n] for text in texts for run in start.findall(text) for n in range(2, len(run) + 1)
+    }
+    names = [piece for piece in pieces - {"name"} if any(erased.names_in([folded(piece)]))]
+    for name in sorted(names, key=lambda name: (-len(name), name)):
+        pattern = rf"(?-u:\b){name}(?-u:\b)" if name.isascii() else name
+        texts = texts.str.replace_all(pattern, _IN_PLACE_OF_NAME)
+    return texts
 
 
 def _lists_without_names(posts: pl.Series, erased: Erased) -> pl.Series:

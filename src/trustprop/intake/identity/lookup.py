@@ -27,8 +27,8 @@ class Lookup:
     def person(self, text: str, suggests: bool = True, by_any_name: bool = False) -> str:
         """The id of the one meant by an id, a name, an account or an address.
 
-        Only `by_any_name` do a former and a full name count, since they would tell who is behind an
-        anonymised account.
+        Former and full names count only with `by_any_name`, since they would reveal who is behind
+        an anonymised account.
         """
         if (self._owners["person"] == text).any():
             return text
@@ -36,7 +36,7 @@ class Lookup:
             return self._people.table["person"][self._people.find(text, suggests)]
         except NotFoundError:
             keys = [text, *address_keys(text)]
-            # An account that is sure of its address is not meant by one that is merely like it.
+            # A similar address matches only the accounts whose own address is not known in full.
             has_link = pl.col("links").list.eval(pl.element().is_in(keys)).list.any()
             claims = [CLAIM + key for key in keys]
             matches = self._accounts.filter(
@@ -51,7 +51,7 @@ class Lookup:
             raise
 
     def persons(self, texts: pl.Series) -> pl.Series:
-        """`person` for a column of a table. What means nobody stays as it is."""
+        """`person` for a column of a table. A text that matches nobody stays as it is."""
         unknown = texts.filter(~texts.is_in(self._owners["person"].implode())).drop_nulls().unique()
         # Looking each one up is slow, so that is done only where something may be found.
         spelt = unknown.str.strip_chars().str.strip_prefix("'").str.to_lowercase()

@@ -21,7 +21,7 @@ _MANY, _TIMES_THEIR_OWN = 20, 10
 
 @dataclass
 class _Uses:
-    """Of one name, outside the threads that its bearer took part in."""
+    """The uses of one name, outside the threads that its bearer took part in."""
 
     own_threads: set[str]
     came: datetime | None

@@ -10,11 +10,11 @@ from trustprop.model.records import (
     DELETED,
     ERASED,
     EVIDENCE,
-    MAIL,
     Dropped,
     assigned_accounts,
     blanked,
 )
+from trustprop.sources.platforms import on_mailing_list
 
 _KEY = ["origin", "id"]
 _RESPELT = timedelta(days=1)  # by which two exports can differ, in their zones or their precision
@@ -24,9 +24,9 @@ _HAS_NO_AUTHOR = pl.col("removed").is_null() & pl.col("account").is_null()
 
 
 def each_post_once(posts: pl.DataFrame, dropped: Dropped) -> tuple[pl.DataFrame, pl.Series]:
-    """Posts in a fixed order, whatever order they came in, each with the `source` of the copy that
-    stands; and the accounts that lost a post or an assignment."""
-    if posts.select(_is_after_previous().all()).item():  # as in one dump, which spares a copy
+    """The newest copy of each post, with its `source`, in a fixed order; and the accounts that
+    lost a post or an assignment."""
+    if posts.select(_is_after_previous().all()).item():  # already in order, as one dump is
         return _settled(blanked(posts)), _taken_down(posts)
     is_repeated = posts.select(pl.struct(_KEY).is_duplicated()).to_series()
     copies = posts.filter(is_repeated).with_columns(is_behind=_is_behind(posts).filter(is_repeated))
@@ -34,7 +34,8 @@ def each_post_once(posts: pl.DataFrame, dropped: Dropped) -> tuple[pl.DataFrame,
     copies = _oldest_first(copies).drop("is_behind")
     removed, account = pl.col("removed"), pl.col("account")
     # On a named site, a post that has lost its author is that of a deleted account.
-    is_ownerless = (_HAS_NO_AUTHOR & ~pl.col("origin").is_in(["", MAIL])).any().over(_KEY)
+    is_on_site = (pl.col("origin") != "") & ~on_mailing_list()
+    is_ownerless = (_HAS_NO_AUTHOR & is_on_site).any().over(_KEY)
     # With another date, the copy of an erased post may be another community's post.
     is_doubtful = _if_ever(ERASED).is_not_null() & (pl.col("created").n_unique().over(_KEY) > 1)
     latest = _filled(copies).with_columns(
@@ -112,7 +113,7 @@ def _oldest_first(copies: pl.DataFrame) -> pl.DataFrame:
     edited = pl.when(
         (pl.col("edited").is_not_null().all() & (pl.col("created").n_unique() == 1)).over(_KEY)
     ).then("edited")
-    # Moving a post may change none of its times, but the thread that it left goes on without it.
+    # Moving a post may change none of its times. The stale copy is in a thread seen again since.
     stayed = pl.when(pl.col("thread").n_unique().over(_KEY) > 1).then(~pl.col("is_behind"))
     texts = (pl.col("tags").list.join("|"), _text())
     # Making a topic private changes none of its times.
@@ -134,7 +135,7 @@ def _if_ever(reason: str) -> pl.Expr:
 
 
 def _filled(copies: pl.DataFrame) -> pl.DataFrame:
-    """A later copy from a file with fewer columns keeps what the earlier one said in the others."""
+    """Fill each copy's missing columns from the copies before it."""
     rows = copies.select(_KEY).with_row_index()
     said = pl.when("is_said").then("index").forward_fill().over(_KEY).fill_null(pl.col("index"))
     has_text = copies["length"].is_not_null()
@@ -156,12 +157,12 @@ def _filled(copies: pl.DataFrame) -> pl.DataFrame:
 
 
 def _check_same_post(copies: pl.DataFrame) -> None:
-    """An edit keeps its author or its date. In a table, whose authors have no origin in their ids,
-    most repeated rows also keep their author or their text."""
+    """Refuse different posts under one id. An edit keeps the author or the date. In a table, whose
+    ids name no origin, most repeated rows must also keep their author or their text."""
     in_table = ~pl.col("account").str.starts_with(pl.col("origin") + ":")
     in_table &= pl.col("address").is_null()
     posts = (
-        copies.filter(pl.col("origin") != MAIL)
+        copies.filter(~on_mailing_list())
         .with_columns(words=_text().replace("", None), in_table=in_table)
         .group_by(_KEY)
         .agg(

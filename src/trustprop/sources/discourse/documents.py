@@ -23,9 +23,9 @@ _SIGNS_OF_LOGIN = ("yours", "can_edit", "can_delete", "can_recover", "can_wiki",
 
 @dataclass
 class Contents:
-    """posts, topics: a row for each copy. `why_private` is "" for a topic that is not.
+    """posts, topics: a row for each copy. `why_private` is "" for a public topic.
     streams: a `topic` and the ids of its `posts`, also those on other pages.
-    hosts: those that avatars name. address: the forum's, which `fetch` adds to `site.json`.
+    hosts: the hosts in avatars' links. address: the forum's, which `fetch` adds to `site.json`.
     """
 
     posts: list[Fields] = field(default_factory=list)
@@ -67,7 +67,7 @@ class Contents:
         self.topics.append(_topic(topic, "") | place | fate)
 
     def _add_stream(self, ids: list[str], posts: list[Fields]) -> None:
-        """Of the topic that was just added. Only that of its first page is sure to be whole."""
+        """The ids of the posts in the topic just added. Only its first page lists them all."""
         is_whole = any(post["post_number"] == 1 for post in posts)
         topic = self.topics[-1]
         self.streams.append(
@@ -75,7 +75,7 @@ class Contents:
         )
 
     def _add_lone_posts(self, posts: list[Fields]) -> None:
-        # A lone post may be a private message, so it must say outright that it is not the reader's.
+        # A lone post may be a private message, so a missing `can_edit` is no proof of a visitor.
         is_public = _by_visitor(posts, {}) and all("can_edit" in post for post in posts)
         rows = [self._post(post, _number(post["topic_id"]), is_public) for post in posts]
         seen = _latest(rows)
@@ -122,7 +122,7 @@ class Contents:
 
 
 def _by_visitor(posts: list[Fields], details: Fields) -> bool:
-    """Whether the forum sent these to someone who could do nothing with them."""
+    """Whether these were fetched without a login: the reader can edit and act on nothing."""
     actions = [action for post in posts for action in post.get("actions_summary") or ()]
     return not any(action.get("can_act") or action.get("acted") for action in actions) and not any(
         each.get(sign) for each in (*posts, details) for sign in _SIGNS_OF_LOGIN
@@ -138,7 +138,7 @@ def _removal(post: Fields) -> str | None:
 
 
 def _closed(topic: Fields, posts: list[Fields], seen: str | None) -> str | None:
-    """When it was closed or archived, or "" if it is open. With no notice, its last time."""
+    """When it was closed or archived, or "" if it is open. Without a notice, `seen` is used."""
     if not (topic.get("closed") or topic.get("archived")):
         return "" if "closed" in topic else None
     notices = (post["created_at"] for post in posts if post.get("action_code") in _CLOSINGS)

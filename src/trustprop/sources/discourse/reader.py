@@ -13,7 +13,7 @@ from trustprop.base.notes import counted, listed, warn
 from trustprop.model.addresses import without_addresses
 from trustprop.model.marks import name_marks
 from trustprop.model.platform import UNPROVEN
-from trustprop.model.records import ANSWER, DELETED, HIDDEN, QUESTION, SCHEMAS, TEXTS
+from trustprop.model.records import ANSWER, DELETED, HIDDEN, QUESTION, TEXTS
 from trustprop.sources.collector import Collector
 from trustprop.sources.discourse import DISCOURSE
 from trustprop.sources.discourse.documents import Contents
@@ -29,7 +29,6 @@ _KEYS = (
     rb'|error_type|archetype|actions_summary)"\s*:'
 )
 _RATE_LIMITED = rb"Slow down, |Too many requests|[^\0]{0,200}Error code: \w+_limit"
-_BATCH = 20_000
 _POSTS: dict[str, Any] = {
     **dict.fromkeys(("id", "parent", "user", "handle", "full_name", "body", "removed"), pl.String),
     **dict.fromkeys(("created", "edited", "seen", "role"), pl.String),
@@ -53,7 +52,7 @@ _TOPICS: dict[str, Any] = {
 
 
 class Discourse(Reader):
-    """A post's fate depends on its topic, so all files are read before any post is added."""
+    """Whether a post is public depends on its topic, so all files are read first."""
 
     spans_folders = True
 
@@ -85,23 +84,19 @@ class Discourse(Reader):
             folder = without_addresses(place).replace(":", " ").lower()
             origin = urlsplit(address).hostname or folder or "forum"
             prefix = f"{address}/t/" if address else None
-            self.into.add(
-                "origins",
-                pl.DataFrame([{"origin": origin, "platform": DISCOURSE, "prefix": prefix}]),
-            )
-            rows = [row for contents in files for row in contents.categories]
-            categories = pl.DataFrame(rows, SCHEMAS["categories"])
-            self.into.add("categories", categories.with_columns(origin=pl.lit(origin)))
+            self.into.add("origins", [{"origin": origin, "platform": DISCOURSE, "prefix": prefix}])
+            categories = (row for contents in files for row in contents.categories)
+            self.into.add("categories", [row | {"origin": origin} for row in categories])
             self._add_posts(origin, files)
         failures = sum(contents.failures for _, contents in self._files)
         self.into.dropped.add("file that holds the forum's error message", failures)
 
     def _by_forum(self) -> dict[tuple[str, str], list[Contents]]:
-        """By the forum's address, or else by the name of its folder.
+        """The files of each forum, under its address or else the name of its folder.
 
-        A folder that `fetch` wrote has its address. Elsewhere avatars tell the host, and a file
-        that names none takes the one named in the nearest folder that has any. It looks no further
-        than a folder that has both topics and a list of categories, which is a forum of its own.
+        A folder that `fetch` wrote has its address. Elsewhere the avatars' links name the host. A
+        file without any takes the host of the nearest folder above it that has one. That search
+        stops at a folder with both topics and a list of categories, which is a forum of its own.
         """
         fetched = {PurePath(name).parent: c.address for name, c in self._files if c.address}
         hosts_in: dict[PurePath, set[str]] = defaultdict(set)
@@ -146,8 +141,7 @@ class Discourse(Reader):
             account=f"{origin}:" + pl.col("user"),
             removed=pl.coalesce(why_private, "removed"),
         )
-        for batch in posts.iter_slices(_BATCH):
-            self.into.add_posts(batch)
+        self.into.add_posts(posts)
         streams = pl.DataFrame([row for contents in files for row in contents.streams], _STREAMS)
         whole = self._dated(streams.filter("is_whole"), "seen")
         self.into.add("containers", whole.with_columns(origin=pl.lit(origin), container="topic"))
@@ -168,7 +162,7 @@ class Discourse(Reader):
         self.into.add(
             "accounts", accounts.with_columns(marks(accounts["full_name"]), name="handle")
         )
-        # Others may have named the author of a post that was taken down, who can then be erased.
+        # Keep hashes of a removed post's author, so that they can be erased from others' posts.
         taken_down = posts.filter(pl.col("removed").is_in([HIDDEN, DELETED]))
         names = taken_down.unpivot(["handle", "full_name"], index="account").unique()
         self.into.add("accounts", names.select("account", marks(names["value"])))
@@ -192,7 +186,7 @@ class Discourse(Reader):
 
 
 def _latest_topics(files: list[Contents]) -> pl.DataFrame:
-    """Each topic as the newest file that tells describes it. Of two as new, the more private."""
+    """Each topic's columns, from the newest file that has each. On a tie, private wins."""
     copies = pl.DataFrame([row for contents in files for row in contents.topics], _TOPICS)
     tags = pl.col("tags").list.join("|")
     copies = copies.sort("seen", "why_private", "title", "site", tags, "closed", "moved_to")

@@ -38,7 +38,7 @@ def first(fields: Fields, *keys: str) -> Any:
 
 
 def time(fields: Fields, *events: str) -> datetime | None:
-    """Of the first of these events that has one: "closed" is `closed_at` or `closedAt`."""
+    """When the first dated one of these happened. "closed" is `closed_at` or `closedAt`."""
     for event in events:
         if text := first(fields, f"{event}_at", f"{event}At"):
             moment = datetime.fromisoformat(text)
@@ -54,7 +54,7 @@ def state(fields: Fields) -> str:
 
 
 def closing_time(thread: Fields) -> datetime | None:
-    """Its last change stands in where the file says only that it is closed."""
+    """If the file says only that it is closed, the time of its last change is used."""
     if state(thread) == "open" or thread.get("closed") is False:
         return None
     if state(thread) or thread.get("closed"):
@@ -130,7 +130,7 @@ def removal(fields: Fields) -> str | None:
 
 
 def is_private(thread: Fields) -> bool | None:
-    """None unless it describes its repository, as a pull request always does."""
+    """None if the thread does not describe its repository. A pull request always does."""
     places = [(thread.get("base") or {}).get("repo"), thread.get("repository")]
     if not (described := [each for each in places if isinstance(each, dict)]):
         return None

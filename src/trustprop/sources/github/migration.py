@@ -1,4 +1,4 @@
-"""GitHub's migration archive, whose objects name each other by URL, in the layout of a backup."""
+"""GitHub's migration archive, whose objects name each other by URL, converted to REST's layout."""
 
 import re
 from collections import Counter, defaultdict
@@ -86,6 +86,6 @@ def _last_part(url: str) -> str:
 
 
 def _number(url: str | None) -> int | None:
-    """Of a reply, whose link ends with it."""
+    """A reply's id, with which its link ends."""
     found = re.search(r"#\D+(\d+)$", url or "")
     return int(found[1]) if found else None

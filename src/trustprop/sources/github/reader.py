@@ -12,8 +12,8 @@ from trustprop.base.errors import InputError
 from trustprop.base.notes import counted, listed, note, warn
 from trustprop.model.addresses import PLAIN_ADDRESS
 from trustprop.model.platform import GIVEN_ON_PURPOSE, place_mark
-from trustprop.model.records import ASSIGNED, CONTRIBUTION, OPENED_BY_BOT, QUESTION, SCHEMAS, TIME
-from trustprop.sources.collector import Collector
+from trustprop.model.records import ASSIGNED, CONTRIBUTION, OPENED_BY_BOT, QUESTION, TIME
+from trustprop.sources.collector import READ_COLUMNS, Collector
 from trustprop.sources.files.decoding import decode
 from trustprop.sources.files.opening import File
 from trustprop.sources.github import GITHUB
@@ -37,8 +37,6 @@ _LAYOUT = "GitHub's JSON"
 _FLAT_TABLE = rb'"(author|user)"\s*:\s*["\d]'  # someone's own table, perhaps made from such objects
 _NAMED_AS_LIST = r"(?i)issue|pull|discussion|label|(?<![a-z])prs?(?![a-z])"
 _GH_NEEDS = ("url", "author", "createdAt")
-_BATCH = 20_000
-_POSTS: dict[str, Any] = {**SCHEMAS["posts"], "body": pl.String, "words": pl.Null}
 
 
 class GitHub(Reader):
@@ -84,14 +82,11 @@ class GitHub(Reader):
                 self._add(name, migration.threads())
         threads = self._wanted()
         _mark_missing_comments(threads)
-        origins = sorted({(each.page.origin, GITHUB, each.page.prefix) for each in threads})
-        columns = dict.fromkeys(("origin", "platform", "prefix"), pl.String)
-        self.into.add("origins", pl.DataFrame(origins, columns, orient="row"))
-        placed = [(each, _place(each)) for each in threads]
-        posts = [row | place for each, place in placed for row in each.posts]
-        acts = [row | place for each, place in placed for row in each.acts]
-        containers = [row | place for each, place in placed for row in each.containers]
-        self.into.add("containers", pl.DataFrame(containers, SCHEMAS["containers"]))
+        for origin, prefix in sorted({(each.page.origin, each.page.prefix) for each in threads}):
+            self.into.add("origins", [{"origin": origin, "platform": GITHUB, "prefix": prefix}])
+        posts = [row for each in threads for row in each.posts]
+        acts = [row for each in threads for row in each.acts]
+        self.into.add("containers", [row for each in threads for row in each.containers])
         users = {row["user"] for row in (*posts, *acts)} - {None}
         if named := {user.login for user in users if user.is_bot and not user.is_app}:
             note(f"Taken for bots by their names, and left out: {listed(sorted(named))}.")
@@ -100,16 +95,13 @@ class GitHub(Reader):
         ]
         accounts = account_keys(users | {row["user"] for row in assigned})
         self.into.add("accounts", account_rows([*posts, *acts, *assigned], accounts))
-        for start in range(0, len(posts), _BATCH):
-            batch = posts[start : start + _BATCH]
-            self._add_posts([_with_accounts(row, accounts) for row in batch])
-        given = [row | {"giver": accounts[row["user"]]} for row in acts]
-        self.into.add("acts", pl.DataFrame(given, SCHEMAS["acts"]))
+        self._add_posts([_with_accounts(row, accounts) for row in posts])
+        self.into.add("acts", [row | {"giver": accounts[row["user"]]} for row in acts])
         openers = (row["user"] for row in posts if row["kind"] == QUESTION)
         self.into.dropped.add(OPENED_BY_BOT, sum(user.is_bot for user in openers if user))
 
     def _wanted(self) -> list[Thread]:
-        """A private repository is read only where the user cannot have meant the others alone."""
+        """The threads to keep. Private repositories are kept only if no public one was given."""
         columns: dict[str, Any] = {"origin": pl.String, "seen": TIME, "is_private": pl.Boolean}
         rows = [(each.page.origin, each.seen, each.is_private) for each in self._threads]
         repositories = pl.DataFrame(rows, columns, orient="row").group_by("origin").max()
@@ -134,12 +126,12 @@ class GitHub(Reader):
         return [each for each in self._threads if each.page.origin not in left_out]
 
     def _admit(self, repositories: pl.DataFrame) -> None:
-        """These are public or were given alone, so they may return to a store that they left."""
+        """List these repositories as readable, which brings back any that a store withdrew."""
         self.into.add("categories", repositories.with_columns(site="origin", is_restricted=False))
 
     def _add_posts(self, rows: list[Fields]) -> None:
         kind = pl.col("kind")
-        posts = pl.DataFrame(rows, _POSTS).with_columns(
+        posts = pl.DataFrame(rows, READ_COLUMNS).with_columns(
             pl.col("title").str.replace_all(PLAIN_ADDRESS, "[address]"),
             pl.col("tags").list.filter(~pl.element().str.contains(PLAIN_ADDRESS)),
             text=own_text(pl.col("body"), kind.is_in([QUESTION, CONTRIBUTION])),
@@ -148,7 +140,7 @@ class GitHub(Reader):
 
 
 def _with_accounts(post: Fields, accounts: dict[User, str]) -> Fields:
-    """Bots have none."""
+    """The post with accounts in place of its users. Bots have none, and are left out."""
     lists = {key: {accounts.get(user) for user in post[key]} for key in ASSIGNED if post.get(key)}
     known = {key: sorted(filter(None, found)) for key, found in lists.items()}
     return post | known | {"account": accounts.get(post["user"])}
@@ -169,11 +161,6 @@ def _mark_missing_comments(threads: list[Thread]) -> None:
             f"The comments of {counted(count, 'thread')} were not saved. Run github-backup with"
             " --issue-comments and --pull-comments, or use `fetch`."
         )
-
-
-def _place(thread: Thread) -> Fields:
-    origin = thread.page.origin
-    return {"origin": origin, "site": origin, "thread": thread.page.number, "seen": thread.seen}
 
 
 def _objects(documents: list[Any]) -> Iterator[Fields]:

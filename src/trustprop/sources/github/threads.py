@@ -1,6 +1,7 @@
 """One thread's posts and acts, from any of the layouts in which people hold GitHub's objects."""
 
 from datetime import datetime
+from typing import Any
 
 from trustprop.model.acts import ACCEPTANCE, APPROVAL, MERGE
 from trustprop.model.addresses import stand_in
@@ -10,7 +11,7 @@ from trustprop.sources.github.ids import Fields, Page, database_id
 from trustprop.sources.github.users import User
 from trustprop.sources.tables.typed_formats import whole
 
-# A reply's id is its anchor on the thread's page, since each of these is numbered apart.
+# GitHub numbers each series of replies on its own, so a reply's id is its anchor on the page.
 _COMMENT, _ON_CODE, _VERDICT = "issuecomment-", "discussion_r", "pullrequestreview-"
 _IN_DISCUSSION = "discussioncomment-"
 
@@ -41,21 +42,20 @@ class Thread:
                 {"container": self._container(series), "posts": self._ids_in(series)}
                 for series in sorted(self._whole_series())
             ]
+        times = (post[name] for post in self.posts for name in ("created", "edited"))
+        self.seen = max(filter(None, times), default=None)
+        for row in (*self.posts, *self.acts, *self.containers):
+            row.update(origin=page.origin, site=page.origin, thread=page.number, seen=self.seen)
 
     @property
     def lacks_comments(self) -> bool:
-        """Whether it counts comments, and has no list of them. A list may be shorter than the
+        """Whether GitHub counts comments, but the file lists none. A list may be shorter than the
         count, which includes those of suspended accounts."""
         return bool(self._counts().get(_COMMENT)) and _COMMENT not in self._listed_series()
 
     @property
     def has_comments(self) -> bool:
         return bool(self._ids_in(_COMMENT))
-
-    @property
-    def seen(self) -> datetime | None:
-        times = (post.get(name) for post in self.posts for name in ("created", "edited"))
-        return max(filter(None, times), default=None)
 
     def _add_opening(self) -> None:
         fields, number = self._fields, self.page.number
@@ -93,7 +93,7 @@ class Thread:
         mergers = [self._user(self._fields, "merged_by", "mergedBy")]
         mergers += [self._user(event, "actor") for event in self._timeline("merged")]
         merger = next(filter(None, mergers), None)
-        self._vouch(MERGE, merger, self.page.number, self._author, time)
+        self._vouch(MERGE, merger, self._author, time=time)
         if merger and not merger.is_bot:
             return not _are_same(merger, self._author)
         return self._fields.get("author_association") in _OUTSIDERS or None
@@ -116,7 +116,7 @@ class Thread:
             self._add_reply(_COMMENT, comment)
 
     def _comment_keys(self) -> dict[str, str]:
-        """The keys under which this layout holds comments, each with the series of those."""
+        """The keys under which this layout lists comments, each with the prefix of their ids."""
         is_timeline = "events" in self._fields
         lists = {
             "comment_regular_data": _COMMENT,
@@ -131,7 +131,7 @@ class Thread:
         return {*self._comment_keys().values(), *([_COMMENT] if self._fields.get("events") else [])}
 
     def _whole_series(self) -> set[str]:
-        """Those of which this copy has every reply, so that any other was deleted."""
+        """The series of replies that this copy has in full, so that any it lacks was deleted."""
         fields = self._fields
         if any(post["kind"] in (ANSWER, REVIEW) and not post["container"] for post in self.posts):
             return set()  # replies without ids cannot be matched with other copies
@@ -186,7 +186,7 @@ class Thread:
             post["removed"] = _EMPTY
         elif read.state(fields) in ("approved", "dismissed"):
             value = 0 if read.state(fields) == "dismissed" else None  # 0 takes an approval back
-            self._vouch(APPROVAL, user, self.page.number, self._author, post["created"], value)
+            self._vouch(APPROVAL, user, self._author, time=post["created"], value=value)
         if series == _IN_DISCUSSION:
             post["accepted"] = self._choose(fields, anchor, user)
         place = {"id": anchor, "parent": parent, "address": f"{self.page.address}#{anchor}"}
@@ -207,7 +207,7 @@ class Thread:
         if not chooser or _are_same(chooser, self._author):
             return True
         time = read.time(self._fields, "answerChosen") or read.time(comment, "created")
-        self._vouch(ACCEPTANCE, chooser, anchor, author, time)
+        self._vouch(ACCEPTANCE, chooser, author, post=anchor, time=time)
         return not _are_same(chooser, author)
 
     def _post(self, fields: Fields) -> Fields:
@@ -221,19 +221,10 @@ class Thread:
             "removed": read.removal(fields),
         }
 
-    def _vouch(
-        self,
-        kind: str,
-        giver: User | None,
-        post: str,
-        author: User | None,
-        time: datetime | None,
-        value: float | None = None,
-    ) -> None:
+    def _vouch(self, kind: str, giver: User | None, author: User | None, **columns: Any) -> None:
+        """Add an act for the author of a `post`, by default the opening one."""
         if giver and author and not (giver.is_bot or author.is_bot):
-            self.acts.append(
-                {"kind": kind, "user": giver, "post": post, "time": time, "value": value}
-            )
+            self.acts.append({"kind": kind, "user": giver, "post": self.page.number} | columns)
 
     def _timeline(self, event: str) -> list[Fields]:
         return [each for each in self._events if each.get("event") == event]

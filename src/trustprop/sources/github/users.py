@@ -63,7 +63,7 @@ class User:
 
     @property
     def account(self) -> str:
-        """The same in every repository."""
+        """Their account, which is the same in every repository."""
         return f"{self.host}:{self.number}" if self.number else self.by_login
 
 
@@ -78,7 +78,7 @@ def account_keys(users: Collection[User]) -> dict[User, str]:
 
 
 def account_rows(rows: Iterable[Fields], keys: Mapping[User, str]) -> pl.DataFrame:
-    """From posts and acts. An account with a number claims the one that has only its login."""
+    """The accounts in these rows. A numbered account claims the one known only by its login."""
     copies = [
         (keys[user], user.login, user.full_name, CLAIM + user.by_login, row["seen"])
         for row in rows

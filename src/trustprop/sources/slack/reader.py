@@ -4,22 +4,27 @@ import re
 from collections import defaultdict
 from datetime import date, datetime
 from pathlib import Path, PurePath
-from typing import Any
 
 import polars as pl
 
 from trustprop.base.notes import counted, warn
 from trustprop.model.acts import REACTION
 from trustprop.model.platform import PRIVATE, UNPROVEN, place_mark
-from trustprop.model.records import ANSWER, BY_BOT, OPENED_BY_BOT, QUESTION, SCHEMAS, TEXTS
-from trustprop.sources.collector import Collector
+from trustprop.model.records import ANSWER, BY_BOT, OPENED_BY_BOT, QUESTION, TEXTS
+from trustprop.sources.collector import READ_COLUMNS, Collector
 from trustprop.sources.files.decoding import decode
 from trustprop.sources.files.opening import File
 from trustprop.sources.reader import Reader, faults_reported
 from trustprop.sources.slack import SLACK
-from trustprop.sources.slack.export import CONVERSATIONS, PEOPLE, Channel, Export
+from trustprop.sources.slack.export import (
+    CONVERSATIONS,
+    PEOPLE,
+    Channel,
+    Export,
+    account_of,
+    account_rows,
+)
 from trustprop.sources.slack.messages import Fields, Message
-from trustprop.sources.slack.people import account_of, account_rows
 from trustprop.sources.tables.table import Hints
 from trustprop.sources.tables.typed_formats import json_documents
 
@@ -28,11 +33,9 @@ _ORIGIN = {"origin": SLACK, "platform": SLACK, "prefix": "https://slack.com/arch
 _DAY = r"\d{4}-\d\d-\d\d"
 _MESSAGES = rb'"(ts|client_msg_id|user_profile|subtype)"\s*:|"type"\s*:\s*"message"|"user"\s*:\s*"U'
 _LISTING = rb'"id"\s*:\s*"[CDGUW][A-Z0-9]+"'
-_POSTS: dict[str, Any] = {**SCHEMAS["posts"], "body": pl.String, "words": pl.Null}
-_BATCH = 20_000
 _OPENED_BY_NOBODY = "deleted opening post or notice, whose thread is kept"
 
-_Filed = tuple[str, str, Message]  # under its channel's id and its day
+_Filed = tuple[str, str, Message]  # a message with its channel's id and its day
 
 
 class Slack(Reader):
@@ -76,12 +79,12 @@ class Slack(Reader):
         exports = [self._exports[folder] for folder in sorted(self._exports)]
         # On Enterprise Grid, the list of people lies above the workspaces' folders.
         names = {user: each for export in exports for user, each in export.names.items()}
-        # A person can post through an app, but is then listed, or posts without it too.
+        # A sender is an app if they only ever post through one, and users.json does not list them.
         senders = {(m.user, m.is_through_app) for export in exports for m in export.messages()}
         apps = {user for user, _ in senders if (user, False) not in senders and user not in names}
         self._bots = apps | {bot for export in exports for bot in export.bots}
         if any(export.folders or export.private or export.public for export in exports):
-            self.into.add("origins", pl.DataFrame([_ORIGIN]))
+            self.into.add("origins", [_ORIGIN])
         ages = [max((each.edited for each in e.messages()), default=None) for e in exports]
         dated = zip(ages, exports, strict=True)
         for seen, export in sorted(dated, key=lambda pair: pair[0] or datetime.min, reverse=True):
@@ -94,22 +97,21 @@ class Slack(Reader):
                 self._roles = {
                     user: role for each in (*exports, export) for user, role in each.roles.items()
                 }
-                for start in range(0, len(kept), _BATCH):
-                    self._add_messages(kept[start : start + _BATCH], seen)
+                self._add_messages(kept, seen)
 
     def _add_channels(self, export: Export, seen: datetime | None) -> dict[str, Channel]:
-        """Returns the public ones, by their folders."""
+        """Add the export's channels, and return the public ones by their folders' names."""
         public = {n: each for n, each in (export.public or {}).items() if n not in export.private}
         facts = {"origin": SLACK, "is_restricted": False, "seen": seen}
-        # Where two lists turn out to be of one workspace, the first name in the alphabet stands.
+        # Without a team id, the workspace is named after its first channel.
         first = min((each.id for each in public.values()), default="")
         facts["workspace"] = export.team() or f"workspace-{place_mark(SLACK, first)[:6]}"
         rows = [facts | each._asdict() | {"site": each.id} for each in public.values()]
-        self.into.add("categories", pl.DataFrame(rows, SCHEMAS["categories"]))
+        self.into.add("categories", rows)
         # A channel that was made private keeps its id, by which a store's older posts are found.
         private = (each.id for each in export.private.values() if not each.id.startswith("D"))
         marks = [{"mark": place_mark(SLACK, site), "seen": seen} for site in private]
-        self.into.add("withdrawn", pl.DataFrame(marks, SCHEMAS["withdrawn"]))
+        self.into.add("withdrawn", marks)
         return public
 
     def _public_messages(self, export: Export, public: dict[str, Channel]) -> list[_Filed]:
@@ -131,7 +133,7 @@ class Slack(Reader):
         return kept
 
     def _add_days(self, export: Export, public: dict[str, Channel], seen: datetime | None) -> None:
-        """A reply shows that its thread is still there, even if the first message is hidden."""
+        """Add a container for each channel and day of the export, also for the empty days."""
         held = pl.DataFrame(
             [
                 (public[folder].id, day, _ids(public[folder].id, messages))
@@ -166,8 +168,8 @@ class Slack(Reader):
                 acts += [act | {"giver": account_of(g), "time": message.created} for g in givers]
                 self.into.dropped.add("reaction that is no praise", message.other_reactions)
             self._added.add(post["id"])
-        self.into.add_posts(pl.DataFrame(posts, _POSTS), pl.col("body"))
-        self.into.add("acts", pl.DataFrame(acts, SCHEMAS["acts"]))
+        self.into.add_posts(pl.DataFrame(posts, READ_COLUMNS), pl.col("body"))
+        self.into.add("acts", acts)
 
     def _post(self, channel: str, message: Message) -> Fields:
         is_first = message.stamp == message.thread
@@ -201,6 +203,7 @@ class Slack(Reader):
 
 
 def _ids(channel: str, messages: list[Message]) -> list[str]:
+    """With their threads' ids, since a reply shows that its thread's opening was not removed."""
     return sorted(
         {f"{channel}/{stamp}" for each in messages for stamp in (each.stamp, each.thread)}
     )

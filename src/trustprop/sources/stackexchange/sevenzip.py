@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -16,7 +17,7 @@ from trustprop.sources.files.opening import File
 from trustprop.sources.stackexchange.dump_xml import ATTRIBUTES, DumpParser
 
 ParserFor = Callable[[str, str], DumpParser]
-"""From a file's name and its container's, the parser to feed."""
+"""Makes the parser for a file, from its name and that of its folder or archive."""
 
 
 def read_archive(file: File, parser_for: ParserFor) -> bool:
@@ -51,36 +52,31 @@ def read_archive(file: File, parser_for: ParserFor) -> bool:
             f"{file.name} is damaged or cut short, or lacks a volume ({error!r:.100})."
             " Download it again."
         ) from None
-    feeds.finish()
+    for parser in feeds.parsers:
+        parser.close()
     return True
 
 
+@dataclass
 class _Feed(NullIO):
-    def __init__(self, parser: DumpParser, advance: Advance) -> None:
-        self.parser = parser
-        self._advance = advance
+    parser: DumpParser
+    advance: Advance
 
     def write(self, data: bytes | bytearray) -> int:
         for start in range(0, len(data), limits.MEGABYTE):
-            chunk = bytes(data[start : start + limits.MEGABYTE])
-            self.parser.write(chunk)
-            self._advance(len(chunk))
+            self.parser.write(chunk := bytes(data[start : start + limits.MEGABYTE]))
+            self.advance(len(chunk))
         return len(data)
 
 
+@dataclass
 class _Feeds(WriterFactory):
-    def __init__(self, archive: str, parser_for: ParserFor, advance: Advance) -> None:
-        self._archive = archive
-        self._parser_for = parser_for
-        self._advance = advance
-        self._feeds: list[_Feed] = []
+    archive: str
+    parser_for: ParserFor
+    advance: Advance
+    parsers: list[DumpParser] = field(default_factory=list)
 
     def create(self, filename: str) -> _Feed:
-        container = PurePosixPath(filename).parent.name or Path(self._archive).name
-        parser = self._parser_for(f"{self._archive}/{filename}", container)
-        self._feeds.append(_Feed(parser, self._advance))
-        return self._feeds[-1]
-
-    def finish(self) -> None:
-        for feed in self._feeds:
-            feed.parser.close()
+        container = PurePosixPath(filename).parent.name or Path(self.archive).name
+        self.parsers.append(self.parser_for(f"{self.archive}/{filename}", container))
+        return _Feed(self.parsers[-1], self.advance)

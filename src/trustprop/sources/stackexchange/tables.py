@@ -29,12 +29,8 @@ def host_of(container: str) -> str:
 def read_dump_table(table: Table, into: Collector, host: str) -> None:
     site = host.removesuffix(".stackexchange.com")
     is_host = site != host or re.fullmatch(_OWN_DOMAINS, host)
-    origin = {
-        "origin": site,
-        "platform": STACK_EXCHANGE,
-        "prefix": f"https://{host}/q/" if is_host else None,
-    }
-    into.add("origins", pl.DataFrame([origin]))
+    prefix = f"https://{host}/q/" if is_host else None
+    into.add("origins", [{"origin": site, "platform": STACK_EXCHANGE, "prefix": prefix}])
     if table.kind == "users":
         _read_users(table, into, site)
     elif table.kind == "votes":

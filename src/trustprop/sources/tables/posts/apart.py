@@ -5,11 +5,10 @@ from dataclasses import replace
 import polars as pl
 
 from trustprop.base.notes import note
-from trustprop.sources.tables.facts import TOGETHER
 from trustprop.sources.tables.posts.rows import whole_ids
-from trustprop.sources.tables.table import LINE, Hints, Table
+from trustprop.sources.tables.table import LINE, TOGETHER, Hints, Table
 
-_ANSWER = "answer "  # before an answer's id, since a table of their own may number them from 1
+_ANSWER = "answer "  # a prefix for answers' ids, which may repeat the questions'
 _WITH_PARENTS = ("posts", "only answers")
 # For each table that only completes others: the kinds that it completes, and by which column.
 _COMPLETES = {"tags": (("only questions", "posts"), "id"), "topics": (("threads",), "thread")}
@@ -33,7 +32,7 @@ def joined(tables: list[Table], hints: Hints) -> list[Table]:
 def _completed(tables: list[Table], extras: list[Table]) -> list[Table]:
     kind, headings = extras[0].kind, {k: v for extra in extras for k, v in extra.headings.items()}
     kinds, key = _COMPLETES[kind]
-    if headings["id"] == "id":  # beside all posts, that is more likely the tag's own
+    if headings["id"] == "id":  # beside a table of all posts, this is likely the tag's own id
         kinds = kinds[:1]
     if not any(table.kind in kinds for table in tables):
         for extra in extras:

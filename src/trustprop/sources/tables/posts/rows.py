@@ -1,18 +1,17 @@
 """A table of posts, under our headings or a Stack Exchange dump's."""
 
-from functools import partial
-
 import polars as pl
 
-from trustprop.model.records import ORPHANED, QUESTION
+from trustprop.model.platform import PRIVATE, RESTRICTED, UNLISTED
+from trustprop.model.records import DELETED, HIDDEN, ORPHANED, QUESTION
 from trustprop.sources.collector import Collector
 from trustprop.sources.tables import dates, values
-from trustprop.sources.tables.posts.removal import removals
 from trustprop.sources.tables.table import Table
 
-_BATCH = 5_000  # posts tokenised at once, which bounds the memory in use
 _QUESTION, _ANSWER = "1", "2"  # a dump's PostTypeId
 _NO_POST = ["0", "-1", *values.MISSING]
+_ASIDES = ["whisper", "small_action"]
+_ASIDE_NUMBERS = r"^[34](\.0)?$"  # Discourse's `post_type` for the same two
 _UNCLEAR_CLOSING = "unclear closing date, whose thread is kept as closed"
 
 
@@ -43,13 +42,13 @@ def read_posts(table: Table, into: Collector, site: str | None = None) -> None:
         "site": sites,
     }
     add_posts(table, pl.DataFrame(places), into)
-    if table.headings.get("site") == "category":  # parts of one community, as sites are not
+    if table.headings.get("site") == "category":  # unlike sites, these are one community
         parts = pl.DataFrame({"origin": sites.str.to_lowercase(), "site": sites})
         into.add("categories", parts.drop_nulls().unique().with_columns(workspace=pl.lit("")))
 
 
 def add_posts(table: Table, places: pl.DataFrame, into: Collector) -> None:
-    """`places` says of each row who wrote it and where it belongs. The table gives the rest."""
+    """`places` has each row's id, author and thread. The table gives the other columns."""
     posts = places.with_columns(
         created=dates.times(table, "created"),
         edited=dates.times(table, "edited"),
@@ -65,7 +64,7 @@ def add_posts(table: Table, places: pl.DataFrame, into: Collector) -> None:
         posts = posts.with_columns(paths(table))
     if "closed" in table.headings:
         posts = posts.with_columns(closed=_closing_times(table))
-    # An empty cell takes back what an earlier copy said. Only a missing column leaves that.
+    # An empty cell clears an earlier copy's value. Only a missing column leaves that value.
     for column, nothing in (("accepted", False), ("accepted_answer", ""), ("body", "")):
         if column in table.headings:
             posts = posts.with_columns(pl.col(column).fill_null(nothing))
@@ -74,8 +73,7 @@ def add_posts(table: Table, places: pl.DataFrame, into: Collector) -> None:
             pl.col("parent").is_null() if "parent" in places else pl.col("kind") == QUESTION
         )
         posts = posts.with_columns(pl.col("title").fill_null(pl.when(is_opening).then(pl.lit(""))))
-    for batch in posts.iter_slices(_BATCH):
-        into.meanwhile(partial(Collector.add_posts, rows=batch))
+    into.add_posts(posts)
     named = posts.with_columns(values.names(table, "name")).filter(pl.col("removed").is_null())
     into.add("accounts", named.select("account", "name").drop_nulls().unique())
 
@@ -91,8 +89,8 @@ def paths(table: Table) -> pl.Series:
 
 
 def _closing_times(table: Table) -> pl.Expr:
-    """A cell has a time; or else a flag, a reason or an unclear date, all of which say that the
-    thread is closed. Then the post's own latest time stands in."""
+    """When each thread was closed. A flag, a reason or an unclear date says only that it was, and
+    then the post's own latest time is used."""
     cells = values.present(table["closed"])
     is_time = cells.str.contains(r"\d{4}|\d[/.-]\d+[/.-]\d").fill_null(False)
     times = dates.times(table.with_column(cells.set(~is_time, None)), "closed", is_needed=False)
@@ -145,3 +143,31 @@ def origins(posts: pl.DataFrame, homes: pl.DataFrame, are_ids_unique: bool) -> p
     own = posts["site"]
     theirs = posts["parent"].replace_strict(homes["id"], homes["site"], default=None)
     return (theirs.fill_null(own) if are_ids_unique else own.fill_null(theirs)).fill_null("")
+
+
+def removals(table: Table) -> pl.Series:
+    """Why each row is not public, or null."""
+
+    def marked(column: str) -> pl.Series:
+        """Whether the cell is a true flag, or any time under a heading such as `deleted_at`."""
+        if table.headings.get(column, "").endswith(("at", "date")):
+            return values.present(table[column]).is_not_null()
+        return values.flags(table, column)
+
+    post_type = table["post_type"].str.to_lowercase()
+    is_aside = marked("whisper") | post_type.is_in(_ASIDES)
+    is_private = marked("private") | table["archetype"].str.contains(r"(?i)^private.?message$")
+    if table.kind == "threads":
+        is_aside |= post_type.str.contains(_ASIDE_NUMBERS)
+        if "category_id" in table.headings:  # in Discourse, only a private message has none
+            is_private |= values.present(table["category_id"]).is_null()
+    reasons = {
+        DELETED: marked("deleted") | marked("user_deleted"),
+        PRIVATE: is_private,
+        RESTRICTED: marked("read_restricted"),
+        UNLISTED: ~marked("visible") | marked("topic_deleted"),
+        "whisper or notice": is_aside,
+        HIDDEN: marked("hidden"),
+    }
+    first = pl.coalesce(pl.when(holds).then(pl.lit(why)) for why, holds in reasons.items())
+    return pl.select(first).to_series()

@@ -7,11 +7,10 @@ import polars as pl
 from trustprop.model.records import ANSWER, QUESTION
 from trustprop.sources.collector import Collector
 from trustprop.sources.tables import values
-from trustprop.sources.tables.posts.removal import removals
-from trustprop.sources.tables.posts.rows import add_posts, whole_ids
+from trustprop.sources.tables.posts.rows import add_posts, removals, whole_ids
 from trustprop.sources.tables.table import Table
 
-# Not the origin of other tables, whose posts Spark divides by id with no regard for threads.
+# An origin of its own, because Spark divides other tables' posts by id and would split threads.
 _ORIGIN = "threads"
 _OF_THREAD = ("title", "tags", "closed")
 
@@ -29,7 +28,7 @@ def read_threads(table: Table, into: Collector) -> None:
     else:
         ids = threads + "/" + numbers.cast(pl.String)
     users = table["author"]
-    if table.headings["author"] == "userid":  # below 1 are the forum's own robots
+    if table.headings["author"] == "userid":  # ids below 1 are the forum's own bots
         users = whole_ids(values.present(users)).str.replace(r"^(-\d+|0)$", "").replace("", None)
     if "likes" in table.headings:
         table = table.with_column(table["likes"].alias("score"))
