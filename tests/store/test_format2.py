@@ -84,6 +84,6 @@ def test_the_last_records_of_format_2(write, tmp_path):
     manifest["version"], manifest["versions"]["records"] = 2, 4
     store = write(f"s/{MANIFEST}", json.dumps(manifest)).parent
     assert trustprop.experts(store).equals(expected)
-    notes = [each.text for each in trustprop.run(trustprop.info, store).notes]
+    notes = [each.text for each in trustprop.run(trustprop.update, store, refit=True).notes]
     assert any("give `update` their sources again" in text for text in notes)
     assert trustprop.update(store, tmp_path / "posts.csv").records.threads_without_evidence() == 0
