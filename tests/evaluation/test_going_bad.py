@@ -1,6 +1,7 @@
 from datetime import datetime, timedelta
 
 import polars as pl
+import pytest
 
 import trustprop
 from trustprop.evaluation.going_bad import evaluate_going_bad
@@ -25,3 +26,18 @@ def test_those_who_keep_cheating_are_foretold():
 
 def test_there_is_no_table_where_nobody_goes_bad():
     assert not evaluate_going_bad(trustprop.load(market(1)).network, {}).tables
+
+
+def test_an_own_method_is_judged_beside_the_default():
+    def most_complaints(tables):
+        return tables.ratings.group_by("ratee").agg(-pl.mean("rating"))
+
+    options = {"split": "time", "model": "mean", "methods": most_complaints}
+    report = trustprop.evaluate("ratings", market(-5), **options)
+    assert report["going_bad"].select("method", "auc").rows()[:2] == [
+        ("rank", 1),
+        ("most_complaints", 0),
+    ]
+    assert report.compare("rank", "most_complaints").row(0)[-3:] == (1, 1, 1)
+    with pytest.raises(trustprop.InputError, match="`split=time`"):
+        trustprop.evaluate("ratings", market(-5), **options | {"split": "random"})

@@ -14,10 +14,10 @@ from trustprop.ratings.models import MODELS, find_model
 @pytest.mark.parametrize("split", experiment.SPLITS)
 def test_changing_a_hidden_rating_changes_no_prediction(rated, split, monkeypatch):
     predictions = []
-    judge = experiment.judged
+    judge = experiment._judged
     monkeypatch.setattr(
         experiment,
-        "judged",
+        "_judged",
         lambda cases, name, found: predictions.append(vars(found)) or judge(cases, name, found),
     )
     ratings, models = rated.ratings, MODELS | {"f": find_model(ratee_means), "c": find_model(Bias)}

@@ -35,7 +35,9 @@ from trustprop.ranking.fading import ages, fade
 from trustprop.ranking.method import Method
 from trustprop.ranking.network import Network
 from trustprop.ranking.ordering import best_first, significant
+from trustprop.ranking.subject import Topic
 from trustprop.trust.quality import quality_of
+from trustprop.trust.text import Text
 
 _RECENT = 8  # half-lives in the history, for the baselines that count recent answers
 _HOLDS_WORDS = "answers in threads that hold the words"
@@ -142,7 +144,7 @@ def _by_topics(
     numbers = [known.labels.find(name) for name in topics if name in names]
     if not (trials := find_trials(whole.dataset, split, numbers)) or (topics and not numbers):
         return None
-    queries, scores = [ask(known, names[trial.topic], None) for trial in trials], {}
+    queries, scores = [ask(Topic(names[trial.topic]), known) for trial in trials], {}
     with step("Running each method", len(methods)) as advance:
         for name, method in methods.items():
             scores[name] = list(method.fit(known).score_all(queries))
@@ -166,7 +168,7 @@ def _by_typed_words(
     bare = clean(dataset.records.replace(posts=posts), replace(known.settings, min_posts=0))
     untagged = Network(bare, known.settings)
     number = untagged.numbers_of(known)[:-1]
-    queries = [ask(untagged, None, names[trial.topic]) for trial in trials]
+    queries = [ask(Text(names[trial.topic]), untagged) for trial in trials]
     scores = {
         name: [each[number] for each in method.fit(untagged).score_all(queries)]
         for name, method in methods.items()

@@ -47,18 +47,14 @@ def evaluate_going_bad(network: Network, methods: Mapping[str, Method]) -> Repor
     if not rows:
         return Report({}, {}, ["Nobody goes bad here, so no method was judged."] * bool(methods))
     details = {"going_bad": pl.DataFrame(rows)}
-    table = (
-        details["going_bad"]
-        .group_by("method", maintain_order=True)
-        .all()
-        .select(
-            "method",
-            auc=pl.col("auc").list.mean(),
-            auc_sd=pl.col("auc").list.std(),
-            cuts=pl.col("auc").list.len().cast(pl.Int64),
-            members=pl.col("members").list.sum(),
-            went_bad=pl.col("went_bad").list.sum(),
-        )
+    lists = details["going_bad"].group_by("method", maintain_order=True).all()
+    table = lists.select(
+        "method",
+        auc=pl.col("auc").list.mean(),
+        auc_sd=pl.col("auc").list.std(),
+        cuts=pl.col("auc").list.len().cast(pl.Int64),
+        members=pl.col("members").list.sum(),
+        went_bad=pl.col("went_bad").list.sum(),
     )
     advice = _advice(table.filter(~pl.col("method").is_in(list(methods))))
     return Report({"going_bad": table}, {"going_bad": _CAPTION}, advice, details=details)

@@ -13,13 +13,6 @@ _DPI = 130  # sharp on a screen, in a small file
 _PANEL_WIDTH, _LEGEND_WIDTH, _HEIGHT = 4, 2, 3.8  # inches, for panels that are about square
 
 
-def require_matplotlib() -> None:
-    try:
-        import matplotlib  # noqa: F401
-    except ImportError:
-        raise InputError("Plots need Matplotlib. Run: pip install matplotlib") from None
-
-
 def draw(report: Report, folder: Path) -> list[Path]:
     """Write a PNG file for each kind of curve in the report."""
     try:

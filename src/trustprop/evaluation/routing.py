@@ -62,7 +62,7 @@ def evaluate_routing(
             if len(window.asked):
                 baselines = dict(window.baselines())
                 every = beside(
-                    dict(window.methods(methods, ask(window.past, None, None))), baselines
+                    dict(window.methods(methods, ask(EVERYTHING, window.past))), baselines
                 )
                 frames += [window.judge(name, scores) for name, scores in every.items()]
             advance(1)

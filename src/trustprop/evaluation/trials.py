@@ -17,9 +17,10 @@ from trustprop.model.dataset import Dataset
 from trustprop.ranking.method import Query
 from trustprop.ranking.network import Network
 from trustprop.ranking.ordering import best_first
+from trustprop.ranking.subject import Subject
 
-Asker = Callable[[Network, str | None, str | None], Query]
-"""From a network and a topic's name, or else typed words, to the user's query for it."""
+Asker = Callable[[Subject, Network], Query]
+"""The query for a subject, with the user's seeds numbered as in the network."""
 
 TOPICS = 25
 _LEAST_PEOPLE = 3

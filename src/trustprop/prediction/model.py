@@ -13,7 +13,7 @@ from trustprop.prediction.ratings import Ratings
 from trustprop.prediction.scale import Scale
 
 COVERAGE = 0.9
-NORMAL_QUANTILE = 1.6448536269514722  # COVERAGE of a normal lies within so many deviations
+NORMAL_QUANTILE = 1.6448536269514722  # COVERAGE of a normal lies within this many deviations
 _LEAST_SPREAD = 1e-100  # avoids 0 / 0 where all ratings are equal
 
 
@@ -59,11 +59,11 @@ class Model(ABC):
 
     @abstractmethod
     def fit(self, ratings: Ratings, cache: ModelCache | None = None) -> Self:
-        """Learn from the ratings. What is slow to learn goes through the `cache`, to be stored."""
+        """Learn from the ratings. A slow fit goes through the `cache`, so that a store keeps it."""
 
     @abstractmethod
     def score(self, rater: Ints, ratee: Ints) -> Prediction:
-        """For each pair."""
+        """A prediction for each pair."""
 
     @abstractmethod
     def explain(self, rater: int, ratee: int) -> list[Term]:

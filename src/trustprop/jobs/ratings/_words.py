@@ -64,10 +64,10 @@ def latest_ratings(received: pl.DataFrame, community: Community) -> str | None:
 
 
 def left_out(received: pl.DataFrame, community: Community, whose: str) -> str | None:
-    """A sentence on what `latest_ratings` misses if it is given only the ratings that count.
+    """A sentence on the recent ratings that were left out of someone's record.
 
     received: one person's ratings, each with whether it `counts`.
-    whose: the raters whose ratings do not.
+    whose: words for the raters whose ratings do not count.
     """
     limit, given = community.network.neutral, received.drop_nulls("rating")
     last, ignored = _last(given.filter("counts"), limit), given.filter(~pl.col("counts"))
@@ -89,8 +89,8 @@ def left_out(received: pl.DataFrame, community: Community, whose: str) -> str | 
 
 
 def _last(received: pl.DataFrame, limit: float) -> pl.DataFrame:
-    """The closing run of ratings below `limit`, or of positive ones on a signed scale, if it is
-    long enough to tell. Otherwise the last few."""
+    """The latest streak of ratings below `limit`, or of positive ones on a signed scale, if it is
+    long enough to be a pattern. Otherwise the last few ratings."""
     dated = received.drop_nulls(["rating", "time"]).sort("time", "rater")
     if dated.is_empty():
         return dated

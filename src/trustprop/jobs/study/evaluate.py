@@ -4,13 +4,19 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, Unpack
 
-from trustprop.base.errors import InputError, check_choice, quoted
+from trustprop.base.errors import InputError, check_choice, needing, quoted
 from trustprop.base.notes import note, quiet
 from trustprop.evaluation.experts import evaluate_experts
 from trustprop.evaluation.going_bad import evaluate_going_bad
-from trustprop.evaluation.next_week import NEXT_WEEK, evaluate_next_week, weeks
-from trustprop.evaluation.plots import draw, require_matplotlib
-from trustprop.evaluation.ratings import FOLDS, SPLITS, evaluate_ratings
+from trustprop.evaluation.plots import draw
+from trustprop.evaluation.ratings import (
+    FOLDS,
+    NEXT_WEEK,
+    SPLITS,
+    evaluate_next_week,
+    evaluate_ratings,
+    weeks,
+)
 from trustprop.evaluation.report import Report, joined
 from trustprop.evaluation.reputation import evaluate_reputation
 from trustprop.evaluation.routing import evaluate_routing
@@ -87,7 +93,8 @@ def evaluate(
     for name in own.keys() - takes:
         raise InputError(f"`evaluate {task}` has no `{name}=`.")
     if own.pop("plots", None):
-        require_matplotlib()
+        with needing("plots", "matplotlib"):  # before the long work, not after it
+            import matplotlib  # noqa: F401
     built_in = {name: kind() for name, kind in METHODS.items()}
     added = _by_name(methods, lambda each: find_method(each, task != "ratings", {}), built_in)
     tuning = method_options(options)
@@ -98,7 +105,8 @@ def evaluate(
         added = {name: method.using(tuning) for name, method in (built_in | added).items()}
     only_for_methods = tuning.keys() - {"half_life"}
     shared = {name: value for name, value in options.items() if name not in only_for_methods}
-    report = experiment(Request(source, shared), added, **own)
+    request = Request(source, shared, topic=own.pop("topic", None), on_topic=True)
+    report = experiment(request, added, **own)
     if plots:
         drawn = ", ".join(map(str, draw(report, Path(plots))))
         note(f"Drew {drawn}." if drawn else "This experiment has no curves to draw.")
@@ -112,19 +120,19 @@ def _by_name(
     if isinstance(choices, str) or not isinstance(choices, Iterable):
         choices = [] if choices is None else [choices]
     named: dict[str, Found] = {}
+    is_dict = isinstance(choices, Mapping)
     for key in choices:
-        found = find(choices[key] if isinstance(choices, Mapping) else key)
-        name = key if isinstance(key, str) else getattr(key, "__name__", type(key).__name__)
+        found = find(choices[key] if is_dict else key)
+        is_name = is_dict or isinstance(key, str)
+        name = str(key) if is_name else getattr(key, "__name__", type(key).__name__)
         if name in _RESERVED or {**built_in, **named}.get(name, found) is not found:
             raise InputError(f"The name {quoted(name)} is taken. Give another, as a dict's key.")
         named[name] = found
     return named
 
 
-def _reputation(
-    request: Request, methods: Any, topic: Words = None, trustworthy: float = 0.2
-) -> Report:
-    queries = [request.query(number) for number in request.topics(names(topic), 3)]
+def _reputation(request: Request, methods: Any, trustworthy: float = 0.2) -> Report:
+    queries = [request.query(topic) for topic in request.subjects or request.busiest_topics(3)]
     return evaluate_reputation(request.network, queries, trustworthy, methods)
 
 
@@ -150,15 +158,15 @@ def _ratings(
     return joined(reports, seed)
 
 
-def _experts(request: Request, methods: Any, topic: Any = None, cut: float = 0.8) -> Report:
-    topics = [str(request.name(request.subject(name))) for name in names(topic)]
+def _experts(request: Request, methods: Any, cut: float = 0.8) -> Report:
+    topics = [topic.name for topic in request.subjects]
     with quiet():
-        return evaluate_experts(request.network, cut, topics, request.query_then, methods)
+        return evaluate_experts(request.network, cut, topics, request.query, methods)
 
 
 def _routing(request: Request, methods: Any, cut: float = 0.8) -> Report:
     with quiet():
-        return evaluate_routing(request.network, cut, request.query_then, methods)
+        return evaluate_routing(request.network, cut, request.query, methods)
 
 
 _TASKS: dict[str, tuple[Any, set[str]]] = {

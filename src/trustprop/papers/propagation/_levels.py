@@ -19,8 +19,8 @@ Function = tuple[Floats, Floats, Floats, float, float]
 Found = tuple[Ints, Floats]
 """Each person's distance from the rater, 0 if they are not reached, and their estimate."""
 
-_SEARCH_IF_BUSIER = 16  # a binary search costs about as much as scanning so many ratings
-_BALL_COST = 3  # of a rating that widens the ball, in ratings followed forwards
+_SEARCH_IF_BUSIER = 16  # a binary search costs about as much as scanning this many ratings
+_BALL_COST = 3  # following a rating backwards costs about as much as this many forwards
 
 
 @kernel

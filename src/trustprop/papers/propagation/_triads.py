@@ -8,7 +8,7 @@ import numpy as np
 from trustprop.base.arrays import Flags, Floats, Ints
 from trustprop.base.compiled import kernel
 
-_SEARCH_IF_BUSIER = 16  # a binary search costs about as much as scanning so many ratings
+_SEARCH_IF_BUSIER = 16  # a binary search costs about as much as scanning this many ratings
 
 
 @kernel

@@ -21,9 +21,12 @@ _CHUNKS = 16  # of the pairs, to share among threads
 
 
 class PathModel(Model):
-    """Level by level from the rater, each person gets one estimate: the mean of the function over
-    the paths that arrive, weighted by t12 and clipped to the scale. That estimate is the t12 of
-    the next step, and one of 0 or below has no weight. A rating of the target is not a path.
+    """A breadth-first search from the rater, in which each person j gets one estimate:
+
+        t(j) = Σₖ t(k) · f(t(k), t(k→j)) / Σₖ t(k)
+
+    f is the propagation function, and k runs over those one step nearer who rated j and whose own
+    estimate is above 0. Each t(j) is clipped to the scale. The direct rating is not a path.
 
     Where no path has weight, or there was no triad to fit a `function`, `Effects` answers.
     """
@@ -161,9 +164,9 @@ class PathModel(Model):
 
 
 def _leading_on(starts: Ints, others: Ints, values: Floats) -> tuple[Ints, Ints, Floats]:
-    """Everyone's links, but for those to someone whose own lead nowhere else.
+    """The links without dead ends: people who link to nobody, or only back to the same person.
 
-    No path passes through such a person, and most of a busy person's links are to them.
+    No path passes through a dead end, and most of a busy person's links lead to one.
     """
     counts = np.diff(starts)
     owner = np.repeat(np.arange(len(counts), dtype=np.int32), counts)

@@ -17,7 +17,7 @@ from trustprop.prediction.ratings import Ratings
 from trustprop.prediction.scale import Scale
 
 # Work is cut by the data alone, so that sums run in the same order on any number of threads.
-_STRETCHES, _IN_RATINGS = 32, 4_000_000  # so many stretches for every so many ratings
+_STRETCHES, _IN_RATINGS = 32, 4_000_000  # 32 stretches of work for every 4 million ratings
 _SAMPLED_EACH = 1_000  # ratings sampled for each stretch, to estimate its work
 _VISIT_COST, _SEARCH_COST = 20, 16  # of taking up one t12 and of one binary search, in scan steps
 

@@ -40,7 +40,7 @@ _FORWARD_PRIOR = {
     "paths_onward": 0.0,
     "paths_onward_weakest": 0.0,
 }
-_PRIOR_STRENGTH = 25  # the ridge penalty: the prior counts as about so many examples
+_PRIOR_STRENGTH = 25  # the ridge penalty: the prior counts as about this many examples
 _LEAST_TO_CALIBRATE = 100  # errors of one basis, so that ten lie outside the interval
 _GRID_POINTS = 81  # at which the likeliest rating is saved: twice as fine as the finest scale
 _BANDWIDTH = 0.25  # in standard deviations: how near two expected ratings are to count as alike

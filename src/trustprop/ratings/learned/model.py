@@ -4,7 +4,7 @@ import json
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -34,7 +34,7 @@ _KINDS = ("rater", "ratee", "match", "returned", "times", "attributes", "paths")
 
 @dataclass(frozen=True)
 class LearnedFit(Fitted):
-    """`learner` is trees, blend or none. `state` is one cell of JSON: all that it learnt."""
+    """`learner` is trees, blend or none. `state` has one cell, with its parameters as JSON."""
 
     NAME = "learned"
     VERSION = 3
@@ -80,8 +80,8 @@ def fit_learned(ratings: Ratings, seed: int) -> LearnedFit:
 
 
 def still_suits(old: Ratings, new: Ratings) -> bool:
-    """Whether what was learnt from the `old` ratings can be read with the `new`: it is the same
-    kind of learner, on the same scale and grades."""
+    """Whether a model trained on the `old` ratings can be used with the `new`, which must call for
+    the same kind of learner, scale and grades."""
 
     def kind(ratings: Ratings) -> tuple[float, ...]:
         size = int(np.digitize(ratings.known.sum(), [LEAST_TO_BLEND, LEAST_FOR_TREES]))
@@ -142,8 +142,7 @@ class Learned(Model):
                 found = features(slice(start, start + _PAIRS_AT_ONCE))
                 batches.append(vars(self._learner.predict(found)))
                 advance(len(found.basis))
-        columns: dict[str, Any] = stacked(batches)
-        return on_ratings(Prediction(**columns), self._grades.values)
+        return on_ratings(Prediction(**stacked(batches)), self._grades.values)
 
     def explain(self, rater: int, ratee: int) -> list[Term]:
         if self._simpler:

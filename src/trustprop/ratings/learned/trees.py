@@ -47,8 +47,8 @@ _ATTRIBUTION_STEPS = 200  # Gauss–Legendre nodes, enough for an explanation to
 class Trees:
     """The expected rating is the mean of what the two sets of trees say.
 
-    The interval is conformal: it leaves out the most extreme ratings, by the chances of the
-    grades, as far as still holds nine in ten of the held-out ratings with the same basis.
+    The interval is conformal: it cuts both tails off the predicted distribution of ratings, by as
+    much as still covers 90% of the held-out ratings with the same basis.
     """
 
     def __init__(self, saved: dict[str, Any], scale: Scale, grades: Grades) -> None:
@@ -104,7 +104,7 @@ class Trees:
         return on_ratings(found, grades.values)
 
     def _calibrated_tails(self, examples: Examples) -> list[float]:
-        """For each `Basis`, the most that can be cut off each end of the held-out intervals."""
+        """For each `Basis`, the largest cut tail that leaves 90% of held-out ratings covered."""
         rating, basis = examples.rating[examples.held], examples.basis[examples.held]
         trust, chances = self._expected(examples.matrix[examples.held])
 

@@ -5,7 +5,7 @@ import numpy as np
 from trustprop.base.arrays import Floats, Ints
 from trustprop.base.compiled import kernel
 
-# Of one person's ratings, take an even sample of at most so many, to bound the cost of a hub.
+# Of one person's ratings, take an even sample of at most this many, to bound the cost of a hub.
 _MOST_LINKS = 200  # when finding peers, where the cost is quadratic
 _MOST_VOTES = 1_000  # when polling them, where it is linear
 # A peer's log-weight rises for each grade that equals the owner's, and falls for each other one.

@@ -1,5 +1,7 @@
 """Statistics of the ratings that each person gave or received, and of when they did."""
 
+from typing import Any
+
 import numpy as np
 
 from trustprop.base.arrays import Floats, Ints, starts_of, sums
@@ -116,7 +118,7 @@ def numbered(name: str, columns: list[Floats]) -> Columns:
     return {f"{name}_{number}": column for number, column in enumerate(columns)}
 
 
-def stacked(batches: list[Columns]) -> Columns:
+def stacked(batches: list[Columns]) -> dict[str, Any]:
     return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
 
 

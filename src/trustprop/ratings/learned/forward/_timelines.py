@@ -9,9 +9,9 @@ HALF_LIVES = (3, 30, 180)  # days, for the short, middle and long term
 LATEST = (1, 3, 10)  # how many of the last ratings are averaged, whatever their age
 SETTLING_DAYS = 30  # longer than a throwaway account is kept
 _JUDGED_ON = 10  # a rater's latest ratings from established members
-_LEAST_ACCUSERS = 2  # so that one angry member silences nobody
+_LEAST_ACCUSERS = 2  # so that one angry member cannot take away another's standing
 _PRIOR_RATINGS = 3  # as in `Effects`
-_PRIOR_WEIGHT = 0.5  # average ratings added to a faded mean, so that an old record tends to average
+_PRIOR_WEIGHT = 0.5  # shrinks a faded mean, so that an old record tends to the overall mean
 SUMMARY = (
     *("count", "effect", "poor", "lowest", "highest", "streak", "idle", "age"),
     *(f"last_{count}" for count in LATEST),
@@ -24,9 +24,9 @@ _FIRST_LATEST, _FIRST_FADED = SUMMARY.index("last_1"), SUMMARY.index("weight_3")
 def by_established(rater: Ints, ratee: Ints, day: Floats, given: Floats, size: int) -> Flags:
     """For ratings in order of time, whether the rater was established on giving it.
 
-    That takes an earlier rating of 0 or more from someone established, or a first rating given
-    SETTLING_DAYS before. Everyone is established in the network's own first SETTLING_DAYS.
-    It is lost for as long as most of their latest ratings from established members are negative.
+    People become established when an established member rates them 0 or more, or SETTLING_DAYS
+    after their own first rating. In the network's first SETTLING_DAYS, everyone is. Nobody is
+    established while most of their latest ratings from established members are negative.
     """
     since, found = np.full(size, np.inf), np.zeros(len(day), np.bool_)
     got, was_negative = np.zeros(size, np.int64), np.zeros((size, _JUDGED_ON), np.bool_)

@@ -11,7 +11,7 @@ from trustprop.prediction.ratings import Ratings, rating_draws
 from trustprop.ratings.learned.examples import Examples
 from trustprop.ratings.learned.forward.history import WEEK, Course, History
 
-_LEAST_WEEKS = 50  # a shorter history has shorter "weeks", or few examples would have a past
+_LEAST_WEEKS = 50  # a shorter history gets shorter "weeks", so that most examples have a past
 _MOST_AT_ONCE = 0.5  # of the ratings. With more at one instant, their order says too little
 _MOST_EXAMPLES = 100_000  # ratings; bounds the time to train
 _LATEST = 0.15  # of the examples, held out for calibrating

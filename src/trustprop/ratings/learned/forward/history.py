@@ -18,7 +18,7 @@ from trustprop.ratings.learned.features.pairs import Found
 from trustprop.ratings.learned.features.paths import Acquaintances
 from trustprop.ratings.learned.features.profiles import Columns, stacked
 
-WEEK = 7  # days. A prediction is for a rating that comes within so long
+WEEK = 7  # days. A prediction is for a rating that comes within this time
 
 _PATH_HALF_LIFE = 30  # days, for what the rater's acquaintances said of the ratee lately
 # Days after which a ratee's record stops ageing. People who have left are mostly rated negatively,
