@@ -37,6 +37,13 @@ def test_only_the_authors_own_words_count(write):
     assert trustprop.topics(community, topic_by="site")["topic"].to_list() == ["bikes"]
 
 
+def test_the_kept_text_has_code_as_it_was_written(write):
+    code = "Try x <- f(a) && vector<int> or &amp;"
+    body = f"{code}\n> grind\nBo <bo@example.org> knows <https://example.org/a>\n-- \nSlogan"
+    posts = trustprop.load(write("a", message(1, ADA, "Noise", body))).records.posts.collect()
+    assert posts["text"].to_list() == [f"{code}\nBo knows"]
+
+
 def test_mailman_months_gzip_and_windows_line_ends_read_the_same(write):
     expected = contents(trustprop.load(write("list.mbox", "".join(THREAD))))
     masked = [

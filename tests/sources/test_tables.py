@@ -7,7 +7,7 @@ from datetime import datetime
 import pandas as pd
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from samples import POSTS, RATINGS, contents
 
@@ -229,19 +229,27 @@ def test_a_dumps_tables_as_csv_are_linked_however_they_are_given(write):
 ids = st.text("ab7 0,;\"'é漢\t|", min_size=1, max_size=5).map(lambda text: f"x{text}x")
 
 
-@given(
-    st.dictionaries(
-        st.tuples(ids, ids), st.floats(-1e6, 1e6).map(lambda x: round(x, 9)), min_size=1, max_size=8
-    ),
-    st.sampled_from(",;\t"),
-    st.sampled_from(["utf-8", "utf-16"]),
-)
-def test_any_ratings_come_back_as_written(write, pairs, separator, encoding):
-    rows = pl.DataFrame(
-        [(*p, r) for p, r in pairs.items()], ["rater", "ratee", "rating"], orient="row"
+@pytest.mark.parametrize("examples", [20, pytest.param(100, marks=pytest.mark.slow)])
+def test_any_ratings_come_back_as_written(write, examples):
+    @settings(max_examples=examples)
+    @given(
+        st.dictionaries(
+            st.tuples(ids, ids),
+            st.floats(-1e6, 1e6).map(lambda x: round(x, 9)),
+            min_size=1,
+            max_size=8,
+        ),
+        st.sampled_from(",;\t"),
+        st.sampled_from(["utf-8", "utf-16"]),
     )
-    path = write("a", rows.write_csv(separator=separator).encode(encoding))
-    assert ratings_in(trustprop.load(path).records.acts).drop("time").collect().equals(rows)
+    def check(pairs, separator, encoding):
+        rows = pl.DataFrame(
+            [(*p, r) for p, r in pairs.items()], ["rater", "ratee", "rating"], orient="row"
+        )
+        path = write("a", rows.write_csv(separator=separator).encode(encoding))
+        assert ratings_in(trustprop.load(path).records.acts).drop("time").collect().equals(rows)
+
+    check()
 
 
 @pytest.mark.parametrize(

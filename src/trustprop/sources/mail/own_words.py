@@ -72,7 +72,7 @@ def own_words(message: Message, at: str | None) -> tuple[str, bool]:
         return "", False
     text = re.sub(r"(?m)^>(?=From )", "", text.replace("\r\n", "\n"))  # as an mbox escapes it
     text, quotes = _without_quotations(_END.split(text, maxsplit=1)[0])
-    return without_addresses(_NOTICE.sub(" ", text), at).replace("<", " "), quotes
+    return without_addresses(_NOTICE.sub(" ", text), at), quotes
 
 
 def _text(part: Message) -> str:

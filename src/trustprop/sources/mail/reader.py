@@ -1,6 +1,7 @@
 """A mailing list's archive: an mbox file, a month of Mailman's text, or a file for each message."""
 
 import email
+import html
 import re
 from collections import defaultdict
 from contextlib import nullcontext
@@ -27,9 +28,10 @@ _BATCH = 5_000  # messages to tokenise at once
 _COLUMNS = {
     **{name: SCHEMAS["accounts"][name] for name in Sender._fields},
     **{name: SCHEMAS["posts"][name] for name in ("id", "thread", "references", "created", "site")},
-    **dict.fromkeys(("title", "body", "tag"), pl.String),
+    **dict.fromkeys(("title", "body", "text", "tag"), pl.String),
     **dict.fromkeys(("quotes", "is_text_archive"), pl.Boolean),
 }
+_BRACKETED_LINK = re.compile(r"<(?: |https?://[^\s<>]+)>")  # a space is where an address was
 _SOON = timedelta(days=3)  # a weekend; after it, the same subject is more likely a new question
 _SAYS_NOTHING = r"^\W*(help|question|hi|hello|no subject)?\W*$"
 
@@ -110,7 +112,9 @@ def _row(data: bytes) -> dict[str, Any]:
         "created": headers.sent(),
         "site": _listed_name(headers["List-Id"]),
         "title": " ".join(without_addresses(subject, at).split()) or None,
-        "body": body,
+        # The collector takes both for HTML, in which `x <- 1` would open a tag.
+        "body": body.replace("<", " "),
+        "text": html.escape(_BRACKETED_LINK.sub(" ", body), quote=False),
         "tag": prefixes.get("tag"),
         "quotes": quotes and "forward" not in prefixes,
         "is_text_archive": at is not None,
