@@ -148,12 +148,12 @@ def test_a_cut_archive_is_named(tmp_path):
     ("name", "questions", "answers"),
     [
         ("beer.stackexchange.com.7z", 1029, 2277),
-        ("iota.stackexchange.com.7z", 920, 1093),
-        ("quantumcomputing.stackexchange.com", 612, 1060),
+        pytest.param("iota.stackexchange.com.7z", 920, 1093, marks=pytest.mark.slow),
+        pytest.param("quantumcomputing.stackexchange.com", 612, 1060, marks=pytest.mark.slow),
         ("ai.stackexchange.com", 604, 1004),
-        ("beer.meta.stackexchange.com.7z", 82, 128),
+        pytest.param("beer.meta.stackexchange.com.7z", 82, 128, marks=pytest.mark.slow),
         ("datascience.meta.stackexchange.com", 257, 341),
-        ("travel-csv", 25346, 42847),
+        pytest.param("travel-csv", 25346, 42847, marks=pytest.mark.slow),
     ],
 )
 def test_real_communities(shared, name, questions, answers):

@@ -263,9 +263,17 @@ def test_faults(write, content, message):
 
 
 @pytest.mark.parametrize(
-    ("name", "issues", "pulls"), [("nvim-lspconfig", 632, 1358), ("bitcoin-core-gui", 341, 537)]
+    ("name", "issues", "pulls", "merged", "evidence"),
+    [
+        ("nvim-lspconfig", 632, 1358, 1121, [4, 610, 1433, 140]),
+        ("bitcoin-core-gui", 341, 537, 332, [7, 98, 2308, 92]),
+    ],
 )
-def test_real_backups(shared, name, issues, pulls):
+def test_real_backups(shared, name, issues, pulls, merged, evidence):
     dataset = trustprop.load(shared / f"data/github/{name}.tar.xz").dataset
     addresses = dataset.recorded("address", dataset.posts.filter(~pl.col("is_answer"))["record"])
     assert [addresses.str.starts_with(each).sum() for each in ("issues", "pull")] == [issues, pulls]
+    rows = dataset.records.posts.collect()
+    assert (rows["state"] == "merged").sum() == merged
+    lists = rows.select("assignees", "reviewers", "paths", "fixes")
+    assert [each.list.len().sum() for each in lists] == evidence

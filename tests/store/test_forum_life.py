@@ -74,7 +74,10 @@ class Forum:
         return not post["hidden"] and self.categories[post["topic_id"]] in (5, 6)
 
 
-@pytest.mark.parametrize("seed", range(8))
+SEEDS = [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 8))]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
 def test_updates_in_any_order_equal_a_build_from_everything(tmp_path, seed):
     forum, store = Forum(seed), tmp_path / "store"
     for _ in range(4):

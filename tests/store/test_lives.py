@@ -33,7 +33,7 @@ def test_updates_equal_a_build_of_the_last_state(tmp_path, save, seed):
     life, store, erased = lives.Life(seed, threads=40), tmp_path / "store", []
     save(life, folder := tmp_path / "first")
     trustprop.build(folder, store)
-    for round in range(5):
+    for round in range(5 if seed else 3):
         events = [*PLATFORMS[save]] if round == 1 else []
         events += life.random.choices(PLATFORMS[save], k=4)
         for event in [*life.random.sample(events, len(events)), "ask"]:

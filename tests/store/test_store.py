@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import polars as pl
 import pytest
@@ -9,10 +10,17 @@ from trustprop.store import writing
 from trustprop.store.manifest import MANIFEST
 
 
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("built")
+    (folder / "posts.csv").write_text(POSTS, "utf-8")
+    trustprop.build(folder / "posts.csv", folder / "store")
+    return folder
+
+
 @pytest.fixture
-def store(write, tmp_path):
-    trustprop.build(write("posts.csv", POSTS), tmp_path / "store")
-    return tmp_path / "store"
+def store(built, tmp_path):
+    return shutil.copytree(built, tmp_path, dirs_exist_ok=True) / "store"
 
 
 def test_a_store_gives_what_its_sources_give(generated, community, tmp_path):

@@ -24,7 +24,14 @@ def store(write, tmp_path):
     return tmp_path / "store"
 
 
-@pytest.mark.parametrize(("first", "second"), list(product(WRITERS, repeat=2)))
+EACH_ONCE = [("build", "update"), ("update", "rebuild"), ("rebuild", "build")]
+PAIRS = [
+    pytest.param(*pair, marks=() if pair in EACH_ONCE else pytest.mark.slow)
+    for pair in product(WRITERS, repeat=2)
+]
+
+
+@pytest.mark.parametrize(("first", "second"), PAIRS)
 def test_a_second_writer_is_refused_at_every_step_of_the_first(store, write, first, second):
     more, refusals = write("more.csv", RATINGS), []
 
