@@ -31,9 +31,9 @@ import timing
 import trustprop
 from trustprop.index.lda.shares import fit_topics
 from trustprop.papers.propagation.triads import saved_sums
-from trustprop.spark.runtime import parts
+from trustprop.spark import shards
 
-SIZES = {"usual": parts.SIZES, "small": parts.Sizes(300_000, 10_000, 100_000)}
+SIZES = {"usual": shards.SIZES, "small": shards.Sizes(300_000, 10_000, 100_000)}
 SPARK_CLASS = Path(pyspark.__file__).parent / "bin/spark-class"
 
 
@@ -124,7 +124,7 @@ def drive(source, store, master, workers, size, kill_at, megabytes):
     """One build, in a process of its own. It prints the seconds of each stage, and the peaks."""
     seconds, workers = Counter(), json.loads(workers)
     (cap := Cap(workers, float(megabytes))).start()
-    peaks, parts.SIZES = cap.peaks, SIZES[size]
+    peaks, shards.SIZES = cap.peaks, SIZES[size]
 
     def kill():
         os.kill(children(workers[0])[0], signal.SIGKILL)

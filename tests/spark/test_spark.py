@@ -12,8 +12,8 @@ from engines import assert_same_store
 from samples import POSTS, RATINGS, contents
 
 import trustprop
-from trustprop.spark.runtime import parts, session
-from trustprop.spark.runtime.cluster import Cluster
+from trustprop.spark import session, shards
+from trustprop.spark.cluster import Cluster
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +44,7 @@ def command(*arguments, **variables):
 def test_files_and_a_dataframe_give_the_local_store(
     spark, generated, network, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(parts, "SIZES", parts.Sizes(400_000, 1_000, 1_000))
+    monkeypatch.setattr(shards, "SIZES", shards.Sizes(400_000, 1_000, 1_000))
     trustprop.write_dump(generated, dump := tmp_path / "generated")
     ratings = network.ratings.head(900)
     frame = spark.createDataFrame(ratings.to_arrow()).repartition(2)
@@ -76,16 +76,16 @@ def test_another_thread_finds_the_running_session_and_leaves_it_so(spark):
 
 
 def test_a_failed_job_says_where_and_why(spark, store, monkeypatch):
-    monkeypatch.setattr(parts, "SIZES", parts.Sizes(piece=None))
+    monkeypatch.setattr(shards, "SIZES", shards.Sizes(piece=None))
     with pytest.raises(trustprop.TrustpropError, match=r"^Spark failed at “Dividing.*TypeError.*$"):
         trustprop.build(store.with_name("posts.csv"), store, engine="spark")
 
 
-def test_a_shuffle_keeps_the_items_order_and_reaches_empty_parts(spark):
+def test_a_shuffle_keeps_the_items_order_and_reaches_empty_shards(spark):
     def send(item):
-        return {"rows": pl.DataFrame({"item": [item, item], "#part": [0, 2]})}
+        return {"rows": pl.DataFrame({"item": [item, item], "#shard": [0, 2]})}
 
-    got = Cluster(spark).regroup(
+    got = Cluster(spark, None, None).regroup(
         "", [7, 5, 6], send, 3, lambda _, got: got["rows"]["item"].to_list()
     )
     assert got == [[7, 5, 6], [], [7, 5, 6]]
@@ -107,7 +107,7 @@ def test_an_unreachable_master_is_named(store):
 def test_our_own_session_leaves_no_setting_behind():
     program = """
 from pyspark.sql import SparkSession
-from trustprop.spark.runtime.session import session_for
+from trustprop.spark.session import session_for
 with session_for([], None, None) as ours:
     print(ours.conf.get("spark.app.name"))
 builder = SparkSession.builder.config("spark.ui.enabled", "false")

@@ -1,7 +1,7 @@
 """The one way from what the readers found to a dataset. `take_in` lists the steps.
 
 `build`, `update` and a query with options all call it. Spark runs the same steps, but merges and
-cleans in partitions, with `Plan` and `run_cleaning`, and calls `settled` in between.
+cleans in shards, with `Plan` and `run_cleaning`, and calls `settled` in between.
 """
 
 from collections import Counter

@@ -24,10 +24,10 @@ _DEEPEST = 5  # categories within categories; Discourse allows three
 
 
 def each_category_once(copies: pl.DataFrame) -> pl.DataFrame:
-    """The last source names a category, and any source can restrict it. It then loses its name.
+    """The last source names a category. Any source can restrict it, and its name is then dropped.
 
-    Nothing dates a list of categories but the posts that came with it. So it opens a restricted
-    one only if it `is_newest`: if those posts are newer than all that was given before.
+    A list of categories is dated only by the posts that came with it. So it lifts a restriction
+    only if it `is_newest`: if those posts are newer than all that were given before.
     """
     is_restricted = pl.col("is_restricted")
     ordered = copies.sort("origin", "site", "source", "is_restricted", "name", "parent")
@@ -41,7 +41,7 @@ def each_category_once(copies: pl.DataFrame) -> pl.DataFrame:
     is_secret = once.select(_CATEGORY).join(_access(once), _CATEGORY, maintain_order="left")
     return once.with_columns(
         name=pl.when(~is_secret["is_restricted"].fill_null(False)).then("name"),
-        seen=pl.max("seen").over("origin", "workspace"),  # together, they are its latest list
+        seen=pl.max("seen").over("origin", "workspace"),  # when its workspace was last listed
     )
 
 
@@ -82,9 +82,9 @@ def only_public(
 ) -> Records:
     """Blank the posts that are in a restricted category, or are unproven and in an unknown one.
 
-    Posts in a `closed` place leave no record. Nor do unproven copies of a thread that was `shown`
-    in the same category, whose earlier copies stand. The acts on all these go too, and so does an
-    account that has nothing else.
+    Posts in a `closed` place are deleted. So are unproven copies of a thread that another copy has
+    `shown` to be public, so that the proven copy is kept. The acts on all these posts are deleted
+    too, as are the accounts that have nothing left.
     """
     if not height(records.posts.filter(pl.col("thread").is_not_null())):
         return records
@@ -129,7 +129,7 @@ def without_private_threads(posts: pl.DataFrame) -> pl.DataFrame:
 
 
 def without_deleted_threads(posts: pl.DataFrame) -> pl.DataFrame:
-    """Where a thread has its question's id, it cannot outlive it, so its replies are blanked."""
+    """Blank the replies to a deleted question, where the thread's id is the question's own."""
     is_deleted = (pl.col("removed") == DELETED) & (pl.col("id") == pl.col("thread"))
     is_deleted &= pl.col("kind") == QUESTION
     if not posts.select(is_deleted.any()).item():

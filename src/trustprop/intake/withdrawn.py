@@ -1,6 +1,6 @@
 """Channels and repositories that are no longer public.
 
-They leave nothing behind but a hash, by which older files are kept from bringing them back.
+Only a hash of each is kept, so that older files cannot bring it back.
 """
 
 from collections.abc import Iterator, Sequence
@@ -63,7 +63,8 @@ def withdrawn_places(
 def with_workspaces_joined(categories: pl.DataFrame) -> pl.DataFrame:
     """Lists that share most of their channels get one name for their workspace.
 
-    An older store names none, and may hold several, so it takes a name and joins no others.
+    An older store has no names of workspaces, and may hold several. So its list takes the name of
+    a similar one, but never joins two others.
     """
     names: dict[str, str] = {}
     unnamed = None
@@ -159,7 +160,7 @@ def _shortened(
         for old in filter(new.is_like, lists):
             ids = old.names.keys() - new.names.keys() - elsewhere
             missing = {site for site in ids if place_mark(old.origin, site) not in withdrawn}
-            # The general channel is always public, so a list without it is only a part.
+            # The general channel is always public, so a list without it is incomplete.
             if missing and not old.general & missing:
                 yield old, new, missing
 

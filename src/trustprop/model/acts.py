@@ -66,7 +66,8 @@ def acts_in(answers: pl.DataFrame) -> pl.DataFrame:
 def with_recorded(answers: pl.DataFrame, recorded: pl.DataFrame) -> pl.DataFrame:
     """The acts that the answers show, and the `recorded` ones.
 
-    An acceptance is recorded where it was not the asker's. It lasts while its answer is accepted.
+    Readers record an acceptance only if someone other than the asker gave it. It counts for as
+    long as its answer is still accepted.
     """
     is_acceptance, record = pl.col("kind") == ACCEPTANCE, pl.col("record")
     by_others = recorded.filter(is_acceptance)["record"].implode()
@@ -102,6 +103,6 @@ def strengths(acts: pl.DataFrame, neutral: float) -> pl.Series:
     )
     value = pl.col("value")
     least = pl.when(pl.col("kind") == RATING).then(neutral).otherwise(0)
-    part = pl.when(value > least).then(value / value.max().over("kind"))
+    share = pl.when(value > least).then(value / value.max().over("kind"))
     is_plain = value.is_null() & (pl.col("kind") != RATING)
-    return acts.select(strength=weight * part.otherwise(is_plain.cast(pl.Float64))).to_series()
+    return acts.select(strength=weight * share.otherwise(is_plain.cast(pl.Float64))).to_series()

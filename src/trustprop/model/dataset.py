@@ -15,7 +15,7 @@ from trustprop.model.records import CONTRIBUTION, REVIEW, Records, collected
 TABLES = ("persons", "topics", "venues", "posts", "ratings", "other_acts")
 
 IS_WRITTEN = ~pl.col("is_contribution")
-"""Whether a row of the posts counts as a post. A merged change is its pull request over again."""
+"""Whether a row counts as a post. That of a merged change only repeats its pull request."""
 
 IS_SETTLING = pl.col("accepted") | pl.col("is_contribution")
 """Whether it is an accepted answer or a merged change, whoever merged that."""
@@ -123,7 +123,7 @@ class Dataset:
         return bare.filter(is_pull)["thread"].unique().to_numpy()
 
     def where(self, venue: int | None) -> str:
-        """As " on beer", to go in a sentence; or "" if there is no other venue to tell it from."""
+        """A phrase such as " on beer" for a sentence, or "" if there is only one venue."""
         name = self.venues["venue"][venue] if venue is not None and self.venues.height > 1 else ""
         return f" on {name}" if name else ""
 

@@ -1,7 +1,7 @@
 """A venue is one site, forum, mailing list, workspace or repository: the manual's "source".
 
-Each has its own seeds, clock and labels. A forum's categories and a workspace's channels are parts
-of one venue, so a group cannot get seeds by keeping to a corner.
+Each has its own seeds, clock and labels. A forum's categories or a workspace's channels all belong
+to one venue, so a ring cannot get seeds of its own by posting in only one of them.
 """
 
 from collections.abc import Callable

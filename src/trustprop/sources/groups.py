@@ -62,7 +62,7 @@ def _files_of(
 def _dump_tables(path: Path, named: Container[Path]) -> list[Path]:
     if not (table := _DUMP_TABLE.fullmatch(path.name)) or not path.exists():
         return []
-    # Someone's own posts.csv may lie beside a users.csv that is nothing to do with it.
+    # Someone's own posts.csv may lie beside a users.csv that is unrelated.
     is_dump = table[2].istitle() or table[3].lower().startswith((".xml", ".7z"))
     return [
         other

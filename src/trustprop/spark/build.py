@@ -6,22 +6,29 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import polars as pl
+
+from trustprop.base.arrays import NOBODY
 from trustprop.base.errors import TrustpropError
 from trustprop.base.fitted import ModelCache
 from trustprop.intake.pipeline import Choices, Contents, nothing_found, settled
 from trustprop.ranking.network import Network
 from trustprop.sources.tables.table import Hints
+from trustprop.spark import shards
 from trustprop.spark.cleaning import OnCluster, clean
-from trustprop.spark.fitting.posts import fit_posts
+from trustprop.spark.cluster import Cluster
+from trustprop.spark.fitting.corpus import number_words
+from trustprop.spark.fitting.index import divide_threads, index_blocks
 from trustprop.spark.fitting.ratings import fit_ratings
+from trustprop.spark.fitting.topics import fit_topic_model
 from trustprop.spark.merging import merge_batches
 from trustprop.spark.reading.tasks import read_sources
-from trustprop.spark.runtime import parts
-from trustprop.spark.runtime.cluster import Cluster
-from trustprop.spark.runtime.engine import Engine
-from trustprop.spark.runtime.workspace import Workspace
+from trustprop.spark.workspace import Workspace
 from trustprop.store.stages import everything
 from trustprop.store.writing import publish, scratch_folder, write_tables
+from trustprop.trust.quality import quality_of
+from trustprop.trust.routing.router import fit_router
+from trustprop.trust.standing import post_credit
 
 
 def build_on_spark(
@@ -29,24 +36,24 @@ def build_on_spark(
 ) -> None:
     """The intake's steps (see `take_in`), then the models. The store at `path` must be locked."""
     with scratch_folder(path) as work:
-        engine = Engine(Cluster(session), Workspace(work.absolute()), parts.SIZES)
-        _check_executor(engine)
-        batches = read_sources(engine, sources, hints)
-        merged = merge_batches(engine, batches, choices.absent) if batches else None
-        if not merged or (whole := merged.scan(engine.space)).is_empty():
+        cluster = Cluster(session, Workspace(work.absolute()), shards.SIZES)
+        _check_executor(cluster)
+        batches = read_sources(cluster, sources, hints)
+        merged = merge_batches(cluster, batches, choices.absent) if batches else None
+        if not merged or (whole := merged.scan(cluster.space)).is_empty():
             raise nothing_found(held.sources)
-        outline = Contents(merged.outline(engine.space), held.settings, held.sources)
+        outline = Contents(merged.outline(cluster.space), held.settings, held.sources)
         now = settled(outline, choices, has_new_rows=True, whole=whole)
-        cleaned = clean(engine, merged, now.records, now.settings)
-        fit_posts(engine, cleaned)
-        fit_ratings(engine, cleaned)
-        folder, tables = engine.cluster.alone("Saving", lambda: _save(cleaned))
+        cleaned = clean(cluster, merged, now.records, now.settings)
+        _fit_posts(cluster, cleaned)
+        fit_ratings(cluster, cleaned)
+        folder, tables = cluster.alone("Saving", lambda: _save(cleaned))
         publish(path, folder, tables, now.sources, now.settings)
 
 
-def _check_executor(engine: Engine) -> None:
+def _check_executor(cluster: Cluster) -> None:
     """That an executor has our code, and can write in the workspace."""
-    space, ours = engine.space, _versions()
+    space, ours = cluster.space, _versions()
 
     def check() -> None:
         if (theirs := _versions()) != ours:
@@ -61,7 +68,7 @@ def _check_executor(engine: Engine) -> None:
                 " store on a disk that every machine has at the same path."
             ) from None
 
-    engine.cluster.alone("Waiting for an executor", check)
+    cluster.alone("Waiting for an executor", check)
 
 
 def _versions() -> str:
@@ -69,10 +76,34 @@ def _versions() -> str:
     return f"trustprop {version('trustprop')} with Polars {version('polars')}"
 
 
+def _fit_posts(cluster: Cluster, cleaned: OnCluster) -> None:
+    space = cluster.space
+    number_words(cluster, cleaned)
+    fit_topic_model(cluster, cleaned)
+    answers = cleaned.whole.scan("posts").filter("is_answer", pl.col("author") != NOBODY)
+    if answers.head(1).collect().is_empty():
+        return
+
+    def follow_trust() -> int:
+        """It reads no text: only who answered whom, when, and how well."""
+        network = Network(cleaned.dataset(), cleaned.settings)
+        space.keep_model(quality_of(network))
+        return divide_threads(space, network.dataset.posts, post_credit(network))
+
+    def tune_router() -> None:
+        """It reads only the latest posts."""
+        space.keep_model(fit_router(Network(cleaned.dataset(), cleaned.settings)))
+
+    title = "Following trust, and learning who answers what"
+    blocks, _ = cluster.each(title, [follow_trust, tune_router], lambda job: job())
+    assert blocks
+    index_blocks(cluster, blocks, len(cleaned.whole.shards))
+
+
 def _save(cleaned: OnCluster) -> tuple[Path, dict[str, Any]]:
     """On an executor, into a folder of this attempt's own. Large tables only stream through it."""
-    space, dataset = cleaned.space, cleaned.dataset()
+    space, dataset = cleaned.whole.space, cleaned.dataset()
     folder = space.folder / secrets.token_hex(8)
     # A stage that has no tasks of its own is fitted here.
-    network = Network(dataset, cleaned.settings, ModelCache(ready=space.kept_parts()))
+    network = Network(dataset, cleaned.settings, ModelCache(ready=space.kept_models()))
     return folder, write_tables(folder, everything(network))

@@ -1,4 +1,4 @@
-"""Batches into parts in which copies meet, and which lie in the records' own order."""
+"""Merging on a cluster: all copies of a row go to one shard, and shards are in order of id."""
 
 from dataclasses import dataclass
 from itertools import groupby
@@ -9,18 +9,17 @@ from trustprop.base.arrays import Ints, starts_of
 from trustprop.intake.identity.erasure import STARTS_MAIL_THREAD
 from trustprop.intake.merging.merge import Plan, combined
 from trustprop.model.records import LARGE_TABLES, Dropped, Records, accounts_in_use, conform, height
+from trustprop.spark.cluster import Cluster, Tables
 from trustprop.spark.reading.batches import READ_TABLES, Batch, records_of
-from trustprop.spark.runtime.cluster import Tables
-from trustprop.spark.runtime.engine import Engine
-from trustprop.spark.runtime.parts import Ranges, pair_key, post_key, scattered
-from trustprop.spark.runtime.workspace import Workspace
+from trustprop.spark.shards import Ranges, pair_key, post_key, scattered
+from trustprop.spark.workspace import Workspace
 
 _DIVIDED = (*LARGE_TABLES, "accounts")
 
 
 @dataclass(frozen=True)
 class Merged:
-    """`homes` tells a post's part by its id. Part p has the records from `starts[p]` on."""
+    """`homes` gives a post's shard from its id. Shard n has the records from `starts[n]` on."""
 
     plan: Plan
     homes: Ranges
@@ -28,11 +27,11 @@ class Merged:
     dropped: Dropped
 
     @property
-    def parts(self) -> range:
+    def shards(self) -> range:
         return range(len(self.starts) - 1)
 
     def scan(self, space: Workspace) -> Records:
-        return records_of(**{name: space.scan(f"merged {name}", self.parts) for name in _DIVIDED})
+        return records_of(**{name: space.scan(f"merged {name}", self.shards) for name in _DIVIDED})
 
     def outline(self, space: Workspace) -> Records:
         """The small tables, with a bare post for each account in use and for each mail subject."""
@@ -43,12 +42,12 @@ class Merged:
         return self.plan.finished(Records.of(accounts=whole.accounts, posts=posts))
 
 
-def merge_batches(engine: Engine, batches: list[Batch], absent: str | None) -> Merged:
+def merge_batches(cluster: Cluster, batches: list[Batch], absent: str | None) -> Merged:
     """`batches` are in the order of their sources."""
-    space, sizes = engine.space, engine.sizes
+    space, sizes = cluster.space, cluster.sizes
     sources = [list(some) for _, some in groupby(batches, lambda batch: batch.source)]
     numbered = [(number, batch) for number, some in enumerate(sources) for batch in some]
-    plan = engine.cluster.alone(
+    plan = cluster.alone(
         "Comparing the sources",
         lambda: Plan.of([_scanned(space, some) for some in sources], absent),
     )
@@ -57,7 +56,7 @@ def merge_batches(engine: Engine, batches: list[Batch], absent: str | None) -> M
     )
     pairs = Ranges.of((batch.pair_keys for batch in batches), sizes.rows)
     accounts = sum(batch.rows.get("accounts", 0) for batch in batches)
-    parts = max(len(homes), len(pairs), 1 + accounts // sizes.rows)
+    shards = max(len(homes), len(pairs), 1 + accounts // sizes.rows)
 
     def send(item: tuple[int, Batch]) -> Tables:
         source, batch = item
@@ -68,7 +67,7 @@ def merge_batches(engine: Engine, batches: list[Batch], absent: str | None) -> M
         return {
             "posts": homes.addressed(rows["posts"], post_key()),
             "votes": homes.addressed(rows["votes"], post_key("post")),
-            "accounts": scattered(rows["accounts"], "account", parts),
+            "accounts": scattered(rows["accounts"], "account", shards),
             "acts": pl.concat(
                 [
                     pairs.addressed(acts.filter(pl.col("post").is_null()), pair_key()),
@@ -77,15 +76,15 @@ def merge_batches(engine: Engine, batches: list[Batch], absent: str | None) -> M
             ),
         }
 
-    def receive(part: int, got: Tables) -> tuple[int, Dropped]:
+    def receive(shard: int, got: Tables) -> tuple[int, Dropped]:
         present = pl.concat(got[name]["source"] for name in _DIVIDED).unique().sort()
         merged = combined([_from_source(got, source) for source in present] or [records_of()])
         for name in _DIVIDED:
-            space.write(f"merged {name}", part, merged.tables[name].collect())
+            space.write(f"merged {name}", shard, merged.tables[name].collect())
         return height(merged.posts), Dropped(merged.dropped)
 
     heights, dropped = zip(
-        *engine.cluster.regroup("Merging the sources", numbered, send, parts, receive), strict=True
+        *cluster.regroup("Merging the sources", numbered, send, shards, receive), strict=True
     )
     space.discard(*(f"read {table}" for table in READ_TABLES))
     counted = Dropped.sum([*dropped, plan.dropped, *(batch.dropped for batch in batches)])

@@ -11,7 +11,7 @@ from trustprop.sources.platforms import origins_with
 # Delays after a thread's opening, in seconds.
 _INSTANT = 5  # nobody reads a question and writes a sentence in this time
 _QUICK = 30
-_USUAL = 120  # where other replies come as quickly as this, a quick one shows nothing
+_USUAL = 120  # where the median reply is quicker than this, a quick reply is not suspect
 
 _REPEATS = 3  # quick replies that begin or end alike make a template
 _ALIKE = 4  # words

@@ -9,6 +9,7 @@ from trustprop.base.errors import quoted
 from trustprop.base.notes import warn
 from trustprop.intake.identity.accounts import named
 from trustprop.model.acts import SCHEMA as ACTS
+from trustprop.model.dataset import IS_WRITTEN
 from trustprop.model.people import People
 
 
@@ -22,13 +23,10 @@ def numbers_in(values: pl.Expr, names: pl.Series) -> pl.Expr:
     return values.replace_strict(names, range(len(names)), return_dtype=pl.Int32)
 
 
-def count_topics(labels: pl.Series, is_contribution: pl.Series) -> pl.DataFrame:
-    """Each `topic` in these lists, and the number of written `posts` that have it."""
-    names = labels.explode(empty_as_null=False, keep_nulls=False).unique().alias("topic")
-    counts = np.bincount(
-        _matrix(labels.filter(~is_contribution), names).indices, minlength=len(names)
-    )
-    return names.to_frame().with_columns(posts=counts)
+def count_topics(posts: pl.DataFrame) -> pl.DataFrame:
+    """Each `topic` of these posts, and the number of written `posts` that have it."""
+    cells = posts.select(topic=pl.col("topics").list.unique(), posts=IS_WRITTEN.cast(pl.Int64))
+    return cells.explode("topic").drop_nulls().group_by("topic").sum()
 
 
 def busiest_first(counts: pl.LazyFrame) -> pl.DataFrame:
@@ -38,7 +36,11 @@ def busiest_first(counts: pl.LazyFrame) -> pl.DataFrame:
 
 
 def numbered_posts(posts: pl.DataFrame, people: People, topics: pl.DataFrame) -> pl.DataFrame:
-    labels = _matrix(posts["topics"], topics["topic"]).sorted_indices()
+    # A sparse matrix sorts each post's numbers and drops repeats, far faster than Polars' lists.
+    cells = posts.select("topics").with_row_index("post").explode("topics").drop_nulls()
+    number = cells.select(numbers_in(pl.col("topics"), topics["topic"])).to_series()
+    where, shape = (cells["post"].to_numpy(), number.to_numpy()), (posts.height, topics.height)
+    labels = sparse.csr_array((np.ones(cells.height, bool), where), shape).sorted_indices()
     return posts.with_columns(
         author=people.numbers(posts["author"]),
         asker=people.numbers(posts["asker"]),
@@ -57,13 +59,6 @@ def numbered_acts(acts: pl.DataFrame, people: People) -> pl.DataFrame:
         giver=people.numbers(acts["giver"]), taker=people.numbers(acts["taker"])
     )
     return acts.select(*ACTS).cast(ACTS)
-
-
-def _matrix(labels: pl.Series, names: pl.Series) -> sparse.csr_array:
-    cells = labels.to_frame("topic").with_row_index("post").explode("topic").drop_nulls()
-    number = cells.select(numbers_in(pl.col("topic"), names)).to_series()
-    where = (cells["post"].to_numpy(), number.to_numpy().astype(np.int32))
-    return sparse.csr_array((np.ones(cells.height, bool), where), (len(labels), len(names)))
 
 
 def _note_near_namesakes(ids: pl.Series) -> None:

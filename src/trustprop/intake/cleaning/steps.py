@@ -8,7 +8,7 @@ import polars as pl
 from trustprop.base.errors import InputError
 from trustprop.intake.cleaning import numbering
 from trustprop.intake.cleaning.automatic import automatic_replies
-from trustprop.intake.cleaning.partitions import InMemory, Layout, Part
+from trustprop.intake.cleaning.shards import InMemory, Shard, Shards
 from trustprop.intake.cleaning.stray_dates import STRAY, Span
 from trustprop.intake.cleaning.threads import thanked, threads, with_parents
 from trustprop.intake.cleaning.venues import site_names, tagging_of, venue_names, venues_from
@@ -39,38 +39,38 @@ def clean(records: Records, settings: Settings) -> Dataset:
     return Dataset(records, run_cleaning(InMemory(records), settings, Dropped(records.dropped)))
 
 
-def run_cleaning(layout: Layout, settings: Settings, dropped: Dropped) -> Cleaned:
+def run_cleaning(shards: Shards, settings: Settings, dropped: Dropped) -> Cleaned:
     """`dropped` has the rows that reading and merging left out."""
-    merged, span = layout.once("Linking accounts", _identify)
+    merged, span = shards.once("Linking accounts", _identify)
     taggings, lost_acts = zip(
-        *layout.each("Linking people and posts", partial(_link, span)), strict=True
+        *shards.each("Linking people and posts", partial(_link, span)), strict=True
     )
     venues = venues_from(pl.concat(taggings), settings)
-    found = layout.each("Joining answers to askers", partial(_thread, venues), ("linked", "thread"))
+    found = shards.each("Joining answers to askers", partial(_thread, venues), ("linked", "thread"))
     heights, labelled, lost_posts = zip(*found, strict=True)
     kept, lost = "threaded", [*lost_acts, *lost_posts]
     if settings.min_posts > 1:
         if not sum(heights):
             raise InputError("`min_posts=` needs posts, and this data has none.")
         choose = partial(_choose_regulars, settings.min_posts, any(labelled))
-        lost += layout.each("Finding the regulars", choose, ("threaded", "author"))
+        lost += shards.each("Finding the regulars", choose, ("threaded", "author"))
         kept = "chosen"
-    layout.each("Counting people and topics", partial(_count, kept))
-    layout.once("Counting people and topics", partial(_list, venues))
-    lost += layout.each("Numbering", partial(_number, kept), (kept, "record"))
-    tables = {name: layout.whole(name) for name in TABLES}
+    shards.each("Counting people and topics", partial(_count, kept))
+    shards.once("Counting people and topics", partial(_list, venues))
+    lost += shards.each("Numbering", partial(_number, kept), (kept, "record"))
+    tables = {name: shards.scan(name) for name in TABLES}
     return Cleaned(tables, Dropped.sum([dropped, *lost]), merged)
 
 
-def _identify(whole: Part) -> tuple[Counter[str], Span]:
+def _identify(whole: Shard) -> tuple[Counter[str], Span]:
     found = identities(whole.records)
     whole["identities"] = found.table
     return found.merged, Span.of(whole.records)
 
 
-def _link(span: Span, part: Part) -> tuple[pl.DataFrame, Dropped]:
+def _link(span: Span, shard: Shard) -> tuple[pl.DataFrame, Dropped]:
     """Put people in place of accounts, and give each reply a parent."""
-    records, people, dropped = part.records, part["identities"], Dropped()
+    records, people, dropped = shard.records, shard["identities"], Dropped()
     if span.bounds:
         strays = (
             records.posts.filter(span.is_stray("created")),
@@ -79,7 +79,7 @@ def _link(span: Span, part: Part) -> tuple[pl.DataFrame, Dropped]:
         dropped.add(STRAY, sum(map(height, strays)))
         records = span.without_strays(records)
     posts = collected(records.posts.select(_USED))
-    posts = posts.with_row_index("record", part.first_record).with_columns(
+    posts = posts.with_row_index("record", shard.first_record).with_columns(
         author=persons_of(pl.col("account"), people),
         venue=venue_names(posts, records),
         site=site_names(posts, records),
@@ -87,10 +87,10 @@ def _link(span: Span, part: Part) -> tuple[pl.DataFrame, Dropped]:
         removed=posts["removed"].clone().scatter(automatic_replies(records), BY_BOT),
     )
     posts = with_parents(posts, records.posts.select("title"))
-    part["linked"] = posts = posts.drop("account", "kind", "thread", "references", "seen")
+    shard["linked"] = posts = posts.drop("account", "kind", "thread", "references", "seen")
     acts = records.acts.with_columns(persons_of(pl.col("giver", "taker"), people))
-    part["standing"] = _standing_ratings(collected(ratings_in(acts)), dropped)
-    part["acts"] = _standing_acts(collected(acts.filter(pl.col("kind") != RATING)), posts, dropped)
+    shard["standing"] = _standing_ratings(collected(ratings_in(acts)), dropped)
+    shard["acts"] = _standing_acts(collected(acts.filter(pl.col("kind") != RATING)), posts, dropped)
     return tagging_of(posts, records), dropped
 
 
@@ -98,7 +98,7 @@ def _standing_ratings(ratings: pl.DataFrame, dropped: Dropped) -> pl.DataFrame:
     """One rating for each pair of different people: the latest, or else the last one read."""
     ratings = dropped.keep(ratings, pl.col("rater") != pl.col("ratee"), "self-rating")
     if ratings["time"].null_count() < ratings.height:
-        # Of ratings at one instant the highest stands, so that row order does not matter.
+        # Of ratings at one instant the highest is kept, so that row order does not matter.
         dated = pl.when(pl.col("time").is_not_null()).then("rating")
         ratings = ratings.sort("time", dated, maintain_order=True)
     return dropped.keep(ratings, pl.struct("rater", "ratee").is_last_distinct(), "repeated rating")
@@ -118,9 +118,9 @@ def _standing_acts(acts: pl.DataFrame, posts: pl.DataFrame, dropped: Dropped) ->
     return dropped.keep(acts, is_latest, "repeated act").drop("origin", "post", "author")
 
 
-def _thread(venues: pl.DataFrame, part: Part) -> tuple[int, bool, Dropped]:
-    """Keep the standing posts of whole threads, each with its thread's asker, labels and venue."""
-    posts, dropped = part["linked"], Dropped()
+def _thread(venues: pl.DataFrame, shard: Shard) -> tuple[int, bool, Dropped]:
+    """Drop removed and orphaned posts. Give the rest their thread's asker, labels and venue."""
+    posts, dropped = shard["linked"], Dropped()
     top = threads(posts)
     question = posts.select(
         pl.col("record", "author", "parent", "removed", "accepted_answer").gather(top)
@@ -130,7 +130,7 @@ def _thread(venues: pl.DataFrame, part: Part) -> tuple[int, bool, Dropped]:
     if len(by_site):
         sites = pl.concat_list(pl.col("site").str.to_lowercase())
         labels = pl.when(pl.col("venue").is_in(by_site.implode())).then(sites).otherwise(labels)
-    if names := dict(part.records.topic_names.collect().rows()):
+    if names := dict(shard.records.topic_names.collect().rows()):
         labels = labels.list.eval(pl.element().replace(names))
     posts = posts.with_columns(
         thread=question["record"],
@@ -144,13 +144,13 @@ def _thread(venues: pl.DataFrame, part: Part) -> tuple[int, bool, Dropped]:
         has_question=question["parent"].is_null()
         & (question["removed"].fill_null(ERASED) == ERASED),
     )
-    # A merged change is no row of the files, so it is not counted when its pull request goes.
+    # The reader made up the row for a merged change, so it does not count as a dropped row.
     is_lost = pl.col("removed").is_not_null() | ~pl.col("has_question")
     posts = posts.filter(~(pl.col("is_contribution") & is_lost))
     for reason in posts["removed"].drop_nulls().unique():
         posts = dropped.keep(posts, pl.col("removed").ne_missing(reason), reason)
     posts = dropped.keep(posts, pl.col("has_question"), ORPHANED)
-    part["threaded"] = posts.select(
+    shard["threaded"] = posts.select(
         *("origin", "id", "record", "thread", "is_answer", "author", "asker", "created"),
         pl.col("score").fill_null(0),
         pl.col("accepted") & pl.col("is_answer"),
@@ -164,9 +164,9 @@ def _thread(venues: pl.DataFrame, part: Part) -> tuple[int, bool, Dropped]:
     return posts.height, bool(posts["topics"].list.len().sum()), dropped
 
 
-def _choose_regulars(least: int, is_labelled: bool, part: Part) -> Dropped:
+def _choose_regulars(least: int, is_labelled: bool, shard: Shard) -> Dropped:
     """Keep those with at least `least` posts in some topic, or in all if there are no topics."""
-    posts, dropped = part["threaded"], Dropped()
+    posts, dropped = shard["threaded"], Dropped()
     counts = posts.filter(IS_WRITTEN).select("author", pl.col("topics").list.unique())
     counts = counts.explode("topics", empty_as_null=True)
     if is_labelled:
@@ -174,42 +174,42 @@ def _choose_regulars(least: int, is_labelled: bool, part: Part) -> Dropped:
     regulars = counts.group_by("author", "topics").len().filter(pl.col("len") >= least)["author"]
     is_kept = posts["author"].is_in(regulars.implode()).fill_null(False)
     dropped.add("post by someone with too few posts", int((~is_kept).sum()))
-    part["chosen"] = posts.with_columns(is_kept=is_kept)
+    shard["chosen"] = posts.with_columns(is_kept=is_kept)
     return dropped
 
 
-def _count(kept: str, part: Part) -> None:
+def _count(kept: str, shard: Shard) -> None:
     posts, ratings = (
-        part[kept].select("author", "topics", "is_contribution", "is_kept").filter("is_kept"),
-        part["standing"],
+        shard[kept].select("author", "topics", "is_contribution", "is_kept").filter("is_kept"),
+        shard["standing"],
     )
     ids = [
         posts["author"],
         ratings["rater"],
         ratings["ratee"],
-        *part["acts"].select("giver", "taker"),
+        *shard["acts"].select("giver", "taker"),
     ]
-    part["ids"] = pl.concat(ids).unique().to_frame()
-    part["topic counts"] = numbering.count_topics(posts["topics"], posts["is_contribution"])
+    shard["ids"] = pl.concat(ids).unique().to_frame()
+    shard["topic counts"] = numbering.count_topics(posts)
 
 
-def _list(venues: pl.DataFrame, whole: Part) -> None:
+def _list(venues: pl.DataFrame, whole: Shard) -> None:
     whole["venues"] = venues.select("venue", "topics_are_channels")
     whole["persons"] = numbering.people_of(whole["ids"].to_series(), whole["identities"]).table
     whole["topics"] = numbering.busiest_first(whole["topic counts"].lazy())
 
 
-def _number(kept: str, part: Part) -> Dropped:
-    posts, people, dropped = part[kept], People(part["persons"]), Dropped()
+def _number(kept: str, shard: Shard) -> Dropped:
+    posts, people, dropped = shard[kept], People(shard["persons"]), Dropped()
     if not posts["record"].is_sorted():
         posts = posts.sort("record")
-    _count_stray_votes(part.records.votes, posts, dropped)
+    _count_stray_votes(shard.records.votes, posts, dropped)
     posts = posts.drop("origin", "id").filter("is_kept").drop("is_kept")
     is_standing = pl.col("record").is_in(posts["record"].implode()).fill_null(True)
-    acts = dropped.keep(part["acts"], is_standing, "act on a missing post")
-    part["posts"] = numbering.numbered_posts(posts, people, part["topics"])
-    part["ratings"] = numbering.numbered_ratings(part["standing"], people)
-    part["other_acts"] = numbering.numbered_acts(acts, people)
+    acts = dropped.keep(shard["acts"], is_standing, "act on a missing post")
+    shard["posts"] = numbering.numbered_posts(posts, people, shard["topics"])
+    shard["ratings"] = numbering.numbered_ratings(shard["standing"], people)
+    shard["other_acts"] = numbering.numbered_acts(acts, people)
     return dropped
 
 

@@ -11,11 +11,10 @@ from trustprop.model.records import TIME, Records
 
 STRAY = "stray date, whose row is kept as undated"
 
-# Dates are stray if a long silence parts them from all the others. The longer it is, the more of
-# them there may be: (years of silence, the largest part of all dates).
-_SILENCES = ((3, 0.01), (20, 0.34))
-_LEAST_DATES = 20  # among fewer, a silence of a few years is nothing odd
-
+# Dates are stray if a long gap separates them from all the others. The longer the gap, the more of
+# them there may be: (years of the gap, the largest share of all dates).
+_GAPS = ((3, 0.01), (20, 0.34))
+_LEAST_DATES = 20  # among fewer, a gap of a few years is normal
 
 # Rows are known by their origin and, where they have that column, their site.
 _KEY = pl.concat_str(pl.col("origin").fill_null(""), "^site$", separator="\n", ignore_nulls=True)
@@ -38,9 +37,9 @@ class Span:
         days = dated.group_by("origin", "site", pl.col("time").dt.truncate("1d")).len().collect()
         days = days.with_columns(venue_names(days, records), key=_KEY)
         bounds: dict[str, tuple[datetime, datetime]] = {}
-        overall = _active_time(days, _SILENCES[-1:])  # for a venue with too few dates of its own
+        overall = _active_time(days, _GAPS[-1:])  # for a venue with too few dates of its own
         for own in days.partition_by("venue"):
-            found = _active_time(own, _SILENCES) if own["len"].sum() >= _LEAST_DATES else overall
+            found = _active_time(own, _GAPS) if own["len"].sum() >= _LEAST_DATES else overall
             if found != _ALWAYS:
                 bounds |= dict.fromkeys(own["key"], found)
         return cls(bounds)
@@ -62,7 +61,7 @@ class Span:
 
 
 def _active_time(
-    counted: pl.DataFrame, silences: tuple[tuple[int, float], ...]
+    counted: pl.DataFrame, limits: tuple[tuple[int, float], ...]
 ) -> tuple[datetime, datetime]:
     """From the number (`len`) of dates on each day (`time`)."""
     days, counts = counted.group_by("time").agg(pl.sum("len")).sort("time")
@@ -73,8 +72,8 @@ def _active_time(
     gaps, outside = np.diff(day), np.minimum(earlier, total - earlier)
     low, high = day[np.searchsorted(earlier, [total / 4, 3 * total / 4])]
     is_cut = np.zeros(len(gaps), bool)
-    for years, part in silences:
-        most = max(part * total, total >= _LEAST_DATES)
+    for years, share in limits:
+        most = max(share * total, total >= _LEAST_DATES)
         is_cut |= (gaps > max(365 * years, high - low)) & (outside <= most)
     before, after = (
         np.flatnonzero(is_cut & side) for side in (2 * earlier < total, 2 * earlier > total)

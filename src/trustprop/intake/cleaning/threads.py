@@ -15,7 +15,7 @@ def threads(posts: pl.DataFrame) -> Ints:
         parents, ["origin", "parent"], "left", maintain_order="left"
     )
     above = joined.select(pl.col("above").fill_null(pl.row_index())).to_series().to_numpy()
-    for _ in range(posts.height.bit_length()):  # each round doubles the reach; a cycle never ends
+    for _ in range(posts.height.bit_length()):  # pointer jumping; bounded, in case of a cycle
         further = above[above]
         if np.array_equal(further, above):
             break

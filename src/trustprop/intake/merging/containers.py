@@ -27,14 +27,14 @@ _STANDS = pl.col("removed").fill_null(UNPROVEN) == UNPROVEN
 _IS_DAY = pl.col("start").is_not_null()
 _IS_GIVEN_LATER = pl.col("whole_source") > pl.col("source")
 
-_MOST_LACKING = 1 / 3  # of the posts of its period; a dump that lacks more is an extract
+_MOST_LACKING = 1 / 3  # of the posts of its period; a dump that lacks more was filtered
 _MOST_DELETED, _FEW = 1 / 10, 5  # the same for a chat, unless they are only a few
 _WHOLE_CRAWL = 0.9  # of all known threads
 _ZONES = timedelta(hours=12)  # by which two exports may differ in where a day starts
 
 
 def newest_copies(sources: Sequence[Records], absent: str | None) -> pl.DataFrame:
-    """The table `containers`. If the user keeps what they lack, none may remove it later."""
+    """The table `containers`. It is empty under KEEP, or a later update would remove the posts."""
     wholes = stacked(sources, "containers").filter(pl.col("posts").is_not_null(), absent != KEEP)
     return _last(wholes, "seen", "source").drop("source").sort(_CONTAINER)
 
@@ -60,7 +60,10 @@ def lacking_from_containers(
 
 
 def _lacking(copies: pl.DataFrame, wholes: pl.DataFrame) -> pl.DataFrame:
-    """Each copy of a post, beside the newest and the last given whole copy that do not have it."""
+    """Each copy of a post that the newest or the last given copy of its container lacks.
+
+    The container's columns are joined to it, with its `whole_seen` and `whole_source`.
+    """
     each, container = ("origin", "source"), pl.col("container").n_unique()
     is_whole_crawl = container.over(each) >= _WHOLE_CRAWL * container.over("origin")
     wholes = wholes.with_columns(
@@ -85,10 +88,10 @@ def _lacking(copies: pl.DataFrame, wholes: pl.DataFrame) -> pl.DataFrame:
 
 
 def _is_newer() -> pl.Expr:
-    """Whether the whole copy was made after the post's, which its times need not show.
+    """Whether the container's copy is newer than the post's, even if its `seen` is not later.
 
-    A chat's export cannot lack a message from its own period unless that was deleted. And a thread
-    that has lost its last post looks older, but not the crawl of the whole site that it is in.
+    Deleting the latest post makes a copy look older. It still counts as newer if it was given later
+    and either is a chat's export that covers the post's time, or is from a newer crawl of the site.
     """
     seen = pl.col("whole_seen")
     is_new_crawl = pl.col("crawled") > pl.col("last_crawled")
@@ -108,7 +111,8 @@ def _may_be_left_out() -> pl.Expr:
 def _check_deleted(gone: pl.DataFrame, wholes: pl.DataFrame, origins: pl.DataFrame) -> None:
     """Stop where a chat's export lacks more than its members are likely to have deleted.
 
-    A day's only message takes the day's file with it, but several may mean that it was left out.
+    A day has no file if its only message was deleted. A missing day that had several messages was
+    more likely left out of the export.
     """
     count = gone["id"].n_unique()
     exports = gone.select("origin", source="whole_source", seen="whole_seen")
@@ -130,7 +134,8 @@ def lacking_from_sites(
     origins: pl.DataFrame,
     absent: str | None,
 ) -> list[pl.DataFrame]:
-    """The same for whole sites. A dump is one, but a table or a backup may be filtered.
+    """The same where the container is a whole site. A table or a backup may have been filtered, so
+    its missing posts are removed only if the user says so.
 
     seen: for each source and origin, when its copies were made.
     """
@@ -173,7 +178,7 @@ def _chats(source: Records) -> pl.Series:
 
 
 def _copies(sources: Sequence[Records]) -> pl.LazyFrame:
-    columns = ("origin", "id", "site", "thread", "container", "address", "created", "seen")
+    columns = ("origin", "id", "site", "thread", "container", "created", "seen")
     return stacked_posts(sources).select(*columns, "removed", "source")
 
 

@@ -61,11 +61,11 @@ def merge(sources: Sequence[Records], absent: str | None = None) -> Records:
 class Plan:
     """tables: the finished `origins`, `categories`, `containers` and `withdrawn`.
     renames: for each source, its origins' final names.
-    seen: for each source and origin, when its copies were made.
+    seen: for each source and origin, when its files were saved.
     gone: the copies of posts that were deleted or moved since, and why each is `removed`.
     closed: the places that are withdrawn.
-    shown: the threads that a visitor could read, where newer copies cannot show that.
-    dropped: the posts that leave no record.
+    shown: threads that one copy proves to be public, and whose other copies are unproven.
+    dropped: the count of posts in withdrawn places, which leave no record.
     """
 
     tables: dict[str, pl.DataFrame]
@@ -199,10 +199,10 @@ def _seen(origin: pl.Expr, times: dict[str, datetime | None]) -> pl.Expr:
 
 
 def _times_seen(sources: Sequence[Records], exported: set[str]) -> _Times:
-    """A file was saved no earlier than the latest time in it, so an older dump shows its age.
+    """When each source's files of each origin were saved, taken to be the latest time in them.
 
-    A table is the exception if it lacks most of the posts that earlier sources have from before
-    that time. Such a table is a patch, and is as new as they are.
+    A table that lacks most of the older posts of earlier sources is treated as a patch, and counts
+    as being as new as those sources.
     """
     found: _Times = []
     for number, source in enumerate(sources):

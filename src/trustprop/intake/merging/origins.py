@@ -44,7 +44,7 @@ class _Evidence(Enum):
 def distinct_origins(sources: Sequence[Records]) -> pl.DataFrame:
     """The table of origins, from sources in the order given. Each lists its other names `formerly`.
 
-    A host's name stands, or else the first given.
+    Of several names for one origin, a host's name is kept, or else the first given.
     """
     origins = pl.concat(source.origins for source in sources).collect()
     posts = pl.concat(source.posts.drop("words") for source in sources)
@@ -80,7 +80,7 @@ def distinct_origins(sources: Sequence[Records]) -> pl.DataFrame:
                 note(f"{quoted(one.origin)} is read as a part of the site {quoted(home.origin)}.")
             home.formerly |= {one.origin, *one.formerly} - {home.origin}
             home.posts = pl.concat([home.posts, one.posts])
-            # With these posts, it may now be seen to hold an origin that was kept apart.
+            # These posts may link `home` to an origin that seemed separate, so compare those again.
             waiting[:0] = [o for o in rivals[rivals.index(home) + 1 :] if o.prefix is None]
             kept = [other for other in kept if all(other is not each for each in waiting)]
         else:
@@ -129,6 +129,7 @@ def _first_posts(posts: pl.LazyFrame) -> dict[str, set[tuple[object, ...]]]:
 def _home(
     one: _Origin, rivals: list[_Origin], firsts: Mapping[str, set[tuple[object, ...]]]
 ) -> _Origin | None:
+    """The rival that is the same site as `one`, if any."""
     own = firsts.get(one.origin, set())
     if one.prefix:
         if known := [rival for rival in rivals if one.origin in rival.formerly]:
@@ -137,7 +138,7 @@ def _home(
     compared = [(rival, _compare(one, rival)) for rival in rivals]
     if proven := [rival for rival, evidence in compared if evidence is _Evidence.SAME]:
         return proven[0]
-    # A lone table of users, or a few of a forum's files, can only be the one other's.
+    # A table of users, or a few of a forum's pages, joins the only origin that it could be from.
     possible = [rival for rival, evidence in compared if evidence is _Evidence.NONE]
     needs_no_proof = one.traits.is_saved_page_by_page or not height(one.posts)
     return possible[0] if needs_no_proof and len(possible) == 1 else None
@@ -163,7 +164,7 @@ def _compare(one: _Origin, other: _Origin) -> _Evidence:
 
 
 def _by_members(one: _Origin, other: _Origin, has_shared_topic: bool) -> _Evidence:
-    """Any two forums' ids and dates may follow on from each other, so those prove nothing."""
+    """Compare topics and members, since any two forums can have consecutive ids and dates."""
     if has_shared_topic or height(one.users.join(other.users, ["id", "name"], "semi")):
         return _Evidence.SAME
     both = (one, other)

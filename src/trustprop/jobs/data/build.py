@@ -20,7 +20,7 @@ from trustprop.jobs.load import (
     report_reading,
 )
 from trustprop.jobs.options import Location, Source
-from trustprop.spark.runtime.session import is_spark_frame, session_for
+from trustprop.spark.session import is_spark_frame, session_for
 from trustprop.store.exclusions import recorded_exclusions
 from trustprop.store.writing import check_target, locked, write_store
 

@@ -32,7 +32,7 @@ def _as_told(data: bytes, encoding: str) -> str | None:
 
 
 def _in_usual_encoding(data: bytes) -> str | None:
-    """None where BeautifulSoup has gone past `_IN_ORDER`, and so has guessed."""
+    """None if no encoding of `_IN_ORDER` fits, where BeautifulSoup would guess."""
     from bs4.dammit import UnicodeDammit
 
     decoded = UnicodeDammit(data or b"\n", user_encodings=_IN_ORDER)

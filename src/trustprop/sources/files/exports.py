@@ -1,7 +1,7 @@
 """Which files of a platform's export count.
 
 An export also holds attachments and clones of code. Those may look like posts or ratings, and may
-be private, so they are told by their place and never opened.
+be private, so they are recognised by their paths and never opened.
 """
 
 import re
@@ -23,7 +23,7 @@ def passed_over(where: str, paths: Collection[str], known: Sequence[Export]) -> 
             exports[folder].append(export)
     if not exports:
         return set()
-    skipped = {path: name for path in paths if (name := next(_refusing(path, exports), None))}
+    skipped = {path: name for path in paths if (name := next(_skipping(path, exports), None))}
     for name, count in sorted(Counter(skipped.values()).items()):
         note(
             f"Skipped {counted(count, 'file')} of the {name} in {where}, such as attachments. To"
@@ -37,8 +37,8 @@ def _folders_with(sign: str, paths: Collection[str]) -> set[str]:
     return {found[1] for found in map(pattern.fullmatch, paths) if found}
 
 
-def _refusing(path: str, exports: dict[str, list[Export]]) -> Iterator[str]:
-    """The names of the exports around this file that wrote it and have no use for it."""
+def _skipping(path: str, exports: dict[str, list[Export]]) -> Iterator[str]:
+    """The names of the enclosing exports in which this file is one that is not read."""
     for start in (0, *(slash.end() for slash in re.finditer("/", path))):
         for export in exports.get(path[:start], ()):
             is_written = re.fullmatch(export.written, path[start:], re.DOTALL)

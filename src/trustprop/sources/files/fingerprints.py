@@ -1,4 +1,4 @@
-"""Hashes of the files that an update read, by which the next one knows what it can pass over."""
+"""Hashes of the files that an update read, so that the next one can skip unchanged files."""
 
 import hashlib
 from collections.abc import Sequence
@@ -87,7 +87,7 @@ def _volumes(path: Path) -> list[Path]:
 
 
 def _hash(path: Path, group: Group) -> str:
-    """With its own name and its folder's, which can say what a table holds, or name its site."""
+    """Of the content and of the names of the file and its folder, which affect how it is read."""
     name = (*path.absolute().parts[-2:], group.given.absolute().name, path in group.named)
     with path.open("rb") as file:
         return hashlib.file_digest(file, lambda: hashlib.sha256(ascii(name).encode())).hexdigest()

@@ -1,6 +1,6 @@
 """Telling a side file in a folder or archive, which is skipped, from a data file with a fault.
 
-A file is data if its name, its headings or its cells say so. Then it is read, and a fault stops us.
+A file counts as data by its name, headings or cells. It is then read, and a fault is an error.
 """
 
 import re
@@ -116,7 +116,7 @@ def _lines_up(headings: Row, below: Sequence[Row]) -> bool:
 
 
 def _is_like_posts(headings: Row) -> bool:
-    """Comments point to a post, and categories have a parent but also a name."""
+    """Not so comments, which point to a post, or categories, which have a parent and a name."""
     found = LAYOUTS["threads"].positions(headings) | LAYOUTS["posts"].positions(headings)
     plain = {simplified(heading or "") for heading in headings}
     if {"id", "postid"} <= plain:

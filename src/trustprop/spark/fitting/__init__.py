@@ -1,1 +1,1 @@
-"""The stages that fit a store's parts, each of which leaves its part in the workspace."""
+"""The stages that are fitted in several tasks. Each leaves its model in the workspace."""

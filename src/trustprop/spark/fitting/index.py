@@ -10,10 +10,10 @@ from trustprop.base.arrays import Floats, Ints
 from trustprop.index.indexing import Block, blocks_of, idf_from, stems_kept, usage
 from trustprop.index.stem_counts import StemCounter
 from trustprop.index.thread_index import ThreadIndex, rows_of_cells
+from trustprop.spark.cluster import Cluster, Tables
 from trustprop.spark.fitting.corpus import TEXTS, open_corpus
-from trustprop.spark.runtime.cluster import PART, Tables
-from trustprop.spark.runtime.engine import Engine
-from trustprop.spark.runtime.workspace import Workspace
+from trustprop.spark.shards import SHARD
+from trustprop.spark.workspace import Workspace
 
 
 def divide_threads(space: Workspace, posts: pl.DataFrame, credit: Floats) -> int:
@@ -29,9 +29,9 @@ def divide_threads(space: Workspace, posts: pl.DataFrame, credit: Floats) -> int
     return len(blocks)
 
 
-def index_blocks(engine: Engine, blocks: int, parts: int) -> None:
-    """The index is left in `parts` runs of posts."""
-    space = engine.space
+def index_blocks(cluster: Cluster, blocks: int, shards: int) -> None:
+    """The index is left in `shards` runs of posts."""
+    space = cluster.space
 
     def weigh(number: int) -> None:
         counts = _counter(space)(space.fetch("blocks", number).rows)
@@ -43,10 +43,10 @@ def index_blocks(engine: Engine, blocks: int, parts: int) -> None:
         space.write("index stems", 0, pl.DataFrame({"stem": stems, "idf": idf}))
 
     def run_length() -> int:
-        return -(-len(space.mapped("index", "threads")) // parts)
+        return -(-len(space.mapped("index", "threads")) // shards)
 
     def addressed(posts: Ints, **columns: Any) -> pl.DataFrame:
-        return pl.DataFrame({"post": posts, PART: posts // run_length(), **columns})
+        return pl.DataFrame({"post": posts, SHARD: posts // run_length(), **columns})
 
     def send(number: int) -> Tables:
         block: Block = space.fetch("blocks", number)
@@ -58,22 +58,22 @@ def index_blocks(engine: Engine, blocks: int, parts: int) -> None:
             "cells": addressed(block.rows[rows_of_cells(vectors)], stem=stems, weight=vectors.data),
         }
 
-    def receive(part: int, got: Tables) -> None:
-        first = part * run_length()
+    def receive(shard: int, got: Tables) -> None:
+        first = shard * run_length()
         threads = space.mapped("index", "threads")[first : first + run_length()]
         posts = pl.DataFrame({"thread": threads}).with_row_index("post", first)
         posts = posts.join(got["posts"], "post", "left", maintain_order="left").fill_null(0)
-        space.write("index posts", part, posts.drop("post"))
+        space.write("index posts", shard, posts.drop("post"))
         cells = got["cells"].sort("post", maintain_order=True)
-        space.write("index cells", part, cells.drop("post"))
+        space.write("index cells", shard, cells.drop("post"))
 
-    engine.cluster.each("Weighing words", range(blocks), weigh)
-    engine.cluster.alone("Weighing words", add_up)
-    engine.cluster.regroup("Indexing threads", range(blocks), send, parts, receive)
+    cluster.each("Weighing words", range(blocks), weigh)
+    cluster.alone("Weighing words", add_up)
+    cluster.regroup("Indexing threads", range(blocks), send, shards, receive)
     # The tables stay on disk, which will do for saving them.
-    tables: list[Any] = [space.scan(f"index {name}", range(parts)) for name in ("posts", "cells")]
+    tables: list[Any] = [space.scan(f"index {name}", range(shards)) for name in ("posts", "cells")]
     tables.insert(0, space.scan("index stems"))
-    space.keep_part(ThreadIndex(*tables))
+    space.keep_model(ThreadIndex(*tables))
 
 
 def _counter(space: Workspace) -> StemCounter:

@@ -13,7 +13,7 @@ from trustprop.model.dataset import Cleaned, Dataset
 from trustprop.prediction.ratings import Ratings, days_of
 from trustprop.prediction.scale import Scale
 from trustprop.spark.cleaning import OnCluster
-from trustprop.spark.runtime.workspace import Workspace
+from trustprop.spark.workspace import Workspace
 
 _COLUMNS = {"rater": np.int32, "ratee": np.int32, "given": np.float64, "day": np.float64}
 
@@ -35,11 +35,14 @@ class OnDisk:
 
     @classmethod
     def laid_out(cls, cleaned: OnCluster, size: int) -> Self:
-        """One column of one part is in memory at a time. Then the values alone give the scale."""
-        space, dataset = cleaned.space, cleaned.dataset()
+        """Write the columns, with one column of one shard in memory at a time."""
+        space, dataset = cleaned.whole.space, cleaned.dataset()
         for name, kind in _COLUMNS.items():
-            pieces = (_column(space.scan("ratings", [part]), name) for part in cleaned.parts)
+            pieces = (
+                _column(space.scan("ratings", [shard]), name) for shard in cleaned.whole.shards
+            )
             space.join_arrays("network", name, pieces, kind)
+        # A single rating is enough to get the people and their attributes.
         one = {"ratings": dataset.cleaned.tables["ratings"].drop_nulls("rating").head(1)}
         people = Ratings.of(
             Dataset(dataset.records, Cleaned({**dataset.cleaned.tables, **one}, {}, {}))
@@ -54,7 +57,7 @@ class OnDisk:
         return Measured(**_mapped(self.space), **self.space.fetch("network", "facts"))
 
     def slices(self) -> Iterator[Measured]:
-        """Each is mapped anew, so that its pages go when it does."""
+        """Each is mapped anew, so that its memory is freed after use."""
         facts = self.space.fetch("network", "facts")
         for start, end in pairwise(self.edges):
             columns = {name: each[start:end] for name, each in _mapped(self.space).items()}

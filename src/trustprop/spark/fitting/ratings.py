@@ -1,8 +1,9 @@
-"""The parts that a store has for its ratings. Tasks make examples, and one learns from them."""
+"""The models of ratings. Tasks add up triads and make examples, and one learns from those."""
 
 import numpy as np
-import polars as pl
 
+from trustprop.base.arrays import starts_of
+from trustprop.papers.propagation.triads import SavedSums, Walkable, added_up
 from trustprop.ratings.learned.examples import (
     Examples,
     askable_in,
@@ -14,39 +15,71 @@ from trustprop.ratings.learned.forward.examples import Lessons
 from trustprop.ratings.learned.forward.history import Course, History
 from trustprop.ratings.learned.model import UNLEARNED, Plan
 from trustprop.spark.cleaning import OnCluster
+from trustprop.spark.cluster import Cluster
 from trustprop.spark.fitting.network import OnDisk
-from trustprop.spark.fitting.triads import cut_stretches, walk_triads
-from trustprop.spark.runtime.engine import Engine
+from trustprop.spark.workspace import Workspace
+from trustprop.store.stages import has_ratings
 
-_SLICES_A_BATCH = 4  # a batch of forward examples reads every slice, and keeps a small part of each
+_SLICES_A_BATCH = 4  # a batch of forward examples reads every slice, and keeps little of each
 
 
-def fit_ratings(engine: Engine, cleaned: OnCluster) -> None:
-    space, size, seed = engine.space, engine.sizes.rows, cleaned.settings.seed
-    if not cleaned.has_row("ratings", pl.col("rating").is_not_null()):
+def fit_ratings(cluster: Cluster, cleaned: OnCluster) -> None:
+    space, size, seed = cluster.space, cluster.sizes.rows, cleaned.settings.seed
+    if not has_ratings(cleaned.dataset()):
         return
 
     def lay_out() -> tuple[OnDisk, list[tuple[int, int]], Plan | None]:
         network = OnDisk.laid_out(cleaned, size)
-        return network, cut_stretches(network), Plan.of(network.whole())
+        return network, _cut_stretches(network), Plan.of(network.whole())
 
-    network, stretches, plan = engine.cluster.alone("Laying out the network", lay_out)
-    walk_triads(engine, stretches)
+    network, stretches, plan = cluster.alone("Laying out the network", lay_out)
+    _walk_triads(cluster, stretches)
     if plan is None:
-        space.keep_part(UNLEARNED)
+        space.keep_model(UNLEARNED)
         return
-    batches = (_look_forward if plan.is_forward else _hide)(engine, network, plan, seed)
+    batches = (_look_forward if plan.is_forward else _hide)(cluster, network, plan, seed)
 
     def learn() -> None:
         examples = Examples.joined([space.fetch("examples", number) for number in batches])
-        space.keep_part(plan.fit(examples, seed))
+        space.keep_model(plan.fit(examples, seed))
 
-    engine.cluster.alone("Learning to predict ratings", learn)
+    cluster.alone("Learning to predict ratings", learn)
 
 
-def _hide(engine: Engine, network: OnDisk, plan: Plan, seed: int) -> range:
+def _cut_stretches(network: OnDisk) -> list[tuple[int, int]]:
+    """Stretches of equal work, one for each task. This also saves the columns that they need."""
+    space = network.space
+    for name, kind in (("value", np.float64), ("known", np.bool_)):
+        pieces = (getattr(Walkable.of(some), name) for some in network.slices())
+        space.join_arrays("network", name, pieces, kind)
+    counts = sum(np.diff(some.starts) for some in network.slices())
+    space.keep_array("network", "starts", starts_of(np.asarray(counts)))
+    return _walkable(space).stretches()
+
+
+def _walk_triads(cluster: Cluster, stretches: list[tuple[int, int]]) -> None:
+    space, numbers = cluster.space, range(len(stretches))
+
+    def walk(number: int) -> None:
+        space.keep("triad sums", number, _walkable(space).walk(stretches[number]))
+
+    def add_up() -> None:
+        space.keep_model(SavedSums.of(added_up([space.fetch("triad sums", n) for n in numbers])))
+
+    cluster.each("Adding up triads", numbers, walk)
+    cluster.alone("Adding up triads", add_up)
+
+
+def _walkable(space: Workspace) -> Walkable:
+    columns = {
+        name: space.mapped("network", name) for name in ("starts", "ratee", "value", "known")
+    }
+    return Walkable(**columns, level=np.zeros(0, np.intp))
+
+
+def _hide(cluster: Cluster, network: OnDisk, plan: Plan, seed: int) -> range:
     """A task for each way of hiding, with the ratings of the sampled people."""
-    space = engine.space
+    space = cluster.space
 
     def sample() -> int:
         whole = network.whole()
@@ -65,14 +98,14 @@ def _hide(engine: Engine, network: OnDisk, plan: Plan, seed: int) -> range:
         examples = examples_from(ratings, hiding, network.whole(), plan.grades, seed)
         space.keep("examples", number, examples)
 
-    batches = range(engine.cluster.alone("Sampling the ratings", sample))
-    engine.cluster.each("Hiding ratings to learn from", batches, hide)
+    batches = range(cluster.alone("Sampling the ratings", sample))
+    cluster.each("Hiding ratings to learn from", batches, hide)
     return batches
 
 
-def _look_forward(engine: Engine, network: OnDisk, plan: Plan, seed: int) -> range:
+def _look_forward(cluster: Cluster, network: OnDisk, plan: Plan, seed: int) -> range:
     """A task for each batch of examples, with the ratings of its pairs' people."""
-    space = engine.space
+    space = cluster.space
 
     def choose() -> int:
         """Who is established depends on all that came before, so this cannot be divided."""
@@ -85,7 +118,7 @@ def _look_forward(engine: Engine, network: OnDisk, plan: Plan, seed: int) -> ran
             space.keep("lessons", number, lessons)
         return len(batches)
 
-    def foresee(number: int) -> None:
+    def make_examples(number: int) -> None:
         lessons: Lessons = space.fetch("lessons", number)
         is_asked = np.zeros(network.whole().size, bool)
         is_asked[lessons.rater] = is_asked[lessons.ratee] = True
@@ -94,6 +127,6 @@ def _look_forward(engine: Engine, network: OnDisk, plan: Plan, seed: int) -> ran
         course = Course(plan.scale, days, is_established[rows], space.fetch("course", "is_open"))
         space.keep("examples", number, lessons.examples(History(ratings, course=course)))
 
-    batches = range(engine.cluster.alone("Following the ratings in time", choose))
-    engine.cluster.each("Foreseeing ratings to learn from", batches, foresee)
+    batches = range(cluster.alone("Following the ratings in time", choose))
+    cluster.each("Making examples from later ratings", batches, make_examples)
     return batches

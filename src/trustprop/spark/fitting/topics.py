@@ -1,4 +1,4 @@
-"""Labeled LDA: a chain for each part of the documents, with word counts merged between rounds."""
+"""Labeled LDA: a chain for each shard of the documents, with word counts merged between rounds."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -13,11 +13,10 @@ from trustprop.index.labels import Labels, fit_labels
 from trustprop.index.lda.sampler import SWEEPS, Chain, Sample, even_parts
 from trustprop.index.lda.shares import Documents, fit_topics, needs_sampling
 from trustprop.spark.cleaning import OnCluster
+from trustprop.spark.cluster import Cluster, Tables
 from trustprop.spark.fitting.corpus import TEXTS, join_corpus, open_corpus
-from trustprop.spark.runtime.cluster import Tables
-from trustprop.spark.runtime.engine import Engine
-from trustprop.spark.runtime.parts import scattered
-from trustprop.spark.runtime.workspace import Workspace
+from trustprop.spark.shards import scattered
+from trustprop.spark.workspace import Workspace
 
 _MERGED_AFTER = {
     "post": (2, 5, 10, 20, 35, 50, 70, 90),
@@ -42,29 +41,29 @@ class _Share:
     labels: sparse.csr_array
 
 
-def fit_topic_model(engine: Engine, cleaned: OnCluster) -> None:
+def fit_topic_model(cluster: Cluster, cleaned: OnCluster) -> None:
     """Keep the labels, their hints and the topic model."""
-    size = engine.sizes.posts
-    chains = engine.cluster.alone("Labelling the posts", lambda: _divide(cleaned, size))
+    size = cluster.sizes.posts
+    chains = cluster.alone("Labelling the posts", lambda: _divide(cleaned, size))
     ends = _ends(cleaned, chains)
     for begin, end in pairwise((0, *ends)):
-        _round(engine, chains, range(begin, end), ends[-1], cleaned.settings.seed)
-        engine.space.discard(f"chain {begin}", f"word counts {begin}")
+        _round(cluster, chains, range(begin, end), ends[-1], cleaned.settings.seed)
+        cluster.space.discard(f"chain {begin}", f"word counts {begin}")
     if chains:
-        engine.cluster.alone("Adding up the topics", lambda: _add_up(cleaned, chains))
+        cluster.alone("Adding up the topics", lambda: _add_up(cleaned, chains))
 
 
 def _add_up(cleaned: OnCluster, chains: int) -> None:
-    space, dataset = cleaned.space, cleaned.dataset()
+    space, dataset = cleaned.whole.space, cleaned.dataset()
     documents = Documents.of(dataset, space.fetch("fitted", Labels.NAME), cleaned.settings)
-    means = np.concatenate([space.mapped("mean counts", part) for part in range(chains)])
+    means = np.concatenate([space.mapped("mean counts", shard) for shard in range(chains)])
     cells = documents.labels
     counts = sparse.csr_array((means, cells.indices, cells.indptr), cells.shape)
     last = _ends(cleaned, chains)[-1]
     chain: Chain = space.fetch(f"chain {last}")
     with chain.among(_word_counts(space, chains, last, chain.shape)):
         fitted = Sample(counts, *chain.top_words())
-    space.keep_part(documents.model(fitted, open_corpus(space).vocabulary, len(dataset.people)))
+    space.keep_model(documents.model(fitted, open_corpus(space).vocabulary, len(dataset.people)))
 
 
 def _ends(cleaned: OnCluster, chains: int) -> tuple[int, ...]:
@@ -73,19 +72,19 @@ def _ends(cleaned: OnCluster, chains: int) -> tuple[int, ...]:
 
 
 def _divide(cleaned: OnCluster, size: int) -> int:
-    space, dataset = cleaned.space, cleaned.dataset()
+    space, dataset = cleaned.whole.space, cleaned.dataset()
     for name in TEXTS:
-        join_corpus(space, cleaned.parts, name)
+        join_corpus(space, cleaned.whole.shards, name)
     corpus = open_corpus(space)
-    space.keep_part(labels := fit_labels(dataset, lambda: corpus, cleaned.settings.seed))
-    space.keep_part(fit_hints(dataset, labels))
+    space.keep_model(labels := fit_labels(dataset, lambda: corpus, cleaned.settings.seed))
+    space.keep_model(fit_hints(dataset, labels))
     if not needs_sampling(labels):
-        space.keep_part(fit_topics(dataset, lambda: corpus, labels, cleaned.settings))
+        space.keep_model(fit_topics(dataset, lambda: corpus, labels, cleaned.settings))
         return 0
     documents = Documents.of(dataset, labels, cleaned.settings)
     lengths = np.bincount(documents.of_post, corpus.lengths + 1)
-    part = even_parts(lengths, -(-dataset.posts.height // size))
-    firsts = np.r_[np.flatnonzero(np.diff(part, prepend=-1)), len(part)]
+    shard = even_parts(lengths, -(-dataset.posts.height // size))
+    firsts = np.r_[np.flatnonzero(np.diff(shard, prepend=-1)), len(shard)]
     order = np.argsort(documents.of_post, kind="stable")
     shares = np.split(order, np.searchsorted(documents.of_post[order], firsts[1:-1]))
     for number, (first, last) in enumerate(pairwise(firsts)):
@@ -95,22 +94,22 @@ def _divide(cleaned: OnCluster, size: int) -> int:
     return len(shares)
 
 
-def _round(engine: Engine, chains: int, sweeps: range, whole: int, seed: int) -> None:
-    space = engine.space
+def _round(cluster: Cluster, chains: int, sweeps: range, whole: int, seed: int) -> None:
+    space = cluster.space
 
-    def sample(part: int) -> Tables:
+    def sample(shard: int) -> Tables:
         if sweeps.start:
-            chain: Chain = space.fetch(f"chain {sweeps.start}", part)
+            chain: Chain = space.fetch(f"chain {sweeps.start}", shard)
             with chain.among(_word_counts(space, chains, sweeps.start, chain.shape)):
                 chain.run(sweeps, whole)
         else:
-            share: _Share = space.fetch("documents", part)
+            share: _Share = space.fetch("documents", shard)
             corpus = open_corpus(space)[share.posts].only(share.is_labelled)
-            chain = Chain(corpus, share.document, share.labels, [seed, part])
+            chain = Chain(corpus, share.document, share.labels, [seed, shard])
             chain.run(sweeps, whole)
-        space.keep(f"chain {sweeps.stop}", part, chain)
+        space.keep(f"chain {sweeps.stop}", shard, chain)
         if sweeps.stop == whole:
-            space.keep_array("mean counts", part, chain.mean_counts())
+            space.keep_array("mean counts", shard, chain.mean_counts())
         cells = chain.word_counts().tocoo()
         counts = pl.DataFrame({"word": cells.row, "topic": cells.col, "count": cells.data})
         return {"counts": scattered(counts.cast(pl.Int32), "word", _blocks(chains))}
@@ -120,7 +119,7 @@ def _round(engine: Engine, chains: int, sweeps: range, whole: int, seed: int) ->
         space.write(f"word counts {sweeps.stop}", block, counts.sort("word", "topic"))
 
     title = f"Finding topics, sweeps {sweeps.start + 1} to {sweeps.stop} of {whole}"
-    engine.cluster.regroup(title, range(chains), sample, _blocks(chains), add_up)
+    cluster.regroup(title, range(chains), sample, _blocks(chains), add_up)
 
 
 def _blocks(chains: int) -> int:

@@ -5,26 +5,17 @@ from typing import Self
 
 import polars as pl
 
-from trustprop.model.records import SCHEMAS, Dropped, Records
+from trustprop.model.records import OWN_TABLES, SCHEMAS, Dropped, Records
 from trustprop.sources.platforms import on_mailing_list
-from trustprop.spark.runtime.parts import Sizes, pair_key, post_key, sampled
-from trustprop.spark.runtime.workspace import Workspace
+from trustprop.spark.shards import Sizes, pair_key, post_key, sampled
+from trustprop.spark.workspace import Workspace
 
-READ_TABLES = (
-    "origins",
-    "categories",
-    "withdrawn",
-    "containers",
-    "accounts",
-    "posts",
-    "acts",
-    "votes",
-)
+READ_TABLES = [name for name in SCHEMAS if name not in OWN_TABLES]
 
 
 @dataclass(frozen=True)
 class Batch:
-    """name: its part in the workspace. source: its place among the sources.
+    """name: its shard in the workspace. source: its place among the sources.
     rows: the height of each table that has any.
     sites: up to two of its posts' sites, which is enough to tell whether there are several.
     """

@@ -17,16 +17,15 @@ from trustprop.sources.tables.facts import TOGETHER, Facts
 from trustprop.sources.tables.layouts import FRAME_KINDS
 from trustprop.sources.tables.parsing import frame_header
 from trustprop.sources.tables.table import Hints
+from trustprop.spark.cluster import Cluster, Outcome
 from trustprop.spark.reading.batches import Batch
 from trustprop.spark.reading.origins import with_origins
 from trustprop.spark.reading.pieces import ParquetRows, Piece, WholeFiles, cut, cut_parquet
-from trustprop.spark.runtime.cluster import Outcome
-from trustprop.spark.runtime.engine import Engine
-from trustprop.spark.runtime.session import is_spark_frame
+from trustprop.spark.session import is_spark_frame
 from trustprop.store.manifest import is_store
 
 _UNTYPED = ("void", "array<void>")
-_LARGE_FILE = 4  # in pieces; one task that reads more holds up the others enough for a note
+_LARGE_FILE = 4  # in pieces; an undivided file that is larger gets a note, since all tasks wait
 
 
 @dataclass(frozen=True)
@@ -44,35 +43,35 @@ class _Task:
         return self.source, piece.name if isinstance(piece, ParquetRows) else str(piece.path)
 
 
-def read_sources(engine: Engine, sources: Sequence[Any], hints: Hints) -> list[Batch]:
+def read_sources(cluster: Cluster, sources: Sequence[Any], hints: Hints) -> list[Batch]:
     """Batches in the order of their rows."""
     absolute = [
         Path(s).expanduser().absolute() if isinstance(s, str | os.PathLike) else s for s in sources
     ]
     listed = dict(enumerate(grouped(absolute, is_store)))
-    pieces = _cut_files(engine, {n: g for n, g in listed.items() if isinstance(g, Group)}, hints)
-    forums = [n for n, some in pieces.items() if any(map(_spans_folders, some))]
-    batches = _read_forums(engine, {n: listed[n] for n in forums}, len(listed), hints)
+    pieces = _cut_files(cluster, {n: g for n, g in listed.items() if isinstance(g, Group)}, hints)
+    spanning = [n for n, some in pieces.items() if any(map(_spans_folders, some))]
+    batches = _read_spanning(cluster, {n: listed[n] for n in spanning}, len(listed), hints)
     for source, frame in listed.items():
         if is_spark_frame(frame):
-            pieces[source] = _cut_frame(engine, source, _usable(frame, hints))
+            pieces[source] = _cut_frame(cluster, source, _usable(frame, hints))
         elif not isinstance(frame, Group):  # it is in the driver's memory already
             records = next(read_groups([frame], hints), Records.of())
             batches.append(
-                Batch.saved(engine.space, f"frame {source}", source, records, engine.sizes)
+                Batch.saved(cluster.space, f"frame {source}", source, records, cluster.sizes)
             )
-    apart = [(n, piece) for n, some in pieces.items() if n not in forums for piece in some]
+    apart = [(n, piece) for n, some in pieces.items() if n not in spanning for piece in some]
     tasks = [_Task(number, *each) for number, each in enumerate(apart)]
-    read = _read_pieces(engine, tasks, listed, hints)
+    read = _read_pieces(cluster, tasks, listed, hints)
     for _, of_table in groupby(read, lambda each: each[0].table):
-        batches += with_origins(engine, [batch for _, batch in of_table])
+        batches += with_origins(cluster, [batch for _, batch in of_table])
     return sorted(batches, key=lambda batch: batch.source)
 
 
-def _cut_files(engine: Engine, groups: dict[int, Group], hints: Hints) -> dict[int, list[Piece]]:
+def _cut_files(cluster: Cluster, groups: dict[int, Group], hints: Hints) -> dict[int, list[Piece]]:
     files = [(n, path, path in group.named) for n, group in groups.items() for path in group.paths]
-    size = engine.sizes.piece
-    found = engine.cluster.each("Dividing the files", files, lambda f: cut(f[1], f[2], hints, size))
+    size = cluster.sizes.piece
+    found = cluster.each("Dividing the files", files, lambda f: cut(f[1], f[2], hints, size))
     pieces: dict[int, list[Piece]] = defaultdict(list)
     for (source, path, _), some in zip(files, found, strict=True):
         pieces[source] += some
@@ -82,7 +81,7 @@ def _cut_files(engine: Engine, groups: dict[int, Group], hints: Hints) -> dict[i
 
 
 def _usable(frame: Any, hints: Hints) -> Any:
-    """Only the columns that are read. One that is `lit(None)` has no type, and so gets one."""
+    """Only the columns that are read. Parquet cannot hold an untyped null, so that becomes text."""
     header, positions = frame_header(FRAME, frame.columns, FRAME_KINDS, hints)
     used = sorted(positions.values()) if header.is_written else range(len(frame.columns))
     plain = frame.toDF(*(f"c{place}" for place in range(len(frame.columns))))
@@ -93,9 +92,9 @@ def _usable(frame: Any, hints: Hints) -> Any:
     return plain.select(*columns).toDF(*(frame.columns[place] for place in used))
 
 
-def _cut_frame(engine: Engine, source: int, frame: Any) -> list[Piece]:
-    folder, size = engine.space.folder / f"frame {source}", engine.sizes.piece
-    engine.cluster.run(f"Reading {FRAME}", lambda: frame.write.parquet(f"file://{folder}"))
+def _cut_frame(cluster: Cluster, source: int, frame: Any) -> list[Piece]:
+    folder, size = cluster.space.folder / f"frame {source}", cluster.sizes.piece
+    cluster.run(f"Reading {FRAME}", lambda: frame.write.parquet(f"file://{folder}"))
 
     def divide() -> list[Piece]:
         pieces: list[Piece] = []
@@ -105,7 +104,7 @@ def _cut_frame(engine: Engine, source: int, frame: Any) -> list[Piece]:
             pieces, before = pieces + some, before + sum(piece.count for piece in some)
         return pieces
 
-    return engine.cluster.alone(f"Dividing {FRAME}", divide)
+    return cluster.alone(f"Dividing {FRAME}", divide)
 
 
 def _in_written_order(path: Path) -> tuple[int, str]:
@@ -116,27 +115,29 @@ def _spans_folders(piece: Piece) -> bool:
     return isinstance(piece, WholeFiles) and piece.spans_folders
 
 
-def _read_forums(engine: Engine, groups: dict[int, Group], after: int, hints: Hints) -> list[Batch]:
-    """Read in one task, since one file can move or hide a post that is in another."""
-    space, sizes = engine.space, engine.sizes
+def _read_spanning(
+    cluster: Cluster, groups: dict[int, Group], after: int, hints: Hints
+) -> list[Batch]:
+    """Read in one task, since one file can move or hide a post that is in another folder."""
+    space, sizes = cluster.space, cluster.sizes
 
     def read() -> list[Batch]:
         return [
-            Batch.saved(space, f"forum {source}", source, records, sizes)
+            Batch.saved(space, f"spanning {source}", source, records, sizes)
             for source, records in enumerate(read_groups(groups.values(), hints), after)
         ]
 
-    return engine.cluster.alone("Reading the forum", read) if groups else []
+    return cluster.alone("Reading the forum", read) if groups else []
 
 
 def _read_pieces(
-    engine: Engine, tasks: list[_Task], listed: dict[int, Any], hints: Hints
+    cluster: Cluster, tasks: list[_Task], listed: dict[int, Any], hints: Hints
 ) -> list[tuple[_Task, Batch]]:
     """Read every piece, and again if it missed a fact that another piece found (see `Facts`).
 
     Errors are raised only at the end, since a missed fact may be their cause.
     """
-    space, sizes = engine.space, engine.sizes
+    space, sizes = cluster.space, cluster.sizes
 
     def read(task: _Task) -> tuple[Facts, Batch | InputError]:
         facts = Facts(set(task.known))
@@ -153,9 +154,7 @@ def _read_pieces(
     found: dict[int, set[Any]] = defaultdict(set)
     waiting = tasks
     while waiting:
-        for task, outcome in zip(
-            waiting, engine.cluster.attempt("Reading", waiting, read), strict=True
-        ):
+        for task, outcome in zip(waiting, cluster.attempt("Reading", waiting, read), strict=True):
             outcomes[task.number] = outcome
             found[task.source] |= _facts(outcome).found
         whole = _whole_groups(tasks, {n: listed[n] for n in found if TOGETHER in found[n]})
@@ -167,7 +166,7 @@ def _read_pieces(
         ]
         waiting += whole.values()
         tasks = sorted([*tasks, *whole.values()], key=lambda task: task.source)
-    return [(task, _accepted(engine, outcomes[task.number])) for task in tasks]
+    return [(task, _accepted(cluster, outcomes[task.number])) for task in tasks]
 
 
 def _whole_groups(tasks: list[_Task], groups: dict[int, Group]) -> dict[int, _Task]:
@@ -184,5 +183,5 @@ def _facts(outcome: Outcome) -> Facts:
     return outcome.value[0]
 
 
-def _accepted(engine: Engine, outcome: Outcome) -> Batch:
-    return engine.cluster.accept(replace(outcome, value=outcome.value[1]))
+def _accepted(cluster: Cluster, outcome: Outcome) -> Batch:
+    return cluster.accept(replace(outcome, value=outcome.value[1]))

@@ -18,19 +18,18 @@ import polars as pl
 from trustprop.base.errors import TrustpropError
 from trustprop.base.notes import Note, listening, tell
 from trustprop.base.progress import step
-from trustprop.spark.runtime.failures import cause_of
+from trustprop.spark.session import cause_of
+from trustprop.spark.shards import SHARD, Sizes
+from trustprop.spark.workspace import Workspace
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
 Tables = Mapping[str, pl.DataFrame]
 
-PART = "#part"
-"""The column that says which part a row goes to."""
-
 _MOST_TASKS = 2_000  # each costs the scheduler time, so further items share tasks
-_PARTITIONS_A_PART = 4  # parts are hashed to partitions; with spare ones, two seldom share a task
+_SPARE = 4  # Spark's partitions for each shard, so that hashing seldom gives one task two shards
 _OUTCOMES = "number long, outcome binary"
-_PACKETS = "part long, item long, name string, rows binary"
+_PACKETS = "shard long, item long, name string, rows binary"
 
 
 @dataclass(frozen=True)
@@ -42,8 +41,10 @@ class Outcome:
 
 
 class Cluster:
-    def __init__(self, session: Any) -> None:
-        self._session = session
+    """It cannot be sent to a task, but its `space` and `sizes` can."""
+
+    def __init__(self, session: Any, space: Workspace, sizes: Sizes) -> None:
+        self._session, self.space, self.sizes = session, space, sizes
         self._noted: set[Note] = set()
 
     def alone(self, title: str, job: Callable[[], Value]) -> Value:
@@ -69,25 +70,25 @@ class Cluster:
         title: str,
         items: Sequence[Item],
         send: Callable[[Item], Tables],
-        parts: int,
+        shards: int,
         receive: Callable[[int, Tables], Value],
     ) -> list[Value]:
-        """A shuffle. Each item sends the same tables, with a PART column. Each part then receives
+        """A shuffle. Each item sends the same tables, with a SHARD column. Each shard then receives
         its rows of them all, in the order of the items."""
 
         def pack(batches: Iterable[Any]) -> Iterator[Any]:
             for number in _numbers(batches):
                 for name, rows in send(items[number]).items():
-                    yield from _packets(number, name, rows, range(0 if number else parts))
+                    yield from _packets(number, name, rows, range(0 if number else shards))
 
         def unpack(packets: Any) -> Any:
-            part = packets["part"][0].as_py()
-            return _outcome(part, lambda: receive(part, _tables(packets)))
+            shard = packets["shard"][0].as_py()
+            return _outcome(shard, lambda: receive(shard, _tables(packets)))
 
         def job() -> Any:
             packets = self._range(len(items)).mapInArrow(pack, _PACKETS)
-            spread = packets.repartition(_PARTITIONS_A_PART * parts, "part")
-            return spread.groupBy("part").applyInArrow(unpack, _OUTCOMES)
+            spread = packets.repartition(_SPARE * shards, "shard")
+            return spread.groupBy("shard").applyInArrow(unpack, _OUTCOMES)
 
         return list(map(self.accept, self._collect(title, job)))
 
@@ -101,7 +102,7 @@ class Cluster:
         return outcome.value
 
     def run(self, title: str, action: Callable[[], Value]) -> Value:
-        """Any action of Spark's, with its failure put in a line."""
+        """Any action of Spark's, with any failure reported in one line."""
         from py4j.protocol import Py4JError
         from pyspark.errors import PySparkException
 
@@ -148,13 +149,15 @@ def _outcome(number: int, job: Callable[[], Any]) -> Any:
 
 
 def _packets(item: int, name: str, rows: pl.DataFrame, always: Iterable[int]) -> Iterator[Any]:
-    """A packet for each part. Those in `always` get one even with no rows, for its columns."""
+    """A packet for each shard. Those in `always` get one even with no rows, for its columns."""
     import pyarrow
 
-    divided = rows.partition_by(PART, include_key=False, as_dict=True)
-    for (part,), some in ({(part,): rows.clear().drop(PART) for part in always} | divided).items():
+    divided = rows.partition_by(SHARD, include_key=False, as_dict=True)
+    for (shard,), some in (
+        {(shard,): rows.clear().drop(SHARD) for shard in always} | divided
+    ).items():
         some.write_ipc_stream(packed := io.BytesIO(), compression="lz4")
-        packet = {"part": [part], "item": [item], "name": [name], "rows": [packed.getvalue()]}
+        packet = {"shard": [shard], "item": [item], "name": [name], "rows": [packed.getvalue()]}
         yield pyarrow.record_batch(packet)
 
 

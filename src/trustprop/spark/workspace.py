@@ -1,4 +1,4 @@
-"""The folder, seen by every machine, in which tasks leave their results for the next stage."""
+"""The folder, seen by every machine, in which tasks leave their results for the next step."""
 
 import pickle
 import secrets
@@ -15,56 +15,54 @@ from numpy.typing import DTypeLike
 
 from trustprop.base.fitted import Fitted
 
-Part = int | str
-
 _UNFINISHED = ".unfinished"
 
 
 @dataclass(frozen=True)
 class Workspace:
-    """Each name has a file for each of its parts."""
+    """Each name has a file for each of its shards."""
 
     folder: Path
 
-    def write(self, name: str, part: Part, rows: pl.DataFrame) -> None:
+    def write(self, name: str, shard: int | str, rows: pl.DataFrame) -> None:
         """Words are kept as text, since a category's number means nothing in another process."""
         plain = rows.with_columns(pl.col(pl.List(pl.Categorical)).cast(pl.List(pl.String)))
-        with self.writing(name, part) as path:
+        with self.writing(name, shard) as path:
             plain.write_parquet(path, compression="lz4")
 
-    def read(self, name: str, part: Part = 0) -> pl.DataFrame:
-        return self.scan(name, [part]).collect()
+    def read(self, name: str, shard: int | str = 0) -> pl.DataFrame:
+        return self.scan(name, [shard]).collect()
 
-    def scan(self, name: str, parts: Iterable[Part] = (0,)) -> pl.LazyFrame:
-        paths = [self.path(name, part) for part in parts]
+    def scan(self, name: str, shards: Iterable[int | str] = (0,)) -> pl.LazyFrame:
+        paths = [self.path(name, shard) for shard in shards]
         return pl.scan_parquet(paths, glob=False, hive_partitioning=False)
 
-    def keep(self, name: str, part: Part, value: Any) -> None:
-        with self.writing(name, part) as path, path.open("wb") as file:
+    def keep(self, name: str, shard: int | str, value: Any) -> None:
+        with self.writing(name, shard) as path, path.open("wb") as file:
             pickle.dump(value, file, protocol=5)
 
-    def fetch(self, name: str, part: Part = 0) -> Any:
-        with self.path(name, part).open("rb") as file:
+    def fetch(self, name: str, shard: int | str = 0) -> Any:
+        with self.path(name, shard).open("rb") as file:
             return pickle.load(file)
 
-    def keep_part(self, part: Fitted) -> None:
+    def keep_model(self, model: Fitted) -> None:
         """For the store."""
-        self.keep("fitted", part.NAME, part)
+        self.keep("fitted", model.NAME, model)
 
-    def kept_parts(self) -> list[Fitted]:
+    def kept_models(self) -> list[Fitted]:
         names = sorted(path.name for path in (self.folder / "fitted").iterdir())
         return [self.fetch("fitted", name) for name in names if not name.endswith(_UNFINISHED)]
 
-    def keep_array(self, name: str, part: Part, values: np.ndarray) -> None:
-        with self.writing(name, part) as path, path.open("wb") as file:
+    def keep_array(self, name: str, shard: int | str, values: np.ndarray) -> None:
+        with self.writing(name, shard) as path, path.open("wb") as file:
             np.save(file, values)
 
     def join_arrays(
-        self, name: str, part: Part, pieces: Iterable[np.ndarray], kind: DTypeLike
+        self, name: str, shard: int | str, pieces: Iterable[np.ndarray], kind: DTypeLike
     ) -> None:
         """Keep the pieces as one array, with only one of them in memory at a time."""
         header: dict[str, Any] = {"descr": np.dtype(kind).str, "fortran_order": False}
-        with self.writing(name, part) as path, path.open("wb") as file:
+        with self.writing(name, shard) as path, path.open("wb") as file:
             np.lib.format.write_array_header_1_0(file, header | {"shape": (length := 0,)})
             for piece in pieces:
                 piece.astype(kind, copy=False).tofile(file)
@@ -72,21 +70,21 @@ class Workspace:
             file.seek(0)  # NumPy pads a header so that its length can grow in place
             np.lib.format.write_array_header_1_0(file, header | {"shape": (length,)})
 
-    def mapped(self, name: str, part: Part = 0) -> np.ndarray:
+    def mapped(self, name: str, shard: int | str = 0) -> np.ndarray:
         """An array that stays on disk, and whose pages all tasks on a machine share."""
-        return np.asarray(np.load(self.path(name, part), mmap_mode="r"))
+        return np.asarray(np.load(self.path(name, shard), mmap_mode="r"))
 
     def discard(self, *names: str) -> None:
         for name in names:
             shutil.rmtree(self.folder / name, ignore_errors=True)
 
-    def path(self, name: str, part: Part) -> Path:
-        return self.folder / name / str(part)
+    def path(self, name: str, shard: int | str) -> Path:
+        return self.folder / name / str(shard)
 
     @contextmanager
-    def writing(self, name: str, part: Part) -> Iterator[Path]:
+    def writing(self, name: str, shard: int | str) -> Iterator[Path]:
         """A temporary path, renamed once written, so that a retried task leaves no partial file."""
-        unfinished = self.path(name, f"{part}-{secrets.token_hex(8)}{_UNFINISHED}")
+        unfinished = self.path(name, f"{shard}-{secrets.token_hex(8)}{_UNFINISHED}")
         unfinished.parent.mkdir(exist_ok=True)
         yield unfinished
-        unfinished.replace(self.path(name, part))
+        unfinished.replace(self.path(name, shard))

@@ -1,4 +1,4 @@
-"""How rows are divided into parts. That follows from the data alone, never from the cluster."""
+"""How rows are divided into shards. That follows from the data alone, never from the cluster."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -6,15 +6,16 @@ from typing import Self
 
 import polars as pl
 
-from trustprop.spark.runtime.cluster import PART
+SHARD = "#shard"
+"""The column that says which shard a row goes to."""
 
-_SAMPLED_A_PART = 100  # keys; parts then differ in size by about a tenth
+_SAMPLED_PER_SHARD = 100  # keys; shards then differ in size by about a tenth
 _LENGTH_DIGITS = 9  # more than the length of any id needs
 
 
 @dataclass(frozen=True)
 class Sizes:
-    """What one task takes on: bytes of a file, posts, or other rows."""
+    """The most that one task is given: bytes of a file, posts, or other rows."""
 
     piece: int = 32 << 20
     posts: int = 100_000
@@ -38,32 +39,32 @@ def pair_key() -> pl.Expr:
 def sampled(rows: pl.DataFrame, key: pl.Expr, size: int) -> pl.Series:
     """The keys from which `Ranges` of this size are drawn, whatever the rows' order."""
     keys = rows.select(key=key).to_series()
-    return keys.filter(keys.hash() % max(size // _SAMPLED_A_PART, 1) == 0).unique()
+    return keys.filter(keys.hash() % max(size // _SAMPLED_PER_SHARD, 1) == 0).unique()
 
 
 @dataclass(frozen=True)
 class Ranges:
-    """Parts that hold runs of keys. Each of `cuts` is the first key of a part."""
+    """Shards that hold runs of keys. Each of `cuts` is the first key of a shard."""
 
     cuts: pl.Series
 
     @classmethod
     def of(cls, samples: Iterable[pl.Series], size: int) -> Self:
-        keys, each = pl.concat(samples).unique().sort(), min(size, _SAMPLED_A_PART)
+        keys, each = pl.concat(samples).unique().sort(), min(size, _SAMPLED_PER_SHARD)
         return cls(keys.gather_every(each, each))
 
     def __len__(self) -> int:
         return len(self.cuts) + 1
 
-    def part(self, rows: pl.DataFrame, key: pl.Expr) -> pl.Series:
-        return self.cuts.search_sorted(rows.select(key).to_series(), "right").alias(PART)
+    def shard(self, rows: pl.DataFrame, key: pl.Expr) -> pl.Series:
+        return self.cuts.search_sorted(rows.select(key).to_series(), "right").alias(SHARD)
 
     def addressed(self, rows: pl.DataFrame, key: pl.Expr) -> pl.DataFrame:
-        return rows.with_columns(self.part(rows, key))
+        return rows.with_columns(self.shard(rows, key))
 
 
-def scattered(rows: pl.DataFrame, key: str | pl.Expr, parts: int) -> pl.DataFrame:
-    """Add a PART column that sends rows with the same key to the same part."""
+def scattered(rows: pl.DataFrame, key: str | pl.Expr, shards: int) -> pl.DataFrame:
+    """Add a SHARD column that sends rows with the same key to the same shard."""
     return rows.with_columns(
-        ((pl.col(key) if isinstance(key, str) else key).hash() % parts).alias(PART)
+        ((pl.col(key) if isinstance(key, str) else key).hash() % shards).alias(SHARD)
     )

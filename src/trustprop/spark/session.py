@@ -13,9 +13,9 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from trustprop.base.errors import InputError, TrustpropError, quoted
-from trustprop.spark.runtime.failures import cause_of
 
 _CONNECT_TIMEOUT = 5  # seconds for a master to answer
+_LONGEST_CAUSE = 300  # characters; Spark may put a whole query plan on the line
 _MASTER = r"local(-cluster)?(\[.+\])?|yarn|(spark|k8s)://.+"
 _QUIET = {
     "spark.app.name": "trustprop",
@@ -64,6 +64,16 @@ def session_for(sources: Sequence[Any], given: Any, master: str | None) -> Itera
                 yield session
         finally:
             _stop(is_launched)
+
+
+def cause_of(error: Exception) -> str:
+    """The one line of a Python or Java trace that says what went wrong."""
+    lines = [line for line in str(error).splitlines() if line.strip()] or [repr(error)]
+    if "Traceback (most recent call last):" in str(error):
+        cause = next(line for line in reversed(lines) if not line[0].isspace())
+    else:  # Py4J puts Java's own message on the second line, after a colon
+        cause = lines[1 if len(lines) > 1 and lines[1].startswith(": ") else 0].lstrip(": ")
+    return cause[:_LONGEST_CAUSE]
 
 
 @contextmanager
@@ -130,7 +140,7 @@ def _start(settings: dict[str, Any]) -> Any:
 
 
 def _stop(is_launched: bool) -> None:
-    """Stop Spark, and Java if we launched it, lest the user's next session get our settings."""
+    """Stop Spark, and Java if we launched it, so that no later session has our settings."""
     from py4j.protocol import Py4JError
     from pyspark import SparkContext
 

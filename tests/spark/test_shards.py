@@ -1,4 +1,4 @@
-"""The stages on tiny parts against the local engine, with plain loops in place of Spark."""
+"""The steps on tiny shards against the local engine, with plain loops in place of Spark."""
 
 import gzip
 import json
@@ -14,7 +14,7 @@ from engines import assert_same_store, share_distance
 from samples import DUMP, EXPORTS, POSTS, RATINGS, answer, question, xml
 
 import trustprop
-from trustprop.spark.runtime import cluster, parts
+from trustprop.spark import cluster, shards
 
 
 class Loops(cluster.Cluster):
@@ -26,17 +26,19 @@ class Loops(cluster.Cluster):
 
         return [(once(item), once(item))[1] for item in items]
 
-    def regroup(self, title, items, send, parts, receive):
+    def regroup(self, title, items, send, shards, receive):
         packets = [
             packet
             for number, item in reversed(list(enumerate(items)))
             for name, rows in send(item).items()
-            for packet in cluster._packets(number, name, rows, range(0 if number else parts))
+            for packet in cluster._packets(number, name, rows, range(0 if number else shards))
         ]
         everything = pyarrow.Table.from_batches(packets)
-        own = [everything.filter(pyarrow.compute.field("part") == part) for part in range(parts)]
+        own = [
+            everything.filter(pyarrow.compute.field("shard") == shard) for shard in range(shards)
+        ]
         assert sum(map(len, own)) == len(everything)
-        return self.each(title, range(parts), lambda n: receive(n, cluster._tables(own[n])))
+        return self.each(title, range(shards), lambda n: receive(n, cluster._tables(own[n])))
 
 
 @pytest.fixture
@@ -45,7 +47,7 @@ def build(monkeypatch, tmp_path):
     monkeypatch.setattr("trustprop.jobs.data.build.session_for", lambda *given: nullcontext())
 
     def build(source, sizes=(150, 3, 3), **options):
-        monkeypatch.setattr(parts, "SIZES", parts.Sizes(*sizes))
+        monkeypatch.setattr(shards, "SIZES", shards.Sizes(*sizes))
         return trustprop.build(source, tmp_path / "[store]", engine="spark", **options)
 
     return build
@@ -213,7 +215,7 @@ def test_a_busy_rater_is_shared_among_tasks(compare, network, tmp_path):
     assert ours["trust"].to_numpy() == pytest.approx(theirs["trust"].to_numpy(), abs=1e-6)
 
 
-def test_one_part_samples_exactly_as_the_local_engine(compare, generated):
+def test_one_shard_samples_exactly_as_the_local_engine(compare, generated):
     built, local = compare(generated.posts, (10**6, 10**6, 10**6))
     assert trustprop.shares(built).equals(trustprop.shares(local))
     assert trustprop.topics(built).equals(trustprop.topics(local))
