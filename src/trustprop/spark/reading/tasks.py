@@ -13,10 +13,9 @@ from trustprop.base.notes import note
 from trustprop.model.records import Records
 from trustprop.sources.groups import Group, grouped
 from trustprop.sources.reading import FRAME, Reading, read_groups
-from trustprop.sources.tables.facts import TOGETHER, Facts
 from trustprop.sources.tables.layouts import FRAME_KINDS
 from trustprop.sources.tables.parsing import frame_header
-from trustprop.sources.tables.table import Hints
+from trustprop.sources.tables.table import TOGETHER, Facts, Hints
 from trustprop.spark.cluster import Cluster, Outcome
 from trustprop.spark.reading.batches import Batch
 from trustprop.spark.reading.origins import with_origins
