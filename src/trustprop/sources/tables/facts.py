@@ -1,5 +1,0 @@
-"""Facts about a whole table."""
-
-from trustprop.sources.tables.table import TOGETHER, Facts
-
-__all__ = ["TOGETHER", "Facts"]
