@@ -65,6 +65,7 @@ WITHOUT_TOPICS = ("vouched", "trustrank", "appleseed")
 def jobs(path, store):
     """Each job with what it needs. "a" also stands for anyone: no input has others without a."""
     yield "rows", partial(built, path, store)
+    path, store = opened(path), opened(store)
     yield "topics", partial(trustprop.topics, path)
     yield "topics", partial(trustprop.shares, path)
     yield "a", partial(trustprop.seeds, path)
@@ -98,6 +99,14 @@ def jobs(path, store):
 
 def built(path, store):
     return trustprop.build(path, store).dataset.persons
+
+
+def opened(source):
+    """Read once for all jobs. If that is refused, each job must refuse it too."""
+    try:
+        return trustprop.load(source)
+    except trustprop.InputError:
+        return source
 
 
 def outcome(job):

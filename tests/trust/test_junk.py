@@ -50,7 +50,7 @@ class Site:
         }
 
 
-@pytest.fixture(params=["community", "beer"])
+@pytest.fixture(params=["community", pytest.param("beer", marks=pytest.mark.slow)])
 def site(request):
     subjects = {
         "community": ("bread", "dough", "my dough has no crust"),

@@ -62,8 +62,16 @@ def slow_period(acts, answers, weight):
     return carried, free + (from_asker + pay("author", cost - from_asker)) / worth
 
 
-@given(threads)
-def test_an_answer_vouches_for_the_asker_and_an_acceptance_for_its_author(threads):
+@given(threads, st.sampled_from([0, 0.25, 1]), st.sets(st.integers(1, 6)))
+def test_the_ledger_of_any_small_community(threads, second, group):
+    """Three checks in one, since most of the time goes into building the evidence."""
+    evidence = evidence_of(threads)
+    answers_vouch_for_askers_and_acceptances_for_authors(evidence, threads)
+    the_ledger_equals_a_loop_over_its_rules(evidence, second)
+    a_group_backs_at_most_a_multiple_of_what_it_was_given_in_a_period(evidence, list(group))
+
+
+def answers_vouch_for_askers_and_acceptances_for_authors(evidence, threads):
     expected = [("a", "b"), ("b", "a")]
     for asker, _, answers in threads:
         others = [(who, accepted) for who, accepted, _ in answers if who not in (None, asker)]
@@ -74,13 +82,11 @@ def test_an_answer_vouches_for_the_asker_and_an_acceptance_for_its_author(thread
         {"a", "b", *(asker for asker, _, _ in threads if asker)}
         | {who for _, _, answers in threads for who, _, _ in answers if who}
     )
-    found = evidence_of(threads).acts.select("giver", "taker").rows()
+    found = evidence.acts.select("giver", "taker").rows()
     assert sorted((names[giver], names[taker]) for giver, taker in found) == sorted(expected)
 
 
-@given(threads, st.sampled_from([0, 0.25, 1]))
-def test_the_ledger_equals_a_loop_over_its_rules(threads, second):
-    evidence = evidence_of(threads)
+def the_ledger_equals_a_loop_over_its_rules(evidence, second):
     weight = np.r_[1, second, np.zeros(evidence.people - 2)]
     book = ledger(evidence, weight / weight.sum())
     for (period,), answers in book.answers.group_by("period"):
@@ -92,9 +98,7 @@ def test_the_ledger_equals_a_loop_over_its_rules(threads, second):
         assert answers["backing"].to_numpy() == pytest.approx(backing, abs=1e-8)
 
 
-@given(threads, st.sets(st.integers(1, 6)))
-def test_any_group_backs_at_most_a_multiple_of_what_it_was_given_in_that_period(threads, group):
-    evidence, inside = evidence_of(threads), list(group)
+def a_group_backs_at_most_a_multiple_of_what_it_was_given_in_a_period(evidence, inside):
     book = ledger(evidence, np.eye(evidence.people)[0])
     gifts = book.acts.filter(pl.col("taker").is_in(inside), ~pl.col("giver").is_in(inside))
     for (period,), theirs in book.answers.filter(pl.col("author").is_in(inside)).group_by("period"):

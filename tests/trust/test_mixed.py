@@ -20,6 +20,7 @@ def test_a_stray_answer_hardly_moves_a_rating_network(network, pair):
     assert len(top(network.ratings) & top([network.ratings, stray(*pair)])) >= 48
 
 
+@pytest.mark.slow
 def test_the_same_on_bitcoin_otc(shared):
     ratings = shared / "data/ratings/soc-sign-bitcoinotc.csv.gz"
     for pair in (("new", "newer"), ("35", "2642"), ("1", "4000")):

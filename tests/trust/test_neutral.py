@@ -53,7 +53,9 @@ def said(job, *arguments, **options):
 
 
 @pytest.mark.parametrize("is_dated", [True, False])
-@pytest.mark.parametrize("scale", SCALES)
+@pytest.mark.parametrize(
+    "scale", [pytest.param(s, marks=[pytest.mark.slow] * (n > 1)) for n, s in enumerate(SCALES)]
+)
 def test_a_low_rating_never_raises_its_ratee(scale, is_dated):
     (levels, middle), seed = SCALES[scale], list(SCALES).index(scale)
     random = np.random.default_rng(seed)

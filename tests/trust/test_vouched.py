@@ -31,7 +31,9 @@ def test_a_ring_gains_nothing_beyond_its_answers_to_real_questions(community, sh
         assert with_ring == pytest.approx(without)
 
 
-@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize(
+    "shape", [pytest.param(s, marks=[] if s == "star" else pytest.mark.slow) for s in SHAPES]
+)
 def test_a_ring_that_draws_answers_gains_nothing_by_growing(community, shape):
     rings = [
         trustprop.plant_ring(community, Ring(n, 10 * n, shape, drawing=5), "bread")

@@ -109,7 +109,7 @@ class Request:
         if past is not None and seeds is not None:
             seeds = np.r_[seeds, 0][self.network.numbers_of(past)[:-1]]
             seeds /= seeds.sum() or 1
-        return Query(subject, seeds, None if past else subject.topic(self.network))
+        return Query(subject, seeds)
 
     def announced(self, subject: Subject) -> Query:
         """The query, with a note on any seeds that the method chooses for it. Seeds that serve
@@ -180,18 +180,6 @@ class Request:
         self.subjects = [Topic(topic).checked(self.network)]
         self.asked = self.subjects[0]
         return self.asked
-
-    def name(self, subject: Subject | None) -> str | None:
-        return subject.name if subject else None
-
-    def topics(self, wanted: list[str], main: int) -> list[Subject]:
-        found = dict.fromkeys(Topic(name).checked(self.network) for name in wanted)
-        return [*found] or self.busiest_topics(main)
-
-    def query_then(self, past: Network, topic: Any = None, about: str | None = None) -> Query:
-        if isinstance(topic, Subject):
-            return self.query(topic, past)
-        return self.query(Topic(topic) if topic else Text(about) if about else EVERYTHING, past)
 
 
 class AnswersRequest(Request):

@@ -12,7 +12,7 @@ from trustprop.base.arrays import NOBODY, Floats
 from trustprop.base.errors import InputError, check_choice, quoted
 from trustprop.base.threads import budget, side_by_side
 from trustprop.ranking.network import Network
-from trustprop.ranking.subject import EVERYTHING, Subject, Topic
+from trustprop.ranking.subject import EVERYTHING, Subject
 
 PARTS = pl.Schema(
     {
@@ -35,16 +35,6 @@ class Query:
 
     subject: Subject = EVERYTHING
     seeds: Floats | None = None
-    topic: int | None = None
-
-    def __post_init__(self) -> None:
-        if self.topic is not None and not isinstance(self.subject, Topic):
-            object.__setattr__(self, "subject", _Numbered(str(self.topic)))
-
-
-class _Numbered(Topic):
-    def topic(self, network: Network) -> int:
-        return int(self.name)
 
 
 @dataclass(kw_only=True)

@@ -4,7 +4,7 @@ from typing import Annotated, Unpack
 
 import polars as pl
 
-from trustprop.base.errors import InputError, check_choice
+from trustprop.base.errors import InputError
 from trustprop.jobs.job import Option, job
 from trustprop.jobs.options import (
     METHOD,
@@ -20,7 +20,7 @@ from trustprop.jobs.people._score_explanation import explain_score
 from trustprop.jobs.ratings._explanation import explain_pair
 from trustprop.jobs.ratings.predict import pair_numbers
 from trustprop.jobs.request import Request
-from trustprop.ratings.models import DEFAULT_MODEL, MODELS
+from trustprop.ratings.models import DEFAULT_MODEL, ModelChoice, find_model
 from trustprop.trust.methods import MethodChoice
 
 
@@ -31,7 +31,7 @@ def explain(
     topic: Topic = None,
     *,
     method: Annotated[MethodChoice | None, METHOD] = None,
-    model: Annotated[str | None, MODEL] = None,
+    model: Annotated[ModelChoice | None, MODEL] = None,
     top: Annotated[
         int, Option("N", "Parts to show one by one. 0 shows all. Default 10.", least=0)
     ] = 10,
@@ -40,11 +40,10 @@ def explain(
     """What adds up to a score or a prediction: `part`, `amount`, `person`, `name`, `detail`.
 
     On ratings, with one person as `from_` and no topic or method, it is `predict` that is
-    explained. Otherwise it is the score in `experts` or `rank`,
-    with a row and a `link` for each post.
-    The `top` largest parts are shown one by one, and the rest as one.
+    explained. Otherwise it is the score in `experts` or `rank`, with a row and a `link` for each
+    post. The `top` largest parts are shown one by one, and the rest as one.
     """
-    check_choice("model", model or DEFAULT_MODEL, MODELS)
+    find_model(model)
     request = Request(source, options, method, topic)
     community, starts = request.community, names(options.get("from_"))
     is_pair = len(starts) == 1 and not request.subjects and method is None
