@@ -1,6 +1,13 @@
-"""Make a propagation method of your own topic-sensitive, and judge it beside the others."""
+"""Rank by methods of your own, and judge them beside the built-in ones."""
+
+import polars as pl
 
 import trustprop
+
+
+def accepted_answers(tables):
+    """Each accepted answer counts as far as it is on the subject."""
+    return tables.answers.filter("accepted").group_by("author").agg(pl.sum("weight"))
 
 
 def three_steps(transition, seeds):
@@ -12,12 +19,15 @@ def three_steps(transition, seeds):
     return total
 
 
-method = trustprop.topic_sensitive(three_steps, coverage_power=2)
-
 community = trustprop.load(trustprop.generate_community().posts)
+print(trustprop.experts(community, about="dough", method=accepted_answers, top=5))
+
+# The 2020 paper's recipe makes a propagation method topic-sensitive.
+method = trustprop.topic_sensitive(three_steps, coverage_power=2)
 print(trustprop.experts(community, "bread", method=method, top=5))
 
-# The last step of the paper's recipe: find the coverage power by experiment.
+# Its last step is to find the coverage power by experiment.
 candidates = {f"q={q}": trustprop.topic_sensitive(three_steps, coverage_power=q) for q in (1, 9)}
+candidates["accepted answers"] = accepted_answers
 report = trustprop.evaluate("reputation", community, topic="bread", methods=candidates)
 print(report["correlation"])

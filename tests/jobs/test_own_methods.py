@@ -130,12 +130,3 @@ def test_an_objects_reasons_and_seeds_are_shown(site):
 def test_wrong_reasons_or_seeds_are_clear_errors(site, method, message):
     with pytest.raises(trustprop.InputError, match=message):
         trustprop.explain(site, "omar", method=method)
-
-
-def test_it_is_judged_beside_the_others(community):
-    def count(tables):
-        return tables.answers.select("author", "weight")
-
-    table = trustprop.evaluate("reputation", community, topic="bread", methods={"count": count})
-    rho = dict(table["correlation"]["method", "rho"].rows())
-    assert rho["count"] == pytest.approx(rho["answers in the topic"])

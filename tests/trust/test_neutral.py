@@ -54,7 +54,8 @@ def said(job, *arguments, **options):
 
 @pytest.mark.parametrize("is_dated", [True, False])
 @pytest.mark.parametrize(
-    "scale", [pytest.param(s, marks=[pytest.mark.slow] * (n > 1)) for n, s in enumerate(SCALES)]
+    "scale",
+    [pytest.param(s, marks=[] if s in ("1 to 5", "thumbs") else pytest.mark.slow) for s in SCALES],
 )
 def test_a_low_rating_never_raises_its_ratee(scale, is_dated):
     (levels, middle), seed = SCALES[scale], list(SCALES).index(scale)

@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from trustprop.base.arrays import NOBODY, Floats
+from trustprop.base.arrays import Floats
 from trustprop.base.errors import NotFoundError
 from trustprop.ranking.network import Network
 
@@ -71,8 +71,8 @@ class Subject(ABC):
 
     def answers(self, network: Network) -> pl.DataFrame:
         """Those that are counted as on the subject, beside a score."""
-        is_close = self.match(network).weights >= CLOSE
-        return network.dataset.posts.filter(is_close, "is_answer", pl.col("author") != NOBODY)
+        close = np.flatnonzero(self.match(network).weights >= CLOSE)
+        return network.dataset.posts.drop("topics")[close].filter("is_answer")
 
     def shares(self, network: Network) -> Floats:
         """How far the ratings that each person received are about the subject."""
@@ -92,7 +92,7 @@ class _Everything(Subject):
         return Match(np.ones(network.dataset.posts.height))
 
     def answers(self, network: Network) -> pl.DataFrame:
-        return network.dataset.answers
+        return network.dataset.answers.drop("topics")
 
     def shares(self, network: Network) -> Floats:
         return np.ones(network.size)
@@ -136,11 +136,13 @@ class Topic(Subject):
         if len(guessed := labels.guessed.filter(topic=number).collect()["post"]):
             inside[np.setdiff1d(thread[guessed], dataset.unlabelled_pulls)] = 1
         inside[thread[labels.posts_of(number)]] = 1
-        # In a chat, whatever is said in a channel counts as on its subject.
-        is_chat = dataset.venues["topics_are_channels"].to_numpy()
-        in_chat = is_chat[dataset.posts["venue"]] if is_chat.any() else np.False_
-        related = np.where(in_chat, _OTHER_CHANNEL, _UNTAGGED)
-        return Match(inside[thread], Expansion(related, 1, 1.0 * in_chat, is_strict=False))
+        expansion = Expansion(_UNTAGGED, direct=0, direct_part=0, is_strict=False)
+        if (by_venue := dataset.venues["topics_are_channels"].to_numpy()).any():
+            # Whatever is said in a channel counts as on its subject.
+            in_channel = by_venue[dataset.posts["venue"]]
+            related = np.where(in_channel, _OTHER_CHANNEL, _UNTAGGED)
+            expansion = Expansion(related, direct=1, direct_part=1.0 * in_channel, is_strict=False)
+        return Match(inside[thread], expansion)
 
     def note_guesses(self, network: Network, in_shares: bool) -> None:
         network.labels.note_guesses(in_shares)

@@ -34,7 +34,7 @@ def with_relevance(
         return answers.with_columns(relevance=match)
 
     related, direct, direct_part = (
-        np.broadcast_to(values, found.weights.shape)[post]
+        values[post] if isinstance(values, np.ndarray) else values
         for values in (expansion.related, expansion.direct, expansion.direct_part)
     )
     likeness, own = _likeness(network, found.weights, credit, answers)
@@ -60,7 +60,7 @@ def _likeness(
 ) -> tuple[Floats, Floats]:
     """Similarity to the subject's centroid minus the overall centroid: for each answer together
     with its thread, and for the answer alone. A typical matching answer has 1."""
-    index, matching = thread_index(network), np.flatnonzero(weights)
+    index, matching = thread_index(network), np.flatnonzero(weights > 0)
     thread_of, inside = index.posts["thread"].to_numpy(), np.zeros(len(credit))
     np.maximum.at(inside, thread_of[matching], weights[matching])
     inside *= credit
