@@ -1,11 +1,13 @@
 import os
 import subprocess
 import sys
+from functools import cache
 from itertools import permutations
 
 import numpy as np
 import polars as pl
 import pytest
+from own_models import Bias
 from samples import ratings
 
 import trustprop
@@ -36,8 +38,25 @@ ODD = {
 }
 
 
-@pytest.mark.parametrize("model", MODELS)
+@cache
+def odd(name):
+    return trustprop.load(ODD[name])
+
+
+@pytest.fixture(scope="module")
+def dated():
+    return trustprop.generate_ratings(400, seed=3).ratings
+
+
+@pytest.fixture(scope="module")
+def report(dated):
+    return trustprop.evaluate("ratings", dated, model=[*MODELS, Bias], folds=1)
+
+
+@pytest.mark.parametrize("model", [*MODELS, Bias])
 class TestEveryModel:
+    """The contract. A user's own model is bound by it too."""
+
     def check(self, found, low, high):
         values = found.select("low", "trust", "high").to_numpy()
         assert np.isfinite(values).all()
@@ -51,7 +70,9 @@ class TestEveryModel:
         assert found.select("rater", "ratee").equals(pairs)
         assert found["level"].is_in([2.0, 3.0, 4.0, 5.0, 6.0]).all()
         assert found["basis"][1].endswith("rater never seen")
-        assert found["basis"][3] == "nothing; neither ever seen"
+        assert (
+            found["basis"][3] == f"{'own model' if model is Bias else 'nothing'}; neither ever seen"
+        )
         assert found[2].equals(trustprop.predict(rated, 2, 300, model=model))
 
     @pytest.mark.parametrize("pair", [(9, 3), (2, 300), (17, 18)])
@@ -61,9 +82,25 @@ class TestEveryModel:
         assert parts["amount"].sum() == pytest.approx(trust, abs=1e-8)
         assert trust in (2, 6) or "clipping" not in parts["part"]
 
+    def test_answers_a_pair_with_a_time_from_the_past_alone(self, dated, model):
+        time = dated["time"].sort()[-60]
+        pairs = pairs_of(("9", "3"), ("2", "7"))
+        found = trustprop.predict(dated, pairs=pairs.with_columns(time=time), model=model)
+        past = trustprop.predict(dated.filter(pl.col("time") < time), pairs=pairs, model=model)
+        assert found.drop("time").equals(past)
+
+    def test_is_judged_on_every_split(self, report, model):
+        name = getattr(model, "__name__", model)
+        splits = {"random", "strangers", "time", "next-week"}
+        if model not in ("learned", "rater", "effects"):  # these are not the paper's
+            splits |= {"triad", "tetrad"}
+        errors = report.compare(name, "mean").filter(measure="mse")
+        assert set(errors["experiment"]) == splits
+        assert (errors["first"] / errors["second"]).is_between(0.1, 3).all()
+
     @pytest.mark.parametrize("name", ODD)
     def test_survives_odd_networks(self, model, name):
-        community = trustprop.load(ODD[name])
+        community = odd(name)
         found = trustprop.predict(community, pairs=pairs_of(*permutations("abcdz", 2)), model=model)
         self.check(found, ODD[name]["rating"].min(), ODD[name]["rating"].max())
         parts = trustprop.explain(community, "b", from_="a", model=model)
