@@ -1,4 +1,4 @@
-"""Models of ratings as a researcher would write them."""
+"""Models of ratings and ranking methods, as a researcher would write them."""
 
 import polars as pl
 
@@ -32,3 +32,11 @@ class Bias(trustprop.Model):
             "generosity": self.offsets.get(("rater", rater), 0),
             "reputation": self.offsets.get(("ratee", ratee), 0),
         }
+
+
+def answers_on_the_subject(tables):
+    return tables.answers.group_by("author").agg(pl.sum("weight"))
+
+
+def most_answers(tables):
+    return tables.posts.filter("is_answer").drop_nulls("author")["author"].value_counts()

@@ -1,10 +1,12 @@
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from own_models import answers_on_the_subject, most_answers
 from sklearn.metrics import ndcg_score
 
 import trustprop
@@ -55,17 +57,54 @@ def test_altering_anything_after_the_cut_changes_no_ranking(generated, tmp_path)
     np.testing.assert_equal(*map(rankings, cuts))
 
 
-@pytest.mark.parametrize("is_tagged", [True, False])
+@pytest.fixture(scope="module")
+def reports(community):
+    methods = [most_answers, answers_on_the_subject]
+    return cache(lambda task: trustprop.evaluate(task, community, methods=methods))
+
+
 @pytest.mark.parametrize(
-    ("task", "ours", "blind"),
-    [("experts", "vouched", "answers overall"), ("routing", "route", "most answers")],
+    ("task", "experiments", "measure", "twin"),
+    [
+        ("experts", {"knowledge": "knowledge", "accuracy": "accuracy"}, "ndcg", "answers overall"),
+        ("routing", {"routing": "accuracy"}, "mrr", "most answers"),
+    ],
+)
+def test_own_methods_are_judged_case_by_case(community, reports, task, experiments, measure, twin):
+    report = reports(task)
+    for experiment, table in experiments.items():
+        details, table = report.details[experiment], report[table]
+        values = dict(details.group_by("method").agg(measure).rows())
+        assert values["most_answers"] == values[twin]
+        assert np.mean(values["answers_on_the_subject"]) > np.mean(values[twin])
+        assert [np.mean(values[name]) for name in table["method"]] == pytest.approx(table[measure])
+        # The table's lead over the best baseline is one such comparison.
+        best = table.filter(kind="baseline").sort(measure)["method"][-1]
+        lead = report.compare("most_answers", best).filter(experiment=experiment, measure=measure)
+        row = table.filter(method="most_answers").select("lead", "lead_low", "lead_high").row(0)
+        assert lead.select("difference", "low", "high").row(0) == row
+    if task == "experts":
+        assert "answers_on_the_subject" in report["about"]["method"]
+    else:
+        posts = community.records.posts.collect().filter(
+            pl.col("id").is_in(details["question"].implode())
+        )
+        assert sorted(posts["created"]) == sorted(details.filter(method=twin)["asked"])
+
+
+@pytest.mark.parametrize(
+    ("task", "ours", "blind", "is_tagged"),
+    [
+        ("experts", "vouched", "answers overall", True),
+        ("experts", "vouched", "answers overall", False),
+        ("routing", "route", "most answers", True),
+        pytest.param("routing", "route", "most answers", False, marks=pytest.mark.slow),
+    ],
 )
 def test_the_default_beats_a_count_that_ignores_planted_topics(
-    generated, task, ours, blind, is_tagged
+    generated, reports, task, ours, blind, is_tagged
 ):
-    report = trustprop.evaluate(
-        task, generated.posts if is_tagged else generated.posts.drop("tags")
-    )
+    report = reports(task) if is_tagged else trustprop.evaluate(task, generated.posts.drop("tags"))
     rows = {row[0]: row[2:5] for row in report["accuracy"].rows()}
     assert rows[ours][0] > 1.2 * rows[blind][0]
     assert all(low <= mean + 1e-12 and mean <= high + 1e-12 for mean, low, high in rows.values())

@@ -11,7 +11,9 @@ from trustprop.evaluation.triad_protocol import _samples
 from trustprop.ratings.models import MODELS, find_model
 
 
-@pytest.mark.parametrize("split", experiment.SPLITS)
+@pytest.mark.parametrize(
+    "split", ["random", "time", pytest.param("strangers", marks=pytest.mark.slow)]
+)
 def test_changing_a_hidden_rating_changes_no_prediction(rated, split, monkeypatch):
     predictions = []
     judge = experiment._judged

@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 import pytest
+from own_models import most_answers
 from scipy import stats
 
 import trustprop
@@ -57,54 +58,21 @@ def test_a_case_counts_only_where_both_have_a_value_and_one_case_has_no_interval
 def test_what_cannot_be_compared():
     with pytest.raises(trustprop.NotFoundError, match="Did you mean 'vouched'"):
         report_of(vouched=[1.0], b=[0.0]).compare("b", "vouchd")
+    with pytest.raises(trustprop.NotFoundError, match="named '<function most_answers"):
+        report_of(a=[1.0]).compare("a", most_answers)
     with pytest.raises(trustprop.InputError, match="measured both a and b"):
         report_of(a=[1.0, None], b=[None, 1.0]).compare("a", "b")
 
 
-def answers_on_the_subject(tables):
-    return tables.answers.group_by("author").agg(pl.sum("weight"))
-
-
-def most_answers(tables):
-    return tables.posts.filter("is_answer").drop_nulls("author")["author"].value_counts()
-
-
 @pytest.fixture(scope="module")
 def small():
-    return trustprop.load(trustprop.generate_community(700, topics=3, seed=1).posts)
-
-
-@pytest.mark.parametrize(
-    ("task", "experiments", "measure", "twin"),
-    [
-        ("experts", {"knowledge": "knowledge", "accuracy": "accuracy"}, "ndcg", "answers overall"),
-        ("routing", {"routing": "accuracy"}, "mrr", "most answers"),
-    ],
-)
-def test_own_methods_are_judged_case_by_case(small, task, experiments, measure, twin):
-    report = trustprop.evaluate(task, small, methods=[most_answers, answers_on_the_subject])
-    for experiment, table in experiments.items():
-        details, table = report.details[experiment], report[table]
-        values = dict(details.group_by("method").agg(measure).rows())
-        assert values["most_answers"] == values[twin]
-        assert np.mean(values["answers_on_the_subject"]) > np.mean(values[twin])
-        assert [np.mean(values[name]) for name in table["method"]] == pytest.approx(table[measure])
-        # The table's lead over the best baseline is one such comparison.
-        best = table.filter(kind="baseline").sort(measure)["method"][-1]
-        lead = report.compare("most_answers", best).filter(experiment=experiment, measure=measure)
-        row = table.filter(method="most_answers").select("lead", "lead_low", "lead_high").row(0)
-        assert lead.select("difference", "low", "high").row(0) == row
-    if task == "experts":
-        assert "answers_on_the_subject" in report["about"]["method"]
-    else:
-        posts = small.records.posts.collect().filter(
-            pl.col("id").is_in(details["question"].implode())
-        )
-        assert sorted(posts["created"]) == sorted(details.filter(method=twin)["asked"])
+    return trustprop.load(trustprop.generate_community(300, topics=3, seed=1).posts)
 
 
 def test_a_question_without_tags_is_given_to_an_own_method_as_words():
-    posts, subjects = trustprop.generate_community(300, topics=2, seed=1).posts.drop("tags"), []
+    posts, subjects = trustprop.generate_community(300, topics=2, seed=1).posts, []
+    is_early = pl.col("created") < pl.col("created").median()
+    posts = posts.with_columns(tags=pl.when(is_early).then("tags"))
 
     def listening(tables):
         subjects.append(tables.subject)
@@ -116,9 +84,8 @@ def test_a_question_without_tags_is_given_to_an_own_method_as_words():
     methods = {"ear": listening, "step": trustprop.topic_sensitive(one_step)}
     report = trustprop.evaluate("routing", posts, methods=methods, cut=0.9)
     assert len(set(subjects)) == report.details["routing"].filter(method="ear").height > 3
-    assert set(subjects[0].split()) <= set(
-        " ".join(posts["title"].drop_nulls() + " ").lower().split()
-    ) | set(" ".join(posts["body"]).lower().split())
+    written = " ".join(pl.concat([posts["title"], posts["body"]]).drop_nulls()).lower().split()
+    assert set() < set(subjects[0].split()) <= set(written)
     assert "step" in report["accuracy"]["method"]
 
 

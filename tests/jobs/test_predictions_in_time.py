@@ -69,7 +69,7 @@ def test_a_denounced_member_does_not_sink_a_good_one(rows):
     assert "mostly rated negatively" in found.notes[0].text
 
 
-@pytest.mark.parametrize("model", ["learned", "effects"])
+@pytest.mark.parametrize("model", ["learned", pytest.param("effects", marks=pytest.mark.slow)])
 def test_a_pair_with_a_time_sees_nothing_from_then_on(rows, model):
     first, cut = rows["time"][-400], rows["time"][-350]
     pairs = pl.concat(everyone_by("59").with_columns(time=time) for time in (cut, first))

@@ -106,6 +106,7 @@ def test_a_rater_counts_unless_most_of_their_latest_ratings_are_negative(got, co
     """People from 2 on rate person 0, one an hour. Then 0 rates 1."""
     rater, ratee = np.r_[0, 2 + np.arange(len(got))], np.r_[1, np.zeros(len(got), int)]
     day = np.r_[10, np.arange(len(got)) / 24]
+    rater, ratee = rater.astype(np.int32), ratee.astype(np.int32)  # as the kernels are compiled
     history = History(Ratings(rater, ratee, np.r_[-10.0, got], day, len(got) + 3))
     found = history(np.array([2]), np.array([1]))
     columns = dict(zip(found.names, found.matrix[0], strict=True))

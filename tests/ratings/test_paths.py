@@ -58,7 +58,9 @@ def test_triad_sums(network):
 def test_a_very_busy_rater_is_spread_over_the_stretches():
     rater, ratee = np.r_[np.zeros(5_000, int), 1:5_000], np.r_[1:5_001, 2:5_001]
     ones = np.ones(len(rater))
-    network = Walkable.of(Ratings(rater, ratee, ones, ones, 5_002))
+    network = Walkable.of(
+        Ratings(rater.astype(np.int32), ratee.astype(np.int32), ones, ones, 5_002)
+    )
     triads = [network.walk(stretch).products[:, 0, 0].sum() for stretch in network.stretches()]
     assert sum(triads) == 4_999
     assert max(triads) < 500
@@ -102,7 +104,7 @@ def test_paths_of_any_length(seed, name):
         assert found.basis[row] == (min(steps, 3) or fallback.basis[row])
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, 1, *(pytest.param(n, marks=pytest.mark.slow) for n in (2, 3))])
 def test_paths_past_busy_people_are_the_same_alone_and_together(seed):
     """Some rate many, and few are much rated, so most walks go on only near their targets."""
     random = np.random.default_rng(seed)

@@ -42,7 +42,7 @@ class Report:
         return pl.concat(named, how="diagonal_relaxed")
 
     def compare(self, first: str, second: str) -> pl.DataFrame:
-        """Two methods or models on the same cases: a row for each experiment and measure.
+        """Two methods or models, by name, on the same cases: a row for each experiment and measure.
 
         `first` and `second` are their means over the `cases` for which both have a value. `low` to
         `high` is the 95% paired bootstrap interval of the `difference`, first minus second.
@@ -52,7 +52,7 @@ class Report:
             name = "method" if "method" in details.columns else "model"
             judged |= set(details[name].unique())
             # Each method has the same cases in the same order, so their rows pair up.
-            one, other = (details.filter(pl.col(name) == each) for each in (first, second))
+            one, other = (details.filter(pl.col(name) == str(each)) for each in (first, second))
             if one.is_empty() or other.is_empty():
                 continue
             for measure in details.columns[details.get_column_index(name) + 1 :]:
@@ -63,7 +63,7 @@ class Report:
                     ends = (low, high) if both.height > 1 else (None, None)
                     rows.append((experiment, measure, both.height, a.mean(), b.mean(), mean, *ends))
         for each in (first, second):
-            if each not in judged:
+            if str(each) not in judged:
                 raise not_found("method or model in this report named", str(each), sorted(judged))
         if not rows:
             raise InputError(f"No experiment in this report measured both {first} and {second}.")

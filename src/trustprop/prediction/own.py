@@ -64,6 +64,8 @@ def as_model(own: OwnModel) -> Model:
         if isinstance(own, type) and issubclass(own, Model):
             own = own()
         if not isinstance(own, Model):
+            if not callable(own):
+                raise TypeError(f"{quoted(own)} is not callable")
             inspect.signature(own).bind("ratings", "pairs")
             return _Function(own)
         inspect.signature(own.fit).bind("ratings")
@@ -142,7 +144,7 @@ class Adapted(model.Model):
             found = {}
         if "trust" not in found or any(c.shape != (pairs.height,) for c in found.values()):
             raise InputError(
-                f"The model must return a number for each of the {pairs.height:,} pairs, or a frame"
+                f"The model must return a number for each pair ({pairs.height:,} here), or a frame"
                 f" with those as `trust`; not {quoted(answer)}."
             )
         # A join may reorder rows, and nothing else would show it.
