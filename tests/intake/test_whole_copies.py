@@ -1,5 +1,7 @@
 """What a newer file lacks: when that was removed, when it stays, and when the user must say."""
 
+import shutil
+
 import forums
 import pytest
 from lives import dump
@@ -30,10 +32,16 @@ def export(folder, days=(1, 2, 3), channels=ALL, listed=None, without=(), **list
     return folder
 
 
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("built")
+    trustprop.build(export(folder / "first"), folder / "store")
+    return folder
+
+
 @pytest.fixture
-def store(tmp_path):
-    trustprop.build(export(tmp_path / "first"), tmp_path / "store")
-    return tmp_path / "store"
+def store(built, tmp_path):
+    return shutil.copytree(built, tmp_path, dirs_exist_ok=True) / "store"
 
 
 def titles(community):

@@ -58,14 +58,21 @@ SIDE_FILES = {
 }
 
 
+@pytest.fixture(scope="module")
+def posts_alone(tmp_path_factory):
+    path = tmp_path_factory.mktemp("alone") / "p.csv"
+    path.write_text(POSTS, encoding="utf-8")
+    return contents(trustprop.load(path))
+
+
 @pytest.mark.parametrize("name", SIDE_FILES)
-def test_a_side_file_is_skipped_and_reported(write, name):
+def test_a_side_file_is_skipped_and_reported(write, posts_alone, name):
     files = {"export/p.csv": POSTS, f"export/{name}": SIDE_FILES[name]}
     posts, side = (write(*each) for each in files.items())
     for source in (posts.parent, write("export.tar", tarred(files))):
         notes = []
         with listening(notes.append):
-            assert contents(trustprop.load(source)) == contents(trustprop.load(posts))
+            assert contents(trustprop.load(source)) == posts_alone
         assert sum(note.text.startswith("Skipped") and name in note.text for note in notes) == 1
     posts.unlink()
     with pytest.raises(trustprop.InputError, match="no posts or ratings"):

@@ -43,8 +43,10 @@ class Board(Reader):
         origin = {"origin": "bikes", "platform": "board", "prefix": "https://board.example/bikes/"}
         self.into.add("origins", pl.DataFrame([origin]))
         self.into.add_posts(posts)
-        acts = posts.select("origin", kind=pl.lit("kudos"), giver="kudos", post="id")
-        self.into.add("acts", acts.drop_nulls())
+        acts = posts.select(
+            "origin", kind=pl.lit("kudos"), giver=pl.col("kudos").str.split(" "), post="id"
+        )
+        self.into.add("acts", acts.drop_nulls().explode("giver"))
 
 
 def download(site, out):
@@ -83,10 +85,15 @@ def test_its_reader_gives_posts_links_and_a_name(write):
 
 
 def test_its_kind_of_act_carries_trust_and_is_explained(write, tmp_path):
-    twice = THREADS + "9|6|uma|09|Or wax it|uma\n"
-    store = trustprop.build(write("threads.board", twice), tmp_path / "store")
-    assert trustprop.info(store)["dropped"] == {"act for oneself": 1}
-    plain = write("plain.board", twice.replace("night|omar", "night|"))
+    longer = THREADS + "9|6|uma|09|Or wax it|uma zoe zoe\n10|99|uma|09|Lost|zoe\n"
+    store = trustprop.build(write("threads.board", longer), tmp_path / "store")
+    assert trustprop.info(store)["dropped"] == {
+        "act for oneself": 1,
+        "act on a missing post": 1,
+        "answer whose question is missing": 1,
+        "repeated act": 1,
+    }
+    plain = write("plain.board", THREADS.replace("night|omar", "night|"))
     before, after = (scores(trustprop.rank(each, from_="omar", top=0)) for each in (plain, store))
     assert after["uma"] > before["uma"] == 0
     assert "given kudos by omar" in str(trustprop.explain(store, "uma", from_="omar").rows())

@@ -15,16 +15,17 @@ from samples import DUMP, EXPORTS, POSTS, RATINGS, answer, question, xml
 
 import trustprop
 from trustprop.spark import cluster, shards
+from trustprop.spark.workspace import Workspace
 
 
 class Loops(cluster.Cluster):
-    """Every task runs twice, as after a lost executor."""
+    runs = 1  # of each task
 
     def attempt(self, title, items, job):
         def once(item):
             return pickle.loads(cluster._outcome(0, lambda: job(item))["outcome"][0].as_py())
 
-        return [(once(item), once(item))[1] for item in items]
+        return [[once(item) for _ in range(self.runs)][-1] for item in items]
 
     def regroup(self, title, items, send, shards, receive):
         packets = [
@@ -54,6 +55,21 @@ def build(monkeypatch, tmp_path):
 
 
 @pytest.fixture
+def retried(monkeypatch):
+    """Every task runs twice, as after a lost executor."""
+    monkeypatch.setattr(Loops, "runs", 2)
+
+
+@pytest.fixture
+def unfitted(monkeypatch):
+    """Stores without models, for tests of reading."""
+    monkeypatch.setattr("trustprop.store.stages.STAGES", [])
+    for name in ("_fit_posts", "fit_ratings"):
+        monkeypatch.setattr(f"trustprop.spark.build.{name}", lambda *given: None)
+    monkeypatch.setattr(Workspace, "kept_models", lambda self: [])
+
+
+@pytest.fixture
 def compare(build):
     def compare(source, sizes=(150, 3, 3), **options):
         built, local = build(source, sizes, **options), trustprop.load(source, **options)
@@ -73,11 +89,23 @@ def filler(row, count=30):
 
 @pytest.mark.parametrize(
     "options",
-    [{}, {"exclude": "omar"}, {"min_posts": 2}, {"documents": "person"}, {"topic_by": "site"}],
+    [
+        {},
+        {"exclude": "omar", "min_posts": 2},
+        {"documents": "person", "topic_by": "site"},
+        *(
+            pytest.param(alone, marks=pytest.mark.slow)
+            for alone in ({"exclude": "omar"}, {"min_posts": 2}, {"documents": "person"})
+        ),
+    ],
     ids=str,
 )
-def test_posts_and_ratings_under_each_option(compare, write, options):
+def test_posts_and_ratings_under_each_option(compare, retried, write, options):
     compare([write("posts.csv", POSTS), write("ratings.csv", RATINGS)], **options)
+
+
+def test_posts_without_any_text(compare, write):
+    compare(write("posts.csv", table("id,parent,author", ["1,,a", *filler("{n},1,b", 5)])))
 
 
 def test_side_tables(compare, write):
@@ -87,7 +115,7 @@ def test_side_tables(compare, write):
     assert trustprop.shares(built).equals(trustprop.shares(local))
 
 
-def test_a_dump_with_every_kind_of_dropped_row(compare, write):
+def test_a_dump_with_every_kind_of_dropped_row(compare, retried, unfitted, write):
     odd = [
         answer(9, 1, 90, DeletionDate="2022-06-01T00:00:00"),
         answer(10, 77, 90),
@@ -107,7 +135,7 @@ def test_a_dump_with_every_kind_of_dropped_row(compare, write):
 
 
 @pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2))])
-def test_long_chains_cycles_and_orphans(compare, write, seed):
+def test_long_chains_cycles_and_orphans(compare, retried, unfitted, write, seed):
     random = np.random.default_rng(seed)
     ids = random.permutation(60) + 1
     parents = [ids[n - 1] if n % 20 else "" for n in range(60)]
@@ -134,7 +162,7 @@ def test_long_chains_cycles_and_orphans(compare, write, seed):
         table("id,parent,author,site", ["1,,a,X", *filler("{n},1,b,y")]),
     ],
 )
-def test_one_cell_settles_how_every_piece_is_read(compare, write, text):
+def test_one_cell_settles_how_every_piece_is_read(compare, unfitted, write, text):
     compare(write("table.csv", text), (100, 12, 12))
 
 
@@ -183,12 +211,12 @@ def test_a_dump_as_csv_beside_packed_files_frames_mail_and_a_forum(compare, writ
 
 
 @pytest.mark.parametrize("export", EXPORTS)
-def test_tables_that_complete_each_other(compare, write, export):
+def test_tables_that_complete_each_other(compare, unfitted, write, export):
     paths = [write(f"export/{name}", text) for name, text in EXPORTS[export].items()]
     compare([paths[0].parent, write("r.csv", RATINGS)], (30, 3, 3))
 
 
-def test_threads_and_networks_among_side_files(compare, write):
+def test_threads_and_networks_among_side_files(compare, unfitted, write):
     rows = ["1,1,1,a,X", "2,2,1,a,Y", *filler("{n},1,{n},b,X")]
     write("all/t.csv", table("id,topic_id,post_number,user,category", rows))
     write("all/p.csv", POSTS)
@@ -199,14 +227,14 @@ def test_threads_and_networks_among_side_files(compare, write):
     assert (built.dataset.posts.height, built.dataset.ratings.height) == (39, 58)
 
 
-def test_a_renamed_copy_is_one_site(compare, generated, tmp_path):
+def test_a_renamed_copy_is_one_site(compare, unfitted, generated, tmp_path):
     for name in ("one", "copy"):
         trustprop.write_dump(generated, tmp_path / "dumps" / name)
     built, _ = compare(tmp_path / "dumps", (10**6, 500, 5_000))
     assert built.dataset.dropped["repeated post"] == generated.posts.height
 
 
-def test_a_busy_rater_is_shared_among_tasks(compare, network, tmp_path):
+def test_a_busy_rater_is_shared_among_tasks(compare, retried, network, tmp_path):
     busy = network.ratings.unique("ratee").with_columns(rater=pl.lit(7, pl.Int64))
     pl.concat([network.ratings, busy]).head(900).vstack(busy).write_parquet(tmp_path / "r.parquet")
     built, local = compare(tmp_path / "r.parquet", (4_000, 50, 200), unknown=1)
@@ -239,7 +267,7 @@ def test_row_order_and_piece_size_change_nothing(build, generated, tmp_path):
 
 
 def test_excluded_people_stay_out_and_the_store_can_be_updated(build, write, tmp_path):
-    build(write("posts.csv", POSTS), exclude="omar")
+    trustprop.build(write("posts.csv", POSTS), tmp_path / "[store]", exclude="omar")
     assert "omar" not in build(write("posts.csv", POSTS)).dataset.persons["person"]
     updated = trustprop.update(tmp_path / "[store]", write("r.csv", RATINGS))
     assert trustprop.info(updated)["ratings"] == 6
@@ -260,7 +288,7 @@ def test_real_communities(compare, shared, name, sizes):
 
 
 @pytest.mark.parametrize("save", [lives.as_github, lives.as_slack, lives.as_dump])
-def test_a_newer_copy_replaces_an_older_one_and_a_name_is_erased(build, tmp_path, save):
+def test_a_newer_copy_replaces_an_older_one_and_a_name_is_erased(build, unfitted, tmp_path, save):
     life = lives.Life(seed=0, threads=6)
     save(life, tmp_path / "old")
     for event in (life.delete, life.like, life.edit, life.rename_repository, life.rename, life.ask):
