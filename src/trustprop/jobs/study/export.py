@@ -12,8 +12,8 @@ from trustprop.jobs.job import Option, job
 from trustprop.jobs.options import METHOD, Location, Source, SubjectOptions, Topic
 from trustprop.jobs.request import Request
 from trustprop.model.acts import RATING
-from trustprop.ranking.method import Method
 from trustprop.ranking.ordering import best_first
+from trustprop.trust.methods import MethodChoice
 
 _WRITERS = {".graphml": "write_graphml_xml", ".gexf": "write_gexf"}
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -31,7 +31,7 @@ def export(
     ] = None,
     topic: Topic = None,
     *,
-    method: Annotated[str | Method | None, METHOD] = None,
+    method: Annotated[MethodChoice | None, METHOD] = None,
     top: Annotated[int | None, Option("N", "Only the N best.", least=0)] = None,
     **options: Unpack[SubjectOptions],
 ) -> Any:
@@ -46,18 +46,17 @@ def export(
         raise InputError(f"There is no folder {path.parent} to write into.")
     with needing("graphs", "networkx"):
         import networkx
-    request = Request(source, options, method, on_topic=topic is not None)
-    subject = request.subject(topic)
-    scores = request.scores(subject)
+    request = Request(source, options, method, topic)
+    scores = request.scores()
     if top is None:
-        top = 0 if subject is None else len(scores)
+        top = len(scores) if request.subjects else 0
     people = best_first(scores, top)
     graph = networkx.DiGraph()
-    for row in request.listed(people, scores[people], request.query(subject)).iter_rows(named=True):
+    for row in request.listed(people, scores[people]).iter_rows(named=True):
         person = _as_attribute(row.pop("person"))
         known = {name: _as_attribute(value) for name, value in row.items() if value is not None}
         graph.add_node(person, label=known.get("name", person), **known)
-    for giver, taker, kind, amount in acts_among(request, people.tolist(), topic).rows():
+    for giver, taker, kind, amount in acts_among(request, people.tolist()).rows():
         graph.add_edge(_as_attribute(giver), _as_attribute(taker), **{kind: amount})
     for _, _, acts in graph.edges.data():
         acts["weight"] = acts.get(RATING, sum(acts.values()))
