@@ -69,7 +69,6 @@ class Words:
 
     post: str = "post"
     category: str = "category"
-    change: str = "change"
     doubt: str = "some name no category"
     remedy: str = "Add the files that tell where they were posted."
     listing: str = "the list of categories"

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 import polars as pl
 
 from trustprop.model.platform import Export, Platform, Words
+from trustprop.model.records import MAIL
 from trustprop.sources.discourse import platform as discourse
 from trustprop.sources.github import platform as github
 from trustprop.sources.mail.reader import Mail
@@ -15,7 +16,7 @@ from trustprop.sources.stackexchange import platform as stackexchange
 from trustprop.sources.tables.reader import Tables
 
 PLATFORMS = [
-    Platform("mail", Mail, has_mailing_lists=True),
+    Platform(MAIL, Mail, has_mailing_lists=True),
     slack.PLATFORM,
     discourse.PLATFORM,
     github.PLATFORM,

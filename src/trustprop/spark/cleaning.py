@@ -10,11 +10,11 @@ import polars as pl
 from trustprop.base.arrays import Ints
 from trustprop.intake.cleaning.shards import Shard, Summary, Together
 from trustprop.intake.cleaning.steps import run_cleaning
+from trustprop.intake.cleaning.threads import threads
 from trustprop.intake.identity.erasure import erase
 from trustprop.model.dataset import TABLES, Cleaned, Dataset
 from trustprop.model.records import LARGE_TABLES, SCHEMAS, Dropped, Records, conform
 from trustprop.model.settings import Settings
-from trustprop.spark import threads
 from trustprop.spark.cluster import Cluster, Tables
 from trustprop.spark.merging import Merged
 from trustprop.spark.shards import SHARD, scattered
@@ -97,10 +97,10 @@ def clean(cluster: Cluster, merged: Merged, outline: Records, settings: Settings
     for name in _SMALL_TABLES:
         whole[name] = outline.tables[name].collect()
     if settings.erased:
-        lost = _Tasks(cluster, merged, whole).each("Leaving people out", leave_out)
+        lost = _Tasks(cluster, whole).each("Leaving people out", leave_out)
         whole, dropped = replace(whole, prefix="erased"), Dropped.sum([dropped, *lost])
-    cleaned = run_cleaning(_Tasks(cluster, merged, whole), settings, dropped)
-    cluster.space.discard("linked", "threaded", "chosen", "standing")
+    cleaned = run_cleaning(_Tasks(cluster, whole), settings, dropped)
+    cluster.space.discard("linked", "links", "threaded", "chosen", "standing")
     return OnCluster(whole, settings, dropped, cleaned.dropped, cleaned.merged)
 
 
@@ -109,7 +109,6 @@ class _Tasks:
     """`Shards`, with a task for each."""
 
     cluster: Cluster
-    merged: Merged
     whole: SavedShard
 
     def each(
@@ -137,7 +136,7 @@ class _Tasks:
         """From a shard's number to its rows of the table, each with the SHARD that it goes to."""
         space, starts = self.whole.space, self.whole.starts
         if by == "thread":
-            return threads.addresser(self.cluster, self.merged, name)
+            return _thread_addresser(self.cluster, self.whole.shards, name)
         if by == "author":
             return lambda shard: scattered(space.read(name, shard), "author", len(starts) - 1)
 
@@ -147,3 +146,35 @@ class _Tasks:
             return posts.with_columns(pl.Series(SHARD, home))
 
         return at_home
+
+
+def _thread_addresser(cluster: Cluster, shards: range, name: str) -> Callable[[int], pl.DataFrame]:
+    """Posts go to the shard that holds their thread's question.
+
+    Each shard follows its own posts' parents as far as it can. One task then follows the links
+    between shards, for which it needs only the posts that have replies in another shard.
+    """
+    space = cluster.space
+
+    def within(shard: int) -> None:
+        posts = space.scan(name, [shard]).select("origin", "id", "parent").collect()
+        outside = posts["parent"].gather(threads(posts))  # null if the question is in this shard
+        space.write("links", shard, posts.with_columns(outside, home=shard))
+
+    def between() -> None:
+        links = space.scan("links", shards)
+        wanted = links.select("origin", id="parent").drop_nulls().unique()
+        found = links.join(wanted, ["origin", "id"], "semi").collect(engine="streaming")
+        homes = found.select("origin", parent="id", goes_to=found["home"].gather(threads(found)))
+        space.write("thread homes", 0, homes)
+
+    def addressed(shard: int) -> pl.DataFrame:
+        links = space.scan("links", [shard]).join(
+            space.scan("thread homes"), ["origin", "parent"], "left", maintain_order="left"
+        )
+        goes_to = links.select(pl.coalesce("goes_to", "home").alias(SHARD)).collect()
+        return space.read(name, shard).hstack(goes_to)
+
+    cluster.each("Finding the questions", shards, within)
+    cluster.alone("Finding the questions", between)
+    return addressed

@@ -19,19 +19,15 @@ _DIVIDED = (*LARGE_TABLES, "accounts")
 
 @dataclass(frozen=True)
 class Merged:
-    """`homes` gives a post's shard from its id. Shard n has the records from `starts[n]` on."""
+    """Shard n has the records from `starts[n]` on."""
 
     plan: Plan
-    homes: Ranges
     starts: Ints
     dropped: Dropped
 
-    @property
-    def shards(self) -> range:
-        return range(len(self.starts) - 1)
-
     def scan(self, space: Workspace) -> Records:
-        return records_of(**{name: space.scan(f"merged {name}", self.shards) for name in _DIVIDED})
+        shards = range(len(self.starts) - 1)
+        return records_of(**{name: space.scan(f"merged {name}", shards) for name in _DIVIDED})
 
     def outline(self, space: Workspace) -> Records:
         """The small tables, with a bare post for each account in use and for each mail subject."""
@@ -88,7 +84,7 @@ def merge_batches(cluster: Cluster, batches: list[Batch], absent: str | None) ->
     )
     space.discard(*(f"read {table}" for table in READ_TABLES))
     counted = Dropped.sum([*dropped, plan.dropped, *(batch.dropped for batch in batches)])
-    return Merged(plan, homes, starts_of(pl.Series(heights).to_numpy()), counted)
+    return Merged(plan, starts_of(pl.Series(heights).to_numpy()), counted)
 
 
 def _scanned(space: Workspace, batches: list[Batch]) -> Records:

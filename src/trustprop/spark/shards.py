@@ -56,11 +56,10 @@ class Ranges:
     def __len__(self) -> int:
         return len(self.cuts) + 1
 
-    def shard(self, rows: pl.DataFrame, key: pl.Expr) -> pl.Series:
-        return self.cuts.search_sorted(rows.select(key).to_series(), "right").alias(SHARD)
-
     def addressed(self, rows: pl.DataFrame, key: pl.Expr) -> pl.DataFrame:
-        return rows.with_columns(self.shard(rows, key))
+        """The rows, each with the SHARD of its key."""
+        keys = rows.select(key).to_series()
+        return rows.with_columns(self.cuts.search_sorted(keys, "right").alias(SHARD))
 
 
 def scattered(rows: pl.DataFrame, key: str | pl.Expr, shards: int) -> pl.DataFrame:

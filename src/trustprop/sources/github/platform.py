@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from trustprop.model.platform import Export, Fetcher, Moves, Platform, Words
+from trustprop.model.platform import Export, Fetcher, Moves, Platform
 from trustprop.sources.files.exports import JSON
 from trustprop.sources.github import GITHUB
 from trustprop.sources.github.moves import moved_posts, renamed_repositories
@@ -67,7 +67,6 @@ PLATFORM = Platform(
     exports=_EXPORTS,
     refused=_REFUSED,
     fetcher=Fetcher("a repository", _ADDRESS, ("mirror", "private", "recheck"), _download),
-    words=Words(change="pull request"),
     moves=Moves(renamed_repositories, moved_posts),
     community_name=_repository_in,
     exports_whole_threads=True,
