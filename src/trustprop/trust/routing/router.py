@@ -1,6 +1,6 @@
 """Scores for new questions, with the signals' weights tuned on the community's own past."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,10 +16,16 @@ from trustprop.ranking.method import Query
 from trustprop.ranking.network import Network, Stage, has_answers
 from trustprop.trust.ledger import Ledger, capped
 from trustprop.trust.method import Vouched
-from trustprop.trust.routing.questions import Questions
-from trustprop.trust.routing.signals import HABITS, SIGNALS, Signals, counted_answers, routable
-from trustprop.trust.routing.venues import venue_parts
-from trustprop.trust.standing import own_ledger
+from trustprop.trust.routing.questions import Questions, tag_rows
+from trustprop.trust.routing.signals import (
+    HABITS,
+    SIGNALS,
+    Signals,
+    counted_answers,
+    resemblances,
+    routable,
+)
+from trustprop.trust.standing import own_ledger, thread_index
 
 WEIGHTS = {
     "last 3 days": 0.05,
@@ -54,6 +60,10 @@ _MOST_POSTS = 40_000
 _QUESTIONS_A_WINDOW, _ENOUGH_QUESTIONS = 500, 800
 _MOST_CANDIDATES = 1_000
 
+# Sharing a question among venues.
+_SHARPNESS = 4  # the power of a cosine, so that a few close threads outweigh many faint ones
+_LEAST_PART = 0.1  # of the likeliest venue's, so that few venues are searched
+
 
 @dataclass(frozen=True)
 class RouterFit(Fitted):
@@ -83,7 +93,7 @@ def routed(method: Vouched, query: Query, fit: RouterFit, questions: Questions) 
     if not books:
         yield from [Routed(np.zeros(network.size), np.zeros(0), False)] * len(questions)
         return
-    parts = venue_parts(network, books, questions)
+    parts = _venue_parts(network, books, questions)
     venues = [
         _routed_within(method, query, fit, book, questions[np.flatnonzero(part)])
         for book, part in zip(books.values(), parts.T, strict=True)
@@ -223,3 +233,31 @@ def _chances(habits: Floats, matches: Floats, offsets: Floats, weights: Floats) 
 ROUTER: Stage[RouterFit] = Stage(
     RouterFit, fit_router, needs=has_answers, update=lambda old, new, changes: ROUTER.of(old)
 )
+
+
+def _venue_parts(network: Network, books: Mapping[int, Ledger], questions: Questions) -> Floats:
+    """Questions × the venues of `books`, with rows that sum to 1.
+
+    A question belongs where it was asked. Failing that, it is shared among the venues that use its
+    tags, by how far their answered threads resemble it; or if none does, by their number.
+    """
+    parts = 1.0 * ((questions.venue[:, None] == np.array(list(books))) | (len(books) == 1))
+    if parts.any(axis=1).all():
+        return parts
+    dataset, unknown = network.dataset, np.flatnonzero(~parts.any(axis=1))
+    answers = [counted_answers(book).unique("thread").sort("thread") for book in books.values()]
+    asked, threads = questions[unknown], [own["thread"].to_numpy() for own in answers]
+    alike = np.vstack(
+        [
+            np.column_stack([np.sum(cosines[own] ** _SHARPNESS, axis=0) for own in threads])
+            for _, _, cosines in resemblances(thread_index(network), asked)
+        ]
+    )
+    tags = [tag_rows(dataset, dataset.posts["topics"].gather(own["post"])) for own in answers]
+    has_tags = np.column_stack([asked.tags @ own.sum(axis=0) > 0 for own in tags])
+    has_tags |= ~has_tags.any(axis=1, keepdims=True)
+    alike = alike * has_tags
+    found = np.where(alike.any(axis=1, keepdims=True), alike, has_tags * list(map(len, threads)))
+    found *= found >= _LEAST_PART * found.max(axis=1, keepdims=True)
+    parts[unknown] = found / found.sum(axis=1, keepdims=True)
+    return parts
