@@ -11,7 +11,7 @@ import trustprop
 from trustprop.base.arrays import sums
 from trustprop.model.acts import KINDS, ActKind
 from trustprop.model.platform import Platform
-from trustprop.prediction.model import Basis, Model, Term, normal_prediction
+from trustprop.prediction.model import Basis, Predictor, Term, normal_prediction
 from trustprop.ranking.method import Method, edge_parts
 from trustprop.ratings.models import MODELS
 from trustprop.sources import reading
@@ -47,7 +47,7 @@ class MostActs(Method):
         return edge_parts("vouched", self.damping * sums(givers, None, self.network.size))
 
 
-class Median(Model):
+class Median(Predictor):
     def fit(self, ratings, cache=None):
         self._scale, self._median = ratings.scale, np.nanmedian(ratings.given)
         return self

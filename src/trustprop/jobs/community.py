@@ -16,7 +16,7 @@ from trustprop.intake.identity.lookup import Lookup
 from trustprop.model.dataset import Cleaned, Dataset
 from trustprop.model.records import Records
 from trustprop.model.settings import Settings
-from trustprop.prediction.model import Model
+from trustprop.prediction.model import Predictor
 from trustprop.prediction.ratings import Ratings
 from trustprop.ranking.network import Network
 from trustprop.ratings.models import MODELS
@@ -77,7 +77,7 @@ class Community:
     def ratings(self) -> Ratings:
         return ratings_of(self.network)
 
-    def model(self, name: str) -> Model:
+    def model(self, name: str) -> Predictor:
         return self.network.remembered(
             ("model", name), lambda: MODELS[name](self.settings.seed).fit(self.ratings, self.cache)
         )

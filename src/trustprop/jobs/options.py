@@ -16,7 +16,7 @@ from trustprop.sources.tables.table import Hints
 Location = str | os.PathLike[str]
 Person = str | int
 People = Person | Sequence[Person] | None
-Words = str | Sequence[str] | None
+Texts = str | Sequence[str] | None
 
 TableSource = Location | Any
 """A path, or a Polars or pandas frame."""
@@ -28,7 +28,7 @@ Source = Annotated[
     Sources, Option("SOURCE...", "Files, folders or archives, or one store.", is_positional=True)
 ]
 Topic = Annotated[str | None, Option("TOPIC", "A tag or site.")]
-Topics = Annotated[Words, Option("TOPIC", "A tag or site. Repeatable.")]
+Topics = Annotated[Texts, Option("TOPIC", "A tag or site. Repeatable.")]
 Someone = Annotated[Person, Option("PERSON", "An id or a name.")]
 
 TOP = Option("N", "Rows in each ranking. 0 lists everyone, even with a score of 0.", least=0)
@@ -53,8 +53,8 @@ class DataOptions(TypedDict, total=False):
     min_posts: Annotated[int | None, Option("N", "Keep only people with N posts in some topic.")]
     exclude: Annotated[People, Option("PERSON", "Erase this person. Repeatable.")]
     exclude_file: Annotated[TableSource, Option("FILE", "People to erase, one to a line.")]
-    keep_word: Annotated[Words, Option("WORD", "An erased name that stays, as it is a subject.")]
-    erase_word: Annotated[Words, Option("WORD", "A name to erase even though it is a subject.")]
+    keep_word: Annotated[Texts, Option("WORD", "An erased name that stays, as it is a subject.")]
+    erase_word: Annotated[Texts, Option("WORD", "A name to erase even though it is a subject.")]
     shares: Annotated[TableSource, Option("FILE", "Your own table of person, topic, share.")]
     people: Annotated[TableSource, Option("FILE", "People's attributes, for predictions.")]
     same_person: Annotated[TableSource, Option("FILE", "Accounts to join: person, alias.")]
@@ -68,7 +68,7 @@ class DataOptions(TypedDict, total=False):
     ]
     seed: Annotated[int | None, Option("N", "The random seed. Default 0.")]
     columns: Annotated[
-        Words | Mapping[str, str],
+        Texts | Mapping[str, str],
         Option("OURS=YOURS,...", "What your headings mean; or our names, in your columns' order."),
     ]
     date_order: Annotated[str | None, Option("dmy|mdy", "How to read 03/04/2021.")]

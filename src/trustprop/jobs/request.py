@@ -15,7 +15,7 @@ from trustprop.jobs.options import (
     DataOptions,
     Source,
     SubjectOptions,
-    Words,
+    Texts,
     data_options,
     given,
     hints_from,
@@ -60,7 +60,7 @@ class Request:
         source: Source,
         options: Mapping[str, Any],
         method: MethodChoice | None = None,
-        topic: Words = None,
+        topic: Texts = None,
         on_topic: bool = False,
     ) -> None:
         """`on_topic` says that the job chooses topics itself if the user names none."""

@@ -7,14 +7,14 @@ from scipy import sparse
 
 from trustprop.base.arrays import Floats, Ints, starts_of, sums
 from trustprop.base.fitted import ModelCache
-from trustprop.prediction.model import Basis, Model, Prediction, Term, normal_prediction
+from trustprop.prediction.model import Basis, Prediction, Predictor, Term, normal_prediction
 from trustprop.prediction.ratings import Ratings
 
 _ROUNDS = 8  # of alternating least squares; a fixed number keeps the cost linear
 _PRIOR_RATINGS = 3  # the ridge penalty, so that one rating gives a quarter of its effect
 
 
-class Mean(Model):
+class Mean(Predictor):
     """The mean of all ratings, or that `of` each "rater" or each "ratee"."""
 
     def __init__(self, seed: int = 0, of: str | None = None) -> None:
@@ -51,7 +51,7 @@ class Mean(Model):
         return [Term("mean", self._scale.mean), *([Term(self._of, offset)] if self._of else [])]
 
 
-class Effects(Model):
+class Effects(Predictor):
     """rating ≈ mean + generosity[rater] + reputation[ratee], by ridge regression.
 
     Each effect is shrunk as if the person had three more ratings, all of them typical.

@@ -51,7 +51,7 @@ class Term:
     people: tuple[int, ...] = ()
 
 
-class Model(ABC):
+class Predictor(ABC):
     """A model of ratings. People are numbers, and NOBODY is someone never seen."""
 
     def __init__(self, seed: int = 0) -> None:

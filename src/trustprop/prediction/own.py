@@ -13,8 +13,14 @@ import polars as pl
 from trustprop.base.arrays import Floats, Ints
 from trustprop.base.errors import InputError, quoted
 from trustprop.base.fitted import ModelCache
-from trustprop.prediction import model
-from trustprop.prediction.model import NORMAL_QUANTILE, Basis, Prediction, Term, normal_prediction
+from trustprop.prediction.model import (
+    NORMAL_QUANTILE,
+    Basis,
+    Prediction,
+    Predictor,
+    Term,
+    normal_prediction,
+)
 from trustprop.prediction.ratings import Ratings, pair_draws
 
 _HELD_OUT = 0.2  # of the pairs, whose errors give the intervals
@@ -79,7 +85,7 @@ def as_model(own: OwnModel) -> Model:
         ) from error
 
 
-class Adapted(model.Model):
+class Adapted(Predictor):
     """A user's model, made to answer as the built-in ones do."""
 
     def __init__(self, seed: int, own: Model) -> None:

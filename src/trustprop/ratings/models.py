@@ -7,14 +7,14 @@ from trustprop.base.errors import check_choice
 from trustprop.papers.propagation.functions import FUNCTIONS
 from trustprop.papers.propagation.paths import PathModel
 from trustprop.prediction.averages import Effects, Mean
-from trustprop.prediction.model import Model
+from trustprop.prediction.model import Predictor
 from trustprop.prediction.own import Adapted, OwnModel, as_model
 from trustprop.ratings.learned.model import Learned
 
 DEFAULT_MODEL = "learned"
 
 ModelChoice = str | OwnModel
-Maker = Callable[[int], Model]
+Maker = Callable[[int], Predictor]
 """From a seed to a model that is not yet fitted."""
 
 MODELS: dict[str, Maker] = {

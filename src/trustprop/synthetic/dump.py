@@ -14,18 +14,18 @@ _VOTE_CHANCE = 0.3  # the daily chance that a pending vote is cast, so most come
 _ACCEPTED, _UP = 1, 2  # a dump's VoteTypeId
 
 
-def write_dump(community: GeneratedCommunity, folder: str | Path) -> None:
+def write_dump(generated: GeneratedCommunity, folder: str | Path) -> None:
     """Write Posts.xml, Users.xml and Votes.xml into a folder that does not have them yet."""
     folder = Path(folder)
     if any((folder / f"{table}.xml").exists() for table in ("Posts", "Users", "Votes")):
         raise InputError(f"{folder} holds a dump already.")
     folder.mkdir(parents=True, exist_ok=True)
-    skeleton = community.skeleton
+    skeleton = generated.skeleton
     accepted = skeleton.filter("accepted").select(id="parent", AcceptedAnswerId="id")
-    _write(folder / "Posts.xml", (_posts(batch, accepted) for batch in community.batches()))
+    _write(folder / "Posts.xml", (_posts(batch, accepted) for batch in generated.batches()))
     users = skeleton.select(Id="author", DisplayName="name", AccountId="author").unique().sort("Id")
     _write(folder / "Users.xml", [users])
-    _write(folder / "Votes.xml", _votes(skeleton, community.seed).iter_slices(_BATCH))
+    _write(folder / "Votes.xml", _votes(skeleton, generated.seed).iter_slices(_BATCH))
 
 
 def _posts(batch: pl.DataFrame, accepted: pl.DataFrame) -> pl.DataFrame:

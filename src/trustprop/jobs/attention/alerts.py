@@ -11,7 +11,7 @@ from trustprop.base.notes import note
 from trustprop.base.progress import step
 from trustprop.jobs.job import Option, job
 from trustprop.jobs.load import load
-from trustprop.jobs.options import DAYS, DataOptions, Source, Words, names
+from trustprop.jobs.options import DAYS, DataOptions, Source, Texts, names
 from trustprop.jobs.ratings._words import tell_neutral
 
 _SCHEMA = pl.Schema(
@@ -24,7 +24,7 @@ _SCHEMA = pl.Schema(
 def alerts(
     source: Source,
     kind: Annotated[
-        Words, Option("KIND", "at-risk, gone-quiet, rising, ring or turned-bad.")
+        Texts, Option("KIND", "at-risk, gone-quiet, rising, ring or turned-bad.")
     ] = None,
     *,
     days: Annotated[int | None, DAYS] = None,

@@ -23,8 +23,8 @@ from trustprop.jobs.options import (
     Person,
     Source,
     TableSource,
+    Texts,
     TrustOptions,
-    Words,
     hints_from,
     names,
 )
@@ -47,7 +47,7 @@ def route(
     source: Source,
     text: Annotated[str | None, Option("TEXT", "The question.", is_long=True)] = None,
     *,
-    tags: Annotated[Words, Option("TAG,...", "Its tags.")] = None,
+    tags: Annotated[Texts, Option("TAG,...", "Its tags.")] = None,
     asker: Annotated[Person | None, Option("PERSON", "Who asks it.")] = None,
     questions: Annotated[TableSource, Option("FILE", "A posts table of several questions.")] = None,
     unanswered: Annotated[

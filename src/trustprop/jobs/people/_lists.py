@@ -3,7 +3,7 @@
 import polars as pl
 
 from trustprop.base.arrays import Floats
-from trustprop.jobs.ratings._level_names import level_names
+from trustprop.jobs.ratings._words import level_names
 from trustprop.jobs.request import Request
 from trustprop.ranking.ordering import best_first
 from trustprop.ranking.subject import Subject

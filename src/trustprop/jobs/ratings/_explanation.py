@@ -8,8 +8,7 @@ import polars as pl
 from trustprop.base.arrays import Flags
 from trustprop.base.notes import note
 from trustprop.jobs.community import Community
-from trustprop.jobs.ratings._level_names import level_names, with_name
-from trustprop.jobs.ratings._words import latest_ratings, left_out
+from trustprop.jobs.ratings._words import latest_ratings, left_out, level_names, with_name
 from trustprop.jobs.ratings.predict import fitted_model
 from trustprop.prediction.model import Term
 from trustprop.prediction.own import Adapted

@@ -13,10 +13,10 @@ from trustprop.jobs.community import Community
 from trustprop.jobs.job import Option, job
 from trustprop.jobs.load import load
 from trustprop.jobs.options import MODEL, DataOptions, Person, Source, TableSource, hints_from
-from trustprop.jobs.ratings._level_names import level_names
 from trustprop.jobs.ratings._times import Stretch, stretches
+from trustprop.jobs.ratings._words import level_names
 from trustprop.model.people import People
-from trustprop.prediction.model import Basis, Model
+from trustprop.prediction.model import Basis, Predictor
 from trustprop.prediction.own import Adapted
 from trustprop.prediction.ratings import at, days_of
 from trustprop.ratings.learned.model import Learned
@@ -119,7 +119,7 @@ def _answered(stretch: Stretch, choice: ModelChoice) -> pl.DataFrame:
     )
 
 
-def fitted_model(community: Community, choice: ModelChoice) -> Model:
+def fitted_model(community: Community, choice: ModelChoice) -> Predictor:
     """A user's own is fitted anew each time, since it may have been changed meanwhile."""
     if isinstance(choice, str):
         return community.model(choice)

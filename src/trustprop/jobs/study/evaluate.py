@@ -25,9 +25,9 @@ from trustprop.jobs.job import Option, job
 from trustprop.jobs.options import (
     Location,
     Source,
+    Texts,
     Topics,
     TrustOptions,
-    Words,
     names,
     refuse_trust_options,
 )
@@ -56,7 +56,7 @@ def evaluate(
         Location | None, Option("FOLDER", "Draw the curves there, as PNG files.")
     ] = None,
     split: Annotated[
-        Words, Option("NAME", "ratings: random, strangers, time, next-week or paper.")
+        Texts, Option("NAME", "ratings: random, strangers, time, next-week or paper.")
     ] = None,
     model: Annotated[
         # Any lets a dict through. A Mapping here would keep the flag from being repeated.
@@ -137,7 +137,7 @@ def _reputation(request: Request, methods: Any, trustworthy: float = 0.2) -> Rep
 
 
 def _ratings(
-    request: Request, methods: Any, model: Any, split: Words = None, folds: int = FOLDS
+    request: Request, methods: Any, model: Any, split: Texts = None, folds: int = FOLDS
 ) -> Report:
     ratings, seed = request.community.ratings, request.community.settings.seed
     every = [*SPLITS, NEXT_WEEK, "paper"]

@@ -13,14 +13,21 @@ from trustprop.base.threads import thread_pool
 from trustprop.papers.propagation.functions import FUNCTIONS, TERMS, Function
 from trustprop.papers.propagation.triads import saved_sums, triad_sums
 from trustprop.prediction.averages import Effects
-from trustprop.prediction.model import Basis, Model, Prediction, Term, normal_prediction, path_parts
+from trustprop.prediction.model import (
+    Basis,
+    Prediction,
+    Predictor,
+    Term,
+    normal_prediction,
+    path_parts,
+)
 from trustprop.prediction.ratings import Ratings
 
 MOST_STEPS = 6  # bounds the search; few pairs in a social network are further apart
 _CHUNKS = 16  # of the pairs, to share among threads
 
 
-class PathModel(Model):
+class PathModel(Predictor):
     """A breadth-first search from the rater, in which each person j gets one estimate:
 
         t(j) = Σₖ t(k) · f(t(k), t(k→j)) / Σₖ t(k)

@@ -13,7 +13,7 @@ from trustprop.base.arrays import Flags, Floats, Ints
 from trustprop.base.fitted import Fitted, ModelCache
 from trustprop.base.progress import step
 from trustprop.prediction.averages import Effects
-from trustprop.prediction.model import Model, Prediction, Term, path_parts
+from trustprop.prediction.model import Prediction, Predictor, Term, path_parts
 from trustprop.prediction.ratings import Ratings, at
 from trustprop.prediction.scale import Scale
 from trustprop.ratings.learned.blend import Blend
@@ -94,7 +94,7 @@ def still_suits(old: Ratings, new: Ratings) -> bool:
     return bool(np.abs(then - now).max() <= _MOST_DRIFT * old.scale.unit)
 
 
-class Learned(Model):
+class Learned(Predictor):
     def fit(self, ratings: Ratings, cache: ModelCache | None = None) -> Self:
         self.fitted = fit = (cache or ModelCache()).get(
             LearnedFit, lambda: fit_learned(ratings, self.seed)
