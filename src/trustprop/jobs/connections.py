@@ -30,7 +30,7 @@ def connections(
     return edges.select("giver", "taker", weight="amount")
 
 
-def acts_among(request: Request, people: Sequence[int], topic: str | None = None) -> pl.DataFrame:
+def acts_among(request: Request, people: Sequence[int]) -> pl.DataFrame:
     """`giver`, `taker` (ids), `kind`, and the `amount`: a rating, or else a count.
 
     Replies become the kind `answers`, from asker to answerer, which is how trust runs.
@@ -39,7 +39,7 @@ def acts_among(request: Request, people: Sequence[int], topic: str | None = None
     is_reply, is_rating = pl.col("kind") == REPLY, pl.col("kind") == RATING
     acts = dataset.acts.filter(pl.col("giver").is_in(people), pl.col("taker").is_in(people))
     if request.subjects:
-        threads = request.asked.answers(request.network)["thread"]
+        threads = request.subject.answers(request.network)["thread"]
         on_subject = dataset.posts.filter(pl.col("thread").is_in(threads.implode()))["record"]
         acts = acts.filter(is_rating | pl.col("record").is_in(on_subject.implode()))
     edges = (

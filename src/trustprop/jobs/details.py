@@ -25,7 +25,7 @@ def best_answers(
 ) -> pl.DataFrame:
     """The answers that add most to each person's score: `person`, `title`, `link` and `amount`."""
     request = AnswersRequest("best_answers", source, options, topic)
-    dataset, query = request.network.dataset, request.query(request.asked)
+    dataset, query = request.network.dataset, request.query(request.subject)
     answers = request.method.earned(query).filter(
         pl.col("author").is_in([request.community.find(person) for person in persons]),
         pl.col("amount") > 0,
@@ -46,7 +46,7 @@ def backers(source: Source, person: Person, **options: Unpack[TrustOptions]) -> 
     First come those whose acts passed on the most `trust`.
     """
     request = AnswersRequest("backers", source, options)
-    acts = request.method.ledger(request.query(request.asked)).acts.filter(
+    acts = request.method.ledger(request.query(request.subject)).acts.filter(
         ~pl.col("kind").is_in([REPLY, RATING]), taker=request.community.find(person)
     )
     verbs = {name: kind.sentence.removesuffix(" by {}") for name, kind in KINDS.items()}

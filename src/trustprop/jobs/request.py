@@ -52,7 +52,7 @@ class Request:
     """A community, a method fitted on it, and where the user wants trust to start.
 
     subjects: those that the user asked about, as `topic` or among the options.
-    asked: the first of them, or else EVERYTHING.
+    subject: the first of them, or else EVERYTHING.
     """
 
     def __init__(
@@ -95,15 +95,15 @@ class Request:
             self._seeds = equal_seeds(people, self.network.size)
         typed = [*map(Topic, topics), *(SUBJECTS[name](chosen[name]) for name in kinds)]
         self.subjects = list(dict.fromkeys(each.checked(self.network) for each in typed))
-        self.asked = next(iter(self.subjects), EVERYTHING)
+        self.subject = next(iter(self.subjects), EVERYTHING)
 
     def busiest_topics(self, count: int | None) -> list[Subject]:
         self.network.labels.require_topics()
         return [Topic(name) for name in self.network.labels.topics["topic"][:count]]
 
-    def query(self, subject: Subject | None, past: Network | None = None) -> Query:
+    def query(self, subject: Subject, past: Network | None = None) -> Query:
         """With the user's seeds, if any. For a `past` network, they are renumbered."""
-        subject, seeds = subject or self.asked, self._seeds
+        seeds = self._seeds
         if self._pretrust is not None:
             seeds = weighted_seeds(self.network, self._pretrust, subject, self.community.find)
         if past is not None and seeds is not None:
@@ -132,8 +132,8 @@ class Request:
             tell(SeedsNote(text, topic=scope.name or None, seeds=tuple(chosen.rows())))
         return query
 
-    def scores(self, subject: Subject | None = None) -> Floats:
-        return next(self.scores_by_subject([subject or self.asked]))
+    def scores(self) -> Floats:
+        return next(self.scores_by_subject([self.subject]))
 
     def scores_by_subject(self, subjects: Sequence[Subject]) -> Iterator[Floats]:
         queries = [self.announced(subject) for subject in subjects]
@@ -142,16 +142,13 @@ class Request:
                 warn(f"Nobody earns any trust{_on(subject)} from these seeds and options.")
             yield scores
 
-    def listed(
-        self, people: Ints, scores: Floats, subject: Subject | Query | None = None
-    ) -> pl.DataFrame:
+    def listed(self, people: Ints, scores: Floats, subject: Subject | None = None) -> pl.DataFrame:
         """A row for each of these people, with their `score` and the facts behind it.
 
         From posts: their `answers` on the subject, how many of those were `accepted` or merged,
         and when they were `last_active` anywhere.
         From ratings: how many `ratings` they received, and their `mean_rating`.
         """
-        subject = subject.subject if isinstance(subject, Query) else subject
         dataset = self.network.dataset
         rows = self.people.at(people).with_columns(score=scores, number=people.astype(np.int32))
 
@@ -161,7 +158,7 @@ class Request:
             return rows.join(found, "number", "left", maintain_order="left")
 
         if dataset.posts.height:
-            answers = (subject or self.asked).answers(self.network)
+            answers = (subject or self.subject).answers(self.network)
             rows = beside(answers, "author", answers=pl.len(), accepted=IS_SETTLING.sum())
             last = pl.col("created").filter(IS_WRITTEN).max().dt.date()
             rows = beside(dataset.posts, "author", last_active=last)
@@ -171,15 +168,6 @@ class Request:
             rows = beside(dataset.ratings, "ratee", ratings=pl.len(), mean_rating=received)
             rows = rows.with_columns(pl.col("mean_rating").list.mean())
         return rows.drop("number").with_columns(pl.col(pl.UInt32).fill_null(0).cast(pl.Int64))
-
-    def subject(self, topic: str | None) -> Subject | None:
-        if topic is None:
-            return next(iter(self.subjects), None)
-        if self.subjects and not isinstance(self.asked, Topic):
-            raise InputError("Give `topic=` or `about=`, not both.")
-        self.subjects = [Topic(topic).checked(self.network)]
-        self.asked = self.subjects[0]
-        return self.asked
 
 
 class AnswersRequest(Request):

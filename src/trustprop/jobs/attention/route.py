@@ -133,7 +133,7 @@ def _askers(community: Community, asked: pl.DataFrame) -> Ints:
 class _Routing(AnswersRequest):
     def __init__(self, source: Source, options: Mapping[str, Any]) -> None:
         super().__init__("route", source, options)
-        self._query = self.announced(self.asked)
+        self._query = self.announced(self.subject)
 
     def routed(self, batch: Questions) -> Iterator[Routed]:
         with step("Routing", len(batch)) as advance:

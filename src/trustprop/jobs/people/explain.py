@@ -70,7 +70,7 @@ def explain(
 
 
 def _explain_score(request: Request, person: int, top: int) -> pl.DataFrame:
-    method, query = request.method, request.announced(request.asked)
+    method, query = request.method, request.announced(request.subject)
     scores = method.score(query)
     rows = method.explain(query, person) if scores[person] else PARTS.to_frame()
     rows = rows.filter(pl.col("amount") != 0).sort(
@@ -133,7 +133,7 @@ def _details(request: Request, rows: pl.DataFrame, person: int) -> pl.DataFrame:
     """`detail` and `link` for each part: its own post, or the person's latest answer to the giver,
     or else the giver's rating."""
     network, dataset = request.network, request.network.dataset
-    answers, levels = network.answers_in(request.asked.topic(network)), network.settings.levels
+    answers, levels = network.answers_in(request.subject.topic(network)), network.settings.levels
     latest = (
         answers.filter(pl.col("asker") != NOBODY, author=person)
         .sort("created", "record")

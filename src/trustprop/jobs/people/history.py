@@ -53,7 +53,7 @@ def history(
 
     def row(date: datetime) -> tuple[object, ...]:
         def ranked() -> Floats:
-            return _scores_then(request, request.asked.past(whole(), date))
+            return _scores_then(request, request.subject.past(whole(), date))
 
         scores = now.remembered(("scores then", date), ranked) if is_shared else ranked()
         part = scores[number] / (np.abs(scores).sum() or 1)
@@ -85,5 +85,5 @@ def _scores_then(request: Request, then: Network | None) -> Floats:
     """The scores that today's people had in an earlier network."""
     if then is None:
         return np.zeros(request.network.size)
-    scores = request.method.fit(then).score(request.query(request.asked, then))
+    scores = request.method.fit(then).score(request.query(request.subject, then))
     return np.r_[scores, 0][then.numbers_of(request.network)[:-1]]

@@ -29,7 +29,7 @@ def rank(
     with step("Ranking"):
         request = Request(source, options, method)
         scores = request.scores()
-    rows = with_quality(request, best_rows(request, scores, top, request.asked))
+    rows = with_quality(request, best_rows(request, scores, top, request.subject))
     if request.network.dataset.ratings.is_empty():
         return rows
     return rows.hstack(bands(scores, request.network, request.people.numbers(rows["person"])))

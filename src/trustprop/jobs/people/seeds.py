@@ -30,7 +30,7 @@ def seeds(
     if not request.method.has_seeds:
         raise InputError("This method has no seeds, since it has no `seeds(tables)`.")
     tables = []
-    for subject in request.subjects or [request.asked]:
+    for subject in request.subjects or [request.subject]:
         weights = request.method.seeds(request.query(subject))
         rows = best_rows(request, weights, len(weights), subject)
         tables.append(with_topic(rows.rename({"score": "weight"}), subject))
