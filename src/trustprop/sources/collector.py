@@ -31,12 +31,12 @@ _INLINE_TAGS = "a|b|i|s|u|em|strong|code|kbd|tt|span|su[bp]|del|ins|strike|small
 _EMPTY_TAGS = "img|td|th|svg|use|iframe|video|audio|source|picture|center"
 _MARKUP = {
     r'(?s)<!--.*?-->|<script.*?</script>|<style.*?</style>|<div class="meta">.*?</div>': " ",
-    r"(?m)^[ \t]*(?:>.*|(?:```|~~~)[\w+#`~-]*[ \t\r]*$|#{2,6} )": "",  # quotations, fences
+    r"(?m)^[ \t]*(?:>.*|(?:```|~~~)[\w+#`~-]*[ \t\r]*$|#{2,6} )": "",  # Markdown's blocks
     rf"</?(?:{_BLOCK_TAGS})(?:\s[^<>]*|/)?>": "\n",
     rf"</?(?:{_INLINE_TAGS})(?:\s[^<>]*)?>|`|\[/?(?:code|url|img)(?:=[^\]\n]*)?\]": "",
     rf"</?(?:{_EMPTY_TAGS})(?:\s[^<>]*|/)?>|!\[[^\]\n]*\]\([^)\n]*\)": " ",
-    r"\[([^\]\n]*)\]\((?:https?:|mailto:|[/#])[^)\n]*\)": "$1",
-    r"(^|\s)\*\*?([^\s*](?:[^*\n]*[^\s*])?)\*\*?(?-u:\B)": "$1$2",
+    r"\[([^\]\n]*)\]\((?:https?:|mailto:|[/#])[^)\n]*\)": "$1",  # a link keeps its label
+    r"(^|\s)\*\*?([^\s*](?:[^*\n]*[^\s*])?)\*\*?(?-u:\B)": "$1$2",  # emphasis
     r"(^|\s)_([^\s_](?:[^_\n]*[^\s_])?)_(?-u:\b)": "$1$2",
 }
 _ENTITY = re.compile(r"&#?\w{1,8};")  # without the semicolon, &copy or &para may be code
@@ -116,8 +116,8 @@ class Collector:
 def plain_text(bodies: pl.Series) -> pl.Series:
     """HTML or Markdown without its markup, quotations, links and e-mail addresses."""
     plain = bodies.cast(pl.String).str.replace_all(_QUOTE_START, "\x02")
-    if plain.str.contains("\x02").any():  # a regex cannot match nested tags, so go inside out
-        plain = plain.str.replace_all(_QUOTE_END, "\x03")
+    plain = plain.str.replace_all(_QUOTE_END, "\x03")
+    if plain.str.contains("[\x02\x03]").any():  # a regex cannot match nested tags, so go inside out
         for pattern in [r"\x02[^\x02\x03]*\x03"] * _DEEPEST_QUOTE + [r"(?s)\x02(?:.*\x03)?|\x03"]:
             plain = plain.str.replace_all(pattern, "\n")
     for pattern, replacement in _MARKUP.items():

@@ -57,22 +57,17 @@ def each_post_once(posts: pl.DataFrame, dropped: Dropped) -> tuple[pl.DataFrame,
 
 
 def _settled(posts: pl.DataFrame) -> pl.DataFrame:
-    """Make the columns agree that may have come from different copies.
+    """Reconcile the columns that may have been filled from different copies.
 
-    A reader gives a `state` only where `closed` cannot tell it: draft, no draft, or merged.
+    A thread is open or closed as `closed` says, unless a reader found it merged or a draft.
     """
-    kind, state = pl.col("thread_kind"), pl.col("state")
-    is_closed = pl.col("closed").is_not_null()
-    usual = pl.when(is_closed).then(pl.lit("closed")).otherwise(pl.lit("open"))
-    is_telling = (state == "merged") | ((state == "draft") & ~is_closed)
-    is_change = kind.is_not_null() & (pl.col("paths").list.len() > 0)
+    kind, state, is_open = pl.col("thread_kind"), pl.col("state"), pl.col("closed").is_null()
+    usual = pl.when(is_open).then(pl.lit("open")).otherwise(pl.lit("closed"))
+    is_kept = kind.is_null() | (state == "merged") | ((state == "draft") & is_open)
+    has_paths = (pl.col("paths").list.len() > 0).fill_null(False)
     return posts.with_columns(
-        pl.when(is_telling)
-        .then(state)
-        .when(kind.is_not_null())
-        .then(usual)
-        .cast(posts["state"].dtype),
-        pl.when(~is_change.fill_null(False)).then(kind).otherwise(pl.lit("change")),
+        pl.when(is_kept).then(state).otherwise(usual).cast(posts["state"].dtype),
+        pl.when(kind.is_null() | ~has_paths).then(kind).otherwise(pl.lit("change")),
         pl.when(pl.col("account").is_not_null()).then("role"),
     )
 
