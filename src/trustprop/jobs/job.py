@@ -60,6 +60,11 @@ class Parameter:
         is_repeatable = Sequence in types and Mapping not in types
         return cls(name, option, kind, is_repeatable, is_required or option.is_required, is_shared)
 
+    @property
+    def is_served(self) -> bool:
+        """Whether a remote caller may give it."""
+        return self.kind is not Path and (self.option.is_served or not self.is_shared)
+
     def check(self, value: Any) -> None:
         least, most = self.option.least, self.option.most
         if value is None or least is None:

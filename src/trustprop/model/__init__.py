@@ -1,1 +1,1 @@
-"""Accounts, posts and acts, and the rules that merge, clean and number them."""
+"""The tables of accounts, posts and acts, and what a platform declares."""

@@ -1,1 +1,1 @@
-"""How much one person will trust another: triads, the mixed model, paths and the default."""
+"""What all models of ratings share, and the simplest of them."""

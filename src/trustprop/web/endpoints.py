@@ -5,7 +5,6 @@ Each returns what its command prints under `--format json`.
 
 import inspect
 from collections.abc import Callable
-from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Query, Request
@@ -36,11 +35,7 @@ def api_routes(holder: Holder) -> APIRouter:
 
 
 def _endpoint(job: Job, holder: Holder) -> Callable[..., Response]:
-    offered = {
-        each.name.strip("_"): each
-        for each in job.parameters.values()
-        if each.kind is not Path and (each.option.is_served or not each.is_shared)
-    }
+    offered = {each.name.strip("_"): each for each in job.parameters.values() if each.is_served}
 
     def answer(request: Request, **options: Any) -> Response:
         _check_nothing_ignored(request, offered)
