@@ -53,9 +53,9 @@ class Erased:
 
     def first_words(self, words: pl.Series) -> list[str]:
         """Those of these words, each once, with which an erased name starts."""
-        marks = {word: mark(word) for word in words.drop_nulls().unique().cast(pl.String)}
-        ends = ("", _GOES_ON, MENTIONED)
-        return [word for word in marks if any(marks[word] + end in self.names for end in ends)]
+        starts = {name.rstrip(_GOES_ON + MENTIONED) for name in self.names}
+        distinct = words.drop_nulls().unique().cast(pl.String).to_list()
+        return [word for word in distinct if mark(word) in starts]
 
     def names_in(
         self, words: Sequence[str], mentions: Container[int] = ()

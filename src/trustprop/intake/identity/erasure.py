@@ -27,6 +27,7 @@ from trustprop.model.records import (
     ASSIGNED,
     ERASED,
     SCHEMAS,
+    TEXT_GROUP,
     Dropped,
     Records,
     accounts_in_use,
@@ -239,8 +240,14 @@ def without_names(texts: pl.Series, erased: Erased) -> pl.Series:
             done = max(done, tokens[end - 1].end())
         return "".join([*pieces, text[done:]])
 
-    tokens = texts.str.normalize("NFKC").str.to_lowercase().str.extract_all(TOKEN.pattern)
-    rows = _suspects(tokens, erased)
+    if len(texts) > TEXT_GROUP:  # tokens take several times the memory of their text
+        groups = texts.to_frame().iter_slices(TEXT_GROUP)
+        return pl.concat(without_names(group.to_series(), erased) for group in groups)
+    # Splitting at spaces is quick, and then each distinct piece is tokenised only once.
+    pieces = texts.str.split(" ")
+    distinct = pieces.explode().unique()
+    tokens = distinct.str.normalize("NFKC").str.to_lowercase().str.extract_all(TOKEN.pattern)
+    rows = _rows_with(pieces, distinct.gather(_suspects(tokens, erased)).to_list())
     texts = texts.clone().scatter(rows, [cleared(text) for text in texts.gather(rows)])
     rows = texts.str.contains(UNSPACED).arg_true()
     return texts.scatter(rows, _without_unspaced_names(texts.gather(rows), erased))
@@ -283,5 +290,8 @@ def _words_without_names(posts: pl.Series, erased: Erased) -> pl.Series:
 
 def _suspects(texts: pl.Series, erased: Erased) -> pl.Series:
     """The rows of these lists of words that hold the first word of an erased name."""
-    firsts = erased.first_words(texts.explode())
-    return texts.list.eval(pl.element().is_in(firsts)).list.any().arg_true()
+    return _rows_with(texts, erased.first_words(texts.explode()))
+
+
+def _rows_with(lists: pl.Series, wanted: list[str]) -> pl.Series:
+    return lists.list.eval(pl.element().is_in(wanted)).list.any().arg_true()
