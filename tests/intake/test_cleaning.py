@@ -63,7 +63,7 @@ def test_people_to_exclude_may_come_in_a_file(write, generated):
 
 
 def test_records_kept_on_disk_give_the_same(generated, community, monkeypatch):
-    monkeypatch.setattr("trustprop.model.records._MOST_ROWS_HELD", 0)
+    monkeypatch.setattr("trustprop.model.on_disk._MOST_ROWS_HELD", 0)
     assert contents(trustprop.load(generated.posts)) == contents(community)
 
 

@@ -161,3 +161,25 @@ def test_real_communities(shared, name, questions, answers):
     counts = trustprop.info(community)
     assert (counts["questions"], counts["answers"]) == (questions, answers)
     assert trustprop.experts(community)["score"].min() > 0
+
+
+def duplicates(source):
+    posts = trustprop.load(source).records.posts.collect()
+    return {id: others for id, others in posts["id", "duplicates"].rows() if others}
+
+
+def test_duplicates_are_kept_until_a_newer_dump_drops_them(write, tmp_path):
+    first, second = (str(row["Id"]) for row in DUMP if row["PostTypeId"] == 1)
+
+    def dump(folder, *links):
+        names = ("PostId", "RelatedPostId", "LinkTypeId")
+        rows = [dict(zip(names, link, strict=True)) for link in links]
+        write(f"{folder}/bikes/PostLinks.xml", xml("postlinks", rows))
+        return write(f"{folder}/bikes/Posts.xml", PLAIN)
+
+    trustprop.build(dump("a", (second, first, 3), (first, second, 1)), store := tmp_path / "store")
+    assert duplicates(store) == {second: [first]}
+    trustprop.update(store, write("b/bikes/Posts.xml", PLAIN))
+    assert duplicates(store) == {second: [first]}
+    trustprop.update(store, dump("c", (first, second, 3)))
+    assert duplicates(store) == {first: [second]}

@@ -4,7 +4,6 @@ from samples import all_text
 
 import trustprop
 from trustprop.intake.identity.erasure import marked
-from trustprop.model.addresses import stand_in
 from trustprop.model.marks import Erased, mark
 
 LIST = "<bikes@lists.example.org>"
@@ -54,8 +53,8 @@ def names(source, **options):
 def test_a_message_is_credited_to_its_true_sender(write, sender, headers):
     source = write("a", thread() + message(2, sender, "Re: Noise", **headers))
     assert set(trustprop.load(source).dataset.persons.rows()) == {
-        (stand_in("ada@example.org"), "Ada Byron"),
-        (stand_in("nils.falk@example.se"), "Nils Falk"),
+        (mark("ada@example.org"), "Ada Byron"),
+        (mark("nils.falk@example.se"), "Nils Falk"),
     }
 
 
@@ -143,7 +142,7 @@ def test_an_exclusion_spares_someone_alike(
 def test_an_exclusion_under_the_id_in_a_format_1_store_holds(write, sender, hashed):
     records = trustprop.load(write("a", thread(sender))).records
     account = records.accounts.filter(name="Nils Falk").collect()["account"].item()
-    assert mark(account) in marked(records, Erased(frozenset([mark(stand_in(hashed))]))).ids
+    assert mark(account) in marked(records, Erased(frozenset([mark(mark(hashed))]))).ids
 
 
 def test_a_name_in_eight_bits_beside_an_encoded_word(write):

@@ -188,7 +188,7 @@ def test_only_a_query_for_the_text_reads_it(tmp_path):
 
 
 def test_records_that_wait_on_disk_keep_their_text(generated, community, monkeypatch):
-    monkeypatch.setattr("trustprop.model.records._MOST_ROWS_HELD", 100)
-    monkeypatch.setattr("trustprop.model.records.TEXT_GROUP", 300)
+    monkeypatch.setattr("trustprop.model.on_disk._MOST_ROWS_HELD", 100)
+    monkeypatch.setattr("trustprop.model.on_disk.TEXT_GROUP", 300)
     assert column(generated.posts, "text") == column(community, "text")
     assert set(column(community, "text").values()) == set(generated.posts["body"])

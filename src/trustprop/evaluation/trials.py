@@ -14,6 +14,7 @@ from trustprop.index.guessing import guess_labels
 from trustprop.intake.cleaning.steps import clean
 from trustprop.intake.past import UNDATED_VOTES, has_undated_votes
 from trustprop.model.dataset import Dataset
+from trustprop.model.on_disk import with_text, without_text
 from trustprop.ranking.method import Query
 from trustprop.ranking.network import Network
 from trustprop.ranking.ordering import best_first
@@ -72,13 +73,13 @@ def caveats(dataset: Dataset) -> list[str]:
 def hide_half(whole: Network) -> Split:
     """A random half of the threads is hidden."""
     records, posts = whole.dataset.records, whole.dataset.posts
-    rows = records.posts.collect()
+    rows = without_text(records.posts).collect()
     draws = np.random.default_rng(whole.settings.seed).random(rows.height)
     is_hidden = pl.Series(draws[posts["thread"]] < 0.5)
     shown = posts.filter(~is_hidden)
     # An erased question is not among the dataset's posts, but its answers need its record.
     wanted = pl.concat([shown["record"], shown["thread"]]).unique().sort()
-    kept = records.replace(posts=rows[wanted])
+    kept = records.replace(posts=with_text(rows[wanted].lazy(), lambda: records.posts))
     return Split.of(whole, Network(clean(kept, whole.settings), whole.settings), is_hidden)
 
 

@@ -7,16 +7,8 @@ import polars as pl
 from trustprop.base.errors import InputError
 from trustprop.intake.cleaning.stray_dates import Span
 from trustprop.model.acts import RATING
-from trustprop.model.records import (
-    ASSIGNED,
-    CONTRIBUTION,
-    QUESTION,
-    Dropped,
-    Records,
-    collected,
-    with_text,
-    without_text,
-)
+from trustprop.model.on_disk import with_text, without_text
+from trustprop.model.records import ASSIGNED, CONTRIBUTION, QUESTION, Dropped, Records, collected
 
 UNDATED_VOTES = (
     "Some scores and acceptances have no dates, as where there is no Votes.xml. They are final, so"

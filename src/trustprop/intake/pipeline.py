@@ -15,14 +15,21 @@ from trustprop.base.errors import InputError, NotFoundError
 from trustprop.base.notes import counted, note, warn
 from trustprop.base.progress import step
 from trustprop.intake.cleaning.steps import clean
-from trustprop.intake.identity.erasure import erase, is_erased, marked, without_names
+from trustprop.intake.identity.erasure import (
+    erase,
+    is_erased,
+    marked,
+    with_clear_text,
+    without_names,
+)
 from trustprop.intake.identity.lookup import Lookup
 from trustprop.intake.merging.merge import merge
 from trustprop.intake.past import UNDATED_VOTES, before, has_undated_votes
 from trustprop.intake.withdrawn import WITHDRAWN
 from trustprop.model.dataset import Cleaned
 from trustprop.model.marks import Erased
-from trustprop.model.records import LARGE_TABLES, SCHEMAS, Dropped, Records, height, spilled
+from trustprop.model.on_disk import spilled
+from trustprop.model.records import LARGE_TABLES, SCHEMAS, Dropped, Records, height
 from trustprop.model.settings import Settings
 
 NOTHING = Records.of()
@@ -59,8 +66,10 @@ def take_in(
     held: Contents, choices: Choices, found: Iterable[Records] = ()
 ) -> tuple[Contents, Cleaned] | None:
     """What is `held` and what was newly `found`, under these choices. None if nothing changes."""
-    # Merge the copies of each row, and keep only what is public.
-    now = _merged(held, list(found), choices.absent)
+    # Merge the copies of each row, and keep only what is public. The text that is held has no
+    # erased name, so clearing the new text now spares `settled` a search of all of it.
+    known = held.settings.erased
+    now = _merged(held, [with_clear_text(each, known) for each in found], choices.absent)
     # Join identities, and erase.
     now = settled(now, choices, has_new_rows=now is not held)
     if choices.as_of:
@@ -89,7 +98,8 @@ def settled(
     with step("Leaving people out"):
         erased = marked(records, erased, whole=whole)  # their marks may lead to further accounts
         names = without_names(pl.Series(held.sources, dtype=pl.String), erased).to_list()
-        return Contents(erase(records, erased), replace(choices.settings, erased=erased), names)
+        records = erase(records, erased, is_text_clear=erased == held.settings.erased)
+        return Contents(records, replace(choices.settings, erased=erased), names)
 
 
 def nothing_found(sources: Sequence[str]) -> InputError:

@@ -58,7 +58,7 @@ class Address:
     @property
     def link(self) -> str:
         """A hash that is the same in full and under every scrambling mask."""
-        return stand_in("masked " + _SCRAMBLED.sub(r"\1@\2", self.text).translate(_WHAT_MASKS_KEEP))
+        return mark("masked " + _SCRAMBLED.sub(r"\1@\2", self.text).translate(_WHAT_MASKS_KEEP))
 
 
 def as_address(text: str) -> Address | None:
@@ -91,15 +91,10 @@ def _spelt_with(at: str) -> re.Pattern[str]:
     return re.compile(_LOCAL + rest, re.IGNORECASE)
 
 
-def stand_in(text: str) -> str:
-    """An id that is the same for the same address or message id, wherever it is met."""
-    return mark(text)
-
-
 def address_keys(text: str) -> list[str]:
     """The accounts and links under which an address that a user types may be recorded.
 
     A full address gives no key of its shortened form, since a few letters fit many people.
     """
     address = as_address(text)
-    return [stand_in(address.text), address.link] if address else []
+    return [mark(address.text), address.link] if address else []

@@ -7,7 +7,8 @@ import polars as pl
 
 from trustprop.base.arrays import NOBODY, Ints
 from trustprop.base.errors import InputError, not_found, quoted
-from trustprop.model.addresses import first_address, stand_in
+from trustprop.model.addresses import first_address
+from trustprop.model.marks import mark
 
 _SEARCH_COST = 20  # of a binary search for one id, in rows of a join
 _MOST_SUGGESTED = 20_000  # names to compare with a misspelt one, which takes a second
@@ -52,7 +53,7 @@ class People:
             name.str.to_lowercase() == text.lower(),
             person == text.removeprefix("'"),  # as escaped in our own CSV
             name.str.to_lowercase() == text.removeprefix("@").lower(),
-            person == stand_in(first_address(text) or text),
+            person == mark(first_address(text) or text),
         ):
             found = self.table.with_row_index("number").filter(matches)
             if found.height == 1:

@@ -1,15 +1,13 @@
 """What the sources say, under their own ids and before any setting has shaped it."""
 
 from collections import ChainMap, Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
-from tempfile import TemporaryFile
 from typing import Any, ClassVar, Self, TypeVar
 
 import polars as pl
 
 from trustprop.base.fitted import Saved
-from trustprop.base.progress import step
 
 TIME = pl.Datetime("us")
 """Times are in UTC, without a zone."""
@@ -59,7 +57,7 @@ SCHEMAS: dict[str, dict[str, Any]] = {
         "person": pl.String,  # an id that the platform gives its owner on every site
         "handle": pl.String,  # a username, which can change and need not be unique
         "name": pl.String,
-        "name_marks": TEXTS,  # hashes of their other names; see `identity.marks`
+        "name_marks": TEXTS,  # hashes of their other names; see `marks.py`
         "links": TEXTS,  # hashes shared with accounts that may be the same person's
         "seen": TIME,
         "lost_post": pl.Boolean,  # a newer copy of one of their posts has no author
@@ -90,7 +88,7 @@ SCHEMAS: dict[str, dict[str, Any]] = {
         "length": pl.UInt32,  # how many different words it has; null if its file has no text
         "thanks": pl.Boolean,  # whether it opens by thanking someone
         # In the rest, null means that no file told, and an empty list or text means none.
-        "text": pl.String,  # its author's own, as plain text. Large: see `with_text`
+        "text": pl.String,  # its author's own, as plain text. Large: see `on_disk.py`
         "role": pl.Enum(ROLES),  # its author's in this origin, when the file was saved
         "thread_kind": pl.Enum(["question", "issue", "change", "chat"]),  # of a question
         "state": pl.Enum(["open", "draft", "closed", "merged"]),  # of a question
@@ -120,6 +118,8 @@ SCHEMAS: dict[str, dict[str, Any]] = {
         "value": pl.Int8,  # 1 up, -1 down, 0 for an acceptance
         "created": TIME,
     },
+    # For a reader that has these apart from the posts. Merging moves them to `posts.duplicates`.
+    "duplicates": {"origin": pl.String, "post": pl.String, "original": pl.String},
     # The rest are the user's own tables.
     "shares": {"person": pl.String, "topic": pl.String, "share": pl.Float64},
     "attributes": {"person": pl.String, "attribute": pl.String, "value": pl.String},
@@ -133,17 +133,6 @@ EVIDENCE = ("text", "role", *ASSIGNED, "paths", "fixes", "duplicates", "moved_to
 
 OWN_TABLES = ("shares", "attributes", "same_person", "topic_names")
 LARGE_TABLES = ("posts", "acts", "votes")
-
-ROW_GROUP = 500_000
-"""Rows in a group of a Parquet file. Polars writes the whole vocabulary for each, so not fewer."""
-
-TEXT_GROUP = 20_000
-"""The same for the posts' text, of which a group must fit in memory."""
-
-_MOST_ROWS_HELD = 500_000  # about 300 MB of posts
-
-MAIL = "mail"
-"""The origin of every mail message, since their ids are unique everywhere."""
 
 QUESTION, ANSWER = "question", "answer"
 REVIEW = "review"  # a reply to a pull request
@@ -191,6 +180,7 @@ class Records:
     posts = _Table()
     acts = _Table()
     votes = _Table()
+    duplicates = _Table()
     shares = _Table()
     attributes = _Table()
     same_person = _Table()
@@ -240,28 +230,6 @@ def height(rows: pl.LazyFrame) -> int:
     return rows.select(pl.len()).collect().item()
 
 
-def without_text(posts: pl.LazyFrame) -> pl.LazyFrame:
-    """The posts with each one's row number in place of its text, until `with_text` puts it back."""
-    return posts.drop("text", strict=False).with_row_index("text").select(*SCHEMAS["posts"])
-
-
-def with_text(posts: pl.LazyFrame, source: Callable[[], pl.LazyFrame]) -> pl.LazyFrame:
-    """The posts with the text of the rows of `source` whose numbers they hold.
-
-    Polars leaves out a computed column that a query does not use, so only a query that selects
-    the text calls `source`. It would read both sides of a join or a horizontal concat.
-    """
-
-    def texts(rows: pl.Series) -> pl.Series:
-        first, last = rows.min(), rows.max()
-        if not (isinstance(first, int) and isinstance(last, int)):
-            return rows.cast(pl.String)
-        stretch = collected(source().select("text").slice(first, last - first + 1))
-        return stretch.to_series().gather(rows - first)
-
-    return posts.with_columns(pl.col("text").map_batches(texts, pl.String, is_elementwise=True))
-
-
 def stacked(sources: Sequence[Records], table: str) -> pl.DataFrame:
     """One table of all these, with the number of each row's `source`."""
     frames = [
@@ -295,24 +263,6 @@ def accounts_in_use(records: Records) -> pl.Series:
         assigned_accounts(records.posts),
     ]
     return pl.concat(columns).drop_nulls().unique().collect().to_series()
-
-
-def spilled(records: Records) -> Records:
-    """Large records, moved to nameless temporary files to leave the memory to the models."""
-    tables = dict(records.tables)  # not `replace`, which would keep the old tables alive
-    if height(records.posts) > _MOST_ROWS_HELD:
-        texts = _on_disk(records.posts.select("text"), TEXT_GROUP)
-        tables["posts"] = with_text(_on_disk(without_text(records.posts), ROW_GROUP), lambda: texts)
-    if height(records.votes) > _MOST_ROWS_HELD:
-        tables["votes"] = _on_disk(records.votes, ROW_GROUP)
-    return Records(tables, records.dropped)
-
-
-def _on_disk(rows: pl.LazyFrame, row_group: int) -> pl.LazyFrame:
-    with step("Setting the records aside"), TemporaryFile() as file:
-        collected(rows).write_parquet(file, compression="lz4", row_group_size=row_group)
-        file.seek(0)
-        return pl.scan_parquet(file)  # Polars keeps a handle of its own
 
 
 Rows = TypeVar("Rows", pl.DataFrame, pl.LazyFrame)

@@ -11,7 +11,7 @@ from trustprop.sources.files.exports import passed_over
 from trustprop.sources.files.opening import is_hidden
 from trustprop.sources.platforms import all_exports
 
-_DUMP_TABLE = re.compile(r"(?i)(.*-)?(posts|users|votes)(\..*)")
+_DUMP_TABLE = re.compile(r"(?i)(.*-)?(posts|users|votes|postlinks)(\..*)")
 _ARCHIVE = re.compile(r"(?i)\.(7z|zip|001|tar(\.\w+)?|t(gz|bz2?|xz|zst))$")
 _EXPORT_TABLE = re.compile(
     r"(?i)(question|answer|post|tag|topic|categorie)s?(?![a-z]).*?\.(csv|tsv|txt|parquet|xlsx|jsonl)"

@@ -6,10 +6,9 @@ from urllib.parse import urlsplit
 import polars as pl
 
 from trustprop.model.platform import Export, Platform, Words
-from trustprop.model.records import MAIL
 from trustprop.sources.discourse import platform as discourse
 from trustprop.sources.github import platform as github
-from trustprop.sources.mail.reader import Mail
+from trustprop.sources.mail.reader import MAIL, Mail
 from trustprop.sources.networks.reader import Networks
 from trustprop.sources.slack import platform as slack
 from trustprop.sources.stackexchange import platform as stackexchange
@@ -36,6 +35,11 @@ def origins_with(trait: Callable[[Platform], bool], origins: pl.LazyFrame) -> li
     """The origins in this `origins` table whose platform has the trait."""
     rows = origins.select("origin", "platform").collect().rows()
     return [origin for origin, platform in rows if trait(platform_named(platform))]
+
+
+def on_live_site(origins: pl.LazyFrame) -> pl.Expr:
+    """Whether a row's `origin` `exports_whole_threads`."""
+    return pl.col("origin").is_in(origins_with(lambda each: each.exports_whole_threads, origins))
 
 
 def on_mailing_list() -> pl.Expr:

@@ -7,7 +7,7 @@ import polars as pl
 
 from trustprop.base.arrays import Ints, starts_of
 from trustprop.intake.identity.erasure import STARTS_MAIL_THREAD
-from trustprop.intake.merging.merge import Plan, combined
+from trustprop.intake.merging.merge import Plan
 from trustprop.model.records import LARGE_TABLES, Dropped, Records, accounts_in_use, conform, height
 from trustprop.spark.cluster import Cluster, Tables
 from trustprop.spark.reading.batches import READ_TABLES, Batch, records_of
@@ -74,7 +74,7 @@ def merge_batches(cluster: Cluster, batches: list[Batch], absent: str | None) ->
 
     def receive(shard: int, got: Tables) -> tuple[int, Dropped]:
         present = pl.concat(got[name]["source"] for name in _DIVIDED).unique().sort()
-        merged = combined([_from_source(got, source) for source in present] or [records_of()])
+        merged = plan.combined([_from_source(got, source) for source in present] or [records_of()])
         for name in _DIVIDED:
             space.write(f"merged {name}", shard, merged.tables[name].collect())
         return height(merged.posts), Dropped(merged.dropped)

@@ -10,9 +10,10 @@ from trustprop.base.fitted import Saved
 from trustprop.intake.identity.erasure import erase, marked
 from trustprop.model.acts import as_acts
 from trustprop.model.marks import Erased, mark, name_marks
-from trustprop.model.records import MAIL, QUESTION, Records, conform
+from trustprop.model.records import QUESTION, Records, conform
 from trustprop.model.settings import Settings
 from trustprop.sources.discourse import DISCOURSE
+from trustprop.sources.mail.reader import MAIL
 from trustprop.sources.stackexchange import STACK_EXCHANGE
 
 _PLACE = r"^(\d+)/\d+$"  # a forum post's id was its topic and its number there

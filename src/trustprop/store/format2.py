@@ -15,7 +15,10 @@ _SAME_DAY_FROM = 8  # o'clock, UTC
 def migrated(saved: Saved, version: int) -> Records:
     """`version` is that of the records. Before the fourth, they had no containers."""
     if version >= 4:
-        return Records.load(saved).replace(posts=conform("posts", saved.tables["posts"]))
+        older = Records.load(saved)
+        return older.replace(
+            posts=conform("posts", older.posts), duplicates=Records.of().duplicates
+        )
     tables = {name: conform(name, rows) for name, rows in saved.tables.items()}
     origins = tables["origins"].collect()
 

@@ -12,7 +12,8 @@ from trustprop.base.errors import StoreError
 from trustprop.base.fitted import Fitted, Saved
 from trustprop.base.notes import counted, note
 from trustprop.model.dataset import Cleaned
-from trustprop.model.records import Records, with_text, without_text
+from trustprop.model.on_disk import with_text, without_text
+from trustprop.model.records import Records
 from trustprop.model.settings import Settings
 from trustprop.store import format2
 from trustprop.store.exclusions import erased_in

@@ -15,7 +15,7 @@ from trustprop.base.errors import StoreError
 from trustprop.base.fitted import Fitted
 from trustprop.base.progress import step
 from trustprop.base.threads import thread_pool
-from trustprop.model.records import ROW_GROUP, TEXT_GROUP
+from trustprop.model.on_disk import ROW_GROUP, TEXT_GROUP
 from trustprop.model.settings import Settings
 from trustprop.store.exclusions import EXCLUSIONS, as_document
 from trustprop.store.manifest import (

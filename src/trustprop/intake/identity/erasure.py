@@ -23,21 +23,19 @@ from trustprop.model.marks import (
     name_marks,
     typed_mark,
 )
+from trustprop.model.on_disk import TEXT_GROUP, with_text, without_text
 from trustprop.model.records import (
     ASSIGNED,
     ERASED,
     SCHEMAS,
-    TEXT_GROUP,
     Dropped,
     Records,
     accounts_in_use,
     assigned_accounts,
     blanked,
     collected,
-    with_text,
-    without_text,
 )
-from trustprop.sources.platforms import on_mailing_list
+from trustprop.sources.platforms import on_live_site, on_mailing_list
 
 _IN_PLACE_OF_NAME = "[name]"
 _LONGEST_UNSPACED = 20  # characters of a name in a script without spaces
@@ -111,7 +109,7 @@ def _later_authors(records: Records) -> pl.Series:
 
     Mail is left aside, and so are forums, whose staff can give a post to someone else.
     """
-    is_again = (pl.col("removed") == ERASED) & pl.col("address").is_null()
+    is_again = (pl.col("removed") == ERASED) & ~on_live_site(records.origins)
     posts = records.posts.filter(is_again, ~on_mailing_list())
     return posts.select("account").drop_nulls().collect().to_series()
 
@@ -176,10 +174,11 @@ def _marked_accounts(records: Records, erased: Erased) -> pl.Series:
     return rows.filter(pl.col("id").is_in(erased.among(rows["id"]).implode()))["account"]
 
 
-def erase(records: Records, erased: Erased) -> Records:
+def erase(records: Records, erased: Erased, is_text_clear: bool = False) -> Records:
     """Records without these people's accounts, text, acts and names. Answers to them stay.
 
-    `erased` comes from `marked`, so it holds every one of their accounts.
+    `erased` comes from `marked`, so it holds every one of their accounts. Clearing the posts'
+    text is slow, so it is skipped if it `is_text_clear` of these names already.
     """
     if not erased:
         return records
@@ -207,11 +206,9 @@ def erase(records: Records, erased: Erased) -> Records:
         *(_lists_without_names(posts[name], erased) for name in ("tags", "paths")),
         pl.col(ASSIGNED).list.filter(~pl.element().is_in(assigned.implode())),
     )
-    # The text is cleared when it is read, in batches, so a query that shows none pays nothing.
-    clear = partial(without_names, erased=erased)
-    text = pl.col("text").map_batches(clear, pl.String, is_elementwise=True)
+    texts = records if is_text_clear else with_clear_text(records, erased)
     return records.replace(
-        posts=with_text(posts.lazy(), lambda: records.posts).with_columns(text),
+        posts=with_text(posts.lazy(), lambda: texts.posts),
         categories=categories.with_columns(without_names(categories["name"], erased)),
         acts=dropped.keep(
             acts, ~is_theirs(acts, "giver", "taker"), "rating of or by an excluded person"
@@ -222,6 +219,15 @@ def erase(records: Records, erased: Erased) -> Records:
         topic_names=topics.with_columns(without_names(topics["name"], erased)),
         same_person=others("same_person", *SCHEMAS["same_person"]),
     ).counting(dropped)
+
+
+def with_clear_text(records: Records, erased: Erased) -> Records:
+    """The names go when the text is read, in batches, so a query that shows none pays nothing."""
+    if not erased:
+        return records
+    clear = partial(without_names, erased=erased)
+    text = pl.col("text").map_batches(clear, pl.String, is_elementwise=True)
+    return records.replace(posts=records.posts.with_columns(text))
 
 
 def without_names(texts: pl.Series, erased: Erased) -> pl.Series:

@@ -23,15 +23,17 @@ _OPTIONAL_EVIDENCE = ("thread_kind", "state", *EVIDENCE)
 _HAS_NO_AUTHOR = pl.col("removed").is_null() & pl.col("account").is_null()
 
 
-def each_post_once(posts: pl.DataFrame, dropped: Dropped) -> tuple[pl.DataFrame, pl.Series]:
+def each_post_once(
+    posts: pl.DataFrame, is_live: pl.Expr, dropped: Dropped
+) -> tuple[pl.DataFrame, pl.Series]:
     """The newest copy of each post, with its `source`, in a fixed order; and the accounts that
-    lost a post or an assignment."""
+    lost a post or an assignment. `is_live` is whether a post's platform `exports_whole_threads`."""
     if posts.select(_is_after_previous().all()).item():  # already in order, as one dump is
-        return _settled(blanked(posts)), _taken_down(posts)
+        return _settled(blanked(posts)), _taken_down(posts, is_live)
     is_repeated = posts.select(pl.struct(_KEY).is_duplicated()).to_series()
     copies = posts.filter(is_repeated).with_columns(is_behind=_is_behind(posts).filter(is_repeated))
-    _check_same_post(copies)
-    copies = _oldest_first(copies).drop("is_behind")
+    _check_same_post(copies, is_live)
+    copies = _oldest_first(copies, is_live).drop("is_behind")
     removed, account = pl.col("removed"), pl.col("account")
     # On a named site, a post that has lost its author is that of a deleted account.
     is_on_site = (pl.col("origin") != "") & ~on_mailing_list()
@@ -52,7 +54,7 @@ def each_post_once(posts: pl.DataFrame, dropped: Dropped) -> tuple[pl.DataFrame,
         assigned_accounts(standing.lazy()), "account", "anti"
     )
     former = [copies.filter(is_ownerless), unassigned.collect()]
-    losers = pl.concat([*(rows["account"] for rows in former), _taken_down(posts)])
+    losers = pl.concat([*(rows["account"] for rows in former), _taken_down(posts, is_live)])
     return standing, losers.drop_nulls().unique()
 
 
@@ -72,9 +74,9 @@ def _settled(posts: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _taken_down(posts: pl.DataFrame) -> pl.Series:
+def _taken_down(posts: pl.DataFrame, is_live: pl.Expr) -> pl.Series:
     """The authors of removed posts, on platforms whose accounts are known only by their posts."""
-    rows = posts.select(*_KEY, "account", "removed", "address").drop_nulls("address")
+    rows = posts.select(*_KEY, "account", "removed").filter(is_live)
     is_removed = pl.col("removed").fill_null(ERASED) != ERASED
     return rows.filter(is_removed.any().over(_KEY))["account"].drop_nulls().unique()
 
@@ -96,7 +98,7 @@ def _is_behind(posts: pl.DataFrame) -> pl.Series:
     ).to_series()
 
 
-def _oldest_first(copies: pl.DataFrame) -> pl.DataFrame:
+def _oldest_first(copies: pl.DataFrame, is_live: pl.Expr) -> pl.DataFrame:
     """By a post's own time of editing, then by its file's time, then by the order of the sources.
 
     Within one source a removed copy wins, and then the content decides, so row order does not.
@@ -114,7 +116,7 @@ def _oldest_first(copies: pl.DataFrame) -> pl.DataFrame:
     # Making a topic private changes none of its times.
     is_private = pl.col("removed").is_in([PRIVATE, UNLISTED]).fill_null(False)
     # Nor does deleting an account or a thread's opening, and neither can be undone.
-    has_lost_author = _HAS_NO_AUTHOR & pl.col("address").is_not_null()
+    has_lost_author = _HAS_NO_AUTHOR & is_live
     has_lost_author &= pl.col("removed").is_null().all().over(_KEY)
     is_whole = ~pl.col("lacks_replies").fill_null(False)
     age = (has_lost_author, edited, stayed, "seen", is_private, is_whole, "source")
@@ -151,11 +153,10 @@ def _filled(copies: pl.DataFrame) -> pl.DataFrame:
     return copies
 
 
-def _check_same_post(copies: pl.DataFrame) -> None:
+def _check_same_post(copies: pl.DataFrame, is_live: pl.Expr) -> None:
     """Refuse different posts under one id. An edit keeps the author or the date. In a table, whose
     ids name no origin, most repeated rows must also keep their author or their text."""
-    in_table = ~pl.col("account").str.starts_with(pl.col("origin") + ":")
-    in_table &= pl.col("address").is_null()
+    in_table = ~pl.col("account").str.starts_with(pl.col("origin") + ":") & ~is_live
     posts = (
         copies.filter(~on_mailing_list())
         .with_columns(words=_text().replace("", None), in_table=in_table)

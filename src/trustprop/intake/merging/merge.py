@@ -35,6 +35,7 @@ from trustprop.model.acts import RATING, REACTION
 from trustprop.model.records import (
     ERASED,
     FAR_FUTURE,
+    IS_OPENING,
     OWN_TABLES,
     TIME,
     Dropped,
@@ -44,7 +45,7 @@ from trustprop.model.records import (
     stacked,
     stacked_posts,
 )
-from trustprop.sources.platforms import PLATFORMS
+from trustprop.sources.platforms import PLATFORMS, on_live_site
 
 _Times = list[dict[str, datetime | None]]
 
@@ -54,7 +55,7 @@ def merge(sources: Sequence[Records], absent: str | None = None) -> Records:
     with step("Merging the sources"):
         plan = Plan.of(sources, absent)
         prepared = [plan.prepared(number, records) for number, records in enumerate(sources)]
-        return plan.finished(combined(prepared))
+        return plan.finished(plan.combined(prepared))
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,7 @@ class Plan:
     gone: the copies of posts that were deleted or moved since, and why each is `removed`.
     closed: the places that are withdrawn.
     shown: threads that one copy proves to be public, and whose other copies are unproven.
+    duplicates: for each source, what it lists apart from its posts.
     dropped: the count of posts in withdrawn places, which leave no record.
     """
 
@@ -74,6 +76,7 @@ class Plan:
     gone: pl.DataFrame
     closed: pl.DataFrame
     shown: pl.DataFrame
+    duplicates: list[pl.DataFrame]
     dropped: Dropped
 
     @classmethod
@@ -96,7 +99,9 @@ class Plan:
             "withdrawn": withdrawn,
         }
         gone, shown = _gone_posts(sources, seen, origins, absent), shown_threads(posts, categories)
-        return cls(tables, renames, seen, gone, closed, shown, _withdrawn_posts(posts, closed))
+        duplicates = [source.duplicates.collect() for source in sources]
+        dropped = _withdrawn_posts(posts, closed)
+        return cls(tables, renames, seen, gone, closed, shown, duplicates, dropped)
 
     def prepared(self, source: int, records: Records) -> Records:
         """Some or all rows of a source: under their final origins, dated, and only the public."""
@@ -104,38 +109,40 @@ class Plan:
             renamed(records, self.renames[source]), self.gone.filter(source=source)
         )
         records = only_public(records, self.tables["categories"], self.closed, self.shown)
-        times = self.seen[source]
+        posts, times = _with_duplicates(records.posts, self.duplicates[source]), self.seen[source]
         edited = pl.when(pl.col("edited") < FAR_FUTURE).then("edited")
         home = pl.col("account").str.extract(r"^(.*):").fill_null("")
         return records.replace(
-            posts=records.posts.with_columns(edited, _seen(pl.col("origin"), times)),
+            posts=posts.with_columns(edited, _seen(pl.col("origin"), times)),
             accounts=records.accounts.with_columns(_seen(home, times)),
         )
+
+    def combined(self, sources: Sequence[Records]) -> Records:
+        """Each post, act and vote once. Accounts are left in the order of their sources."""
+        dropped = Dropped.sum(source.dropped for source in sources)
+        votes = stacked(sources, "votes").drop("source")
+        if (np.diff(np.sort(votes["id"].to_numpy())) == 0).any():
+            votes = dropped.keep(
+                votes, pl.col("id").is_last_distinct().over("origin"), "repeated vote"
+            )
+        is_live = on_live_site(self.tables["origins"].lazy())
+        posts, former_authors = each_post_once(stacked(sources, "posts"), is_live, dropped)
+        acts = _corrected(_with_posts(stacked(sources, "acts"), posts), dropped)
+        accounts = stacked(sources, "accounts").sort("source", "person", "handle", "name")
+        lost = former_authors.to_frame("account").with_columns(lost_post=True)
+        return Records.of(
+            posts=without_deleted_threads(without_private_threads(posts.drop("source"))),
+            votes=votes,
+            accounts=pl.concat([accounts.drop("source"), lost], how="diagonal"),
+            acts=acts.drop("source"),
+            **{table: stacked(sources, table).drop("source") for table in OWN_TABLES},
+        ).counting(dropped)
 
     def finished(self, records: Records) -> Records:
         accounts = each_account_once(collected(records.accounts).with_row_index("source"))
         records = records.replace(**self.tables, accounts=accounts)
         dropped = Dropped.sum([records.dropped, self.dropped])
         return Records(dict(without_deleted_accounts(records).tables), dropped)
-
-
-def combined(sources: Sequence[Records]) -> Records:
-    """Each post, act and vote once. Accounts are left in the order of their sources."""
-    dropped = Dropped.sum(source.dropped for source in sources)
-    votes = stacked(sources, "votes").drop("source")
-    if (np.diff(np.sort(votes["id"].to_numpy())) == 0).any():
-        votes = dropped.keep(votes, pl.col("id").is_last_distinct().over("origin"), "repeated vote")
-    posts, former_authors = each_post_once(stacked(sources, "posts"), dropped)
-    acts = _corrected(_with_posts(stacked(sources, "acts"), posts), dropped)
-    accounts = stacked(sources, "accounts").sort("source", "person", "handle", "name")
-    lost = former_authors.to_frame("account").with_columns(lost_post=True)
-    return Records.of(
-        posts=without_deleted_threads(without_private_threads(posts.drop("source"))),
-        votes=votes,
-        accounts=pl.concat([accounts.drop("source"), lost], how="diagonal"),
-        acts=acts.drop("source"),
-        **{table: stacked(sources, table).drop("source") for table in OWN_TABLES},
-    ).counting(dropped)
 
 
 def _final_origins(sources: Sequence[Records]) -> tuple[pl.DataFrame, list[dict[str, str]]]:
@@ -177,6 +184,17 @@ def _without_gone(records: Records, gone: pl.DataFrame) -> Records:
     posts, key = collected(records.posts), ["origin", "id", "seen"]
     why = posts.select(key).join(gone, key, "left", nulls_equal=True, maintain_order="left")
     return records.replace(posts=posts.with_columns(why["removed"].fill_null(posts["removed"])))
+
+
+def _with_duplicates(posts: pl.LazyFrame, links: pl.DataFrame) -> pl.LazyFrame:
+    """Other questions of these origins get an empty list, which overrules an older copy's link."""
+    if links.is_empty():
+        return posts
+    told = links.group_by("origin", id="post").agg(told=pl.col("original").unique().sort())
+    posts = posts.join(told.lazy(), ["origin", "id"], "left", maintain_order="left")
+    is_told = IS_OPENING & pl.col("origin").is_in(links["origin"].unique().implode())
+    originals = pl.when(is_told).then(pl.col("told").fill_null([])).otherwise("duplicates")
+    return posts.with_columns(duplicates=originals).drop("told")
 
 
 def _with_posts(acts: pl.DataFrame, posts: pl.DataFrame) -> pl.DataFrame:

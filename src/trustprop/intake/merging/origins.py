@@ -114,6 +114,7 @@ def renamed(records: Records, names: Mapping[str, str]) -> Records:
         posts=records.posts.with_columns(origin, site, account("account")),
         acts=records.acts.with_columns(origin, account("giver", "taker")),
         votes=records.votes.with_columns(origin),
+        duplicates=records.duplicates.with_columns(origin),
         categories=records.categories.with_columns(origin),
         accounts=records.accounts.with_columns(account("account")),
         same_person=records.same_person.with_columns(account("account", "alias")),

@@ -43,8 +43,9 @@ def is_paperwork(file: File) -> bool:
     """Whether its name alone shows that it is not to be read."""
     if file.head.startswith(b"7z"):
         return False
-    # Tags.csv may give each question's tags.
-    if _is_unused_table(file) and (file.stem.lower() != "tags" or file.start.startswith(b"<")):
+    # Tags.csv may give each question's tags, and PostLinks.xml is read.
+    used = "postlinks" if file.start.startswith(b"<") else "tags"
+    if _is_unused_table(file) and file.stem.lower() != used:
         return True
     return file.stem.lower() in _PAPERWORK or bool(re.search(_NOT_DATA, file.name.lower()))
 

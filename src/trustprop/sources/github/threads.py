@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from trustprop.model.acts import ACCEPTANCE, APPROVAL, MERGE
-from trustprop.model.addresses import stand_in
+from trustprop.model.marks import mark
 from trustprop.model.records import ANSWER, BY_BOT, CONTRIBUTION, QUESTION, REVIEW
 from trustprop.sources.github import fields as read
 from trustprop.sources.github.ids import Fields, Page, database_id
@@ -173,7 +173,7 @@ class Thread:
         anchor = (page and page.anchor) or (f"{series}{number}" if number else "")
         post["container"] = self._container(anchor.rstrip("0123456789")) if anchor else None
         # An old `gh` gives no id at all.
-        anchor = anchor or series + stand_in(f"{self.page.number} {post['created']}")
+        anchor = anchor or series + mark(f"{self.page.number} {post['created']}")
         if earlier := fields.get("in_reply_to_id"):
             parent = f"{_ON_CODE}{int(earlier)}"
         if read.state(fields) == "pending":  # only its author can see it

@@ -8,8 +8,7 @@ from typing import Self
 
 import polars as pl
 
-from trustprop.model.addresses import stand_in
-from trustprop.model.marks import CLAIM, name_marks
+from trustprop.model.marks import CLAIM, mark, name_marks
 from trustprop.model.records import TEXTS, TIME
 from trustprop.sources.github.ids import Fields, database_id
 from trustprop.sources.tables.typed_formats import whole
@@ -59,7 +58,7 @@ class User:
     @property
     def by_login(self) -> str:
         """Their account where only the login is known. A hash, since a login can be given up."""
-        return f"{self.host}:{stand_in(self.login.lower())}"
+        return f"{self.host}:{mark(self.login.lower())}"
 
     @property
     def account(self) -> str:

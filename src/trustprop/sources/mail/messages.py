@@ -10,7 +10,7 @@ from email.utils import parsedate_to_datetime
 from itertools import chain
 
 from trustprop.base.errors import InputError
-from trustprop.model.addresses import stand_in
+from trustprop.model.marks import mark
 from trustprop.sources.files import limits
 from trustprop.sources.files.decoding import decode, leniently
 from trustprop.sources.files.opening import File
@@ -134,7 +134,7 @@ class Headers:
         """Hashed, since a message id often holds its sender's address."""
         text = self[name]
         return [
-            stand_in(found.replace(" at ", "@").replace(" ", ""))
+            mark(found.replace(" at ", "@").replace(" ", ""))
             for found in re.findall(r"<([^<>]+)>", text) or text.split()[:1]
         ]
 

@@ -14,8 +14,9 @@ import polars as pl
 
 from trustprop.base.errors import InputError
 from trustprop.base.progress import step
-from trustprop.model.addresses import stand_in, without_addresses
-from trustprop.model.records import MAIL, SCHEMAS, TEXTS
+from trustprop.model.addresses import without_addresses
+from trustprop.model.marks import mark
+from trustprop.model.records import SCHEMAS, TEXTS
 from trustprop.sources.collector import Collector, post_text
 from trustprop.sources.files.opening import File
 from trustprop.sources.mail.messages import Headers, is_lone_message, is_message, messages, starts
@@ -23,6 +24,9 @@ from trustprop.sources.mail.own_words import own_words
 from trustprop.sources.mail.senders import Sender, mailbox, sender
 from trustprop.sources.reader import Reader
 from trustprop.sources.tables.table import Hints
+
+MAIL = "mail"
+"""The origin of every mail message, since their ids are unique everywhere."""
 
 _BATCH = 5_000  # messages to tokenise at once
 _COLUMNS = {
@@ -106,7 +110,7 @@ def _row(data: bytes) -> dict[str, Any]:
     ids, references = headers.message_ids("Message-ID"), headers.references()
     return {
         **sender(headers, given)._asdict(),
-        "id": ids[0] if ids else stand_in(repr(data.strip().splitlines())),
+        "id": ids[0] if ids else mark(repr(data.strip().splitlines())),
         "thread": headers["X-GM-THRID"] or None,
         "references": references if references or "reply" in prefixes else None,
         "created": headers.sent(),

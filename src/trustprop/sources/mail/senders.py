@@ -6,14 +6,8 @@
 import re
 from typing import NamedTuple
 
-from trustprop.model.addresses import (
-    Address,
-    as_address,
-    first_address,
-    stand_in,
-    without_addresses,
-)
-from trustprop.model.marks import CLAIM
+from trustprop.model.addresses import Address, as_address, first_address, without_addresses
+from trustprop.model.marks import CLAIM, mark
 from trustprop.sources.mail.messages import Headers, decoded
 
 _FORMS = (
@@ -72,20 +66,20 @@ def sender(headers: Headers, given: Mailbox) -> Sender:
     name = _shown_name(phrase, given.address.at if given.address else None)
     if not address:
         key = written or name or phrase
-        return Sender(stand_in(key) if key else None, None, name, [])
+        return Sender(mark(key) if key else None, None, name, [])
 
-    account, links = stand_in(address.text), [address.link]
+    account, links = mark(address.text), [address.link]
     if address.is_shortened:  # many people share one, so the name is part of the account
-        account, links = stand_in(f"{address.text} {(name or '').casefold()}"), []
+        account, links = mark(f"{address.text} {(name or '').casefold()}"), []
     if name and not address.is_scrambled:
         shortened = f"{address.local[:_LETTERS_COMPARED]}@{address.domain}"
-        links.append(stand_in(f"shortened {shortened} {name}".lower()))
+        links.append(mark(f"shortened {shortened} {name}".lower()))
 
     # Claim the accounts that hold their other messages, whose address could not be made out.
     claims = {written}
     if name and (relayed or " " in name):  # a first name alone fits too many people
         claims.add(name)
-    links += [CLAIM + key for key in sorted(map(stand_in, claims)) if key != account]
+    links += [CLAIM + key for key in sorted(map(mark, claims)) if key != account]
     is_in_full = not (address.is_shortened or address.is_scrambled)
     return Sender(account, account if is_in_full else None, name, links)
 

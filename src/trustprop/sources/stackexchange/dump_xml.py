@@ -39,6 +39,7 @@ ATTRIBUTES = {
         "vote_type_id": "VoteTypeId",
         "created": "CreationDate",
     },
+    "postlinks": {"post_id": "PostId", "other_id": "RelatedPostId", "link_type": "LinkTypeId"},
 }
 
 UNUSED_TABLES = ("badges", "comments", "posthistory", "postlinks", "tags")

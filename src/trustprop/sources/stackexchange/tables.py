@@ -15,6 +15,7 @@ _LAST_REAL_ID = 10**9
 _OWN_DOMAINS = (
     r"([a-z]+\.)*(stackoverflow|superuser|serverfault|askubuntu|stackapps|mathoverflow)\.(com|net)"
 )
+_DUPLICATE = "3"  # a LinkTypeId; the other one only says that a post mentions another
 _VOTE_VALUES = {"1": 0, "2": 1, "3": -1}  # by VoteTypeId: accepted, up, down
 
 
@@ -35,6 +36,10 @@ def read_dump_table(table: Table, into: Collector, host: str) -> None:
         _read_users(table, into, site)
     elif table.kind == "votes":
         _read_votes(table, into, site)
+    elif table.kind == "postlinks":
+        links = pl.DataFrame({"post": table["post_id"], "original": table["other_id"]})
+        links = links.filter(table["link_type"] == _DUPLICATE).drop_nulls()
+        into.add("duplicates", links.with_columns(origin=pl.lit(site)))
     else:
         read_posts(table.keep(~_is_planted(table), "row planted in the dump"), into, site)
 

@@ -1,0 +1,57 @@
+"""Keeping the posts' text, and other large tables, on disk until a query needs them."""
+
+from collections.abc import Callable
+from tempfile import TemporaryFile
+
+import polars as pl
+
+from trustprop.base.progress import step
+from trustprop.model.records import SCHEMAS, Records, collected, height
+
+ROW_GROUP = 500_000
+"""Rows in a group of a Parquet file. Polars writes the whole vocabulary for each, so not fewer."""
+
+TEXT_GROUP = 20_000
+"""The same for the posts' text, of which a group must fit in memory."""
+
+_MOST_ROWS_HELD = 500_000  # about 300 MB of posts
+
+
+def without_text(posts: pl.LazyFrame) -> pl.LazyFrame:
+    """The posts with each one's row number in place of its text, until `with_text` puts it back."""
+    return posts.drop("text", strict=False).with_row_index("text").select(*SCHEMAS["posts"])
+
+
+def with_text(posts: pl.LazyFrame, source: Callable[[], pl.LazyFrame]) -> pl.LazyFrame:
+    """The posts with the text of the rows of `source` whose numbers they hold.
+
+    Polars leaves out a computed column that a query does not use, so only a query that selects
+    the text calls `source`. It would read both sides of a join or a horizontal concat.
+    """
+
+    def texts(rows: pl.Series) -> pl.Series:
+        first, last = rows.min(), rows.max()
+        if not (isinstance(first, int) and isinstance(last, int)):
+            return rows.cast(pl.String)
+        stretch = collected(source().select("text").slice(first, last - first + 1))
+        return stretch.to_series().gather(rows - first)
+
+    return posts.with_columns(pl.col("text").map_batches(texts, pl.String, is_elementwise=True))
+
+
+def spilled(records: Records) -> Records:
+    """Large records, moved to nameless temporary files to leave the memory to the models."""
+    tables = dict(records.tables)  # not `replace`, which would keep the old tables alive
+    if height(records.posts) > _MOST_ROWS_HELD:
+        texts = _on_disk(records.posts.select("text"), TEXT_GROUP)
+        tables["posts"] = with_text(_on_disk(without_text(records.posts), ROW_GROUP), lambda: texts)
+    if height(records.votes) > _MOST_ROWS_HELD:
+        tables["votes"] = _on_disk(records.votes, ROW_GROUP)
+    return Records(tables, records.dropped)
+
+
+def _on_disk(rows: pl.LazyFrame, row_group: int) -> pl.LazyFrame:
+    with step("Setting the records aside"), TemporaryFile() as file:
+        collected(rows).write_parquet(file, compression="lz4", row_group_size=row_group)
+        file.seek(0)
+        return pl.scan_parquet(file)  # Polars keeps a handle of its own
