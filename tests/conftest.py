@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -19,6 +20,19 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("quick")
+
+
+def pytest_collection_modifyitems(items):
+    """The longest files start first, so that the workers end together. While one worker waits for
+    Spark, the other compiles the kernels, which both then load from Numba's cache."""
+    first = ["test_spark.py", "test_commands.py", "test_browser.py", "test_shards.py"]
+    items.sort(key=lambda item: [*first, item.path.name].index(item.path.name))
+
+
+def pytest_collection_finish():
+    """Looking for garbage among the imported libraries would take a tenth of the time."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 def failed_if_skipped(report):

@@ -15,6 +15,16 @@ def client_for(source, token=None, host="localhost"):
     return TestClient(create_app(source, token), base_url=f"http://{host}")
 
 
+@pytest.fixture(scope="module")
+def stores(tmp_path_factory):
+    """A store for each sample."""
+    folders = {text: tmp_path_factory.mktemp("sample") for text in (POSTS, RATINGS)}
+    for text, folder in folders.items():
+        (folder / "data.csv").write_text(text, "utf-8")
+        trustprop.build(folder / "data.csv", folder / "store")
+    return {text: folder / "store" for text, folder in folders.items()}
+
+
 @pytest.mark.parametrize(
     ("text", "address"),
     [
@@ -33,8 +43,8 @@ def client_for(source, token=None, host="localhost"):
     ],
     ids=lambda value: value[:12],
 )
-def test_the_api_returns_what_the_command_prints(write, run, text, address):
-    path = write("data.csv", text)
+def test_the_api_returns_what_the_command_prints(stores, run, text, address):
+    path = stores[text]
     command, query = address.split("?")
     flags = (f"--{pair}".removesuffix("=true") for pair in query.split("&"))
     printed = run(command, path, *flags, "--format", "json")
@@ -56,8 +66,8 @@ def test_the_api_returns_what_the_command_prints(write, run, text, address):
     ],
     ids=lambda value: str(value)[:12],
 )
-def test_errors_name_their_cause(write, address, status, cause):
-    response = client_for(write("data.csv", POSTS)).get(f"/api/{address}")
+def test_errors_name_their_cause(stores, address, status, cause):
+    response = client_for(stores[POSTS]).get(f"/api/{address}")
     assert response.status_code == status
     assert cause in response.json()["detail"]
 
