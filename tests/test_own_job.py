@@ -69,3 +69,16 @@ def test_over_http(posts):
     assert client.get("/api/busiest?at_least=0").status_code == 422
     assert client.get("/api/busiest?exclude_file=names.txt").status_code == 422
     assert "Only those with N answers." in client.get("/docs").text
+
+
+@pytest.mark.parametrize(
+    ("option", "value", "wanted"),
+    [
+        ("top", "3", "a whole number"),
+        ("top", 1.5, "a whole number"),
+        ("active", "no", "true or false"),
+    ],
+)
+def test_a_wrong_type_is_named(community, option, value, wanted):
+    with pytest.raises(trustprop.InputError, match=f"`{option}=` must be {wanted}"):
+        trustprop.rank(community, **{option: value})

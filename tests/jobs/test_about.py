@@ -112,3 +112,8 @@ def test_every_job_goes_by_the_same_scores(community, active):
     opinions = pl.DataFrame({"person": [first, second], "item": "rye", "value": [1, 0]})
     weighed = trustprop.weigh(community, opinions, **options)
     assert weighed["value"].item() == pytest.approx(one / (one + other))
+
+
+def test_a_typed_number_is_not_taken_for_a_numbered_topic(beer):
+    found = trustprop.experts(beer, about="2016")
+    assert found.columns == trustprop.experts(beer, about="stout").columns

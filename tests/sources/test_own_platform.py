@@ -37,7 +37,6 @@ class Board(Reader):
         rows = pl.DataFrame([line.split("|") for line in lines], COLUMNS, orient="row")
         posts = rows.select(pl.all().replace("", None)).with_columns(
             origin=pl.lit("bikes"),
-            title=pl.lit(None, pl.String),
             created=pl.datetime(2022, 5, pl.col("day").cast(int)),
         )
         origin = {"origin": "bikes", "platform": "board", "prefix": "https://board.example/bikes/"}

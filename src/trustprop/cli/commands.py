@@ -96,7 +96,7 @@ def _command(name: str, job: Job) -> click.Command:
 
 
 def _place_in_help(parameter: Parameter) -> tuple[bool, bool]:
-    return parameter.is_shared, parameter.is_shared and not parameter.option.is_served
+    return parameter.is_shared, parameter.is_shared and not parameter.option.is_remote
 
 
 def _as_click(parameter: Parameter) -> click.Parameter:

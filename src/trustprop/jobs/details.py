@@ -40,6 +40,7 @@ def best_answers(
     )
 
 
+@job()
 def backers(source: Source, person: Person, **options: Unpack[TrustOptions]) -> pl.DataFrame:
     """Who has recognised someone's posts: `person`, `name`, how many `times`, and the `detail`.
 

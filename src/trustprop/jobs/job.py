@@ -7,10 +7,11 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property, wraps
 from importlib import import_module
+from numbers import Real
 from pathlib import Path
 from typing import Annotated, Any, ParamSpec, TypeVar, get_args, get_origin, get_type_hints
 
-from trustprop.base.errors import InputError
+from trustprop.base.errors import InputError, quoted
 
 Arguments = ParamSpec("Arguments")
 Value = TypeVar("Value")
@@ -21,10 +22,10 @@ class Option:
     """Annotates a parameter that the fronts offer. One without it is for Python alone.
 
     placeholder: stands for the value in help, as N does in "top N".
-    least, most: the range of a number.
+    least, most: the range of a number. `most` needs a `least`.
     is_positional: the command line takes it without a flag.
     is_required: the fronts need it, although Python does not.
-    is_served: HTTP offers this shared option. It offers all of a job's own, except for files.
+    is_remote: remote callers may give this shared option. A job's own options need no such mark.
     is_long: HTTP takes text of any length.
     """
 
@@ -35,7 +36,7 @@ class Option:
     most: int | None = None
     is_positional: bool = False
     is_required: bool = False
-    is_served: bool = False
+    is_remote: bool = False
     is_long: bool = False
 
 
@@ -61,15 +62,25 @@ class Parameter:
         return cls(name, option, kind, is_repeatable, is_required or option.is_required, is_shared)
 
     @property
-    def is_served(self) -> bool:
-        """Whether a remote caller may give it."""
-        return self.kind is not Path and (self.option.is_served or not self.is_shared)
+    def label(self) -> str:
+        """Its name outside Python, where `from_` needs no underscore."""
+        return self.name.strip("_")
+
+    @property
+    def is_remote(self) -> bool:
+        """Whether a remote caller may give it. Files never qualify."""
+        return self.kind is not Path and (self.option.is_remote or not self.is_shared)
 
     def check(self, value: Any) -> None:
         least, most = self.option.least, self.option.most
-        if value is None or least is None:
+        if self.kind is bool and isinstance(value, str):
+            raise InputError(f"`{self.name}=` must be true or false, not {quoted(value)}.")
+        if self.kind not in (int, float) or value is None:
             return
-        if value < least or (most is not None and value > most):
+        if not isinstance(value, Real) or (self.kind is int and value % 1):
+            kind = "a whole number" if self.kind is int else "a number"
+            raise InputError(f"`{self.name}=` must be {kind}, not {quoted(value)}.")
+        if least is not None and (value < least or (most is not None and most < value)):
             allowed = f"{least} or more" if most is None else f"from {least} to {most:,}"
             raise InputError(f"`{self.name}=` must be {allowed}.")
 
@@ -123,7 +134,7 @@ class Job:
 
 
 def job(**traits: Any) -> Callable[[Callable[Arguments, Value]], Callable[Arguments, Value]]:
-    """Declare a function as a `Job` with these traits. Each call first checks its arguments."""
+    """Declare a function as a `Job` with these traits. Each call first checks its keywords."""
 
     def declare(function: Callable[Arguments, Value]) -> Callable[Arguments, Value]:
         @wraps(function)

@@ -46,7 +46,7 @@ class DataOptions(TypedDict, total=False):
 
     as_of: Annotated[
         str | date | None,
-        Option("DATE", "Use only what came before this date, such as 2021-03-04.", is_served=True),
+        Option("DATE", "Use only what came before this date, such as 2021-03-04.", is_remote=True),
     ]
     topic_by: Annotated[str | None, Option("tag|site", "What labels a post. Default its tags.")]
     documents: Annotated[str | None, Option("post|person", "Labeled LDA's unit. Default post.")]
@@ -83,10 +83,10 @@ class TrustOptions(DataOptions, total=False):
     """Where trust starts and how it spreads."""
 
     from_: Annotated[
-        People, Option("PERSON", "Trust starts here: an id or a name. Repeatable.", is_served=True)
+        People, Option("PERSON", "Trust starts here: an id or a name. Repeatable.", is_remote=True)
     ]
     active: Annotated[
-        bool | None, Option("", "Favour people who were active lately.", is_served=True)
+        bool | None, Option("", "Favour people who were active lately.", is_remote=True)
     ]
     pretrust: Annotated[TableSource, Option("FILE", "Seeds: person, weight, and perhaps topic.")]
     half_life: Annotated[float | None, Option("DAYS", "Evidence fades by half in this time.")]
@@ -107,7 +107,7 @@ class SubjectOptions(TrustOptions, total=False):
     """The subjects that can stand in place of a topic."""
 
     about: Annotated[
-        str | None, Option("TEXT", "A subject in your own words, not a topic.", is_served=True)
+        str | None, Option("TEXT", "A subject in your own words, not a topic.", is_remote=True)
     ]
 
 

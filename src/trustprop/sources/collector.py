@@ -83,6 +83,8 @@ class Collector:
     def add_posts(self, rows: pl.DataFrame, tokenised: pl.Expr | None = None) -> None:
         """Add rows of the posts table. Their words come from `tokenised`, by default their title
         and `body`. Their text is the `body` in plain form, unless they have a `text` for that."""
+        if "title" not in rows:
+            rows = rows.with_columns(title=pl.lit(None, pl.String))
         for batch in rows.iter_slices(_BATCH):
             self.meanwhile(partial(Collector._add_batch, rows=batch, tokenised=tokenised))
 

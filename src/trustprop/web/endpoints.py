@@ -35,7 +35,7 @@ def api_routes(holder: Holder) -> APIRouter:
 
 
 def _endpoint(job: Job, holder: Holder) -> Callable[..., Response]:
-    offered = {each.name.strip("_"): each for each in job.parameters.values() if each.is_served}
+    offered = {each.label: each for each in job.parameters.values() if each.is_remote}
 
     def answer(request: Request, **options: Any) -> Response:
         _check_nothing_ignored(request, offered)
@@ -62,7 +62,7 @@ def _as_query(parameter: Parameter) -> inspect.Parameter:
         limits = {"min_length": int(parameter.is_required), "max_length": _LONGEST_TEXT}
     if parameter.is_repeatable:
         kind, limits = list[kind], {"max_length": _MOST_REPEATS}
-    query = Query(alias=name.strip("_"), description=worded(option.help, str), **limits)
+    query = Query(alias=parameter.label, description=worded(option.help, str), **limits)
     return inspect.Parameter(
         name,
         inspect.Parameter.KEYWORD_ONLY,

@@ -39,4 +39,5 @@ def experts(
             rows = rows if subject.is_known(request.network) else rows.clear()
             rankings.append(with_topic(rows, subject))
             advance(1)
-    return request.network.with_hints(pl.concat(rankings))
+    rows, network = pl.concat(rankings), request.network
+    return rows if subjects[0].topic(network) is None else network.with_hints(rows)
