@@ -12,6 +12,7 @@ from trustprop.sources.fetching.client import ATTEMPTS, CHUNK
 DATA = random.Random(0).randbytes(8 * CHUNK)
 NAMES = ["later/bikes.stackexchange.com.7z", "later/bikes.meta.stackexchange.com.7z", "readme.txt"]
 NAMES += [f"stackoverflow.com-{table}.7z" for table in ("Posts", "Users", "Votes", "Badges")]
+NAMES.insert(3, "stackoverflow.com-PostLinks.7z")
 FILE = {"size": str(len(DATA)), "md5": hashlib.md5(DATA).hexdigest(), "mtime": "1712400000"}
 BIKES = f"/download/stackexchange/{NAMES[0]}"
 BUSY, WRONG = Answer(b"", 503), Answer(DATA[::-1])
@@ -46,7 +47,7 @@ def test_it_prints_the_file_and_its_date_and_fetches_once(archive, run, tmp_path
 
 def test_a_site_with_an_archive_for_each_table(archive, tmp_path):
     paths = trustprop.fetch("https://stackoverflow.com/", mirror=archive.url, out=tmp_path)
-    assert [path.name for path in paths] == NAMES[3:6]
+    assert [path.name for path in paths] == NAMES[3:7]
 
 
 def test_broken_transfers_are_tried_again(archive, tmp_path, clock):

@@ -183,3 +183,9 @@ def test_duplicates_are_kept_until_a_newer_dump_drops_them(write, tmp_path):
     assert duplicates(store) == {second: [first]}
     trustprop.update(store, dump("c", (first, second, 3)))
     assert duplicates(store) == {first: [second]}
+
+    (tmp_path / "split").mkdir()
+    for table in ("Posts", "PostLinks"):
+        with py7zr.SevenZipFile(tmp_path / f"split/bikes-{table}.7z", "w") as archive:
+            archive.write(tmp_path / f"c/bikes/{table}.xml", f"{table}.xml")
+    assert duplicates(tmp_path / "split") == {first: [second]}

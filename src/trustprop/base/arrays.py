@@ -1,4 +1,4 @@
-"""Array types, and the passage between Polars lists and flat arrays."""
+"""Array types, and conversion between Polars lists and flat arrays."""
 
 from typing import Any
 
@@ -15,12 +15,12 @@ NOBODY = -1
 
 
 def starts_of(lengths: Ints) -> Ints:
-    """Where each run begins when runs of these lengths lie end to end, and where the last ends."""
+    """The offsets of consecutive runs of these lengths: each run's start, then the total."""
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
 
 
 def sums(groups: Ints | pl.Series, values: ArrayLike | None, count: int) -> Floats:
-    """The sum of `values`, or of ones, in each group. Unlike Polars, it adds in one order."""
+    """The sum of `values`, or of ones, in each group. Unlike Polars, it adds in a fixed order."""
     weights = None if values is None else np.asarray(values, float)
     return np.bincount(groups, weights, count).astype(float, copy=False)
 
@@ -41,6 +41,6 @@ def as_lists(starts: Ints, values: Ints) -> pl.Series:
 
 
 def runs(starts: Ints, lengths: Ints) -> Ints:
-    """The positions start, start + 1, ... of each run, end to end."""
+    """The concatenation of `range(start, start + length)` for each start and length."""
     ends = np.cumsum(lengths, dtype=np.int64)
     return np.repeat(starts - ends + lengths, lengths) + np.arange(ends[-1] if len(ends) else 0)

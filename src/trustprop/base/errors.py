@@ -1,7 +1,7 @@
 """The errors that users see.
 
 A message names a parameter as Python does, in backticks: `as_of=`, or `date_order=dmy` with a
-value. A front calls `worded` to give it its own name, such as a flag or a form's label.
+value. A front end calls `worded` to substitute its own name, such as a flag or a form's label.
 """
 
 import re
@@ -63,7 +63,7 @@ def check_choice(parameter: str, value: str, choices: Collection[str]) -> None:
 
 @contextmanager
 def needing(extra: str, packages: str) -> Iterator[None]:
-    """Around the imports of an optional feature."""
+    """Turn an ImportError in the block into an error that says which extra to install."""
     try:
         yield
     except ImportError:

@@ -17,7 +17,7 @@ class Saved:
 
 
 class Fitted(Protocol):
-    """Raise VERSION when an older saved form or fit will not do. Stores then fit it again.
+    """A model that a store can save. Increase VERSION to make stores refit their older copies.
 
     A dataclass that inherits from this is saved field by field: frames as tables, and the rest as
     JSON. A field of type `pl.LazyFrame` stays on disk until it is used.
@@ -50,7 +50,7 @@ Kind = TypeVar("Kind", bound=Fitted)
 
 
 class ModelCache:
-    """All that is worked out from one community. Each thing is worked out once, even when several
+    """A cache of the values computed from one community. Each is computed once, even when several
     threads ask for it at the same time."""
 
     def __init__(
@@ -58,13 +58,13 @@ class ModelCache:
         find: Callable[[type[Fitted]], Saved | None] = lambda kind: None,
         ready: Iterable[Fitted] = (),
     ) -> None:
-        """`find` looks a model up in a store, and those that are `ready` were fitted elsewhere."""
+        """`find` looks a model up in a store. `ready` holds models that were fitted elsewhere."""
         self._find = find
         self._values: dict[Hashable, Any] = {type(model): model for model in ready}
         self._locks: dict[Hashable, threading.Lock] = {}
 
     def remembered(self, key: Hashable, work_out: Callable[[], Value]) -> Value:
-        """For what is never stored."""
+        """The value cached in memory under `key`. The first call computes it with `work_out`."""
         with self._locks.setdefault(key, threading.Lock()):
             if key not in self._values:
                 self._values[key] = work_out()

@@ -18,7 +18,7 @@ class Note:
 
 @dataclass(frozen=True)
 class SeedsNote(Note):
-    """`seeds` are (person, name, weight), heaviest first. `topic` is None if they serve for all."""
+    """`seeds` are (person, name, weight), heaviest first. `topic` is None for all topics."""
 
     topic: str | None = None
     seeds: tuple[tuple[str, str, float], ...] = ()
@@ -33,7 +33,7 @@ _listener: ContextVar[Callable[[Note], None]] = ContextVar("listener", default=_
 
 
 def tell(note: Note) -> None:
-    """To whoever is `listening`, or else to the `trustprop` logger."""
+    """Send a note to the listener set by `listening`, or else to the `trustprop` logger."""
     _listener.get()(note)
 
 
@@ -67,7 +67,7 @@ def listening(listener: Callable[[Note], None]) -> Iterator[None]:
 
 @contextmanager
 def quiet() -> Iterator[None]:
-    """Without notes, as for work that repeats what the user has already been told."""
+    """Suppress notes, as for work that would repeat what the user has already been told."""
     with listening(lambda note: None):
         yield
 

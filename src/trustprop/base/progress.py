@@ -1,4 +1,4 @@
-"""Progress. The library reports its steps; a front decides how to show them."""
+"""Progress. The library reports its steps; a front end decides how to show them."""
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext

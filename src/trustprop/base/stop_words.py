@@ -1,4 +1,4 @@
-"""Words that say nothing about a topic. Those that mean something in English are left in."""
+"""Words that say nothing about a topic. Foreign ones with an English meaning are not listed."""
 
 _BY_LANGUAGE = {
     "English": """

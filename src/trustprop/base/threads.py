@@ -1,4 +1,4 @@
-"""One budget of threads for every library. This loads none of them."""
+"""One thread limit for all numeric libraries. This module imports none of those libraries."""
 
 import math
 import os
@@ -18,29 +18,31 @@ Done = TypeVar("Done")
 
 VARIABLE = "TRUSTPROP_THREADS"
 
-# Each library reads its own when it is loaded.
+# Environment variables that limit threads. Each library reads its variable when it is imported.
 _LIBRARIES = ("POLARS_MAX_THREADS", "OMP_NUM_THREADS")  # BLAS libraries follow the second
 _MOST = 1_024
 _CONTROL_GROUPS = Path("/sys/fs/cgroup")
 
 
 def budget() -> int:
-    """What the user set; or else the cores that this process may run on, within any quota."""
-    if chosen := os.environ.get(VARIABLE) or os.environ.get("NUMBA_NUM_THREADS"):
-        return _checked(chosen, VARIABLE)
+    """The number of threads to use: the user's setting, or else the usable cores within quota."""
+    for name in (VARIABLE, "NUMBA_NUM_THREADS"):
+        if chosen := os.environ.get(name):
+            return _checked(chosen, name)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return max(math.floor(min(cores or 1, _quota())), 1)
 
 
 def thread_pool() -> ThreadPoolExecutor:
-    """Its threads sleep while they wait. OpenMP's spin, and Numba's can abort a threaded server."""
+    """A pool of `budget()` Python threads, which sleep when idle. OpenMP's threads would
+    busy-wait, and Numba's can abort a threaded server."""
     return ThreadPoolExecutor(budget())
 
 
 def side_by_side(
     title: str, job: Callable[[Item], Done], items: Sequence[Item], at_once: int = 4
 ) -> Iterator[Done]:
-    """Each item's result, in order, as a step. Only few run `at_once`, to bound the memory."""
+    """Yield `job(item)` in order, with progress. At most `at_once` jobs run, to bound memory."""
     threads, waiting = min(budget(), at_once), deque[Future[Done]]()
     with step(title, len(items)) as advance, ThreadPoolExecutor(threads) as pool:
         for number, item in enumerate(items, 1):
@@ -53,13 +55,13 @@ def side_by_side(
 
 @contextmanager
 def meanwhile(job: Callable[[], Done]) -> Iterator[Callable[[], Done]]:
-    """Start a job if there is a thread to spare. What is yielded gives its result."""
+    """Start `job` in the background if a thread is spare. Yield a function that gets its result."""
     with thread_pool() as pool:
         yield pool.submit(copy_context().run, job).result if budget() > 1 else job
 
 
 def limit_threads(count: int | None = None) -> None:
-    """From now on, to `count` or to what the variable says. Polars obeys only before it loads."""
+    """Limit threads to `count`, or else to TRUSTPROP_THREADS. Polars ignores it once imported."""
     if count is not None:
         os.environ[VARIABLE] = str(_checked(count, "`threads=`"))
     if os.environ.get(VARIABLE):
@@ -73,7 +75,7 @@ def _checked(count: object, name: str) -> int:
 
 
 def _quota() -> float:
-    """In cores: the tightest that a container or a service manager has set."""
+    """The tightest CPU quota, in cores, that a container or a service manager has set."""
     own = Path()
     with suppress(OSError, IndexError):
         own = Path(Path("/proc/self/cgroup").read_text().split("0::/")[1].strip())

@@ -12,12 +12,12 @@ _TAG = r"</?[a-zA-Z][^<>]*>"
 _NOT_WORDS = (
     r"(?:https?://|www\.)[^\s<>]+",
     r"[a-zA-Z0-9._%+-]+@[a-zA-Z0-9-]+(?:\.[a-zA-Z0-9-]+)+",
-    r"\\[a-zA-Z]+|&(?:amp|lt|gt|quot|nbsp|#39);",  # TeX, and the entities that are no letters
+    r"\\[a-zA-Z]+|&(?:amp|lt|gt|quot|nbsp|#39);",  # TeX, and entities that are not letters
 )
 _ENTITY = r"&(?:[a-zA-Z]+[0-9]*|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});"
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
 _WORD = rf"[\p{{L}}--{UNSPACED}][\p{{L}}\p{{M}}\p{{N}}--{UNSPACED}]+"
-_LONGEST = 90  # bytes; what is longer is a hash or an encoded file
+_LONGEST = 90  # bytes; a longer word is a hash or an encoded file
 
 _OPENING = 600  # characters with their markup, which may start with a mention or a quotation
 _THANKS = (

@@ -22,7 +22,7 @@ from trustprop.jobs.job import Job, Parameter
 # Exit statuses. The last two follow the conventions for a usage error and for SIGINT.
 _FAILED, _BAD_INPUT, _INTERRUPTED = 1, 2, 130
 
-# How the system, C++, threads and the loader of libraries say what Python calls a MemoryError.
+# Out-of-memory messages from the system, C++, thread creation and the dynamic loader.
 _NO_MEMORY = re.compile("Cannot allocate memory|bad_alloc|start new thread|failed to map segment")
 
 _THREADS = click.Option(
@@ -47,7 +47,7 @@ class _Commands(click.Group):
         return _command(cmd_name, Job.in_module(module)) if module else None
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
-        """Polars fixes its threads as it loads, so --threads is read before the job is imported."""
+        """Apply --threads before importing the job, since Polars fixes its threads on import."""
         early = click.Command(None, params=[_THREADS], add_help_option=False)
         found = early.make_context(
             None, args[1:], ignore_unknown_options=True, allow_extra_args=True
@@ -75,7 +75,7 @@ def app() -> None:
 
 
 def _first_line(file: Path) -> str:
-    """Of its docstring, which is read without importing it."""
+    """The first line of a file's docstring, read without importing the file."""
     return str(ast.get_docstring(ast.parse(file.read_text("utf-8")))).partition("\n")[0]
 
 

@@ -1,4 +1,4 @@
-"""Results, on standard output. Users' text stays text in each format."""
+"""Results, on standard output. Users' text is escaped to suit each format."""
 
 import sys
 import textwrap
@@ -27,7 +27,7 @@ _MOST_DECIMALS = 8
 def show(result: Any, layout: str) -> None:
     if not isinstance(result, list | dict | pl.DataFrame):
         _show_report(result, layout)
-    elif isinstance(result, list):  # a story of lines and tables
+    elif isinstance(result, list):  # a sequence of lines and tables
         for part in result:
             if not isinstance(part, str):
                 show(part, layout)
@@ -69,7 +69,7 @@ def _counts(counts: dict[str, Any]) -> pl.DataFrame:
 
 
 def _show_table(rows: pl.DataFrame, is_whole: bool = False) -> None:
-    """Within 100 columns, or a narrower terminal. No id or link is ever cut.
+    """Print a table within 100 columns, or a narrower terminal. No id or link is ever cut.
 
     Where a row is too long, its sentences and links go under it. Columns that still do not fit are
     left to CSV and JSON; or, if the table must be shown whole, follow as another table.
@@ -103,7 +103,7 @@ def _show_table(rows: pl.DataFrame, is_whole: bool = False) -> None:
 
 
 def _wrapped(text: str, width: int, indent: str = "") -> str:
-    """Words are never broken, so a link stays whole."""
+    """Wrap and indent text. Words are never broken, so a link stays whole."""
     wrapped = textwrap.fill(
         plain(text), max(width - len(indent), 20), break_long_words=False, break_on_hyphens=False
     )
@@ -126,7 +126,7 @@ def _padded(column: pl.Series) -> list[str]:
 
 
 def _with_shares(rows: pl.DataFrame) -> pl.DataFrame:
-    """If an explanation's amounts are too small to read, add each one's part of them all."""
+    """If an explanation's amounts are too small to read, add each one's share of the total."""
     if not {"part", "amount"} <= {*rows.columns}:
         return rows
     amounts = rows["amount"].to_numpy()
@@ -139,7 +139,7 @@ def _with_shares(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _number(value: float, decimals: int) -> str:
-    """One that would round to zero is shown by its bound, as in <0.0001."""
+    """Format a number. One that would round to zero is shown as a bound, as in <0.0001."""
     if value and not round(value, decimals):
         return f"{'<' if value > 0 else '>-'}{10**-decimals:.{decimals}f}"
     return spelt(value, decimals)

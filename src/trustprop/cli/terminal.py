@@ -13,7 +13,7 @@ from trustprop.base.errors import worded
 from trustprop.base.progress import Watcher, watch_progress
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-# Seconds between the lines of a log: a sign of life, which an hour turns into about twenty lines.
+# Seconds between progress lines in a log: first wait, growth factor, cap. An hour gives about 20.
 _FIRST_LINE, _SLOWER, _LONGEST_SILENCE = 3, 2, 300
 _WHOLE = "Working"
 
@@ -31,7 +31,7 @@ def with_flags(message: object) -> str:
 def note(message: object) -> None:
     try:
         print(plain(with_flags(message)), file=sys.stderr)
-    except BrokenPipeError:  # nobody reads on, as under `2>&1 | head`, but the job must still end
+    except BrokenPipeError:  # the reader has gone, as under `2>&1 | head`; the job must finish
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
 
 
@@ -85,7 +85,7 @@ def _lines() -> Iterator[Watcher]:
         wait: float = _FIRST_LINE
         while not ended.wait(wait):
             wait = min(wait * _SLOWER, _LONGEST_SILENCE)
-            if now := list(steps):  # the outermost that can be counted, or else the innermost
+            if now := list(steps):  # the outermost step with a total, or else the innermost
                 step = next((each for each in now if each.total), now[-1])
                 part = f"{min(step.done / step.total, 1):.0%}, " if step.total else ""
                 note(f"{step.title} ({part}{time.monotonic() - start:.0f} s)")

@@ -17,7 +17,7 @@ UNDATED_VOTES = (
 
 
 def before(records: Records, cut: datetime) -> Records:
-    """What was there before `cut`. Where votes are dated, scores and acceptances are counted anew.
+    """The records before `cut`. Where votes are dated, scores and acceptances are recounted.
 
     A vote is dated to its day, so it counts only once that day is over.
     """
@@ -53,7 +53,7 @@ def before(records: Records, cut: datetime) -> Records:
 
 
 def _evidence_at(cut: datetime) -> list[pl.Expr]:
-    """A file shows these only as they last were, so they are unknown if they may have changed."""
+    """The evidence columns at `cut`. Files give only last values, so doubtful ones are reset."""
     is_closed, is_last_state = pl.col("closed") < cut, pl.col("seen") < cut
     is_unedited = pl.coalesce("edited", "created") < cut
     is_known = is_closed | (is_last_state & pl.col("closed").is_null()) | pl.col("state").is_null()
@@ -62,7 +62,7 @@ def _evidence_at(cut: datetime) -> list[pl.Expr]:
         pl.when(is_last_state).then(pl.col(ASSIGNED)),
         pl.when(is_closed | is_unedited).then(pl.col("fixes", "duplicates")),
         pl.when(is_closed).then("moved_to"),
-        pl.when(False).then("role"),  # it is as of the download, which no file dates
+        pl.when(False).then("role"),  # a role is as of the download, whose date is unknown
     ]
 
 

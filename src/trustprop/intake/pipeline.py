@@ -1,4 +1,4 @@
-"""The one way from what the readers found to a dataset. `take_in` lists the steps.
+"""The only pipeline from the readers' records to a dataset. `take_in` lists the steps.
 
 `build`, `update` and a query with options all call it. Spark runs the same steps, but merges and
 cleans in shards, with `Plan` and `run_cleaning`, and calls `settled` in between.
@@ -49,10 +49,10 @@ class Contents:
 class Choices:
     """What the user asks for.
 
-    settings: the new ones. Their `erased` need not list every account and name yet.
+    settings: the new settings. Their `erased` need not list every account and name yet.
     absent: what to do with posts that newer files lack.
     exclude: further people to erase, as typed.
-    tables: the user's own (see `OWN_TABLES`), in which people are as typed.
+    tables: the user's own tables (see `OWN_TABLES`), with people as the user typed them.
     """
 
     settings: Settings
@@ -65,9 +65,9 @@ class Choices:
 def take_in(
     held: Contents, choices: Choices, found: Iterable[Records] = ()
 ) -> tuple[Contents, Cleaned] | None:
-    """What is `held` and what was newly `found`, under these choices. None if nothing changes."""
-    # Merge the copies of each row, and keep only what is public. The text that is held has no
-    # erased name, so clearing the new text now spares `settled` a search of all of it.
+    """Merge `found` into `held`, apply the choices, and clean. None if nothing changes."""
+    # Merge the copies of each row, and keep only what is public. The held text has no erased
+    # names, so clearing them from the new text now saves `settled` from searching all the text.
     known = held.settings.erased
     now = _merged(held, [with_clear_text(each, known) for each in found], choices.absent)
     # Join identities, and erase.
@@ -83,7 +83,7 @@ def take_in(
 def settled(
     held: Contents, choices: Choices, has_new_rows: bool, whole: Records | None = None
 ) -> Contents:
-    """With the user's own tables, and without the people who are erased.
+    """Add the user's own tables, and remove the people who are erased.
 
     Every erasure starts here, and is applied again whenever there are new rows, since people come
     back in later files. Where the records are only an outline, `whole` has the posts.
@@ -120,10 +120,10 @@ def _merged(held: Contents, found: list[Records], absent: str | None) -> Content
 
 
 def _dropped_in_all(held: Records, newer: list[Records], merged: Records) -> dict[str, int]:
-    """A row that is given again is no dropped row, and one that is dropped again counts once.
+    """Combine the counts of dropped rows. Repeats do not count; a row dropped twice counts once.
 
     What a reader drops leaves no record. So where the files and the store mostly overlap, the
-    larger of their counts stands; otherwise the two are added.
+    larger of their counts is used; otherwise the two are added.
     """
 
     def rows(*some: Records) -> int:
@@ -153,7 +153,7 @@ def _with_own_tables(
             rows = rows.with_columns(Lookup(records).persons(rows["person"]))
             gone = [text for text in rows["person"].unique() if is_erased(text, erased)]
             rows = rows.filter(~pl.col("person").is_in(gone)).sort(rows.columns[1], "person")
-        if not rows.equals(former):  # or else the records stay the same, and so do their models
+        if not rows.equals(former):  # unchanged records can keep their fitted models
             records = records.replace(**{name: rows})
     return records, aliases
 
@@ -161,7 +161,7 @@ def _with_own_tables(
 def _as_accounts(
     records: Records, pairs: pl.DataFrame, erased: Erased
 ) -> tuple[pl.DataFrame, list[str]]:
-    """Rows of `same_person` for these pairs of names, and those whose other half is erased."""
+    """Rows of `same_person` for these pairs of names, and the people paired with someone erased."""
     lookup = Lookup(records.replace(same_person=records.same_person.clear()))
     rows, aliases = [], []
     for pair in pairs.rows():

@@ -24,7 +24,7 @@ _DEEPEST = 5  # categories within categories; Discourse allows three
 
 
 def each_category_once(copies: pl.DataFrame) -> pl.DataFrame:
-    """The last source names a category. Any source can restrict it, and its name is then dropped.
+    """Merge each category's copies. The last source names it. Any can restrict it, hiding its name.
 
     A list of categories is dated only by the posts that came with it. So it lifts a restriction
     only if it `is_newest`: if those posts are newer than all that were given before.
@@ -46,7 +46,7 @@ def each_category_once(copies: pl.DataFrame) -> pl.DataFrame:
 
 
 def check_provable(posts: pl.LazyFrame, categories: pl.DataFrame, origins: pl.DataFrame) -> None:
-    """Stop where nothing at all tells the public posts from the private ones."""
+    """Raise an error if nothing at all distinguishes the public posts from the private ones."""
     unproven = posts.filter(removed=UNPROVEN).group_by("origin", "site").len().collect()
     for (origin,), sites in unproven.sort("origin", "site").group_by("origin", maintain_order=True):
         words = words_of(origin, origins.lazy())

@@ -92,7 +92,8 @@ class _ChannelList:
     general: set[str]
 
     def is_like(self, other: "_ChannelList") -> bool:
-        """One channel in common proves nothing, since two workspaces can share it."""
+        """Whether at least half of the shorter list is shared. One channel in common proves
+        nothing, since two workspaces can share it."""
         shared = self.names.keys() & other.names.keys()
         return 2 * len(shared) >= min(len(self.names), len(other.names))
 

@@ -1,7 +1,7 @@
 """The jobs. In each folder here, the file NAME.py declares the job NAME.
 
 A job is found by its file alone, so a command imports only what it runs. The first line of the
-file says what the job is for. Files whose names begin with `_` hold parts of jobs.
+file says what the job is for. Files whose names begin with `_` hold helpers for jobs.
 """
 
 from pathlib import Path

@@ -40,8 +40,8 @@ class Community:
         self.records = records
         self.settings = settings
         self.sources = list(sources)
-        self.opened = self._store = store  # `opened` is kept by a copy that was fitted again
-        self.as_of: datetime | None = None  # where later rows were left out
+        self.opened = self._store = store  # a refitted copy keeps `opened`, but not `_store`
+        self.as_of: datetime | None = None  # the cut-off, if later rows were left out
         self.cache = ModelCache(self._stored)
 
     def __repr__(self) -> str:
@@ -49,7 +49,7 @@ class Community:
 
     @cached_property
     def name(self) -> str:
-        """What its members call it, as far as its links tell; or else its files' names, tidied."""
+        """The community's name, taken from its links, or else from its first file's name."""
         names = community_names(self.records.origins) or [
             re.sub(r"(\.\w{1,7})+$", "", source).replace("_", " ") or source
             for source in self.sources[:1]
@@ -83,7 +83,7 @@ class Community:
         )
 
     def find(self, person: str | int) -> int:
-        """The number of a person given by id or name. Someone erased is like anyone unknown."""
+        """The number of a person given by id or name. An erased person counts as unknown."""
         people = self.dataset.people
         try:
             return people.find(str(person))
@@ -95,7 +95,7 @@ class Community:
             raise
 
     def ids(self, texts: pl.Series) -> pl.Series:
-        """A table's column of people, who are given as `find` takes them, as ids."""
+        """Convert a column of people, given in any form that `find` accepts, to ids."""
         is_id = self.dataset.people.numbers(texts) != NOBODY
         return texts if is_id.all() else self.lookup.persons(texts)
 
@@ -118,10 +118,6 @@ class Community:
         has_ratings = self.dataset.ratings["rating"].count()
         return (self.ratings.scale.low, self.ratings.scale.high) if has_ratings else None
 
-    def is_stale(self) -> bool:
-        """Whether it came from a store that has been written since."""
-        return self.opened is not None and self.opened.is_replaced()
-
     def fitted(self) -> list[Fitted]:
         """Everything that a store holds, with every model fitted."""
         return everything(self.network)
@@ -133,8 +129,8 @@ class Community:
 
     @cached_property
     def _suits_store(self) -> bool:
-        """Where the dataset had to be cleaned again, its people may have other numbers now. And an
-        older store was fitted as if all venues were one, and every rating backed answers."""
+        """Whether the stored models suit the dataset. Cleaning it again may renumber its people,
+        and an older store was fitted as if all venues were one and every rating backed answers."""
         assert self._store
         if self._store.find(Cleaned):
             return True

@@ -1,4 +1,4 @@
-"""`connections`: what passed among some people."""
+"""`connections`: the ratings and answers among some people."""
 
 from collections.abc import Sequence
 from typing import Unpack
@@ -20,9 +20,9 @@ def connections(
     topic: str | None = None,
     **options: Unpack[SubjectOptions],
 ) -> pl.DataFrame:
-    """What passed among these people, on a subject if given: `giver`, `taker`, and a `weight`.
+    """Ratings and answers among these people, on a subject if given: `giver`, `taker`, `weight`.
 
-    That is the rating given, or the number of the giver's questions that the taker answered.
+    The weight is the rating given, or the number of the giver's questions that the taker answered.
     """
     request = Request(source, options, topic=topic)
     numbers = [request.community.find(person) for person in persons]

@@ -67,6 +67,6 @@ def backers(source: Source, person: Person, **options: Unpack[TrustOptions]) -> 
 
 def around(source: Source, **options: Unpack[DataOptions]) -> pl.DataFrame:
     """Each `person`, and whether they are `around`: they posted in the data's last 180 days, and
-    have not stopped by the measure of their own pace."""
+    have not been silent for unusually long, given their own pace."""
     network = load(source, **options).network
     return network.dataset.persons.select("person", around=still_around(Scene(network)))

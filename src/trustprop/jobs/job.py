@@ -19,12 +19,12 @@ Value = TypeVar("Value")
 
 @dataclass(frozen=True)
 class Option:
-    """Annotates a parameter that the fronts offer. One without it is for Python alone.
+    """Marks a parameter that the front ends offer. A parameter without it is for Python alone.
 
     placeholder: stands for the value in help, as N does in "top N".
     least, most: the range of a number. `most` needs a `least`.
     is_positional: the command line takes it without a flag.
-    is_required: the fronts need it, although Python does not.
+    is_required: the front ends need it, although Python does not.
     is_remote: remote callers may give this shared option. A job's own options need no such mark.
     is_long: HTTP takes text of any length.
     """
@@ -42,7 +42,7 @@ class Option:
 
 @dataclass(frozen=True)
 class Parameter:
-    """A parameter as the fronts take it: as one of bool, str, Path, float and int."""
+    """A parameter as the front ends take it, with a type of bool, str, Path, float or int."""
 
     name: str
     option: Option
@@ -77,7 +77,8 @@ class Parameter:
             raise InputError(f"`{self.name}=` must be true or false, not {quoted(value)}.")
         if self.kind not in (int, float) or value is None:
             return
-        if not isinstance(value, Real) or (self.kind is int and value % 1):
+        is_number = isinstance(value, Real)
+        if not is_number or (self.kind is int and value % 1):
             kind = "a whole number" if self.kind is int else "a number"
             raise InputError(f"`{self.name}=` must be {kind}, not {quoted(value)}.")
         if least is not None and (value < least or (most is not None and most < value)):
@@ -112,7 +113,7 @@ class Job:
 
     @cached_property
     def parameters(self) -> dict[str, Parameter]:
-        """Its own, then those that it takes as `**options`."""
+        """The job's own parameters, then the shared ones that it takes as `**options`."""
         return {
             name: Parameter.of(name, hint, is_required, is_shared)
             for name, hint, is_required, is_shared in self._hints()

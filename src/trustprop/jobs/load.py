@@ -39,7 +39,7 @@ def load(source: Source, **options: Unpack[DataOptions]) -> Community:
 def load_without(
     sources: list[Any], options: Mapping[str, Any], erased: Erased = _NOBODY
 ) -> Community:
-    """`erased` has those whom a store that is about to be replaced had excluded."""
+    """As `load`, but also leave out the `erased`: those excluded from a store being replaced."""
     if len(sources) == 1 and is_built(source := sources[0]):
         old = source if isinstance(source, Community) else open_store(Path(source).expanduser())
         held = Contents(old.records, old.settings, old.sources)
@@ -56,7 +56,7 @@ def load_without(
 def taken_in(
     held: Contents, choices: Choices, found: Iterable[Records] = (), old: Community | None = None
 ) -> Community | None:
-    """The intake's result, if anything changes. It keeps the store and date of an `old` one."""
+    """The community from `take_in`, or None if unchanged. It keeps `old`'s store and `as_of`."""
     if not (result := take_in(held, choices, found)):
         return None
     now, cleaned = result
@@ -107,7 +107,7 @@ def choices_from(options: Mapping[str, Any], held: Contents, erased: Erased = _N
 
 
 def _as_read(given: Hints | Settings) -> dict[str, Any]:
-    """Levels keep their capitals for display, but are read without regard to them."""
+    """The options that affect reading. Levels are lower-cased, as case only affects display."""
     levels = {name.lower(): value for name, value in given.levels.items()}
     return {"levels": levels, "unknown": given.unknown}
 
@@ -117,7 +117,7 @@ def as_list(source: Source) -> list[Any]:
 
 
 def names_of(sources: list[Any]) -> list[str]:
-    """What to call these files and frames. Each must exist, and be no store."""
+    """What to call these files and frames. Each must exist, and must not be a store."""
     paths = [source for source in sources if isinstance(source, str | os.PathLike)]
     for path in paths:
         if str(path) != "-" and not Path(path).expanduser().exists():
@@ -143,7 +143,8 @@ def open_store(path: Path) -> Community:
 
 
 def _check_something_kept(community: Community) -> None:
-    """A forum's pages may come in any order, so a reply whose first page is to come counts."""
+    """Raise if every row was dropped. A reply whose thread's first page may yet come counts as
+    kept, since a forum's pages can arrive in any order."""
     dataset, records = community.dataset, community.records
     if dataset.posts.is_empty() and dataset.persons.is_empty():
         paged = origins_with(lambda platform: platform.exports_whole_threads, records.origins)
@@ -154,7 +155,7 @@ def _check_something_kept(community: Community) -> None:
 
 
 def report_reading(community: Community, earlier: Community | None = None) -> None:
-    """What the user should know of a fresh read. The counts leave out those of an `earlier` one."""
+    """Note numeric topics, merged accounts and dropped rows, minus the counts of `earlier`."""
     topics = community.dataset.topics["topic"]
     if 2 * topics.str.contains(r"^\d+$").sum() > len(topics):
         note(

@@ -22,7 +22,7 @@ TableSource = Location | Any
 """A path, or a Polars or pandas frame."""
 
 Sources = TableSource | Sequence[TableSource]
-"""Also a graph, a store's path, or a `Community`."""
+"""One or more table sources. A graph, a store's path or a `Community` is also accepted."""
 
 Source = Annotated[
     Sources, Option("SOURCE...", "Files, folders or archives, or one store.", is_positional=True)
@@ -76,7 +76,7 @@ class DataOptions(TypedDict, total=False):
     absent: Annotated[
         str | None, Option("keep|remove", "Keep what newer files lack, or remove it even in doubt.")
     ]
-    threads: int | None  # each command has this itself, since it must act before any import
+    threads: int | None  # the command line adds its own flag, which must act before any import
 
 
 class TrustOptions(DataOptions, total=False):
@@ -124,7 +124,7 @@ def given(options: Mapping[str, Any], allowed: Any) -> dict[str, Any]:
 
 
 def refuse_trust_options(options: Mapping[str, Any], job: str, but: Sequence[str] = ()) -> None:
-    """For a job that would otherwise ignore them."""
+    """Refuse trust and subject options not in `but`, for a job that would otherwise ignore them."""
     for name in sorted(
         given(options, SubjectOptions).keys() - DataOptions.__optional_keys__ - {*but}
     ):

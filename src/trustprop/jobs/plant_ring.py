@@ -1,4 +1,4 @@
-"""Trying a community against fake accounts."""
+"""Testing how well a community resists fake accounts."""
 
 from typing import Unpack
 

@@ -102,7 +102,7 @@ class Request:
         return [Topic(name) for name in self.network.labels.topics["topic"][:count]]
 
     def query(self, subject: Subject, past: Network | None = None) -> Query:
-        """With the user's seeds, if any. For a `past` network, they are renumbered."""
+        """The subject's query, with any seeds from the user, renumbered for a `past` network."""
         seeds = self._seeds
         if self._pretrust is not None:
             seeds = weighted_seeds(self.network, self._pretrust, subject, self.community.find)
@@ -163,7 +163,7 @@ class Request:
             last = pl.col("created").filter(IS_WRITTEN).max().dt.date()
             rows = beside(dataset.posts, "author", last_active=last)
         if dataset.ratings.height:
-            # The mean of a sorted list, since that of a group varies with the number of threads.
+            # Average a sorted list, since a grouped mean's rounding varies with the thread count.
             received = pl.col("rating").sort()
             rows = beside(dataset.ratings, "ratee", ratings=pl.len(), mean_rating=received)
             rows = rows.with_columns(pl.col("mean_rating").list.mean())

@@ -46,7 +46,7 @@ SCHEMA = pl.Schema(
 def acts_in(answers: pl.DataFrame) -> pl.DataFrame:
     """The acts that a dataset's answers show, each once for a thread and an answerer.
 
-    They are not recorded, since a newer copy of a post can take an acceptance back.
+    These are derived rather than stored, since a newer copy of a post can undo an acceptance.
     """
     between = answers.filter(pl.col("asker") != NOBODY, pl.col("asker") != pl.col("author"))
     return pl.concat(
@@ -81,7 +81,7 @@ def with_recorded(answers: pl.DataFrame, recorded: pl.DataFrame) -> pl.DataFrame
 
 
 def as_acts(ratings: pl.DataFrame) -> pl.DataFrame:
-    """From a table of `rater`, `ratee`, `rating` and `time`."""
+    """Convert a table of `rater`, `ratee`, `rating` and `time` to acts."""
     return ratings.select(
         kind=pl.lit(RATING), giver="rater", taker="ratee", value="rating", time="time"
     )
@@ -94,7 +94,7 @@ def ratings_in(acts: pl.LazyFrame) -> pl.LazyFrame:
 
 
 def strengths(acts: pl.DataFrame, neutral: float) -> pl.Series:
-    """Each act's weight, times its value over the largest of its kind where it has one.
+    """Each act's strength: weight × value / largest value of its kind. With no value, the weight.
 
     A rating at or below `neutral` vouches for nobody.
     """

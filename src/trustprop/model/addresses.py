@@ -27,7 +27,7 @@ _WHAT_MASKS_KEEP = str.maketrans("asn.ilf", "@@@@|||")
 _USING = rf"\s+using\s+{_LABELS}(?:[a-z]{{2}}|com|edu|gov|info|net|org|{_LONG_ENDINGS})\b"
 
 PLAIN_ADDRESS = r"[\w.%+-]+@(?:[\w-]+\.)+[a-zA-Z]{2,}"
-"""For text in which "lodash@latest" and "fails at init.lua" are no addresses."""
+"""A stricter pattern, for text in which "lodash@latest" and "fails at init.lua" must not match."""
 
 _CUT = re.compile(r"(?:\.{3}|…)(?=@)")
 
@@ -62,7 +62,7 @@ class Address:
 
 
 def as_address(text: str) -> Address | None:
-    """Text that stands in an address's place, such as in `From`, where any word may mean @."""
+    """Parse text that should be an address, such as a `From` header, where any word may mean @."""
     text = text.strip().lower()
     if found := _SCRAMBLED.search(text):
         return Address(found[0], "using", is_scrambled=True)
@@ -73,13 +73,13 @@ def as_address(text: str) -> Address | None:
 
 
 def first_address(text: str) -> str | None:
-    """In lower case and with an @, even if it was written with " at "."""
+    """The first address in the text, in lower case and with an @ even if it used " at "."""
     found = _ADDRESS.search(text)
     return f"{found[1].strip(chr(39))}@{re.sub(_DOT, '.', found[2])}".lower() if found else None
 
 
 def without_addresses(text: str, at: str | None = None) -> str:
-    """at: the word that this text's archive writes for an @."""
+    """Replace each address with a space. `at` is the word that the archive writes for an @."""
     text = _BRACKETED.sub(" ", _SCRAMBLED.sub(" ", text.replace("…@", "...@")))
     if at not in (None, "at"):
         text = _spelt_with(at).sub(" ", text)

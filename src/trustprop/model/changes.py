@@ -15,10 +15,10 @@ from trustprop.model.records import collected
 class Changes:
     """former_person: each person's earlier number, or NOBODY.
     former_post: each post's earlier row, or −1.
-    is_same: for each post, whether it was there with this author, thread and text.
-    threads: those with a post that came, went or is not the same.
-    has_lost_text: whether any earlier post went or is not the same.
-    rows: how many posts and ratings came, went or are not the same.
+    is_same: for each post, whether it existed earlier with the same author, thread and text.
+    threads: the threads in which a post was added, removed or changed.
+    has_lost_text: whether any earlier post was removed or changed.
+    rows: how many posts and ratings were added, removed or changed.
     """
 
     former_person: Ints

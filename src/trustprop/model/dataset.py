@@ -15,10 +15,10 @@ from trustprop.model.records import CONTRIBUTION, REVIEW, Records, collected
 TABLES = ("persons", "topics", "venues", "posts", "ratings", "other_acts")
 
 IS_WRITTEN = ~pl.col("is_contribution")
-"""Whether a row counts as a post. That of a merged change only repeats its pull request."""
+"""Whether a row counts as a post. A merged change does not: it only repeats its pull request."""
 
 IS_SETTLING = pl.col("accepted") | pl.col("is_contribution")
-"""Whether it is an accepted answer or a merged change, whoever merged that."""
+"""Whether a post is an accepted answer or a merged change, no matter who merged it."""
 
 _FEW_ROWS = 1_000  # fewer are cheaper to pick out of a stream than to gather from a whole column
 
@@ -104,8 +104,8 @@ class Dataset:
 
     @cached_property
     def acts_with_venues(self) -> pl.DataFrame:
-        """`acts` with the `venue` of each one's post; or if it has none, as with a rating, the one
-        where its taker posted most."""
+        """`acts` with the `venue` of each act's post. An act with no post, like a rating, gets the
+        venue where its taker posted most."""
         acts, posts = self.acts, self.posts.select("record", "author", "venue")
         if self.venues.height < 2:
             return acts.with_columns(venue=pl.lit(0, pl.Int32))

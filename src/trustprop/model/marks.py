@@ -14,12 +14,12 @@ TOKEN = re.compile(r"[^\W_]+")
 """A run of letters and digits. Unlike a post's words, these include initials and stop words."""
 
 CLAIM = "~"
-"""Starts a link that names another account, such as one known only by a name, which may be the
-same person's. Unlike other links, it does not join those who share it."""
+"""The prefix of a link that claims another account, such as one known only by name, as possibly
+the same person's. Unlike other links, a claim does not join the accounts that share it."""
 
 _GOES_ON = "+"  # ends the mark of the first words of a longer name
 MENTIONED = "@"
-"""Ends the mark of a name that is also a subject, and so is erased only after an @."""
+"""The suffix for the mark of a name that is also a subject, and so is erased only after an @."""
 
 _ALWAYS = "!"  # ends the mark of a subject that the user wants erased anyway
 
@@ -45,14 +45,14 @@ class Erased:
         return cls(names=frozenset({*unwanted, *(each + _ALWAYS for each in unwanted), *subjects}))
 
     def among(self, ids: pl.Series) -> pl.Series:
-        """Those of the distinct `ids` that are marked."""
+        """The distinct `ids` that belong to erased people."""
         distinct = ids.drop_nulls().unique()
         return distinct.filter(
             pl.Series([mark(text) in self.ids for text in distinct], dtype=pl.Boolean)
         )
 
     def first_words(self, words: pl.Series) -> list[str]:
-        """Those of these words, each once, with which an erased name starts."""
+        """The distinct `words` that are the first word of an erased name."""
         starts = {name.rstrip(_GOES_ON + MENTIONED) for name in self.names}
         distinct = words.drop_nulls().unique().cast(pl.String).to_list()
         return [word for word in distinct if mark(word) in starts]

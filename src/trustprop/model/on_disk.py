@@ -9,10 +9,10 @@ from trustprop.base.progress import step
 from trustprop.model.records import SCHEMAS, Records, collected, height
 
 ROW_GROUP = 500_000
-"""Rows in a group of a Parquet file. Polars writes the whole vocabulary for each, so not fewer."""
+"""Rows in a Parquet row group. It is large because Polars writes the whole vocabulary in each."""
 
 TEXT_GROUP = 20_000
-"""The same for the posts' text, of which a group must fit in memory."""
+"""Rows in a row group of the posts' text. It is smaller because a group must fit in memory."""
 
 _MOST_ROWS_HELD = 500_000  # about 300 MB of posts
 
@@ -23,10 +23,10 @@ def without_text(posts: pl.LazyFrame) -> pl.LazyFrame:
 
 
 def with_text(posts: pl.LazyFrame, source: Callable[[], pl.LazyFrame]) -> pl.LazyFrame:
-    """The posts with the text of the rows of `source` whose numbers they hold.
+    """Undo `without_text`: replace each row number with the text of that row of `source`.
 
     Polars leaves out a computed column that a query does not use, so only a query that selects
-    the text calls `source`. It would read both sides of a join or a horizontal concat.
+    the text calls `source`. With a join or a horizontal concat, Polars would read both sides.
     """
 
     def texts(rows: pl.Series) -> pl.Series:

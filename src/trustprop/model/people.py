@@ -10,7 +10,7 @@ from trustprop.base.errors import InputError, not_found, quoted
 from trustprop.model.addresses import first_address
 from trustprop.model.marks import mark
 
-_SEARCH_COST = 20  # of a binary search for one id, in rows of a join
+_SEARCH_COST = 20  # a binary search for one id costs as much as joining this many rows
 _MOST_SUGGESTED = 20_000  # names to compare with a misspelt one, which takes a second
 
 

@@ -106,13 +106,13 @@ class Platform:
     community_name: Callable[[str], str | None] = lambda prefix: None
 
     topics_are_channels: bool = False
-    """People meet in a category and talk about anything, so it says little about a post's words."""
+    """Its categories are chat channels, where anything is discussed, so they are weak labels."""
 
     exports_whole_sites: bool = False
     """A post that a newer export lacks was deleted. Other exports may have been filtered."""
 
     exports_whole_threads: bool = False
-    """Files are copies of a live site's threads. Their times are exact enough to tell a script's
+    """Files are copies of a live site's threads. Their times are exact enough to spot a script's
     replies, and a newer copy of the site can lack only whole threads."""
 
     is_saved_page_by_page: bool = False

@@ -24,7 +24,7 @@ def questions(dataset: Dataset) -> pl.DataFrame:
 
 
 def open_questions(dataset: Dataset) -> pl.DataFrame:
-    """Those that still wait for an answer, newest first."""
+    """The questions that still wait for an answer, newest first."""
     waiting = questions(dataset).filter(~pl.col("is_answered"), ~pl.col("is_settled"))
     is_open = dataset.recorded("closed", waiting["record"]).is_null()
     is_open &= ~dataset.recorded("lacks_replies", waiting["record"]).fill_null(False)

@@ -37,7 +37,7 @@ SCHEMAS: dict[str, dict[str, Any]] = {
         "parent": pl.String,
         "is_restricted": pl.Boolean,  # null where that is not known
         "workspace": pl.String,  # Slack's team id, or else a hash; "" for a table's categories
-        "is_general": pl.Boolean,  # the channel that every workspace has; null for no channel
+        "is_general": pl.Boolean,  # the channel that every workspace has; null if not a channel
         "seen": TIME,  # the latest time in the export that listed it
     },
     # Channels and repositories that are no longer public. See `withdrawn`.
@@ -47,7 +47,7 @@ SCHEMAS: dict[str, dict[str, Any]] = {
         "origin": pl.String,
         "site": pl.String,
         "container": pl.String,
-        "posts": TEXTS,  # the ids of all that it held; null where it has no file
+        "posts": TEXTS,  # the ids of all its posts; null if the export has no file for it
         "seen": TIME,
         "start": TIME,  # of a chat's day: the first and last message of its whole export
         "end": TIME,
@@ -81,15 +81,15 @@ SCHEMAS: dict[str, dict[str, Any]] = {
         "tags": TEXTS,
         "score": pl.Float64,
         "accepted": pl.Boolean,
-        "accepted_answer": pl.String,  # the same from the question's side; "" for none
+        "accepted_answer": pl.String,  # of a question: its accepted answer's id; "" for none
         "lacks_replies": pl.Boolean,  # its file counts replies, and holds none
         "removed": pl.String,  # why its author and text are blank
         "words": pl.List(pl.Categorical),
         "length": pl.UInt32,  # how many different words it has; null if its file has no text
         "thanks": pl.Boolean,  # whether it opens by thanking someone
-        # In the rest, null means that no file told, and an empty list or text means none.
-        "text": pl.String,  # its author's own, as plain text. Large: see `on_disk.py`
-        "role": pl.Enum(ROLES),  # its author's in this origin, when the file was saved
+        # In the columns below, null means unknown, and an empty list or text means none.
+        "text": pl.String,  # the author's own words, as plain text. Large: see `on_disk.py`
+        "role": pl.Enum(ROLES),  # the author's role in this origin, when the file was saved
         "thread_kind": pl.Enum(["question", "issue", "change", "chat"]),  # of a question
         "state": pl.Enum(["open", "draft", "closed", "merged"]),  # of a question
         "assignees": TEXTS,  # accounts
@@ -110,7 +110,7 @@ SCHEMAS: dict[str, dict[str, Any]] = {
         "origin": pl.String,
         "post": pl.String,
     },
-    # Votes are no acts, since nobody knows who gave them.
+    # Votes are not acts, since nobody knows who gave them.
     "votes": {
         "origin": pl.String,
         "id": pl.Int64,
@@ -118,7 +118,7 @@ SCHEMAS: dict[str, dict[str, Any]] = {
         "value": pl.Int8,  # 1 up, -1 down, 0 for an acceptance
         "created": TIME,
     },
-    # For a reader that has these apart from the posts. Merging moves them to `posts.duplicates`.
+    # Duplicate links that a reader finds outside the posts. Merging moves them to the posts.
     "duplicates": {"origin": pl.String, "post": pl.String, "original": pl.String},
     # The rest are the user's own tables.
     "shares": {"person": pl.String, "topic": pl.String, "share": pl.Float64},
@@ -147,7 +147,7 @@ IS_OPENING = (pl.col("kind") == QUESTION).fill_null(
 )
 """Whether a row of the posts says that it starts a thread."""
 
-# Reasons for removal that later copies cannot undo. Any other is a state that they can change.
+# Reasons for removal that later copies cannot undo. A later copy can undo any other reason.
 ERASED = "post by an excluded person"  # the only one that leaves a question's answers standing
 DELETED = "deleted post"
 
@@ -197,7 +197,7 @@ class Records:
         return cls(empty, {}).replace(**tables)
 
     def replace(self, **tables: pl.DataFrame | pl.LazyFrame) -> "Records":
-        others: Any = self.tables  # a store's are not touched, since that would check each file
+        others: Any = self.tables  # not copied: looking up a store's table checks its file
         changed = {name: rows.lazy() for name, rows in tables.items()}
         return Records(ChainMap(changed, others), self.dropped)
 
@@ -209,7 +209,7 @@ class Records:
         return not (height(self.posts) or height(self.acts))
 
     def threads_without_evidence(self) -> int:
-        """How many came from a store of format 1 or 2, and have not been given again since."""
+        """How many threads came from a store of format 1 or 2, and have not been re-read since."""
         is_old = pl.col("thread_kind").is_null() & pl.col("removed").is_null()
         return height(self.posts.filter(IS_OPENING, is_old))
 
@@ -222,7 +222,7 @@ class Records:
 
 
 def collected(rows: pl.LazyFrame) -> pl.DataFrame:
-    """A large table, without the copy in small pieces that Polars' streaming engine would make."""
+    """Collect a large table in memory. The streaming engine would copy it in small chunks."""
     return rows.collect(engine="in-memory")
 
 
@@ -231,7 +231,7 @@ def height(rows: pl.LazyFrame) -> int:
 
 
 def stacked(sources: Sequence[Records], table: str) -> pl.DataFrame:
-    """One table of all these, with the number of each row's `source`."""
+    """Concatenate `table` from all sources, adding the number of each row's `source`."""
     frames = [
         collected(source.tables[table]).with_columns(source=pl.lit(number, pl.Int32))
         for number, source in enumerate(sources)
@@ -241,7 +241,7 @@ def stacked(sources: Sequence[Records], table: str) -> pl.DataFrame:
 
 
 def stacked_posts(sources: Sequence[Records]) -> pl.LazyFrame:
-    """The posts of all these without words or text, with the number of each row's `source`."""
+    """The posts of all sources without words or text, with the number of each row's `source`."""
     return pl.concat(
         source.posts.drop("words", "text").with_columns(source=pl.lit(number, pl.Int32))
         for number, source in enumerate(sources)

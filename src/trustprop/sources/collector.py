@@ -61,7 +61,7 @@ class Collector:
 
     def meanwhile(self, job: Callable[["Collector"], None]) -> None:
         """Run a job that adds rows on another thread, so that parsing need not wait for it."""
-        if self._is_in_job:  # it has a thread already
+        if self._is_in_job:  # already on a worker thread
             job(self)
             return
         self._finish(leave=_JOBS_AT_ONCE)
@@ -81,8 +81,8 @@ class Collector:
         self._batches[table].append(conform(table, frame))
 
     def add_posts(self, rows: pl.DataFrame, tokenised: pl.Expr | None = None) -> None:
-        """Add rows of the posts table. Their words come from `tokenised`, by default their title
-        and `body`. Their text is the `body` in plain form, unless they have a `text` for that."""
+        """Add rows of the posts table. Their words come from `tokenised`, by default the title and
+        `body`. Their text is the `text` column, or else `body`, with its markup removed."""
         if "title" not in rows:
             rows = rows.with_columns(title=pl.lit(None, pl.String))
         for batch in rows.iter_slices(_BATCH):
@@ -130,7 +130,7 @@ def plain_text(bodies: pl.Series) -> pl.Series:
     for pattern, replacement in _PLACEHOLDERS.items():
         plain = plain.str.replace_all(pattern, replacement)
     plain = plain.str.strip_chars().str.head(LONGEST_TEXT + 1)
-    # Half a word might be half a name, which erasure would not find.
+    # Cut at a word boundary: erasure would not find a name that was cut in half.
     cut = (plain.str.len_chars() > LONGEST_TEXT).arg_true()
     return plain.scatter(cut, plain.gather(cut).str.replace(r"\s\S{0,99}$|.$", ""))
 

@@ -31,7 +31,7 @@ class Group:
 
 
 def grouped(sources: Sequence[Any], is_store: Callable[[Path], bool]) -> Iterator[Any]:
-    """Frames as they are, and paths as groups. A file that is given twice comes once."""
+    """Group the paths, and pass frames through. A file that is given twice is yielded once."""
     seen: set[Path] = set()
     named = {Path(s).expanduser() for s in sources if isinstance(s, str | os.PathLike)}
     for source in sources:

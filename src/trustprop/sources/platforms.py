@@ -23,11 +23,11 @@ PLATFORMS = [
     Platform("networks", Networks),
     Platform("tables", Tables),
 ]
-"""The first whose reader recognises a file reads it. `Tables` takes any file, so it comes last."""
+"""A file goes to the first reader that recognises it. `Tables` takes any file, so it is last."""
 
 
 def platform_named(name: str | None) -> Platform:
-    """A store may name a platform that is not installed. That has no traits, like a table."""
+    """The named platform. A store may name an uninstalled one, which like tables has no traits."""
     return next((each for each in PLATFORMS if each.name == name), PLATFORMS[-1])
 
 
@@ -38,12 +38,12 @@ def origins_with(trait: Callable[[Platform], bool], origins: pl.LazyFrame) -> li
 
 
 def on_live_site(origins: pl.LazyFrame) -> pl.Expr:
-    """Whether a row's `origin` `exports_whole_threads`."""
+    """Whether a row's `origin` is on a platform with the trait `exports_whole_threads`."""
     return pl.col("origin").is_in(origins_with(lambda each: each.exports_whole_threads, origins))
 
 
 def on_mailing_list() -> pl.Expr:
-    """Whether a row's `origin` `has_mailing_lists`. Such an origin has no row in `origins`."""
+    """Whether a row's `origin` is a platform with mailing lists. Those have no `origins` row."""
     return pl.col("origin").is_in([each.name for each in PLATFORMS if each.has_mailing_lists])
 
 
@@ -53,7 +53,7 @@ def words_of(origin: str, origins: pl.LazyFrame) -> Words:
 
 
 def community_names(origins: pl.LazyFrame) -> list[str]:
-    """What members call each of the origins that have links."""
+    """The community's name, as its members know it, for each origin that has a URL prefix."""
     rows = origins.select("prefix", "platform").drop_nulls("prefix").sort("prefix").collect().rows()
     return [
         platform_named(platform).community_name(prefix) or urlsplit(prefix).netloc

@@ -14,7 +14,7 @@ from trustprop.sources.tables.table import Hints
 
 @contextmanager
 def faults_reported(name: str, layout: str) -> Iterator[None]:
-    """For work on JSON that may have any shape."""
+    """Turn the errors raised by JSON of an unexpected shape into an `InputError`."""
     try:
         yield
     except InputError:
@@ -24,10 +24,10 @@ def faults_reported(name: str, layout: str) -> Iterator[None]:
 
 
 class Reader(ABC):
-    """Reads the files of one platform or format. It says what happened, and nothing of ranking.
+    """Reads the files of one platform or format. It records events, and does no ranking.
 
-    One is made for each folder or archive, and is given each file there that it recognises. If it
-    `spans_folders`, one is made for all that lies under the path that the user gave.
+    Each folder or archive gets its own reader, which is given every file there that it recognises.
+    With `spans_folders`, a single reader gets everything under the path that the user gave.
     """
 
     spans_folders: ClassVar[bool] = False
@@ -44,5 +44,5 @@ class Reader(ABC):
     def read(self, file: File) -> None:
         """Add the file's rows to `into`, or keep them for `finish`."""
 
-    def finish(self) -> None:  # noqa: B027 (most have nothing left to do)
+    def finish(self) -> None:  # noqa: B027 (most readers have nothing left to do)
         """Add the rows that depended on other files."""

@@ -118,7 +118,7 @@ def reader_of(file: File, hints: Hints) -> type[Reader] | None:
     kind = _recognising(file)
     if kind is Tables and file.longer_head:
         kind = _recognising(replace(file, head=file.longer_head))
-    is_vague = kind in (StackExchange, Tables)  # they take any XML, and any file at all
+    is_vague = kind in (StackExchange, Tables)  # these accept any XML and any file, respectively
     return None if file.is_found and is_vague and side_files.is_side_file(file, hints) else kind
 
 

@@ -34,7 +34,7 @@ from trustprop.trust.standing import post_credit
 def build_on_spark(
     session: Any, sources: Sequence[Any], hints: Hints, held: Contents, choices: Choices, path: Path
 ) -> None:
-    """The intake's steps (see `take_in`), then the models. The store at `path` must be locked."""
+    """Run the intake (see `take_in`), then fit the models. The store at `path` must be locked."""
     with scratch_folder(path) as work:
         cluster = Cluster(session, Workspace(work.absolute()), shards.SIZES)
         _check_executor(cluster)
@@ -52,7 +52,7 @@ def build_on_spark(
 
 
 def _check_executor(cluster: Cluster) -> None:
-    """That an executor has our code, and can write in the workspace."""
+    """Check that an executor has our code, and can write in the workspace."""
     space, ours = cluster.space, _versions()
 
     def check() -> None:
@@ -72,7 +72,7 @@ def _check_executor(cluster: Cluster) -> None:
 
 
 def _versions() -> str:
-    """Polars' version matters too, since its hashes decide where rows go."""
+    """The versions that must match. Polars is included since its hashes decide where rows go."""
     return f"trustprop {version('trustprop')} with Polars {version('polars')}"
 
 
@@ -85,13 +85,13 @@ def _fit_posts(cluster: Cluster, cleaned: OnCluster) -> None:
         return
 
     def follow_trust() -> int:
-        """It reads no text: only who answered whom, when, and how well."""
+        """Fit quality and credit. This reads no text: only who answered whom, when and how well."""
         network = Network(cleaned.dataset(), cleaned.settings)
         space.keep_model(quality_of(network))
         return divide_threads(space, network.dataset.posts, post_credit(network))
 
     def tune_router() -> None:
-        """It reads only the latest posts."""
+        """Fit the router. This reads only the latest posts."""
         space.keep_model(fit_router(Network(cleaned.dataset(), cleaned.settings)))
 
     title = "Following trust, and learning who answers what"
@@ -101,7 +101,7 @@ def _fit_posts(cluster: Cluster, cleaned: OnCluster) -> None:
 
 
 def _save(cleaned: OnCluster) -> tuple[Path, dict[str, Any]]:
-    """On an executor, into a folder of this attempt's own. Large tables only stream through it."""
+    """Write the tables on an executor, into a new folder for each attempt. Large ones stream."""
     space, dataset = cleaned.whole.space, cleaned.dataset()
     folder = space.folder / secrets.token_hex(8)
     # A stage that has no tasks of its own is fitted here.

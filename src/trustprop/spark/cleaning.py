@@ -28,7 +28,7 @@ _SHARED = "all"
 class SavedShard:
     """The shard of this `number` in the workspace, or with None all of them as one.
 
-    prefix: of the names of the records' large tables.
+    prefix: the start of the workspace names of the records' large tables.
     starts: the first record of each shard, and then the number of records.
     regrouped: tables that a shuffle has just brought, in place of the saved ones.
     """
@@ -69,7 +69,7 @@ class SavedShard:
 
 @dataclass(frozen=True)
 class OnCluster:
-    """The records and the dataset as they lie in the workspace."""
+    """The records and the dataset as saved in the workspace."""
 
     whole: SavedShard
     settings: Settings
@@ -84,7 +84,7 @@ class OnCluster:
 
 
 def clean(cluster: Cluster, merged: Merged, outline: Records, settings: Settings) -> OnCluster:
-    """`outline` has the small tables, such as the accounts, with the erased people left out."""
+    """Erase and clean in shards. `outline` has the small tables, already without erased people."""
 
     def leave_out(shard: Shard) -> Dropped:
         large = Records.of(**{name: shard.records.tables[name] for name in LARGE_TABLES})
@@ -106,7 +106,7 @@ def clean(cluster: Cluster, merged: Merged, outline: Records, settings: Settings
 
 @dataclass(frozen=True)
 class _Tasks:
-    """`Shards`, with a task for each."""
+    """An implementation of `Shards` that runs one Spark task for each shard."""
 
     cluster: Cluster
     whole: SavedShard
@@ -133,7 +133,7 @@ class _Tasks:
         return self.whole.scan(name)
 
     def _addresser(self, name: str, by: str) -> Callable[[int], pl.DataFrame]:
-        """From a shard's number to its rows of the table, each with the SHARD that it goes to."""
+        """A function that reads a shard's rows of the table, and adds the SHARD each goes to."""
         space, starts = self.whole.space, self.whole.starts
         if by == "thread":
             return _thread_addresser(self.cluster, self.whole.shards, name)

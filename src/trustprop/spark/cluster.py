@@ -41,14 +41,14 @@ class Outcome:
 
 
 class Cluster:
-    """It cannot be sent to a task, but its `space` and `sizes` can."""
+    """Runs functions as Spark tasks. It cannot be sent to a task, but `space` and `sizes` can."""
 
     def __init__(self, session: Any, space: Workspace, sizes: Sizes) -> None:
         self._session, self.space, self.sizes = session, space, sizes
         self._noted: set[Note] = set()
 
     def alone(self, title: str, job: Callable[[], Value]) -> Value:
-        """One task, for what cannot be divided."""
+        """Run work that cannot be divided as a single task."""
         return self.each(title, [None], lambda _: job())[0]
 
     def each(self, title: str, items: Sequence[Item], job: Callable[[Item], Value]) -> list[Value]:
@@ -57,7 +57,7 @@ class Cluster:
     def attempt(
         self, title: str, items: Sequence[Item], job: Callable[[Item], Any]
     ) -> list[Outcome]:
-        """As `each`, for a caller that may not `accept` every outcome."""
+        """As `each`, but return the raw outcomes, so that the caller chooses which to `accept`."""
 
         def run(batches: Iterable[Any]) -> Iterator[Any]:
             for number in _numbers(batches):
@@ -102,7 +102,7 @@ class Cluster:
         return outcome.value
 
     def run(self, title: str, action: Callable[[], Value]) -> Value:
-        """Any action of Spark's, with any failure reported in one line."""
+        """Run a Spark action, and report any failure in one line."""
         from py4j.protocol import Py4JError
         from pyspark.errors import PySparkException
 
@@ -127,7 +127,7 @@ class Cluster:
 
 
 def _is_not_py4js(record: logging.LogRecord) -> bool:
-    """Py4J logs a trace of each error that it raises, and of Ctrl-C."""
+    """Filter out Py4J's logs, which have a trace of each error that it raises, and of Ctrl-C."""
     return "py4j" not in record.pathname
 
 
@@ -149,7 +149,7 @@ def _outcome(number: int, job: Callable[[], Any]) -> Any:
 
 
 def _packets(item: int, name: str, rows: pl.DataFrame, always: Iterable[int]) -> Iterator[Any]:
-    """A packet for each shard. Those in `always` get one even with no rows, for its columns."""
+    """A packet for each shard. Shards in `always` get one even with no rows, for the schema."""
     import pyarrow
 
     divided = rows.partition_by(SHARD, include_key=False, as_dict=True)

@@ -19,7 +19,7 @@ _DIVIDED = (*LARGE_TABLES, "accounts")
 
 @dataclass(frozen=True)
 class Merged:
-    """Shard n has the records from `starts[n]` on."""
+    """The merged records in the workspace. Shard n has the records from `starts[n]` on."""
 
     plan: Plan
     starts: Ints
@@ -39,7 +39,7 @@ class Merged:
 
 
 def merge_batches(cluster: Cluster, batches: list[Batch], absent: str | None) -> Merged:
-    """`batches` are in the order of their sources."""
+    """Merge the batches into shards. `batches` must be in the order of their sources."""
     space, sizes = cluster.space, cluster.sizes
     sources = [list(some) for _, some in groupby(batches, lambda batch: batch.source)]
     numbered = [(number, batch) for number, some in enumerate(sources) for batch in some]

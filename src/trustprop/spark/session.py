@@ -39,13 +39,13 @@ def is_spark_frame(source: Any) -> bool:
 
 @contextmanager
 def session_for(sources: Sequence[Any], given: Any, master: str | None) -> Iterator[Any]:
-    """The `given` session, a frame's or the running one, as it is. Or else one of our own."""
+    """Yield the `given` session, a frame's or the running one. If there is none, start our own."""
     if not (find_spec("pyspark") and find_spec("pyarrow")):
         raise TrustpropError(
             "`engine=spark` needs the `spark` extra. Run: pip install 'pyspark[sql]>=4'"
         )
     with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "PySpark does not .* pandas")  # we use none
+        warnings.filterwarnings("ignore", "PySpark does not .* pandas")  # we do not use pandas
         frames = [source.sparkSession for source in sources if is_spark_frame(source)]
         if session := given or next(iter(frames), None) or _running():
             if not hasattr(session, "range"):
@@ -78,12 +78,12 @@ def cause_of(error: Exception) -> str:
 
 @contextmanager
 def _threads_capped(session: Any) -> Iterator[None]:
-    """Tasks take as many threads as Spark gives them cores, unless `spark.executorEnv` has a say.
+    """Limit each task's threads to its Spark cores, unless `spark.executorEnv` sets a limit.
 
-    A library reads its variable as it loads, so these must be there when Python starts.
+    A library reads its variable as it loads, so the variables must be set when Python starts.
     """
     context = getattr(session, "sparkContext", None)
-    if context is None:  # Spark Connect has none, and leaves the environment to its server
+    if context is None:  # Spark Connect has no context; its server sets the environment
         yield
         return
     before = context.environment
@@ -149,12 +149,12 @@ def _stop(is_launched: bool) -> None:
             context.stop()
     if is_launched and (gateway := _gateway()):
         gateway.shutdown()
-        gateway.proc.communicate()  # it ends when its input does
+        gateway.proc.communicate()  # Java exits when its standard input closes
         SparkContext._gateway = SparkContext._jvm = None
 
 
 def _is_submitted() -> bool:
-    """Whether spark-submit started us, in which case its settings apply. PySpark's own test."""
+    """Whether spark-submit started us, so that its settings apply. PySpark tests the same way."""
     return "PYSPARK_GATEWAY_PORT" in os.environ
 
 

@@ -37,7 +37,7 @@ def pair_key() -> pl.Expr:
 
 
 def sampled(rows: pl.DataFrame, key: pl.Expr, size: int) -> pl.Series:
-    """The keys from which `Ranges` of this size are drawn, whatever the rows' order."""
+    """A sample of keys for choosing `Ranges` of this size. It does not depend on row order."""
     keys = rows.select(key=key).to_series()
     return keys.filter(keys.hash() % max(size // _SAMPLED_PER_SHARD, 1) == 0).unique()
 

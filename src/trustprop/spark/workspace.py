@@ -20,12 +20,12 @@ _UNFINISHED = ".unfinished"
 
 @dataclass(frozen=True)
 class Workspace:
-    """Each name has a file for each of its shards."""
+    """A shared folder with a subfolder for each name, holding one file for each shard."""
 
     folder: Path
 
     def write(self, name: str, shard: int | str, rows: pl.DataFrame) -> None:
-        """Words are kept as text, since a category's number means nothing in another process."""
+        """Write Parquet, with words as text, since categorical codes differ between processes."""
         plain = rows.with_columns(pl.col(pl.List(pl.Categorical)).cast(pl.List(pl.String)))
         with self.writing(name, shard) as path:
             plain.write_parquet(path, compression="lz4")
@@ -46,7 +46,7 @@ class Workspace:
             return pickle.load(file)
 
     def keep_model(self, model: Fitted) -> None:
-        """For the store."""
+        """Save a fitted model, to be written to the store at the end of the build."""
         self.keep("fitted", model.NAME, model)
 
     def kept_models(self) -> list[Fitted]:

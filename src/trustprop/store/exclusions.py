@@ -23,7 +23,7 @@ def as_document(erased: Erased) -> dict[str, Any]:
 
 
 def recorded_exclusions(path: Path) -> Erased:
-    """Whom the store at `path` has erased, even if it is damaged; nobody, if there is none."""
+    """The marks of people erased from the store at `path`, even if damaged. Empty if no store."""
     for name, read in ((MANIFEST, _in_manifest), (EXCLUSIONS, lambda _, text: erased_in(text))):
         with suppress(OSError, ValueError, KeyError, TypeError, RecursionError, StoreError):
             return read(path, json.loads((path / name).read_bytes()))

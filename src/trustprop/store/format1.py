@@ -59,7 +59,7 @@ def migrated(saved: Saved, settings: Mapping[str, Any]) -> tuple[Records, Settin
 
 
 def exclusions(path: Path, manifest: Mapping[str, Any]) -> Erased:
-    """Whom a store erased. It may be damaged, and without its users that cannot be told."""
+    """The marks of a store's erased people. Raises if it has any and its users table is lost."""
     try:
         users = pl.read_parquet(path / manifest["folder"] / "records.users.parquet", glob=False)
     except (OSError, pl.exceptions.PolarsError):
@@ -104,7 +104,7 @@ def with_category_ids(records: Records, newer: Sequence[Records]) -> Records:
 
 
 def _origins(posts: pl.LazyFrame, links: pl.LazyFrame) -> pl.DataFrame:
-    """Only dumps and forums put their origin before their accounts' ids."""
+    """The table `origins`. Dumps and forums are known by the origin prefix of their account ids."""
     is_prefixed = pl.col("account").str.starts_with(pl.col("origin") + ":").any()
     is_forum = pl.col("id").str.contains(_PLACE).all()
     origins = posts.filter(pl.col("origin") != MAIL).group_by("origin")
@@ -119,7 +119,7 @@ def _origins(posts: pl.LazyFrame, links: pl.LazyFrame) -> pl.DataFrame:
 
 
 def _erased(users: pl.LazyFrame, settings: Mapping[str, Any]) -> Erased:
-    """Format 1 listed the excluded by their printed ids, and kept their accounts without names."""
+    """The marks of the excluded. Format 1 listed their printed ids, and kept nameless accounts."""
     ids = list(settings["exclude"])
     theirs = users.filter(pl.col("person").is_in(ids)).select("user").collect().to_series()
     spoken = name_marks(text for text in ids if ":" not in text and not text.isdigit())

@@ -13,7 +13,7 @@ _SAME_DAY_FROM = 8  # o'clock, UTC
 
 
 def migrated(saved: Saved, version: int) -> Records:
-    """`version` is that of the records. Before the fourth, they had no containers."""
+    """Upgrade records of an older `Records.VERSION`. Before version 4 they had no containers."""
     if version >= 4:
         older = Records.load(saved)
         return older.replace(
@@ -47,7 +47,7 @@ def migrated(saved: Saved, version: int) -> Records:
 
 
 def _with_deleted_openings(posts: pl.LazyFrame) -> pl.LazyFrame:
-    """In Slack the replies outlive a deleted opening, so it stands as a question with no words."""
+    """Keep a deleted Slack opening as a question with no words, since its replies outlive it."""
     is_kept = pl.all_horizontal(
         pl.col("origin") == SLACK,
         pl.col("kind") == QUESTION,

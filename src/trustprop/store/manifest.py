@@ -19,7 +19,7 @@ GENERATION = re.compile(r"tables-[0-9a-f]{16}")
 
 
 def is_store(path: Path) -> bool:
-    """A folder with our manifest or our lock, which is all that a broken first build leaves."""
+    """Whether the folder has our manifest or lock. A broken first build leaves only the lock."""
     return (path / MANIFEST).is_file() or (path / LOCK).is_file()
 
 

@@ -26,7 +26,7 @@ _ATTEMPTS = 20  # each fails only if a writer replaces the store at that very mo
 class Store:
     """A store as it was when opened.
 
-    Every table's file is opened at once, so a writer that replaces the store takes nothing away.
+    Every table's file is opened up front, so it stays readable if a writer replaces the store.
     A table is checked and read only when it is used.
     """
 
@@ -75,14 +75,14 @@ class Store:
             return records, settings, list(self.manifest["sources"])
 
     def find(self, kind: type[Fitted]) -> Saved | None:
-        """The part, unless it is absent or out of date."""
+        """The saved model of this kind, unless it is absent or out of date."""
         with self._damage_reported():
-            # Format 1 gave its parts no versions, and each was the first.
+            # Format 1 recorded no versions, so each of its models counts as version 1.
             versions = self.manifest.get("versions") or dict.fromkeys(self.manifest["parts"], 1)
             return self.saved(kind.NAME) if versions.get(kind.NAME) == kind.VERSION else None
 
     def is_numbered_as(self, cleaned: Cleaned) -> bool:
-        """Whether the other parts, which were fitted on the store's own dataset, suit this one."""
+        """Whether `cleaned` is numbered like the stored dataset, so the stored models suit it."""
         ours = self.saved(Cleaned.NAME).tables
         tables = (ours[name].collect() for name in _NUMBERED)
         return all(
@@ -90,8 +90,8 @@ class Store:
             for name, rows in zip(_NUMBERED, tables, strict=True)
         )
 
-    def saved(self, part: str) -> Saved:
-        return Saved(_Tables(self, part), self.manifest["parts"][part])
+    def saved(self, model: str) -> Saved:
+        return Saved(_Tables(self, model), self.manifest["parts"][model])
 
     def scan(self, name: str) -> pl.LazyFrame:
         with self._reading:
@@ -119,20 +119,20 @@ def note_missing_evidence(records: Records) -> None:
 
 
 class _Tables(Mapping[str, pl.LazyFrame]):
-    """One part's tables, each checked when it is first looked up."""
+    """One stored model's tables, each checked when it is first looked up."""
 
-    def __init__(self, store: Store, part: str) -> None:
-        self._store, self._part = store, part
+    def __init__(self, store: Store, model: str) -> None:
+        self._store, self._model = store, model
 
     def __getitem__(self, table: str) -> pl.LazyFrame:
-        store, name = self._store, f"{self._part}.{table}.parquet"
+        store, name = self._store, f"{self._model}.{table}.parquet"
         if name == POSTS and POST_TEXTS in store.manifest["files"]:
             return with_text(without_text(store.scan(name)), lambda: store.scan(POST_TEXTS))
         return store.scan(name)
 
     def __iter__(self) -> Iterator[str]:
         names = (name.split(".") for name in self._store.manifest["files"] if name != POST_TEXTS)
-        return (table for part, table, _ in names if part == self._part)
+        return (table for model, table, _ in names if model == self._model)
 
     def __len__(self) -> int:
         return sum(1 for _ in self)

@@ -53,7 +53,7 @@ def check_target(path: Path) -> None:
 
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
-    """Be the store's only writer. The system frees the lock when a process dies."""
+    """Hold the store's write lock. The system frees the lock when a process dies."""
     from filelock import FileLock, Timeout
 
     check_target(path)
@@ -81,7 +81,7 @@ def locked(path: Path) -> Iterator[None]:
 
 @contextmanager
 def scratch_folder(path: Path) -> Iterator[Path]:
-    """A folder in a `locked` store. It goes when the work ends, or else with the next write."""
+    """A temporary folder in a `locked` store, deleted on exit or else by the next write."""
     folder = path / _new_name()
     try:
         with _failure_reported(path):
@@ -92,30 +92,30 @@ def scratch_folder(path: Path) -> Iterator[Path]:
 
 
 def write_store(
-    path: Path, parts: Sequence[Fitted], sources: Sequence[str], settings: Settings
+    path: Path, models: Sequence[Fitted], sources: Sequence[str], settings: Settings
 ) -> None:
-    """Call it while the store is `locked`."""
+    """Write the models and publish them as the store, which must be `locked`."""
     with step("Saving"), scratch_folder(path) as work:
         with _failure_reported(path):
-            tables = write_tables(work / "tables", parts)
+            tables = write_tables(work / "tables", models)
         publish(path, work / "tables", tables, sources, settings)
 
 
-def write_tables(folder: Path, parts: Sequence[Fitted]) -> dict[str, Any]:
-    """Make a folder with the parts' tables as Parquet, and return what the manifest says of it."""
+def write_tables(folder: Path, models: Sequence[Fitted]) -> dict[str, Any]:
+    """Make a folder with the models' tables as Parquet, and return what the manifest says of it."""
     folder.mkdir()
     values, checksums = {}, {}
     with thread_pool() as pool:  # most of a table is one column, which one thread writes
-        for part in parts:
-            saved = part.save()
-            values[part.NAME] = dict(saved.values)
+        for model in models:
+            saved = model.save()
+            values[model.NAME] = dict(saved.values)
             for name, rows in saved.tables.items():
-                path = folder / f"{part.NAME}.{name}.parquet"
+                path = folder / f"{model.NAME}.{name}.parquet"
                 if path.name == POSTS:
                     texts, rows = rows.select("origin", "id", "text"), rows.drop("text")
                     checksums[POST_TEXTS] = pool.submit(_write, texts, folder / POST_TEXTS)
                 checksums[path.name] = pool.submit(_write, rows, path)
-    versions = {part.NAME: part.VERSION for part in parts}
+    versions = {model.NAME: model.VERSION for model in models}
     files = {name: checksums[name].result() for name in sorted(checksums)}
     return {"versions": versions, "parts": values, "files": files}
 

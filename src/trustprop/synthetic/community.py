@@ -29,7 +29,7 @@ _POSTS_A_PERSON = 8
 _ACTIVITY_TAIL = 1.5  # the Pareto index: a few people write most posts
 _LEAST_ACTIVITY = 0.2  # so that anyone may post
 _FIRST_RANK = 3  # topics follow Zipf's law from this rank on, so that none dominates
-_EXTRA_TOPIC_CHANCES = (0.5, 0.2)  # that a question draws a second topic, and a third
+_EXTRA_TOPIC_CHANCES = (0.5, 0.2)  # the chances that a question draws a second and a third topic
 _EXPERT_PART = 0.35  # the share of answers that planted experts write
 _QUALITY_SHAPE = 2  # of a gamma distribution; an answer's quality is its expected score
 _EXPERT_SCALE, _OTHER_SCALE = 2.5, 0.7  # so experts average 5 votes, and others 1.4
@@ -150,7 +150,7 @@ def _draw(random: np.random.Generator, weights: Floats, count: int) -> Ints:
 def _regulars(
     random: np.random.Generator, activity: Floats, popularity: Floats, topics: Ints
 ) -> Ints:
-    """For each of `topics`, draw a follower in proportion to activity. All follow two or more."""
+    """Draw a follower of each of `topics`, weighted by activity. Everyone draws two to follow."""
     followed = np.r_[np.arange(len(popularity)), _draw(random, popularity, 2 * len(activity))]
     order = np.argsort(followed, kind="stable")
     followers = order % len(activity)

@@ -21,7 +21,7 @@ _LOCAL_PART = 0.86  # the share of ties within a circle; it gives about two tria
 _DRAWS_A_TIE = 4  # spare draws, since repeats and ties to oneself are dropped
 _COUNTRIES = list("ABCDE")
 
-# What they say. Each spread is a standard deviation, in points of the scale.
+# The ratings' values. Each spread is a standard deviation, in points of the scale.
 _UNKNOWN, _LOWEST, _HIGHEST = 1, 2, 6
 _UNKNOWN_PART = 0.06  # the share of ratings that say "I can't tell"
 _MEAN_RATING = 4.45

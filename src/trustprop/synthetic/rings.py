@@ -23,8 +23,8 @@ _ANSWER_DELAY = timedelta(minutes=10)
 
 @dataclass(frozen=True)
 class Ring:
-    """shape: `closed` accounts answer each other; in a `star` all ask and one answers; under
-        `deleted` the askers' accounts are gone.
+    """shape: in a `closed` ring, accounts answer each other. In a `star`, one answers and the rest
+        ask. `deleted` is a star whose askers' accounts are gone.
     forged: whether they upvote and accept each other's answers.
     answering: how many real questions they also answer.
     drawing: how many of their questions draw an answer from the busiest real answerers.

@@ -1,6 +1,6 @@
 """Replies that a program wrote under an ordinary account.
 
-Each reply is judged, and not its account, since a maintainer may lend theirs to a script.
+Replies are judged one by one, since a script may also post under a maintainer's own account.
 """
 
 import polars as pl
@@ -11,7 +11,7 @@ from trustprop.sources.platforms import origins_with
 # Delays after a thread's opening, in seconds.
 _INSTANT = 5  # nobody reads a question and writes a sentence in this time
 _QUICK = 30
-_USUAL = 120  # where the median reply is quicker than this, a quick reply is not suspect
+_USUAL = 120  # a quick reply is suspect only where the median of the others is above this
 
 _REPEATS = 3  # quick replies that begin or end alike make a template
 _ALIKE = 4  # words

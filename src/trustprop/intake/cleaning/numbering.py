@@ -1,4 +1,4 @@
-"""People and topics get their numbers, which follow from the ids and counts alone."""
+"""Numbering people and topics. The numbers depend only on the ids and the counts."""
 
 import numpy as np
 import polars as pl

@@ -1,4 +1,4 @@
-"""Where the rows lie while they are cleaned: in one shard in memory, or in many on a cluster."""
+"""Storage for rows during cleaning: one shard in memory, or many shards on a cluster."""
 
 from collections.abc import Callable
 from typing import Literal, Protocol, TypeVar
@@ -38,10 +38,10 @@ class Shards(Protocol):
         """Apply the rule to each shard, after bringing one table's rows `together`."""
 
     def once(self, title: str, rule: Callable[[Shard], Summary]) -> Summary:
-        """Apply the rule to all shards as one. The tables that it leaves are then in each."""
+        """Apply the rule to all shards as one. Every shard can read the tables that it writes."""
 
     def scan(self, name: str) -> pl.LazyFrame:
-        """A table, with its shards end to end."""
+        """A table, with its shards concatenated."""
 
 
 class InMemory(dict[str, pl.DataFrame]):

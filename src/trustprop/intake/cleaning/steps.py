@@ -40,7 +40,7 @@ def clean(records: Records, settings: Settings) -> Dataset:
 
 
 def run_cleaning(shards: Shards, settings: Settings, dropped: Dropped) -> Cleaned:
-    """`dropped` has the rows that reading and merging left out."""
+    """Run every cleaning step. `dropped` counts the rows that reading and merging left out."""
     merged, span = shards.once("Linking accounts", _identify)
     taggings, lost_acts = zip(
         *shards.each("Linking people and posts", partial(_link, span)), strict=True
@@ -105,7 +105,7 @@ def _standing_ratings(ratings: pl.DataFrame, dropped: Dropped) -> pl.DataFrame:
 
 
 def _standing_acts(acts: pl.DataFrame, posts: pl.DataFrame, dropped: Dropped) -> pl.DataFrame:
-    """Each act of one person for another once, with the `record` of its post."""
+    """Drop repeated acts, self-acts and acts on missing posts. Add each act's `record`."""
     concerned = posts.select("origin", "record", "author", post="id")
     if acts.is_empty():  # spares the join
         concerned = concerned.clear()
@@ -165,7 +165,7 @@ def _thread(venues: pl.DataFrame, shard: Shard) -> tuple[int, bool, Dropped]:
 
 
 def _choose_regulars(least: int, is_labelled: bool, shard: Shard) -> Dropped:
-    """Keep those with at least `least` posts in some topic, or in all if there are no topics."""
+    """Keep authors with at least `least` posts in some topic, or in total if there are none."""
     posts, dropped = shard["threaded"], Dropped()
     counts = posts.filter(IS_WRITTEN).select("author", pl.col("topics").list.unique())
     counts = counts.explode("topics", empty_as_null=True)

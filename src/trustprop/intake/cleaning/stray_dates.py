@@ -23,7 +23,7 @@ _ALWAYS = (datetime.min, datetime.max)
 
 @dataclass(frozen=True)
 class Span:
-    """The time in which each venue was active, under the keys of those that have stray dates."""
+    """The period in which each venue was active, by `_KEY`. Only for venues with stray dates."""
 
     bounds: dict[str, tuple[datetime, datetime]] = field(default_factory=dict)
 
@@ -63,7 +63,7 @@ class Span:
 def _active_time(
     counted: pl.DataFrame, limits: tuple[tuple[int, float], ...]
 ) -> tuple[datetime, datetime]:
-    """From the number (`len`) of dates on each day (`time`)."""
+    """The period that excludes stray dates, given the count (`len`) of dates per day (`time`)."""
     days, counts = counted.group_by("time").agg(pl.sum("len")).sort("time")
     if len(days) < 2:
         return _ALWAYS

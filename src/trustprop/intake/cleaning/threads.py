@@ -49,7 +49,7 @@ def thanked(posts: pl.DataFrame) -> pl.Series:
 
 
 def with_parents(posts: pl.DataFrame, titles: pl.LazyFrame) -> pl.DataFrame:
-    """Posts of which every reply has a `parent`, so that `threads` is the one rule for all."""
+    """Give every reply a `parent`, so that `threads` works the same way on every platform."""
     # In a forum or on a list, people reply to each other. Under a question, they only answer it.
     is_talk = pl.col("thread").is_not_null() | on_mailing_list()
     posts = posts.with_columns(replies_to="parent", is_talk=is_talk)

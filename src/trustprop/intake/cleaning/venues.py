@@ -30,9 +30,9 @@ def venue_names(rows: pl.DataFrame, records: Records) -> pl.Series:
 
 
 def site_names(posts: pl.DataFrame, records: Records) -> pl.Series:
-    """A category by its name, after its parent's where two have the same."""
+    """Each post's category name, as "parent/name" where two categories share a name."""
     named = records.categories.drop_nulls("name")
-    # One that the user has named keeps its id here, and gets that name as a topic.
+    # A category that the user has named keeps its id here. The name is applied later, to topics.
     categories = named.join(
         records.topic_names, left_on="site", right_on="topic", how="anti"
     ).collect()

@@ -1,4 +1,4 @@
-"""Each account once, and the person behind it."""
+"""Deduplicating accounts, and finding the person behind each."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from trustprop.model.records import SCHEMAS, TEXTS, Records, accounts_in_use
 
 
 def each_account_once(copies: pl.DataFrame) -> pl.DataFrame:
-    """The newest copy's names stand. The others are kept as marks, so that erasure finds them."""
+    """Merge each account's copies. The newest names win; older ones stay as marks, for erasure."""
     is_repeated = copies["account"].is_duplicated()
     repeated = copies.filter(is_repeated)
     repeated = repeated.with_columns(is_current=~_has_former_name(repeated)).sort(
@@ -100,7 +100,7 @@ def identities(records: Records) -> Identities:
             moved = pl.concat([moved.with_columns(persons_of(pl.col("person"), joined)), joined])
     table = own.with_columns(own="person", person=persons_of(pl.col("person"), moved))
     if moved.height:
-        # A table of ratings may know an alias by its former id, and the main account's name stands.
+        # A table of ratings may know an alias by its former id, and the main account's name wins.
         unlisted = moved.join(own, "account", "anti")
         is_main = pl.col("own") == pl.col("person")
         main_name = pl.col("name").filter(is_main).min().over("person")
@@ -147,8 +147,8 @@ def _own_id() -> pl.Expr:
 def _linked(accounts: pl.DataFrame) -> pl.DataFrame:
     """Pairs of `person` and `alias` that share a link.
 
-    An account with a `person` is identified, and never joins another. One without joins the only
-    identified account that has its link, or else the other unidentified ones.
+    An account with a `person` is identified, and never joins another. An unidentified account joins
+    the only identified account that has its link, or else the other unidentified ones.
     """
     holders = accounts.select("own", "links", is_sure=pl.col("person").is_not_null())
     holders = holders.drop_nulls("links").explode("links").drop_nulls("links").unique()

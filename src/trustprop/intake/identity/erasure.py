@@ -49,7 +49,7 @@ STARTS_MAIL_THREAD = on_mailing_list() & pl.col("references").is_null()
 def marked(
     records: Records, erased: Erased, unwanted: Sequence[str] = (), whole: Records | None = None
 ) -> Erased:
-    """`erased`, with the `unwanted` people, and with every account and name that the records now
+    """Extend `erased` with the `unwanted` people, and every account and name that the records now
     tie to any of them. Where the records are only an outline, `whole` has the posts."""
     if not erased and not unwanted:
         return erased
@@ -92,7 +92,7 @@ def _bearers(keys: pl.Series, accounts: pl.DataFrame) -> dict[str, set[str]]:
 
 
 def _new_names(bearers: dict[str, set[str]], erased: Erased, records: Records) -> frozenset[str]:
-    """The marks that `erased` lacks. Whether a name is a subject is decided only once."""
+    """The name marks that `erased` lacks. Whether a name is a subject is decided only once."""
     new = {
         name: keys for name, keys in bearers.items() if not {name, name + MENTIONED} & erased.names
     }
@@ -105,9 +105,9 @@ def _new_names(bearers: dict[str, set[str]], erased: Erased, records: Records) -
 
 
 def _later_authors(records: Records) -> pl.Series:
-    """The accounts under which erased posts have come again, as after a rename in a table.
+    """The accounts under which erased posts have reappeared, as after a rename in a table.
 
-    Mail is left aside, and so are forums, whose staff can give a post to someone else.
+    Mail is skipped, and so are forums, whose staff can give a post to someone else.
     """
     is_again = (pl.col("removed") == ERASED) & ~on_live_site(records.origins)
     posts = records.posts.filter(is_again, ~on_mailing_list())
@@ -222,7 +222,7 @@ def erase(records: Records, erased: Erased, is_text_clear: bool = False) -> Reco
 
 
 def with_clear_text(records: Records, erased: Erased) -> Records:
-    """The names go when the text is read, in batches, so a query that shows none pays nothing."""
+    """Remove erased names from the text lazily, so that a query that reads no text pays nothing."""
     if not erased:
         return records
     clear = partial(without_names, erased=erased)
@@ -260,7 +260,7 @@ def without_names(texts: pl.Series, erased: Erased) -> pl.Series:
 
 
 def _without_unspaced_names(texts: pl.Series, erased: Erased) -> pl.Series:
-    """In a script such as Chinese a name lies inside a longer token, so substrings are tried."""
+    """Replace names in unspaced scripts such as Chinese, by trying substrings of each token."""
     if not (firsts := erased.first_words(to_words(texts).explode())):
         return texts
     start = re.compile(rf"(?i)(?=((?:{'|'.join(firsts)})\w{{0,{_LONGEST_UNSPACED}}}))")

@@ -25,7 +25,7 @@ class Lookup:
         self._people = People(named(used["person"], table))
 
     def person(self, text: str, suggests: bool = True, by_any_name: bool = False) -> str:
-        """The id of the one meant by an id, a name, an account or an address.
+        """The id of the person meant by an id, a name, an account or an address.
 
         Former and full names count only with `by_any_name`, since they would reveal who is behind
         an anonymised account.
@@ -51,7 +51,7 @@ class Lookup:
             raise
 
     def persons(self, texts: pl.Series) -> pl.Series:
-        """`person` for a column of a table. A text that matches nobody stays as it is."""
+        """Apply `person` to a column of texts. A text that matches nobody stays as it is."""
         unknown = texts.filter(~texts.is_in(self._owners["person"].implode())).drop_nulls().unique()
         # Looking each one up is slow, so that is done only where something may be found.
         spelt = unknown.str.strip_chars().str.strip_prefix("'").str.to_lowercase()

@@ -1,6 +1,6 @@
 """Names that are also what a community talks about, such as that of a member called docker.
 
-Erasing those from others' words would erase the subject, and would hide nothing.
+Erasing such a name from others' posts would erase the subject, and would hide nothing.
 """
 
 from collections.abc import Mapping
@@ -13,7 +13,7 @@ import polars as pl
 from trustprop.model.marks import TOKEN, Erased, folded, mark
 from trustprop.model.records import Records
 
-# Threads that have the word, and in which the person took no part.
+# Thresholds for `is_common`. They count threads that use the word without the person taking part.
 _IN_TITLES = 3
 _BEFORE_THEY_CAME = 3
 _MANY, _TIMES_THEIR_OWN = 20, 10
@@ -43,7 +43,8 @@ class _Uses:
             self.titles.add(thread)
 
     def is_common(self) -> bool:
-        """Whether it was asked about before they came, or is used far more than they took part."""
+        """Whether the word was a subject before its bearer came, or is in far more threads
+        than its bearer took part in."""
         is_older = len(self.titles) >= _IN_TITLES and len(self.earlier) >= _BEFORE_THEY_CAME
         is_frequent = len(self.threads) >= max(_MANY, _TIMES_THEIR_OWN * len(self.own_threads))
         return " " not in self.word and (is_older or is_frequent)

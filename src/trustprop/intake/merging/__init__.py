@@ -1,1 +1,1 @@
-"""Several sources as one, with each account, post, act and vote once."""
+"""Merging several sources, so that each account, post, act and vote appears once."""

@@ -16,7 +16,7 @@ from trustprop.model.records import GONE, Records, height, stacked, stacked_post
 from trustprop.sources.platforms import on_mailing_list, platform_named, words_of
 
 KEEP, REMOVE = "keep", "remove"
-"""The user's choice for what newer files lack."""
+"""The values of `absent`, which says what to do with posts that newer files lack."""
 
 COPY = ["source", "origin", "id", "seen"]
 """The columns that tell one copy of a post from another."""
@@ -28,13 +28,13 @@ _IS_DAY = pl.col("start").is_not_null()
 _IS_GIVEN_LATER = pl.col("whole_source") > pl.col("source")
 
 _MOST_LACKING = 1 / 3  # of the posts of its period; a dump that lacks more was filtered
-_MOST_DELETED, _FEW = 1 / 10, 5  # the same for a chat, unless they are only a few
+_MOST_DELETED, _FEW = 1 / 10, 5  # the same limit for a chat; _FEW missing posts always pass
 _WHOLE_CRAWL = 0.9  # of all known threads
 _ZONES = timedelta(hours=12)  # by which two exports may differ in where a day starts
 
 
 def newest_copies(sources: Sequence[Records], absent: str | None) -> pl.DataFrame:
-    """The table `containers`. It is empty under KEEP, or a later update would remove the posts."""
+    """The newest copy of each container. Empty under KEEP, so later updates keep the posts too."""
     wholes = stacked(sources, "containers").filter(pl.col("posts").is_not_null(), absent != KEEP)
     return _last(wholes, "seen", "source").drop("source").sort(_CONTAINER)
 
@@ -101,7 +101,7 @@ def _is_newer() -> pl.Expr:
 
 
 def _may_be_left_out() -> pl.Expr:
-    """A narrower export may start or end within a day, and may leave out channels."""
+    """Whether a post may be missing only because an export omits its channel or part of its day."""
     created, start, end = pl.col("created"), pl.col("start"), pl.col("end")
     is_before = (created < start) & (pl.col("earliest") < start - _ZONES)
     is_after = (created > end) & (pl.col("latest") > end + _ZONES)
@@ -134,8 +134,8 @@ def lacking_from_sites(
     origins: pl.DataFrame,
     absent: str | None,
 ) -> list[pl.DataFrame]:
-    """The same where the container is a whole site. A table or a backup may have been filtered, so
-    its missing posts are removed only if the user says so.
+    """As `lacking_from_containers`, where the container is a whole site. A table or a backup may
+    have been filtered, so its missing posts are removed only if the user says so.
 
     seen: for each source and origin, when its copies were made.
     """
@@ -183,6 +183,6 @@ def _copies(sources: Sequence[Records]) -> pl.LazyFrame:
 
 
 def _last(wholes: pl.DataFrame, *order: str) -> pl.DataFrame:
-    """One copy of each container. Of two that tie, the content decides, so row order does not."""
+    """One copy of each container. Ties are broken by content, so row order does not matter."""
     posts = pl.col("posts").list
     return wholes.sort(*order, posts.len(), posts.join(" ")).unique(_CONTAINER, keep="last")

@@ -1,4 +1,4 @@
-"""Which of a post's copies stands."""
+"""Choosing which copy of a post to keep."""
 
 from datetime import timedelta
 
@@ -82,7 +82,7 @@ def _taken_down(posts: pl.DataFrame, is_live: pl.Expr) -> pl.Series:
 
 
 def _is_after_previous() -> pl.Expr:
-    """Shorter ids first: for numbers, that is the order in which a dump lists them."""
+    """Whether each row sorts after the previous one. Shorter ids come first, as in a dump."""
     origin, name, length = pl.col("origin"), pl.col("id"), pl.col("id").str.len_bytes()
     later = (length > length.shift()) | ((length == length.shift()) & (name > name.shift()))
     return (origin > origin.shift()) | ((origin == origin.shift()) & later)
@@ -99,9 +99,9 @@ def _is_behind(posts: pl.DataFrame) -> pl.Series:
 
 
 def _oldest_first(copies: pl.DataFrame, is_live: pl.Expr) -> pl.DataFrame:
-    """By a post's own time of editing, then by its file's time, then by the order of the sources.
+    """Sort each post's copies by time of editing, then by file time, then by source order.
 
-    Within one source a removed copy wins, and then the content decides, so row order does not.
+    Within one source a removed copy wins. Content breaks ties, so row order does not matter.
     """
     content = pl.struct(
         "score", "accepted", "created", "parent", "account", "title", "site", "accepted_answer"

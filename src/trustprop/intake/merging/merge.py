@@ -1,7 +1,7 @@
-"""Several sources as one, with each account, post, act and vote once.
+"""Merging several sources, so that each account, post, act and vote appears once.
 
 A `Plan` holds what can only be decided by looking at all sources. With it, any rows can be
-`prepared` apart, and then `combined` wherever the copies of a row meet.
+`prepared` separately, and then `combined` once all copies of a row are in one place.
 """
 
 from collections.abc import Sequence
@@ -51,7 +51,7 @@ _Times = list[dict[str, datetime | None]]
 
 
 def merge(sources: Sequence[Records], absent: str | None = None) -> Records:
-    """Where sources disagree, the newest copy stands, or else the one given later."""
+    """Merge the sources. Where they disagree, the newest copy wins, or else the one given later."""
     with step("Merging the sources"):
         plan = Plan.of(sources, absent)
         prepared = [plan.prepared(number, records) for number, records in enumerate(sources)]
@@ -66,7 +66,7 @@ class Plan:
     gone: the copies of posts that were deleted or moved since, and why each is `removed`.
     closed: the places that are withdrawn.
     shown: threads that one copy proves to be public, and whose other copies are unproven.
-    duplicates: for each source, what it lists apart from its posts.
+    duplicates: for each source, the duplicate links that it lists separately from its posts.
     dropped: the count of posts in withdrawn places, which leave no record.
     """
 
@@ -81,7 +81,7 @@ class Plan:
 
     @classmethod
     def of(cls, sources: Sequence[Records], absent: str | None = None) -> "Plan":
-        """`absent` is the user's choice for what newer files lack."""
+        """Plan the merge. `absent` says what to do with posts that newer files lack."""
         origins, renames = _final_origins(sources := sources or [Records.of()])
         sources = list(map(renamed, sources, renames))
         seen, posts = _times_seen(sources, set(origins["origin"])), stacked_posts(sources)
@@ -99,12 +99,14 @@ class Plan:
             "withdrawn": withdrawn,
         }
         gone, shown = _gone_posts(sources, seen, origins, absent), shown_threads(posts, categories)
-        duplicates = [source.duplicates.collect() for source in sources]
+        # A dump's links may come in an archive of their own.
+        apart = [each.duplicates for each in sources if not height(each.posts)]
+        duplicates = [pl.concat([each.duplicates, *apart]).collect() for each in sources]
         dropped = _withdrawn_posts(posts, closed)
         return cls(tables, renames, seen, gone, closed, shown, duplicates, dropped)
 
     def prepared(self, source: int, records: Records) -> Records:
-        """Some or all rows of a source: under their final origins, dated, and only the public."""
+        """Give any rows of a source their final origins and dates, and keep the public ones."""
         records = _without_gone(
             renamed(records, self.renames[source]), self.gone.filter(source=source)
         )
@@ -118,7 +120,7 @@ class Plan:
         )
 
     def combined(self, sources: Sequence[Records]) -> Records:
-        """Each post, act and vote once. Accounts are left in the order of their sources."""
+        """Deduplicate posts, acts and votes. Accounts are left in the order of their sources."""
         dropped = Dropped.sum(source.dropped for source in sources)
         votes = stacked(sources, "votes").drop("source")
         if (np.diff(np.sort(votes["id"].to_numpy())) == 0).any():
@@ -146,7 +148,7 @@ class Plan:
 
 
 def _final_origins(sources: Sequence[Records]) -> tuple[pl.DataFrame, list[dict[str, str]]]:
-    """The table `origins`, and for each source the final names of its own."""
+    """The table `origins`, and for each source a map from its origins to their final names."""
     moved: list[dict[str, str]] = [{} for _ in sources]
     for moves in (platform.moves for platform in PLATFORMS if platform.moves):
         moved = [known | more for known, more in zip(moved, moves.renames(sources), strict=True)]
@@ -187,7 +189,8 @@ def _without_gone(records: Records, gone: pl.DataFrame) -> Records:
 
 
 def _with_duplicates(posts: pl.LazyFrame, links: pl.DataFrame) -> pl.LazyFrame:
-    """Other questions of these origins get an empty list, which overrules an older copy's link."""
+    """Fill `duplicates` from `links`. Other questions of these origins get an empty list, which
+    overrides an older copy's link."""
     if links.is_empty():
         return posts
     told = links.group_by("origin", id="post").agg(told=pl.col("original").unique().sort())
@@ -198,7 +201,7 @@ def _with_duplicates(posts: pl.LazyFrame, links: pl.DataFrame) -> pl.LazyFrame:
 
 
 def _with_posts(acts: pl.DataFrame, posts: pl.DataFrame) -> pl.DataFrame:
-    """A reaction is part of its post, so only those of the copy that stands are kept."""
+    """Keep only the reactions from each post's winning copy, since they are part of the post."""
     if REACTION not in acts["kind"]:
         return acts
     standing = posts.filter(pl.col("removed").fill_null(ERASED) == ERASED)
@@ -251,7 +254,7 @@ def _origins_in(source: Records, among: set[str]) -> set[str]:
 
 
 def _corrected(acts: pl.DataFrame, dropped: Dropped) -> pl.DataFrame:
-    """A later source's act replaces an earlier one's between the same two at the same time."""
+    """Keep the last source's copy of acts with the same kind, people, time and post."""
     if acts["source"].n_unique() > 1:
         latest = pl.col("source").max().over("kind", "giver", "taker", "time", "origin", "post")
         stands, is_rating = pl.col("source") == latest, pl.col("kind") == RATING

@@ -17,7 +17,7 @@ from trustprop.model.records import SCHEMAS, Records, height
 from trustprop.sources.platforms import platform_named
 
 _COPIED = 100  # this many equal first posts show that a site has moved to another host
-_RENAMES = 1  # this many ids may stand for other names without showing another community
+_RENAMES = 1  # this many ids may differ in name between two copies of the same community
 
 
 @dataclass
@@ -175,7 +175,7 @@ def _by_members(one: _Origin, other: _Origin, has_shared_topic: bool) -> _Eviden
 
 
 def _is_renamed(ours: pl.LazyFrame, theirs: pl.LazyFrame) -> bool:
-    """Whether most of the ids that both have stand for other names."""
+    """Whether most of the shared ids have different names in the two tables."""
     shared = ours.drop_nulls().join(theirs.drop_nulls(), "id").group_by("id")
     agrees = shared.agg((pl.col("name") == pl.col("name_right")).any()).collect()["name"]
     return (~agrees).sum() > max(_RENAMES, agrees.sum())

@@ -58,7 +58,7 @@ def activity(
 def _counts(
     dataset: Dataset, asked: pl.DataFrame, start: datetime, end: datetime
 ) -> dict[str, Any]:
-    """Answers after the end do not count, so that every period has had the same time for them."""
+    """One period's counts. Answers after its end are ignored, so that periods are comparable."""
     counts: dict[str, Any] = {}
     is_within = pl.col("created").is_between(start, end, "right")
     if asked.height:

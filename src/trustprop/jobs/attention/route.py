@@ -11,7 +11,7 @@ from trustprop.attention.scene import Scene
 from trustprop.attention.silence import still_around
 from trustprop.base.arrays import Floats, Ints
 from trustprop.base.errors import InputError
-from trustprop.base.notes import counted, note, warn
+from trustprop.base.notes import counted, listed, note, warn
 from trustprop.base.progress import step
 from trustprop.base.words import to_words
 from trustprop.intake.identity.accounts import identities
@@ -113,13 +113,12 @@ def _as_table(text: str, tags: str | Sequence[str] | None) -> pl.DataFrame:
 def _with_hints(tags: set[str], known: list[str]) -> str:
     """The tags, each with a known one that it may be a misspelling of."""
     close = {tag: get_close_matches(tag, known, 1, 0.8) for tag in sorted(tags)[:10]}
-    return ", ".join(
-        f"{tag} (did you mean {near[0]}?)" if near else tag for tag, near in close.items()
-    )
+    hinted = {tag: f"{tag} (did you mean {near[0]}?)" for tag, near in close.items() if near}
+    return listed([hinted.get(tag, tag) for tag in sorted(tags)])
 
 
 def _askers(community: Community, asked: pl.DataFrame) -> Ints:
-    """Found by id or name; or if the column is a dump's OwnerUserId, by the id on that site."""
+    """Each asker's number, found by id or name, or by site id if it is a dump's OwnerUserId."""
     people = community.dataset.people
     sites = community.records.posts.select(pl.col("origin").unique()).collect().to_series()
     if not (asked["is_local"].any() and (sites != "").any()):
@@ -161,7 +160,7 @@ class _Routing(AnswersRequest):
 
 
 def _route_open(routing: _Routing, days: int, per_person: int, top: int) -> pl.DataFrame:
-    """Share out the open questions. One for which nobody is left has a row without a person."""
+    """Share out the open questions. A question left unassigned has a row without a person."""
     network, dataset = routing.network, routing.network.dataset
     asked, waiting = open_questions(dataset), []
     for venue, own in by_venue(asked).items():

@@ -56,7 +56,7 @@ def build(
         return _on_spark(sources, path, spark, master, chosen)
     if needs_spark:
         raise InputError("A `master=`, a SparkSession or its DataFrames need `engine=spark`.")
-    with locked(path):  # before anything is read, or an update in the meantime would be undone
+    with locked(path):  # lock before reading, or an update in the meantime would be undone
         _check_nothing_lost(sources, path, options)
         community = load_without(sources, chosen, recorded_exclusions(path))
         write_store(path, community.fitted(), community.sources, community.settings)
@@ -84,7 +84,7 @@ def _on_spark(
 
 
 def _check_nothing_lost(sources: list[Any], path: Path, options: Mapping[str, Any]) -> None:
-    """A store that is its own source must be whole, and as it is now."""
+    """Refuse to rebuild a store from itself if that source is cut by `as_of` or is stale."""
     for source in sources:
         opened = source.opened if isinstance(source, Community) else None
         named = Path(source).expanduser() if isinstance(source, str | os.PathLike) else None

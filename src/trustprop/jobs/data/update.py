@@ -57,7 +57,7 @@ def update(
     if not (sources or refit or chosen.keys() - {"threads"}):
         raise InputError("Give the newer files, or an option such as `exclude=`.")
     names = names_of(sources)
-    with locked(path):  # from the start, or one of two updates would be lost
+    with locked(path):  # lock before reading, or one of two concurrent updates would be lost
         old = open_store(path)
         choices = choices_from(chosen, Contents(old.records, old.settings, old.sources))
         # An option may change how a file is read, or what is kept of it.

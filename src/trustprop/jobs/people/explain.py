@@ -91,7 +91,7 @@ def _explain_score(request: Request, person: int, top: int) -> pl.DataFrame:
         row = {"part": "others", "amount": rest, "detail": f"{others.height:,} more"}
         note(f"`top=0` lists the other {others.height:,} too.")
         described = pl.concat([described, pl.DataFrame([row])], how="diagonal_relaxed")
-    # The papers' methods ignore negative ratings, so their rows tell only half the story.
+    # The papers' methods ignore negative ratings, so their rows cannot show distrust.
     if method.counts_distrust and (lead := _lead(request.community, person, rows)):
         row = {"part": "lately", "amount": 0.0, "detail": lead}
         described = pl.concat([pl.DataFrame([row]), described], how="diagonal_relaxed")
@@ -109,8 +109,8 @@ def _explain_score(request: Request, person: int, top: int) -> pl.DataFrame:
 
 
 def _lead(community: Community, person: int, rows: pl.DataFrame) -> str | None:
-    """A sentence on their last ratings, if distrust took much of their score. Otherwise it is told
-    as a note, without the ratings that have no weight, so that fake accounts cannot sway it."""
+    """Return a sentence on the person's last ratings if distrust took much of their score. If not,
+    emit it as a note, leaving out ratings with no weight so that fake accounts cannot sway it."""
     received = community.dataset.ratings.filter(ratee=person).drop_nulls("rating")
     if received.is_empty():
         return None

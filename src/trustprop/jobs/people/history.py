@@ -28,7 +28,7 @@ from trustprop.ranking.network import Network
 from trustprop.ranking.ordering import place_of
 from trustprop.trust.methods import MethodChoice
 
-_DATES_AT_ONCE = 2  # each holds a community of its own
+_DATES_AT_ONCE = 2  # each date holds its own copy of the community in memory
 _MOST_KEPT = 12  # dates whose default ranking is kept for the next person
 
 _SCHEMA = pl.Schema({"date": pl.Date, "score": pl.Float64, "part": pl.Float64, "place": pl.Int64})

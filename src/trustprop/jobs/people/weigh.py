@@ -27,8 +27,8 @@ def weigh(
 
     `opinions` is a table of `person`, `item` and `value`. The result has `item`, `value`,
     `support` (the holders' part of all trust), the number of `opinions`, and their `plain_mean`;
-    best first. Someone distrusted or unknown has no weight, so `value` may be null. Nor has a
-    lone `from_`, who is asking what others think.
+    best first. Someone distrusted or unknown has no weight, so `value` may be null. A lone
+    `from_` has no weight either, since that person is asking what others think.
     """
     given = read_opinions(opinions, hints_from(options))
     request = Request(source, options, method, topic)

@@ -1,7 +1,7 @@
 """Pairs as they stood at a time, answered by models that saw nothing later.
 
-A few times each get a fit of their own. For many that would take hours, so models are then fitted
-at points that follow from the earlier ratings alone.
+If the pairs have few distinct times, each time gets its own fit. With many, that would take hours,
+so models are fitted at cut-offs that depend only on the earlier ratings.
 """
 
 from collections.abc import Iterator
@@ -43,7 +43,7 @@ class Stretch:
 
 
 def stretches(community: Community, pairs: pl.DataFrame, is_default: bool) -> Iterator[Stretch]:
-    """A pair without a `time` is answered as of now."""
+    """Group the pairs by the fit that answers them. A pair with no `time` is answered as of now."""
     if (now := pairs.filter(pl.col("time").is_null())).height:
         yield Stretch(now, community)
     if (dated := pairs.drop_nulls("time").sort("time", maintain_order=True)).is_empty():
@@ -86,7 +86,7 @@ class _Past:
         )
 
     def fits(self, pairs: pl.DataFrame, growth: float) -> Iterator[Stretch]:
-        """Each pair goes to the last fit before its time."""
+        """Group the pairs by the last fit before each pair's time."""
         times = self._ratings["time"]
         cuts = pl.concat([times[:1], times.gather(self._fit_counts(growth) - 1) + _INSTANT])
         numbers = (cuts.search_sorted(pairs["time"], "right").cast(int) - 1).clip(0)

@@ -12,7 +12,7 @@ from trustprop.ranking.network import Network
 
 
 def names_by_rating(levels: Mapping[str, float]) -> dict[float, str]:
-    """Of two names for one number, the first in the alphabet."""
+    """Map each rating to its level's name. Of two names, the first in the alphabet wins."""
     return {float(value): name for name, value in sorted(levels.items(), reverse=True)}
 
 
@@ -52,7 +52,7 @@ def tell_neutral(network: Network) -> None:
 
 
 def rating_sentence(levels: Mapping[str, float]) -> pl.Expr:
-    """From the columns `rating` and `time`, with a named level by its name."""
+    """A sentence from the columns `rating` and `time`, using the level's name if it has one."""
     rating = pl.col("rating")
     said = rating.cast(pl.String).str.strip_suffix(".0")
     if names := names_by_rating(levels):

@@ -120,7 +120,7 @@ def _answered(stretch: Stretch, choice: ModelChoice) -> pl.DataFrame:
 
 
 def fitted_model(community: Community, choice: ModelChoice) -> Predictor:
-    """A user's own is fitted anew each time, since it may have been changed meanwhile."""
+    """The chosen model, fitted. A user's own model is never cached, since it may have changed."""
     if isinstance(choice, str):
         return community.model(choice)
     return find_model(choice)(community.settings.seed).fit(community.ratings)

@@ -116,7 +116,7 @@ def evaluate(
 def _by_name(
     choices: Any, find: Callable[[Any], Found], built_in: Mapping[str, Found]
 ) -> dict[str, Found]:
-    """Unless a dict names it, a user's method or model has the name of its function or class."""
+    """The chosen methods or models by name: the dict's key, or else the function or class name."""
     if isinstance(choices, str) or not isinstance(choices, Iterable):
         choices = [] if choices is None else [choices]
     named: dict[str, Found] = {}

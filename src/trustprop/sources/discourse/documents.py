@@ -1,4 +1,4 @@
-"""What one of a forum's JSON documents says: of posts, of their topics, or of categories."""
+"""Extracting posts, topics and categories from a forum's JSON documents."""
 
 import re
 from collections.abc import Iterator
@@ -12,8 +12,8 @@ from trustprop.sources.tables.typed_formats import whole
 
 Fields = dict[str, Any]
 
-_LIKE = 2  # in `actions_summary`
-_ORDINARY = (1, 2)  # values of `post_type`; 2 is only shown in the staff's colour
+_LIKE = 2  # the id of a like in `actions_summary`
+_ORDINARY = (1, 2)  # values of `post_type`; 2 is an ordinary post in the staff's colour
 _CLOSINGS = ("closed.enabled", "autoclosed.enabled", "archived.enabled")
 _STAFF = ("admin", "moderator")
 _EVERYONE = "everyone"
@@ -24,8 +24,8 @@ _SIGNS_OF_LOGIN = ("yours", "can_edit", "can_delete", "can_recover", "can_wiki",
 @dataclass
 class Contents:
     """posts, topics: a row for each copy. `why_private` is "" for a public topic.
-    streams: a `topic` and the ids of its `posts`, also those on other pages.
-    hosts: the hosts in avatars' links. address: the forum's, which `fetch` adds to `site.json`.
+    streams: a `topic` and the ids of its `posts`, including posts on other pages.
+    hosts: the hosts in avatars' links. address: the forum's URL, which `fetch` adds to `site.json`.
     """
 
     posts: list[Fields] = field(default_factory=list)
@@ -67,7 +67,7 @@ class Contents:
         self.topics.append(_topic(topic, "") | place | fate)
 
     def _add_stream(self, ids: list[str], posts: list[Fields]) -> None:
-        """The ids of the posts in the topic just added. Only its first page lists them all."""
+        """Record the post ids of the topic just added. Only its first page lists them all."""
         is_whole = any(post["post_number"] == 1 for post in posts)
         topic = self.topics[-1]
         self.streams.append(
@@ -84,7 +84,7 @@ class Contents:
             self.topics.append(_topic(post, "topic_") | {"topic": row["topic"], "seen": seen})
 
     def _add_export(self, export: Fields) -> None:
-        """Discourse's own export of topics, whose posts name their authors by id alone."""
+        """Add Discourse's own export of topics, whose posts name their authors only by id."""
         users = {user["id"]: user for user in export.get("users") or ()}
         for topic in export.get("topics") or ():
             authors = [users.get(post.get("user_id"), {}) for post in topic["posts"]]
@@ -122,7 +122,7 @@ class Contents:
 
 
 def _by_visitor(posts: list[Fields], details: Fields) -> bool:
-    """Whether these were fetched without a login: the reader can edit and act on nothing."""
+    """Whether the posts were fetched without a login: they allow no edit or other action."""
     actions = [action for post in posts for action in post.get("actions_summary") or ()]
     return not any(action.get("can_act") or action.get("acted") for action in actions) and not any(
         each.get(sign) for each in (*posts, details) for sign in _SIGNS_OF_LOGIN
@@ -138,7 +138,7 @@ def _removal(post: Fields) -> str | None:
 
 
 def _closed(topic: Fields, posts: list[Fields], seen: str | None) -> str | None:
-    """When it was closed or archived, or "" if it is open. Without a notice, `seen` is used."""
+    """When the topic was closed or archived (`seen` without a notice), or "" if it is open."""
     if not (topic.get("closed") or topic.get("archived")):
         return "" if "closed" in topic else None
     notices = (post["created_at"] for post in posts if post.get("action_code") in _CLOSINGS)
@@ -146,8 +146,8 @@ def _closed(topic: Fields, posts: list[Fields], seen: str | None) -> str | None:
 
 
 def _moved_to(posts: list[Fields], closed: str | None) -> list[str]:
-    """The topic that this one was merged into. Discourse then moves its posts, leaves a notice with
-    a link, and closes it at once."""
+    """The id of the topic that this one was merged into, if any. In a merge, Discourse moves the
+    posts, leaves a notice with a link, and closes the topic at once."""
     for post in posts if closed else ():
         if post.get("action_code") == "split_topic" and post["created_at"][:16] == str(closed)[:16]:
             return re.findall(r'href="[^"]*/t/[^"/]+/(\d+)', post.get("cooked") or "")[:1]
@@ -155,14 +155,14 @@ def _moved_to(posts: list[Fields], closed: str | None) -> list[str]:
 
 
 def _latest(posts: list[Fields], *others: str | None) -> str | None:
-    """Discourse writes all times in UTC and in one way, so they sort as text."""
+    """The latest plausible time. Discourse's times share one UTC format, so they sort as text."""
     times = [post[name] for post in posts for name in ("created", "edited")]
     limit = FAR_FUTURE.isoformat()
     return max((time for time in (*times, *others) if time and time < limit), default=None)
 
 
 def _topic(fields: Fields, prefix: str) -> Fields:
-    """From a topic's own JSON, or from a post's, where its fields have a `prefix`."""
+    """A topic's columns, from its own JSON or from a post's, where the keys have a `prefix`."""
     tags, category = fields.get(f"{prefix}tags"), fields.get("category_id")
     if tags is not None:
         names = {whole(tag["name"] if isinstance(tag, dict) else tag).lower() for tag in tags}

@@ -52,7 +52,7 @@ _TOPICS: dict[str, Any] = {
 
 
 class Discourse(Reader):
-    """Whether a post is public depends on its topic, so all files are read first."""
+    """Reads all files before adding posts, since a post's topic decides whether it is public."""
 
     spans_folders = True
 
@@ -72,7 +72,7 @@ class Discourse(Reader):
                 f"{file.name} is a failed download: the forum's reply that it got too many"
                 " requests. Download it again, more slowly."
             )
-        documents = json_documents(file.name, decode(file.name, file.read(), None))
+        documents = json_documents(file.name, decode(file.name, file.read(), self.hints.encoding))
         contents = Contents()
         with faults_reported(file.name, "Discourse's JSON"):
             for document in documents:

@@ -18,8 +18,8 @@ from trustprop.sources.files import limits
 
 T = TypeVar("T")
 
-ATTEMPTS = 4  # for a request that fails
-WAITS = 6  # for a request that hits a rate limit
+ATTEMPTS = 4  # the most tries of a request that fails
+WAITS = 6  # the most tries of a request that hits a rate limit
 CHUNK = 1 << 16  # bytes; a cut connection loses at most this many
 _BACKOFF = 2  # Retry's factor: no pause after the first failure, and then 4 and 8 seconds
 UNSTATED_WAIT = 60  # seconds, for a limit that names no time, as GitHub advises
@@ -54,11 +54,11 @@ class Reply(NamedTuple):
 
 class _Session(requests.Session):
     def get_redirect_target(self, resp: requests.Response) -> None:
-        """`Client` follows redirects itself, to check where each leads."""
+        """Follow no redirect. `Client` follows them itself, to check where each leads."""
 
 
 class Client:
-    """If it has `headers`, which may hold a token, it follows no link to another server.
+    """An HTTP client. Given `headers`, which may hold a token, it never contacts another server.
 
     token: cut out of every reply, in case a server or a post repeats it.
     pace: the limits of `Pace`.
@@ -86,7 +86,8 @@ class Client:
         self._session.close()
 
     def get(self, path: str, expected: str | type = object, **query: Any) -> Reply:
-        """`expected` is the reply's type, or a key in it. Servers send errors with 200, too."""
+        """GET JSON with retries. Servers also send errors with status 200, so the reply is checked
+        against `expected`: its type, or a key that it must have."""
 
         def attempt() -> Reply:
             reply = self.reply(path, params=query)
@@ -107,7 +108,7 @@ class Client:
         """Call `request` until it succeeds, or the attempts or the waits are used up.
 
         `Retry` is called here rather than mounted on the session, where it would see only a
-        reply's headers. Many faults show in the body: a cut, a wrong checksum, a GraphQL error.
+        reply's headers. Many faults show in the body: truncation, a bad checksum, a GraphQL error.
         """
         failures, waits = Retry(ATTEMPTS - 1, backoff_factor=_BACKOFF), Retry(WAITS - 1)
         while True:
@@ -140,7 +141,7 @@ class Client:
         return Reply(data, response.headers, urljoin(response.url, link) if link else None)
 
     def open(self, path: str, method: str = "GET", **options: Any) -> requests.Response:
-        """One attempt, with the body still unread. `path` may be a whole URL."""
+        """Make one attempt, and return the response with its body unread. `path` may be a URL."""
         url = self.address + path if path.startswith("/") else path
         for _ in range(_REDIRECTS):
             if self._is_confined and _server_of(url) != _server_of(self.address):

@@ -26,12 +26,12 @@ UNEXPECTED = (AttributeError, LookupError, TypeError, ValueError)
 _LOCK, _SCRATCH = ".trustprop-fetch.lock", ".trustprop-fetch.tmp"
 _VERSION = 1
 _SAVE_EVERY = 10  # seconds; the most work that a killed process loses
-_FAILURES_IN_A_ROW = 3  # then the fault is the server's, and not a thread's
+_FAILURES_IN_A_ROW = 3  # after this many, assume that the server is at fault, not one thread
 _SECRET_FIELD = re.compile(r"e_?mail|token", re.IGNORECASE)
 
 
 class Folder:
-    """`state` may lag behind the files but is never ahead, so a stopped run only repeats work."""
+    """A fetch's files and `state`. The state is never ahead, so a stopped run only repeats work."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -53,7 +53,7 @@ class Folder:
         self.save()
 
     def begin_recheck(self, is_asked: bool) -> bool:
-        """Whether a recheck starts now. One that was interrupted goes on instead."""
+        """Whether a new recheck starts now. An interrupted recheck is resumed, not restarted."""
         if starts := is_asked and not self.state.get("rechecking"):
             self.state["rechecking"] = True
         return starts
@@ -79,7 +79,7 @@ class Folder:
             raise InputError(f"{self.path / name} is damaged. {remedy}.") from None
 
     def write(self, name: str, document: Fields) -> None:
-        """Save it without e-mail or token fields. A file that would not change is not touched."""
+        """Save a document without its e-mail or token fields, unless the file would not change."""
         if (document := _without_secrets(document)) != self.read(name):
             self._replace(name, json.dumps(document, indent=1))
             self._changed.add(name)
@@ -121,7 +121,7 @@ class Backlog:
             self.numbers.setdefault(str(int(number)), 0)
 
     def work(self, fetch: Callable[[str], None]) -> None:
-        """Fetch each, newest first. One that fails holds up no other, and stays for next time."""
+        """Fetch the threads, newest first. A failed one is skipped, and kept for the next run."""
         failed: list[str] = []
         streak, cause = 0, ""
         # Fetching one thread can add another.
@@ -173,14 +173,14 @@ def opened(path: Path) -> Iterator[Folder]:
             if all(failures for backlog in backlogs for failures in backlog.values()):
                 folder.state.pop("rechecking", None)  # every thread has been tried
             folder.save()
-            if is_new and not folder.state:  # a mistyped name leaves nothing
+            if is_new and not folder.state:  # leave no folder behind after a mistyped name
                 with suppress(OSError):
                     (path / _LOCK).unlink()
                     path.rmdir()
 
 
 def locked(lock: Path, target: Path) -> AbstractContextManager[object]:
-    """The system frees the lock when a process dies."""
+    """Take the lock or raise. The operating system frees it if the process dies."""
     try:
         return FileLock(lock, blocking=False).acquire()
     except Timeout:

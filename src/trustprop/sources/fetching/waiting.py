@@ -22,7 +22,7 @@ class LimitError(TrustpropError):
 
 
 class Pace:
-    """`limits` maps the length of a window, in seconds, to the most requests allowed in it."""
+    """A rate limiter. `limits` maps a window's length in seconds to the most requests in it."""
 
     def __init__(self, host: str, limits: Mapping[int, int]) -> None:
         self.longest_wait: float = _LONGEST_WAIT

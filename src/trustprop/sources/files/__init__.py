@@ -1,1 +1,1 @@
-"""Folders, archives and compressed files: opening them, and telling which files count."""
+"""Opening folders, archives and compressed files, and choosing which files in them to read."""

@@ -1,7 +1,7 @@
 """Bytes to text.
 
 UnicodeDammit tries encodings in the order given, starting with a declared one. A statistical
-detector ranks them by how the text looks, and reads a short "Jiří" or "Иван" as Windows-1252.
+detector would rank them by how the text looks, and read a short "Jiří" or "Иван" as Windows-1252.
 """
 
 import re
@@ -32,7 +32,7 @@ def _as_told(data: bytes, encoding: str) -> str | None:
 
 
 def _in_usual_encoding(data: bytes) -> str | None:
-    """None if no encoding of `_IN_ORDER` fits, where BeautifulSoup would guess."""
+    """The text, or None if no encoding in `_IN_ORDER` fits. BeautifulSoup's guesses are refused."""
     from bs4.dammit import UnicodeDammit
 
     decoded = UnicodeDammit(data or b"\n", user_encodings=_IN_ORDER)

@@ -1,4 +1,4 @@
-"""Which files of a platform's export count.
+"""Which files of a platform's export are read.
 
 An export also holds attachments and clones of code. Those may look like posts or ratings, and may
 be private, so they are recognised by their paths and never opened.
@@ -16,7 +16,7 @@ JSON = r"\.json(\.\w+)?"
 
 
 def passed_over(where: str, paths: Collection[str], known: Sequence[Export]) -> set[str]:
-    """Those of a folder's or archive's files that lie in an export and do not count."""
+    """The `paths` to skip: those that belong to a known export but hold no posts or people."""
     exports: dict[str, list[Export]] = defaultdict(list)
     for export in known:
         for folder in set.intersection(*(_folders_with(sign, paths) for sign in export.signs)):
@@ -38,7 +38,7 @@ def _folders_with(sign: str, paths: Collection[str]) -> set[str]:
 
 
 def _skipping(path: str, exports: dict[str, list[Export]]) -> Iterator[str]:
-    """The names of the enclosing exports in which this file is one that is not read."""
+    """The names of the exports that contain this file and do not read it."""
     for start in (0, *(slash.end() for slash in re.finditer("/", path))):
         for export in exports.get(path[:start], ()):
             is_written = re.fullmatch(export.written, path[start:], re.DOTALL)

@@ -69,7 +69,7 @@ def unread(groups: list[Any], known: Fingerprints, release: str) -> tuple[list[A
 
 
 def _readers_hash() -> str:
-    """Of the code that reads and merges, which also changes between releases."""
+    """A hash of the code that reads and merges, since that can change between releases too."""
     package, folders = Path(__file__).parents[2], ("base", "model", "sources", "intake")
     files = sorted(file for name in folders for file in (package / name).rglob("*.py"))
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
@@ -80,14 +80,14 @@ def _can_be_read_twice(paths: Sequence[Path]) -> bool:
 
 
 def _volumes(path: Path) -> list[Path]:
-    """A group lists only the first volume of an archive."""
+    """The file, or all volumes of a split archive, since a group lists only the first."""
     if path.suffix != ".001":
         return [path]
     return sorted(other for other in path.parent.iterdir() if other.stem == path.stem)
 
 
 def _hash(path: Path, group: Group) -> str:
-    """Of the content and of the names of the file and its folder, which affect how it is read."""
+    """Hash the content, and the names of the file and its folder, which affect how it is read."""
     name = (*path.absolute().parts[-2:], group.given.absolute().name, path in group.named)
     with path.open("rb") as file:
         return hashlib.file_digest(file, lambda: hashlib.sha256(ascii(name).encode())).hexdigest()

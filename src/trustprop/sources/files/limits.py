@@ -17,7 +17,7 @@ XML_DEPTH = 8
 """Elements within elements. A dump has two."""
 
 EXPANSION = 200
-"""Times that an archive may grow when unpacked, past `FREE_EXPANSION`. Dumps grow 5 to 15 times."""
+"""The largest unpacked-to-packed ratio, above `FREE_EXPANSION`. Real dumps have 5 to 15."""
 
 FREE_EXPANSION = 64 * MEGABYTE
 """Bytes to which any archive may unpack, since a small one can compress unusually well."""

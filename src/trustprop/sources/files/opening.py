@@ -25,7 +25,7 @@ from trustprop.sources.files import limits, streams
 from trustprop.sources.files.exports import passed_over
 
 HEAD = 8192
-"""Bytes by which a file is recognised."""
+"""The number of leading bytes used to recognise a file."""
 
 _LONGER_HEAD = limits.MEGABYTE  # holds the longest post that a platform allows
 _ZIP, _SEVEN_ZIP = b"PK\x03\x04", b"7z\xbc\xaf"
@@ -39,10 +39,10 @@ class File:
     container: the name of the folder or archive that holds it.
     head: its first bytes.
     longer_head: more of them, for JSON, whose first value may be a long post.
-    raw: the file on disk that it came from, and `packed` is that file's size.
+    raw, packed: the file on disk that it came from, and that file's size.
     size: its own size, where that is known.
     can_seek: false within a tar archive, which is read in one pass.
-    is_found: it lay in a folder or archive, and so may be a side file.
+    is_found: it was found in a folder or archive, not given by name, so may be a side file.
     """
 
     name: str
@@ -76,12 +76,12 @@ class File:
 
     @property
     def opening(self) -> bytes:
-        """`head` without a last line that it cuts short."""
+        """`head` without its last line, if that line is incomplete."""
         end = max(self.head.rfind(b"\n"), self.head.rfind(b"\r"))
         return self.head[:end] if len(self.head) == HEAD and end > 0 else self.head
 
     def read(self) -> bytes:
-        """All of it, unless a line of text turns out to be too long."""
+        """The whole content. Raises if a line of text is too long."""
         is_text = not self.head.startswith((b"PAR1", b"PK", b"\xd0\xcf"))
         longest = limits.MESSAGE if self.head.lstrip()[:1] in b"[{" else limits.FIELD
         data, unbroken = io.BytesIO(), 0
@@ -142,14 +142,14 @@ def _with_head(file: File) -> File:
             file.stream.seek(0)
             return file
     chunks = chain([file.longer_head or file.head], file.chunks())
-    # An archive's files are listed before any is read.
+    # Buffer an archive in memory, since its files are listed before any is read.
     if file.head.startswith((_ZIP, _SEVEN_ZIP)) or streams.is_tar(file.head):
         return replace(file, stream=io.BytesIO(b"".join(chunks)), can_seek=True)
     return replace(file, stream=streams.joined(chunks))
 
 
 def _tarred(file: File, exports: Sequence[Export], depth: int) -> Iterator[File]:
-    """Members in the archive's own order, since going back would decompress it all again."""
+    """A tar's files in their stored order, since seeking back would decompress it all again."""
     with _damage_reported(file.name):
         names, total = [], 0
         for member, _ in streams.tar_members(file.chunks()):
@@ -187,7 +187,7 @@ def _wanted(archive: File, names: list[str], exports: Sequence[Export]) -> set[s
 
 
 def _member(archive: File, name: str, stream: IO[bytes], size: int) -> File:
-    # A name in a tar archive may hold bytes that are no text.
+    # A name in a tar archive may hold bytes that are not valid text.
     path = PurePosixPath(name.encode(errors="replace").decode())
     container = path.parent.name or Path(archive.name).name
     inner = f"{archive.name}/{path}"

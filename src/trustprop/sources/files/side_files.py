@@ -40,7 +40,7 @@ _BINARY = r"[\x01-\x08]"
 
 
 def is_paperwork(file: File) -> bool:
-    """Whether its name alone shows that it is not to be read."""
+    """Whether the file's name alone shows that it should be skipped, as with a README."""
     if file.head.startswith(b"7z"):
         return False
     # Tags.csv may give each question's tags, and PostLinks.xml is read.
@@ -51,7 +51,7 @@ def is_paperwork(file: File) -> bool:
 
 
 def is_side_file(file: File, hints: Hints) -> bool:
-    """By its first bytes. JSON, Parquet and workbooks show their columns only when read."""
+    """Whether the first bytes show a side file. JSON, Parquet and workbooks must be read first."""
     if _is_named_as_data(file) or file.head.startswith(_TYPED):
         return False
     usual = "utf-16" if file.head.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8"
@@ -117,7 +117,8 @@ def _lines_up(headings: Row, below: Sequence[Row]) -> bool:
 
 
 def _is_like_posts(headings: Row) -> bool:
-    """Not so comments, which point to a post, or categories, which have a parent and a name."""
+    """Whether the headings suggest posts. Tables of comments (which have an id and a post id) and
+    of categories (a parent and a name) do not count."""
     found = LAYOUTS["threads"].positions(headings) | LAYOUTS["posts"].positions(headings)
     plain = {simplified(heading or "") for heading in headings}
     if {"id", "postid"} <= plain:
@@ -128,7 +129,7 @@ def _is_like_posts(headings: Row) -> bool:
 
 
 def _is_like_ratings(rows: Sequence[Row], hints: Hints) -> bool:
-    """The first two columns hold the same people, or ids of one sort with perhaps a number."""
+    """Whether the first two columns hold the same people, or ids of one sort and maybe a number."""
     if is_heading(rows[0], rows[1:], hints):
         ends = [simplified(heading or "") for heading in rows[0][:2]]
         if all(PERSON_HEADING.fullmatch(end) for end in ends):

@@ -35,7 +35,7 @@ def decompressed(head: bytes, stream: IO[bytes]) -> IO[bytes] | None:
 
 
 def is_tar(head: bytes) -> bool:
-    """By the first header's checksum, since the oldest format has no magic number."""
+    """Detect a tar by its first header's checksum, since the oldest format has no magic number."""
     try:
         tarfile.TarInfo.frombuf(head[: tarfile.BLOCKSIZE], "utf-8", "replace")
     except tarfile.HeaderError:
@@ -49,7 +49,7 @@ def tar_members(chunks: Iterator[bytes]) -> Iterator[tuple[tarfile.TarInfo, IO[b
         for member in archive:
             if member.isfile() and (stream := archive.extractfile(member)):
                 yield member, stream
-    deque(chunks, maxlen=0)  # the compression's checksum comes last
+    deque(chunks, maxlen=0)  # read to the end, where the compression's checksum is verified
 
 
 def joined(chunks: Iterator[bytes]) -> IO[bytes]:
@@ -71,7 +71,7 @@ class _Joined(io.RawIOBase):
 
 
 class _StrictMember(tarfile.TarInfo):
-    """`tarfile` takes a damaged or missing header for the archive's end, and says nothing."""
+    """Raises on a damaged or missing header, which `tarfile` silently takes for the end."""
 
     @classmethod
     def fromtarfile(cls, archive: tarfile.TarFile) -> Self:

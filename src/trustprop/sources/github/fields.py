@@ -1,4 +1,4 @@
-"""The facts of a thread or reply, under their names in REST or in GraphQL, which `gh` follows."""
+"""Reading a thread's or reply's fields, under their REST or GraphQL names (`gh` uses GraphQL's)."""
 
 import re
 from datetime import UTC, datetime
@@ -13,7 +13,7 @@ _VOTES = {"+1": 1, "heart": 1, "hooray": 1, "rocket": 1, "-1": -1}
 _VOTES |= {"thumbs_up": 1, "thumbs_down": -1}
 _MERELY_FOLDED = ("outdated", "resolved", "duplicate")
 _PAGE = 100
-# GitHub's keywords. They do not count in a comment, in code or in a quotation.
+# GitHub's keywords, as in "fixes #12". They are ignored in HTML comments, code and quotations.
 _LINKS = re.compile(
     r"(?im)<!--(?s:.*?)(?:-->|\Z)|```(?s:.*?)(?:```|\Z)|`[^`\n]*`|^[ \t]*>.*"
     r"|(?:\b(?P<fixes>close[sd]?|fix(?:e[sd])?|resolve[sd]?)|^(?P<duplicates>duplicate of)):?[ \t]+"
@@ -24,7 +24,7 @@ _GITHUB_FOUNDED = datetime(2007, 1, 1)  # `gh` writes a missing time as the year
 
 
 def items(fields: Fields, *keys: str) -> list[Fields]:
-    """All that these lists or GraphQL connections hold. In REST, `comments` is only a count."""
+    """The items of the lists or GraphQL connections under `keys`. REST's `comments` is a count."""
     found: list[Fields] = []
     for value in map(fields.get, keys):
         listed = value.get("nodes") if isinstance(value, dict) else value
@@ -38,7 +38,7 @@ def first(fields: Fields, *keys: str) -> Any:
 
 
 def time(fields: Fields, *events: str) -> datetime | None:
-    """When the first dated one of these happened. "closed" is `closed_at` or `closedAt`."""
+    """The time of the first of `events` that has one. "closed" reads `closed_at` or `closedAt`."""
     for event in events:
         if text := first(fields, f"{event}_at", f"{event}At"):
             moment = datetime.fromisoformat(text)
@@ -54,7 +54,7 @@ def state(fields: Fields) -> str:
 
 
 def closing_time(thread: Fields) -> datetime | None:
-    """If the file says only that it is closed, the time of its last change is used."""
+    """When the thread was closed, or None. If it is closed but undated, its last change is used."""
     if state(thread) == "open" or thread.get("closed") is False:
         return None
     if state(thread) or thread.get("closed"):
@@ -63,7 +63,7 @@ def closing_time(thread: Fields) -> datetime | None:
 
 
 def merging_time(pull: Fields) -> datetime | None:
-    """The list of issues has pull requests too, with their own facts under `pull_request`."""
+    """When a pull request was merged, or None. The issues list nests this under `pull_request`."""
     if merged := time(pull, "merged") or time(pull.get("pull_request") or {}, "merged"):
         return merged
     return closing_time(pull) if state(pull) == "merged" else None
@@ -77,7 +77,7 @@ def body(fields: Fields) -> str:
 
 
 def tags(thread: Fields) -> list[str] | None:
-    """Its labels, and a discussion's category. None if the file does not tell."""
+    """The thread's labels, and a discussion's category. None if the file has neither field."""
     if "labels" not in thread and "category" not in thread:
         return None
     named = filter(None, [*items(thread, "labels"), thread.get("category")])
@@ -85,7 +85,7 @@ def tags(thread: Fields) -> list[str] | None:
 
 
 def role(fields: Fields) -> str | None:
-    """The author's, in this repository. None if the file does not tell."""
+    """The author's role in this repository, or None if the file does not give it."""
     given = (first(fields, "author_association", "authorAssociation") or "").lower()
     return given if given in ROLES else "none" if given else None
 
@@ -130,7 +130,7 @@ def removal(fields: Fields) -> str | None:
 
 
 def is_private(thread: Fields) -> bool | None:
-    """None if the thread does not describe its repository. A pull request always does."""
+    """Whether the repository is private, or None if the thread does not say. Pull requests do."""
     places = [(thread.get("base") or {}).get("repo"), thread.get("repository")]
     if not (described := [each for each in places if isinstance(each, dict)]):
         return None
@@ -142,7 +142,7 @@ def is_private(thread: Fields) -> bool | None:
 
 
 def is_cut_short(listed: Any) -> bool:
-    """Whether a GraphQL connection has more pages. `gh` stops at one, and leaves no mark."""
+    """Whether a GraphQL connection has more pages. `gh` silently stops after one full page."""
     if isinstance(listed, list):
         return len(listed) == _PAGE
     has_more = (listed.get("pageInfo") or {}).get("hasNextPage")

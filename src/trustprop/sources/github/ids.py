@@ -19,7 +19,7 @@ _WIDTHS = {0xCC: 1, 0xCD: 2, 0xCE: 4, 0xCF: 8}  # of MessagePack's unsigned inte
 
 @dataclass(frozen=True)
 class Page:
-    """A thread's place on the web. `anchor` is that of a reply there."""
+    """The parts of a thread's URL. `anchor` is set if the URL points to a reply."""
 
     host: str
     repository: str
@@ -29,7 +29,7 @@ class Page:
 
     @classmethod
     def of(cls, fields: Fields) -> Self | None:
-        """None for an object that is no thread or reply, such as a label or a release."""
+        """The object's page, or None if it is not a thread or reply, as with a label."""
         found = _PAGE.fullmatch(fields.get("html_url") or fields.get("url") or "")
         return cls(found[1].lower(), found[2].lower(), *found.groups()[2:]) if found else None
 
@@ -59,7 +59,7 @@ def database_id(fields: Fields) -> int | None:
 
 
 def _in_node_id(node: str) -> int | None:
-    """An old one is text such as 04:User12, and a new one a MessagePack list; both in Base64."""
+    """The number in a Base64 node id: old ids are text like 04:User12, new ones MessagePack."""
     _, is_new, code = node.partition("_")
     try:
         packed = base64.urlsafe_b64decode((code or node) + "==")

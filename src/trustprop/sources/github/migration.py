@@ -86,6 +86,6 @@ def _last_part(url: str) -> str:
 
 
 def _number(url: str | None) -> int | None:
-    """A reply's id, with which its link ends."""
+    """A reply's id, taken from the end of its URL."""
     found = re.search(r"#\D+(\d+)$", url or "")
     return int(found[1]) if found else None

@@ -1,6 +1,6 @@
 """Repositories that were renamed, and issues that were transferred or became discussions.
 
-A backup keeps their files under the old name too. Both copies of a thread have its author and its
+A backup keeps their files under the old name too. Both copies of a thread have the same author and
 time. A renamed repository keeps its numbers and ids, and a transferred issue gets new ones.
 """
 
@@ -20,13 +20,13 @@ _IS_PULL = pl.col("section") == "pull"
 
 
 def renamed_repositories(sources: Sequence[Records]) -> list[dict[str, str]]:
-    """For each source: its former names, with the latest. Another may have taken such a name."""
+    """A map from old to latest repository names, per source, since an old name may be reused."""
     posts = _posts(sources)
     twins = _twins(_threads(posts), _OPENING).filter(_IS_SAME_NUMBER)
     twins = twins.filter(pl.col("recency") < pl.col("recency_right"))
     replies = posts.filter(pl.col("kind") != QUESTION).select(*_THREAD, "id").unique()
     shared = replies.join(replies, ["thread", "id"]).select(*_THREAD, "origin_right")
-    # A script can open one pull request in many repositories at once, but hardly two.
+    # A script can open the same pull request in many repositories at once, so require two matches.
     is_one_of_two = pl.col("thread").n_unique().over("origin", "origin_right") > 1
     proven = pl.concat(
         [twins.join(shared, shared.columns, "semi"), twins.filter(_IS_PULL, is_one_of_two)]
@@ -40,14 +40,14 @@ def renamed_repositories(sources: Sequence[Records]) -> list[dict[str, str]]:
 
 
 def moved_posts(sources: Sequence[Records]) -> pl.DataFrame:
-    """The copies of posts whose thread has a newer copy in another place, as `removed`."""
+    """Rows that mark posts as `removed` because their thread has a newer copy elsewhere."""
     posts = _posts(sources)
     threads = _threads(posts)
     replies = posts.filter(pl.col("kind") != QUESTION).select(
         *_THREAD, replier="account", replied="created"
     )
-    # Replies move with their thread, so one is needed if there are any. Then its title may have
-    # changed, or its author been erased.
+    # Replies move with their thread, so a thread with replies must share one with its copy. Given
+    # that match, the title may have changed, or the author been erased.
     by_reply = _twins(threads.join(replies.unique(), _THREAD), ["created", "replier", "replied"])
     is_same = (pl.col("account") == pl.col("account_right")) & (
         ~_IS_SAME_NUMBER | (pl.col("title") == pl.col("title_right"))
@@ -70,7 +70,7 @@ def _posts(sources: Sequence[Records]) -> pl.DataFrame:
 
 
 def _threads(posts: pl.DataFrame) -> pl.DataFrame:
-    """A row for each copy. `recency` orders the repositories of all sources, oldest first."""
+    """A row per copy of a thread. `recency` ranks the repositories of all sources, oldest first."""
     latest = posts.group_by("origin", "source").agg(pl.max("seen")).sort("seen", "source", "origin")
     questions = posts.filter(kind=QUESTION).with_columns(pl.max("seen").over(_THREAD))
     section = pl.col("address").str.extract(r"^(\w+)")
@@ -82,7 +82,7 @@ def _threads(posts: pl.DataFrame) -> pl.DataFrame:
 
 
 def _twins(threads: pl.DataFrame, same: list[str]) -> pl.DataFrame:
-    """Pairs that agree in these columns, and lie in different repositories or sections."""
+    """Pairs of threads that agree in the `same` columns but differ in repository or section."""
     place = ["origin", "section"]
     spread = threads.filter(pl.struct(place).n_unique().over(same) > 1)
     return spread.join(spread, same).filter(

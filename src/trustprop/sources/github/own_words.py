@@ -21,12 +21,12 @@ _NOT_WORDS = (
     r"\b[0-9a-f]{7,64}\b",  # commits
     r"\B:[a-z0-9_+-]+:\B",  # emoji
 )
-# What a form or template puts in an opening post: headings, check lists, and its word for nothing.
+# What a form or template puts in an opening post: headings, check lists and "No response".
 _TEMPLATE = r"(?m)^[ \t]*(?:#{1,6} .*|\*\*[^*\n]+\*\*:?|[-*] \[[ xX]\] .*|_No response_)[ \t]*$"
 
 
 def own_text(body: pl.Expr, is_opening: pl.Expr) -> pl.Expr:
-    """Code counts in a reply. In an opening post it is the setup that a template asks for."""
+    """The author's own text. Code is kept in replies; in opening posts it is boilerplate setup."""
     text = body.str.replace_all("\r\n?", "\n").str.replace_all(_OUTPUT, "$1")
     opening = text.str.replace_all(_FENCED, " ").str.replace_all(_TEMPLATE, "")
     text = pl.when(is_opening).then(opening).otherwise(text.str.replace_all(_FENCED, "$1"))
@@ -34,7 +34,7 @@ def own_text(body: pl.Expr, is_opening: pl.Expr) -> pl.Expr:
 
 
 def own_words(text: pl.Expr) -> pl.Expr:
-    """What is tokenised of their own text."""
+    """The text to tokenise: `own_text` without image names, mentions, commit hashes or emoji."""
     return _without(_NOT_WORDS, text)
 
 

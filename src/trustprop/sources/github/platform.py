@@ -15,7 +15,7 @@ _IN_ACCOUNT = rf"repositories/[^/]+/{_THREAD}"
 _BACKUP = "GitHub backup"
 
 _EXPORTS = (
-    # The backup of an account, its folder of repositories, and one of those.
+    # A backup of a whole account, of its `repositories` folder, or of one repository.
     Export(_BACKUP, (_IN_ACCOUNT,), r"(repositories|starred|gists|account)/.*", _IN_ACCOUNT),
     Export(_BACKUP, (rf"[^/]+/{_THREAD}",), r"[^/]+/(repository|wiki)/.*", ""),
     Export(_BACKUP, (_THREAD,), r".*/.*", _THREAD),

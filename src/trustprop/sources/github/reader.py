@@ -126,7 +126,7 @@ class GitHub(Reader):
         return [each for each in self._threads if each.page.origin not in left_out]
 
     def _admit(self, repositories: pl.DataFrame) -> None:
-        """List these repositories as readable, which brings back any that a store withdrew."""
+        """List these repositories as readable, which restores any that a store had withdrawn."""
         self.into.add("categories", repositories.with_columns(site="origin", is_restricted=False))
 
     def _add_posts(self, rows: list[Fields]) -> None:
@@ -151,7 +151,7 @@ def _is_of_migration(file: File) -> bool:
 
 
 def _mark_missing_comments(threads: list[Thread]) -> None:
-    """A thread whose comments were not saved must not pass for an unanswered one."""
+    """Flag threads whose comments were not saved, so that they do not count as unanswered."""
     replied = {each.page.link for each in threads if each.has_comments}
     lacking = [each for each in threads if each.lacks_comments and each.page.link not in replied]
     for thread in lacking:
@@ -164,7 +164,7 @@ def _mark_missing_comments(threads: list[Thread]) -> None:
 
 
 def _objects(documents: list[Any]) -> Iterator[Fields]:
-    """`gh api` can give a list of pages. Perceval and github-metadata-backup wrap each thread."""
+    """Unwrap objects from `gh api`'s page lists, and from Perceval or github-metadata-backup."""
     for document in documents:
         for fields in document if isinstance(document, list) else [document]:
             if fields.get("type") in ("issue", "pull"):

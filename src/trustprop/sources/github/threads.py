@@ -1,4 +1,4 @@
-"""One thread's posts and acts, from any of the layouts in which people hold GitHub's objects."""
+"""One thread's posts and acts, from any supported layout of GitHub's JSON."""
 
 from datetime import datetime
 from typing import Any
@@ -50,7 +50,7 @@ class Thread:
     @property
     def lacks_comments(self) -> bool:
         """Whether GitHub counts comments, but the file lists none. A list may be shorter than the
-        count, which includes those of suspended accounts."""
+        count, which includes the comments of suspended accounts."""
         return bool(self._counts().get(_COMMENT)) and _COMMENT not in self._listed_series()
 
     @property
@@ -65,7 +65,7 @@ class Thread:
             "title": whole(fields.get("title") or "") or None,
         }
         is_by_bot = bool(self._author and self._author.is_bot)
-        if is_by_bot:  # what people say in its thread still counts
+        if is_by_bot:  # drop the bot's text, but keep the thread for people's replies
             post["body"] = ""
         facts = {"kind": QUESTION, "tags": read.tags(fields), "closed": read.closing_time(fields)}
         merged = read.merging_time(fields)
@@ -89,7 +89,7 @@ class Thread:
         }
 
     def _merge(self, time: datetime) -> bool | None:
-        """Add the act, and return whether someone else merged it; None if nothing tells."""
+        """Add the merge act. Return whether someone other than the author merged, or None."""
         mergers = [self._user(self._fields, "merged_by", "mergedBy")]
         mergers += [self._user(event, "actor") for event in self._timeline("merged")]
         merger = next(filter(None, mergers), None)
@@ -131,7 +131,7 @@ class Thread:
         return {*self._comment_keys().values(), *([_COMMENT] if self._fields.get("events") else [])}
 
     def _whole_series(self) -> set[str]:
-        """The series of replies that this copy has in full, so that any it lacks was deleted."""
+        """The series of replies that this copy lists in full, so a missing reply was deleted."""
         fields = self._fields
         if any(post["kind"] in (ANSWER, REVIEW) and not post["container"] for post in self.posts):
             return set()  # replies without ids cannot be matched with other copies
@@ -144,7 +144,7 @@ class Thread:
         if is_from_graphql and read.is_cut_short(fields["comments"]):
             return set()
         whole = self._listed_series()
-        # Listed among the issues, a pull request does not count its comments on code.
+        # In the list of issues, a pull request has no count of its comments on code.
         if "pull_request" in fields and "review_comments" not in fields:
             whole.discard(_ON_CODE)
         for series, count in self._counts().items():
@@ -155,7 +155,7 @@ class Thread:
         return whole
 
     def _counts(self) -> dict[str, int]:
-        """How many replies GitHub says that it has."""
+        """GitHub's own count of the thread's replies, by series."""
         if self.page.section == "discussions":
             return {}
         said = {
@@ -182,7 +182,7 @@ class Thread:
             post["removed"] = _UNSENT
         elif user and user.is_bot:
             post["removed"] = BY_BOT
-        elif read.state(fields) == "commented" and not post["body"]:  # it holds comments on code
+        elif read.state(fields) == "commented" and not post["body"]:  # it only groups code comments
             post["removed"] = _EMPTY
         elif read.state(fields) in ("approved", "dismissed"):
             value = 0 if read.state(fields) == "dismissed" else None  # 0 takes an approval back
@@ -199,7 +199,7 @@ class Thread:
         return f"{self.page.number}#{series}"
 
     def _choose(self, comment: Fields, anchor: str, author: User | None) -> bool:
-        """Whether it is the accepted answer. If the asker did not choose it, add who did."""
+        """Whether this is the accepted answer. Adds an act if someone but the asker chose it."""
         answer = database_id(self._fields.get("answer") or {})
         if not (comment.get("isAnswer") or (answer and answer == database_id(comment))):
             return False
@@ -233,7 +233,7 @@ class Thread:
         return User.of(read.first(fields, *keys), self.page.host)
 
     def _users(self, *keys: str) -> list[User] | None:
-        """None if the file has no such list. A team is no user, and is left out."""
+        """The users listed under `keys`, without teams. None if the file has no such list."""
         if all(self._fields.get(key) is None for key in keys):
             return None
         listed = (each.get("requestedReviewer", each) for each in read.items(self._fields, *keys))

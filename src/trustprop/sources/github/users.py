@@ -16,7 +16,7 @@ from trustprop.sources.tables.typed_formats import whole
 _DELETED = ("", "ghost", "app/")
 # Many bots run under an ordinary account. Talbot and Abbot are people.
 _NAMED_AS_BOT = re.compile(r"(?i:[-_](ro)?bot)$|[a-z\d]Bot$")
-# In a comment, `gh` gives an app's name and no sign that it is one. The rest are well-known bots.
+# Apps, which `gh` does not mark as apps in comments, followed by well-known bots.
 _APPS = re.compile(
     r"github-actions|github-advanced-security|dependabot|renovate|codecov(-commenter|-io)?"
     r"|coveralls|stale|mergify|netlify|vercel|sonar(qube)?cloud|coderabbitai|claassistant|bors"
@@ -31,7 +31,7 @@ _APPS = re.compile(
 
 @dataclass(frozen=True)
 class User:
-    """`number` is the stable id, which `gh` leaves out of comments and reviews."""
+    """A GitHub user. `number` is the stable id, which `gh` leaves out of comments and reviews."""
 
     host: str
     login: str
@@ -41,7 +41,7 @@ class User:
 
     @classmethod
     def of(cls, fields: Fields | None, host: str) -> Self | None:
-        """None for a deleted account."""
+        """The user in these fields, or None for a deleted account."""
         if not fields or (login := whole(fields.get("login") or "")) in _DELETED:
             return None
         is_app = (
@@ -57,7 +57,7 @@ class User:
 
     @property
     def by_login(self) -> str:
-        """Their account where only the login is known. A hash, since a login can be given up."""
+        """The account key if only the login is known. Hashed, since a login can be given up."""
         return f"{self.host}:{mark(self.login.lower())}"
 
     @property
@@ -67,7 +67,7 @@ class User:
 
 
 def account_keys(users: Collection[User]) -> dict[User, str]:
-    """Each person's account. A bare login takes the number that it has elsewhere, if only one."""
+    """Each person's account. A login with no number takes one seen elsewhere, if that is unique."""
     numbered = defaultdict(set)
     for user in users:
         if user.number:

@@ -54,7 +54,7 @@ def is_message(data: bytes, start: int = 0) -> bool:
 
 
 def is_lone_message(data: bytes) -> bool:
-    """As in an .eml file, a Maildir or Sympa's archive."""
+    """Whether the data is one bare message, as in an .eml file, a Maildir or Sympa's archive."""
     return bool(_HEADER.match(data)) and is_message(data)
 
 
@@ -65,7 +65,7 @@ def starts(data: bytes, searched: int = 0) -> list[int]:
 
 
 def messages(file: File, advance: Callable[[int], object]) -> Iterator[tuple[int, bytes]]:
-    """Each message with the line on which it starts. Text before the first comes as one more.
+    """Each message with the line on which it starts. Any preamble is yielded as a message too.
 
     The standard `mailbox` needs a plain file on disk, and starts a message at every "From ", which
     Mailman does not escape in a body.
@@ -92,7 +92,7 @@ def messages(file: File, advance: Callable[[int], object]) -> Iterator[tuple[int
 
 
 class Headers:
-    """`email`'s modern policy would rewrite a masked address, so the raw values are used."""
+    """A message's raw headers. `email`'s modern policy would rewrite a masked address."""
 
     def __init__(self, message: Message) -> None:
         self._raw = {name.lower(): value for name, value in reversed(list(message.raw_items()))}
@@ -102,14 +102,14 @@ class Headers:
         return decoded(self.encoded(name))
 
     def encoded(self, name: str) -> str:
-        """On one line but not decoded, so that a comma in an encoded name splits no list."""
+        """A header unfolded but not decoded, so that an encoded comma cannot split a list."""
         text = self._raw.get(name.lower(), "")
         if not text.isascii():
             text = leniently(text.encode("ascii", "surrogateescape"), None)
         return " ".join(text.split())[:_LONGEST]
 
     def subject(self) -> tuple[str, dict[str | None, str]]:
-        """The subject without its prefixes, and the first `reply`, `forward` and `tag` of those."""
+        """The subject without its prefixes, and the first `reply`, `forward` and `tag` prefix."""
         text, prefixes = self["Subject"], dict[str | None, str]()
         while prefix := _PREFIX.match(text):
             prefixes.setdefault(prefix.lastgroup, prefix[prefix.lastgroup or 0])
@@ -131,7 +131,7 @@ class Headers:
         return found[:1] + found[1:][-_MOST_REFERENCES:]
 
     def message_ids(self, name: str) -> list[str]:
-        """Hashed, since a message id often holds its sender's address."""
+        """The message ids in a header, hashed because they often hold the sender's address."""
         text = self[name]
         return [
             mark(found.replace(" at ", "@").replace(" ", ""))

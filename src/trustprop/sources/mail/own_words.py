@@ -18,7 +18,7 @@ _END = re.compile(
     )""",
     re.MULTILINE | re.VERBOSE | re.IGNORECASE,
 )
-# Notices that stand for a whole message or in the middle of one.
+# Notices about removed parts, which may replace a whole message or appear inside one.
 _NOTICE = re.compile(
     r"""^(?:.{1,200}\.\.\.[ ]?\n)?(?:[^\n:]{1,20}:.{0,200}\n){0,5}
         [^\n:]{1,20}:\s{0,3}<?https?://\S{1,200}/attachments/\d{8}/.*
@@ -58,7 +58,7 @@ _MOST_FIELDS = 12  # lines, with long lists of recipients
 def own_words(message: Message, at: str | None) -> tuple[str, bool]:
     """Plain text without quotations, the signature or any address; and whether it quotes someone.
 
-    at: the word that its archive writes for an @.
+    at: the word that the message's archive writes in place of @.
     """
     parts = [part for part in message.walk() if part.get_content_disposition() != "attachment"]
     by_type = {part.get_content_type(): part for part in reversed(parts)}
@@ -70,7 +70,7 @@ def own_words(message: Message, at: str | None) -> tuple[str, bool]:
         text = html.unescape(re.sub(r"<[^<>]*>", " ", markup))
     else:
         return "", False
-    text = re.sub(r"(?m)^>(?=From )", "", text.replace("\r\n", "\n"))  # as an mbox escapes it
+    text = re.sub(r"(?m)^>(?=From )", "", text.replace("\r\n", "\n"))  # undo mbox's escaping
     text, quotes = _without_quotations(_END.split(text, maxsplit=1)[0])
     return without_addresses(_NOTICE.sub(" ", text), at), quotes
 

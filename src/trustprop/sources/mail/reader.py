@@ -26,9 +26,8 @@ from trustprop.sources.reader import Reader
 from trustprop.sources.tables.table import Hints
 
 MAIL = "mail"
-"""The origin of every mail message, since their ids are unique everywhere."""
+"""The one origin of all mail, since message ids are globally unique."""
 
-_BATCH = 5_000  # messages to tokenise at once
 _COLUMNS = {
     **{name: SCHEMAS["accounts"][name] for name in Sender._fields},
     **{name: SCHEMAS["posts"][name] for name in ("id", "thread", "references", "created", "site")},
@@ -40,7 +39,7 @@ _SOON = timedelta(days=3)  # a weekend; after it, the same subject is more likel
 _SAYS_NOTHING = r"^\W*(help|question|hi|hello|no subject)?\W*$"
 
 _LIST_ID = re.compile(r"(?:<|^)([\w.-]+?)(?:\.lists?|\.mail)?(?:\.[\w-]+){1,2}>?$")
-# As HyperKitty names a file, and Sympa and Google Takeout a folder.
+# A list's address, as HyperKitty names its files, and Sympa and Google Takeout their folders.
 _NAMED_BY_ADDRESS = re.compile(r"([\w.+-]+)@([\w.-]+?)(?:-\d{4}-.*)?(?:\.(?:mbox|txt|gz|zip))*")
 _NAMES_NO_LIST = re.compile(r"\d{4}|(mbox|archive|topics)$")
 _NAMES_NO_LIST_AS_FOLDER = re.compile(r"\d+(-\d+)?$|(cur|new|tmp|arctxt)$")
@@ -91,13 +90,12 @@ class Mail(Reader):
             self._add(rows, name)
 
     def _add(self, rows: list[dict[str, Any]], name: str) -> None:
-        """The list is named by List-Id, or else by the subjects' usual [tag], or else `name`."""
+        """Add messages. Their list is named by List-Id, or else the usual [tag], or else `name`."""
         posts = pl.DataFrame(rows, _COLUMNS)
         site = pl.col("site").fill_null(_usual_tag(posts["tag"]) or name)
         posts = _with_unmarked_replies(posts.with_columns(site, origin=pl.lit(MAIL)))
         own_text = pl.when(pl.col("references").is_null()).then(post_text()).otherwise("body")
-        for batch in posts.iter_slices(_BATCH):
-            self.into.add_posts(batch, own_text)
+        self.into.add_posts(posts, own_text)
         self.into.add("accounts", posts.select(Sender._fields).drop_nulls("account").unique())
 
 
@@ -116,7 +114,7 @@ def _row(data: bytes) -> dict[str, Any]:
         "created": headers.sent(),
         "site": _listed_name(headers["List-Id"]),
         "title": " ".join(without_addresses(subject, at).split()) or None,
-        # The collector takes both for HTML, in which `x <- 1` would open a tag.
+        # The collector reads `body` and `text` as HTML, in which `x <- 1` would open a tag.
         "body": body.replace("<", " "),
         "text": html.escape(_BRACKETED_LINK.sub(" ", body), quote=False),
         "tag": prefixes.get("tag"),
@@ -128,8 +126,8 @@ def _row(data: bytes) -> dict[str, Any]:
 def _with_unmarked_replies(rows: pl.DataFrame) -> pl.DataFrame:
     """Mark replies that have neither references nor "Re:" with an empty list of `references`.
 
-    Mailman's text archives drop "Re:", so there it is enough to quote someone, or to follow
-    someone else's message with the same subject soon.
+    Mailman's text archives drop "Re:", so there a message is a reply if it quotes someone, or
+    comes soon after someone else's message with the same subject.
     """
     subject, created = pl.col("title").str.to_lowercase(), pl.col("created")
     same = ("site", subject)

@@ -44,7 +44,7 @@ _LETTERS_COMPARED = 3
 
 
 class Mailbox(NamedTuple):
-    """`phrase` is the text in the name's place, and `written` the text in the address's."""
+    """A parsed mailbox: `phrase` is the display name, and `written` the address as it appears."""
 
     phrase: str
     written: str
@@ -69,13 +69,13 @@ def sender(headers: Headers, given: Mailbox) -> Sender:
         return Sender(mark(key) if key else None, None, name, [])
 
     account, links = mark(address.text), [address.link]
-    if address.is_shortened:  # many people share one, so the name is part of the account
+    if address.is_shortened:  # many people share a shortened address, so add the name to the key
         account, links = mark(f"{address.text} {(name or '').casefold()}"), []
     if name and not address.is_scrambled:
         shortened = f"{address.local[:_LETTERS_COMPARED]}@{address.domain}"
         links.append(mark(f"shortened {shortened} {name}".lower()))
 
-    # Claim the accounts that hold their other messages, whose address could not be made out.
+    # Claim the accounts made for this sender's other messages, where the address was unreadable.
     claims = {written}
     if name and (relayed or " " in name):  # a first name alone fits too many people
         claims.add(name)
@@ -85,7 +85,7 @@ def sender(headers: Headers, given: Mailbox) -> Sender:
 
 
 def mailbox(text: str) -> Mailbox:
-    """From `Ada <ada@x.org>`, `Ada ada@x.org` or `ada at x.org (Ada)`, however it is masked."""
+    """Parse `Ada <ada@x.org>`, `Ada ada@x.org` or `ada at x.org (Ada)`, however it is masked."""
     text = text.strip()[:_LONGEST]
     parts = next(filter(None, (form.fullmatch(text) for form in _FORMS)), None)
     phrase, written = (parts["name"] or "", parts["address"]) if parts else ("", text)
@@ -93,13 +93,13 @@ def mailbox(text: str) -> Mailbox:
 
 
 def _mailboxes(encoded: str) -> list[Mailbox]:
-    """Those in a header such as `Cc` that have an address."""
+    """The mailboxes in a header such as `Cc`, except those with no address."""
     found = (mailbox(decoded(each)) for each in _ONE_OF_SEVERAL.findall(encoded))
     return [each for each in found if each.address]
 
 
 def _shown_name(phrase: str, at: str | None) -> str | None:
-    """Without quotation marks or any address."""
+    """The display name without quotation marks or addresses, or None."""
     name = re.sub(r"""[<>()"\\]|\S*[@|]\S*""", " ", without_addresses(phrase, at))
     name = " ".join(name.split())
     name = name[1:-1].strip() if name.startswith("'") and name.endswith("'") else name
@@ -119,7 +119,7 @@ def _true_sender(headers: Headers, given: Mailbox) -> Mailbox | None:
             return Mailbox(phrase, relay, Address(f"{parts[1]}@{parts[2]}"))
 
     def others(*names: str) -> list[Mailbox]:
-        """Last first, since Mailman adds the sender after those who were there."""
+        """Mailboxes other than the list's, last first, since Mailman appends the sender."""
         every = [each for name in names for each in reversed(_mailboxes(headers.encoded(name)))]
         return [each for each in every if not _is_the_list(each, headers, relay)]
 
@@ -155,7 +155,7 @@ def _is_the_list(box: Mailbox, headers: Headers, *known: str) -> bool:
 
 
 def _sender_in_name(given: Mailbox, others: list[Mailbox]) -> Mailbox | None:
-    """For "via" in other languages: someone whose name is in `From` beside the list's name."""
+    """Whoever of `others` is named in `From` beside the list. This covers "via" in any language."""
     if not given.address:
         return None
     list_name, whole = _words(given.address.local), _words(given.phrase)
@@ -167,7 +167,7 @@ def _sender_in_name(given: Mailbox, others: list[Mailbox]) -> Mailbox | None:
 
 
 def _is_called(box: Mailbox, name: set[str]) -> bool:
-    """Whether its name matches, or else its address, as with "ada" or "ada.quill" for Ada Quill."""
+    """Whether the mailbox has this name or, if unnamed, an address like "ada" or "ada.quill"."""
     if own := _words(without_addresses(box.phrase)):
         return own == name
     local = _words(box.address.local) if box.address else set()

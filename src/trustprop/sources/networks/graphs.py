@@ -22,7 +22,7 @@ def is_graph(source: Any) -> bool:
 
 
 def read_graph(graph: Any, hints: Hints, into: Collector) -> None:
-    """An edge's attributes are a table's columns, and a node's `label` or `name` names it."""
+    """Add the edges as ratings, with attributes as columns. Nodes are named by `label`/`name`."""
     nodes, edges = (
         _of_igraph(graph) if hasattr(graph, "vs") else (dict(graph.nodes), graph.edges.data())
     )

@@ -23,7 +23,7 @@ from trustprop.sources.tables.table import LINE, Hints, Table
 
 _COMMENTS = r"(?:[ \t]*(?:[#%].*)?\n)*"
 _KONECT = r"(?m)^%\s*(sym|asym|bip)\b[ \t]*(\w*)"
-# At a comment's start, as in "# Undirected graph: ..." or "# type: bipartite".
+# A declaration at a comment's start, as in "# Undirected graph: ..." or "# type: bipartite".
 _IN_WORDS = (
     r"(?m)^[#%]+ *(?:(?:this is )?an? |\w+: *)?((?:(?:undirected|bipartite)\b[ ,]*)+)"
     r"(?![a-z]* *[:=] *(?:false|no|0)\b)(?<![ ,])"
@@ -194,7 +194,7 @@ def _matrix_ratings(name: str, text: str, hints: Hints) -> pl.DataFrame:
 
 
 def _from_array(table: Table, size: int, symmetry: str) -> Table:
-    """Entries come column by column; if symmetric, only the lower triangle. A zero is no rating."""
+    """Ratings from a dense, column-major matrix (lower triangle if symmetric), without zeros."""
     if symmetry == "general":
         _check_count(table, size * size)
         column, row = np.divmod(np.arange(size * size), size)

@@ -1,4 +1,4 @@
-"""The files of one export: lists of its conversations and people, and a folder for each."""
+"""One export's files: lists of conversations and people, and a folder for each conversation."""
 
 import unicodedata
 from collections import defaultdict
@@ -47,13 +47,13 @@ class Export:
         return (each for days in self.folders.values() for day in days.values() for each in day)
 
     def days(self) -> list[str]:
-        """Every day from its first to its last."""
+        """Every date from the export's first day to its last."""
         days = [date.fromisoformat(day) for days in self.folders.values() for day in days]
         first, last = min(days), max(days)
         return [str(first + timedelta(n)) for n in range((last - first).days + 1)]
 
     def team(self) -> str | None:
-        """The workspace's id. Guests from other workspaces have their own."""
+        """The workspace's id: the commonest team id, since guests carry their own workspace's."""
         teams = sorted(filter(None, (message.team for message in self.messages())))
         return mode(teams) if teams else None
 
@@ -66,7 +66,7 @@ class Export:
                 self.bots.add(user["id"])
 
     def add_conversations(self, kind: str, conversations: list[Fields]) -> None:
-        """A direct message has no name, and its folder is called after its id."""
+        """Index conversations by folder name. A direct message has no name, so its id is used."""
         public: dict[str, Channel] = {}
         for each in conversations:
             is_public = kind == "channels" and not any(
@@ -80,7 +80,7 @@ class Export:
 
 
 def _folder_name(name: str) -> str:
-    """A zip file that does not declare its names to be UTF-8 is read as code page 437."""
+    """A normalised folder name. Undoes code page 437, used for zips that do not declare UTF-8."""
     with suppress(UnicodeError):
         name = name.encode("cp437").decode()
     return unicodedata.normalize("NFKC", name).lower()  # Slack narrows katakana in folders' names

@@ -1,4 +1,4 @@
-"""What one message of an export says."""
+"""Parsing one message of a Slack export."""
 
 import html
 import re
@@ -31,7 +31,7 @@ _TITLE = 80  # characters
 
 
 class Names(NamedTuple):
-    """Each may be empty. The username is never shown, since it is often from an address."""
+    """A person's names; any may be empty. The username, often from an address, is never shown."""
 
     real: str = ""
     display: str = ""
@@ -41,7 +41,7 @@ class Names(NamedTuple):
     def of(cls, profile: Fields) -> Self:
         names = (whole(profile.get(key) or "") for key in ("real_name", "display_name", "name"))
         real, display, username = (re.sub(PLAIN_ADDRESS, "", name).strip() for name in names)
-        # Nobody sees a username, so the same two letters in a post are a word, such as "fp".
+        # Drop usernames of up to two letters: members never see them, so "fp" in a post is a word.
         return cls(real, display, username if len(username) > 2 else "")
 
 
@@ -101,11 +101,11 @@ class Message:
 
     @property
     def body(self) -> str:
-        """What is tokenised."""
+        """The text to tokenise, without quotations, mentions, links or emoji."""
         return _NOT_WORDS.sub(" ", self.markup)
 
     def text(self, names: Mapping[str, str]) -> str:
-        """As a member reads it. A channel is never named, since it may be or become private."""
+        """The text as members see it, but without channel names, which may be or become private."""
 
         def spelt(found: re.Match[str]) -> str:
             target, _, label = (found[1] or "").partition("|")
@@ -119,7 +119,7 @@ class Message:
 
     @property
     def title(self) -> str:
-        """A thread has none of its own, so its first words stand in."""
+        """The message's first words, since Slack threads have no titles."""
         opening = html.unescape(" ".join(self.body.split())[: 10 * _TITLE])
         opening = re.sub(PLAIN_ADDRESS, "[address]", opening)
         title = shorten(opening, _TITLE, placeholder="…")

@@ -39,7 +39,7 @@ _Filed = tuple[str, str, Message]  # a message with its channel's id and its day
 
 
 class Slack(Reader):
-    """Only channels.json shows which folders are public, so all files are read first."""
+    """Reads all files before adding posts, since only channels.json shows what is public."""
 
     spans_folders = True
 
@@ -160,9 +160,9 @@ class Slack(Reader):
         for channel, day, message in messages:
             post = self._post(channel, message)
             posts.append(post | {"container": f"{channel}/{day}", "seen": seen})
-            # The newest export comes first, and only its reactions still stand.
+            # Exports come newest first. Take a message's reactions only from its newest copy.
             if post["account"] and not post["removed"] and post["id"] not in self._added:
-                # Nothing dates a reaction, so it takes its message's time.
+                # Reactions have no timestamp, so use the message's.
                 act = {"kind": REACTION, "origin": SLACK, "post": post["id"]}
                 givers = (giver for giver in message.praised_by if giver not in self._bots)
                 acts += [act | {"giver": account_of(g), "time": message.created} for g in givers]
@@ -203,7 +203,7 @@ class Slack(Reader):
 
 
 def _ids(channel: str, messages: list[Message]) -> list[str]:
-    """With their threads' ids, since a reply shows that its thread's opening was not removed."""
+    """The ids of the messages and their threads, since a reply shows that its opening remains."""
     return sorted(
         {f"{channel}/{stamp}" for each in messages for stamp in (each.stamp, each.thread)}
     )

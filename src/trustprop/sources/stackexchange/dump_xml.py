@@ -58,7 +58,7 @@ _CUT_SHORT = [
     )
 ]
 _CHUNK = limits.MEGABYTE
-_BATCH = 8 * limits.MEGABYTE  # of XML parsed at once, which bounds the memory in use
+_BATCH = 8 * limits.MEGABYTE  # bytes of XML parsed at once, which bounds the memory in use
 _LONGEST_REFERENCE = 12  # bytes; &#x10FFFF; has ten
 # Real dumps hold characters that XML forbids, both bare and as references.
 _FORBIDDEN_REFERENCE = re.compile(
@@ -78,7 +78,7 @@ def _allowed(chunk: bytes) -> bytes:
 class DumpParser:
     """Takes a file's bytes through `write`, and hands batches of its rows to `deliver`.
 
-    The root element tells which table it is. Those that we do not use deliver nothing. A batch is
+    The root element tells which table it is. Unused tables deliver nothing. A batch is
     a function that makes the table, which may run on another thread.
     """
 

@@ -30,7 +30,7 @@ from trustprop.sources.files.limits import MEGABYTE
 from trustprop.sources.stackexchange.tables import host_of
 
 _ITEM = "stackexchange"
-_WANTED = re.compile(r"[a-z0-9.]+(-(Posts|Users|Votes))?\.7z(\.\d{3})?")
+_WANTED = re.compile(r"[a-z0-9.]+(-(Posts|Users|Votes|PostLinks))?\.7z(\.\d{3})?")
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ class _Transfer:
     furthest: int = 0
 
     def attempt(self) -> bool:
-        """Whether the file is now whole. A cut is no failure if new bytes came before it."""
+        """Download more; return whether the file is whole. A cut after new bytes is no failure."""
         self._report(_size(self.part))
         before = self.furthest
         try:

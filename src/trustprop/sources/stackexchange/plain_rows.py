@@ -1,7 +1,7 @@
 """Rows as Stack Exchange writes them, `<row A="1" B="2" />`, read all at once.
 
-No value holds a quotation mark, so splitting at those leaves names and values in turn. That is
-several times faster than an XML parser, which still reads whatever is written in any other way.
+No value holds a quotation mark, so splitting at quotation marks gives names and values in turn.
+That is several times faster than the XML parser, which remains the fallback for any other form.
 """
 
 import re
@@ -39,7 +39,7 @@ class PlainRows:
 
     @classmethod
     def of(cls, xml: bytes) -> Self | None:
-        """None unless `xml` is whole rows, plainly written."""
+        """Parse `xml`, or return None unless it is only complete rows in the plain form."""
         try:
             pieces = pl.Series(["/>" + xml.decode()]).str.split('"').explode()
         except UnicodeDecodeError:
@@ -67,7 +67,7 @@ class PlainRows:
         return cls(values, names.tolist(), name, row, lines, references)
 
     def columns(self, attributes: Iterable[str]) -> pl.DataFrame:
-        """A row for each row, with null where it lacks the attribute."""
+        """A frame with a column for each attribute, null where a row lacks it."""
         columns = []
         for attribute in attributes:
             places = np.full(len(self.lines) - 1, -1)
@@ -80,7 +80,7 @@ class PlainRows:
 
 
 def _references(xml: bytes) -> dict[str, str] | None:
-    """What each reference stands for; None if one is faulty."""
+    """The character for each XML reference, such as &amp;. None if any reference is invalid."""
     references = dict(_USUAL)
     for number in map(bytes.decode, set(_UNUSUAL.findall(xml))):
         code = int(number[1:], 16) if number.startswith("x") else int(number or 0)

@@ -21,7 +21,7 @@ ParserFor = Callable[[str, str], DumpParser]
 
 
 def read_archive(file: File, parser_for: ParserFor) -> bool:
-    """Feed the posts, users and votes in the archive to their parsers. True if it has any."""
+    """Feed the archive's posts, users, votes and post links to parsers. True if it has any."""
     path = Path(file.name)
     try:
         with ExitStack() as stack:

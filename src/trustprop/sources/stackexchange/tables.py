@@ -15,7 +15,7 @@ _LAST_REAL_ID = 10**9
 _OWN_DOMAINS = (
     r"([a-z]+\.)*(stackoverflow|superuser|serverfault|askubuntu|stackapps|mathoverflow)\.(com|net)"
 )
-_DUPLICATE = "3"  # a LinkTypeId; the other one only says that a post mentions another
+_DUPLICATE = "3"  # a LinkTypeId; the only other type means that one post mentions another
 _VOTE_VALUES = {"1": 0, "2": 1, "3": -1}  # by VoteTypeId: accepted, up, down
 
 
@@ -45,7 +45,7 @@ def read_dump_table(table: Table, into: Collector, host: str) -> None:
 
 
 def _is_planted(table: Table) -> pl.Series:
-    """Recent dumps hold made-up posts by the site's robot, under ids that no real post has."""
+    """Which rows are the fake posts of recent dumps: by the site's bot, with impossible ids."""
     is_beyond = table["id"].cast(pl.Int64, strict=False) > _LAST_REAL_ID
     return (is_beyond & (table["author"] == "-1")).fill_null(False)
 

@@ -13,7 +13,7 @@ from trustprop.sources.tables.values import present
 
 _SECOND = 10**6  # microseconds
 _DAY = 86_400  # seconds
-_NO_DATE = r"^0000-00-00[0: T.]*$"  # as MySQL writes a missing one
+_NO_DATE = r"^0000-00-00[0: T.]*$"  # how MySQL writes a missing date
 _EARLIEST, _LATEST = datetime(1000, 1, 1), datetime(3000, 1, 1)  # any other year is a misreading
 _LONGEST_DAY = 40  # characters; "Wednesday, the 30th of September, 2020" fits
 # The unit of a column of numbers is inferred from the range that holds them all.
@@ -21,7 +21,7 @@ _YEARS = (1900, 2100)
 _RUN_TOGETHER = {"%Y%m%d": (19e6, 21e6), "%Y%m%d%H%M%S": (19e12, 21e12)}  # the same years
 _SPREADSHEET_DAYS = (20_000, 80_000)  # days since 1899-12-30: the years 1954 to 2119
 _SPREADSHEET_1970 = 25_569  # the day on which Unix time starts
-_MOST_UNIX_SECONDS = 1e11  # the year 5138, so a larger number numbers in a smaller unit
+_MOST_UNIX_SECONDS = 1e11  # the year 5138, so a larger number must be in a smaller unit
 _ZONES = {"UTC": 0, "GMT": 0, "Z": 0, "EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6}
 _ZONES |= {"PST": -8, "PDT": -7, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9}
 _CLOCK = (
@@ -39,7 +39,7 @@ _UNCLEAR = (
 
 
 def times(table: Table, column: str, is_needed: bool = True) -> pl.Series:
-    """A date that is unclear or unknown is an error if it `is_needed`, and otherwise null."""
+    """Parse a column of times. An ambiguous or unreadable one raises if `is_needed`, or is null."""
     cells = present(table[column])
     cells = cells.set(cells.str.contains(_NO_DATE).fill_null(False), None)
     iso = cells.str.replace(" ", "T", literal=True)
@@ -68,7 +68,7 @@ def one_time(text: str | date, option: str) -> datetime:
 
 
 def _from_numbers(table: Table, column: str, numbers: pl.Series) -> pl.Series:
-    """Years, 20210314, a spreadsheet's day numbers or Unix times, as the whole column shows."""
+    """Numbers as years, YYYYMMDD, spreadsheet days or Unix times, judged by the column's range."""
     known = numbers.filter(numbers.is_finite())
     if known.is_empty():
         return pl.repeat(None, len(numbers), dtype=TIME, eager=True)
@@ -94,7 +94,7 @@ def _from_numbers(table: Table, column: str, numbers: pl.Series) -> pl.Series:
 
 
 def _from_text(table: Table, cells: pl.Series, is_needed: bool) -> pl.Series:
-    """Days are few, so each distinct one is parsed alone; clock times are read all at once."""
+    """Parse written dates: each distinct day alone, as they are few, and clock times in bulk."""
     parts = cells.str.extract_groups(_CLOCK).struct.unnest()
     days = (parts["before"] + parts["after"].fill_null("")).fill_null(cells)
     distinct = days.drop_nulls().unique().to_list()

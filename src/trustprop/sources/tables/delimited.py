@@ -44,7 +44,7 @@ def most_regular(samples: dict[str, list[Row]], may_be_one_column: bool) -> str:
 
 
 def split(name: str, text: str, separator: str, first_line: int = 1) -> Iterator[pl.DataFrame]:
-    """Batches of LINE and `cells`."""
+    """Split the text into batches of rows, each with its LINE and a list of `cells`."""
     if '"' not in text:
         yield from _split_unquoted(text, separator, first_line)
         return

@@ -23,13 +23,13 @@ PERSON_HEADING = re.compile(
 )
 """Simplified headings that no person would have as a name."""
 
-_MOST_ROWS_ABOVE = 5  # full rows above a header; an export's title block has no more
+_MOST_ROWS_ABOVE = 5  # full-width rows above a header; no export's title block has more
 _CELLS_QUOTED = 8  # in an error; enough to recognise the row
 _NUMBER = re.compile(r"[+−-]?[\d.,]*\d(?:e[+-]?\d+)?%?", re.IGNORECASE)
 
 
 class UnknownColumnsError(InputError):
-    """A table that fits no layout. `rows` are its first."""
+    """A table fits no layout. `rows` are its first rows."""
 
     def __init__(self, message: str, rows: Sequence[Row] = ()) -> None:
         super().__init__(message)
@@ -48,7 +48,7 @@ class Header:
 
 
 def width(row: Row) -> int:
-    """Cells up to the last one that is filled."""
+    """The number of cells up to the last non-empty one."""
     return max((position + 1 for position, cell in enumerate(row) if cell), default=0)
 
 
@@ -95,7 +95,7 @@ def data_rows(rows: Sequence[Row]) -> list[int]:
 
 
 def assumed_header(name: str, rows: Sequence[Row], kinds: Sequence[str], hints: Hints) -> Header:
-    """For a table without a known header: the columns in `columns=`, or the usual order."""
+    """The header to assume for a table with no known one: `columns=`, or the usual order."""
     _, common = regularity(rows)
     indexes = data_rows(rows)
     data = [rows[index] for index in indexes]
@@ -172,7 +172,7 @@ def columns_with(hints: Hints, pairs: Mapping[str, str]) -> str:
 
 
 def is_member_list(rows: Sequence[Row]) -> bool:
-    """Whether most rows have one address. Ratings between addresses have two."""
+    """Whether most rows have exactly one e-mail address. Ratings between addresses have two."""
     if not rows or {"parent", "body"} & set(LAYOUTS["posts"].positions(rows[0])):
         return False
     counts = [sum(bool(re.search(ADDRESS, cell or "")) for cell in row) for row in rows]
@@ -190,13 +190,14 @@ def _is_comment(row: Row) -> bool:
 
 
 def is_value(cell: str | None, hints: Hints) -> bool:
-    """Whether it is a number or a named rating."""
+    """Whether the cell is a number or a named rating."""
     known = (level.lower() for level in [*hints.levels, hints.unknown or ""])
     return bool(cell and (_NUMBER.fullmatch(cell) or cell.lower() in known))
 
 
 def is_heading(row: Row, below: Sequence[Row], hints: Hints) -> bool:
-    """Whether `row` is a header: it has no number, and words for people or above numbers."""
+    """Whether `row` is a header: it has the headings of ratings, or it has no numbers and either
+    starts with two words for people or has a word above a column of numbers."""
     if LAYOUTS["ratings"].match(row):
         return True
     if any(re.search(r"\d", cell or "") for cell in row[2:]):

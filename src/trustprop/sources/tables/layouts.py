@@ -8,10 +8,10 @@ from functools import lru_cache
 
 @dataclass(frozen=True)
 class Layout:
-    """`columns` gives, for each of ours, the headings that mean it, the surest first.
+    """A kind of table. `columns` maps each of our columns to its accepted headings, best first.
 
     A table with no header has the columns of `bare`, of which the last ones may be missing.
-    If the `expected` column is missing, any unknown heading is an error, since it might be that.
+    If the `expected` column is missing, an unknown heading is an error, as it may be that column.
     Where `is_open`, other columns are kept under their own headings.
     """
 
@@ -87,7 +87,7 @@ _IN_THREAD = {
     "name": f"username {_POST['name']}",
     "title": "topictitle subject",
     "body": "cooked raw text content",
-    "score": "",  # Discourse's own is a measure of reading, so `likes` comes first
+    "score": "",  # Discourse's `score` measures reading, so `likes` takes precedence
     "likes": "likecount votes",
     "site": "forum",
     "category": "categoryname",
@@ -169,9 +169,9 @@ LAYOUTS = {
 }
 
 FRAME_KINDS = ("posts", "ratings", "threads")
-"""What a source that has no file name can be. Of two that fit a header as well, the first wins."""
+"""The kinds that a source with no file name can be. If two fit equally well, the first wins."""
 
-# Columns alone cannot tell these from, say, a table of posts whose `parent` has another heading.
+# These kinds are told by file name. By columns they look like posts with an unknown `parent`.
 _KINDS_BY_NAME = {
     "only questions": r"^(?!.*(answer|vote|comment|post|follow)).*question",
     "only answers": r"^(?!.*(question|vote|comment|post|follow)).*answer",

@@ -67,7 +67,7 @@ def table_from_frame(
 def frame_header(
     name: str, columns: list[str], kinds: Sequence[str], hints: Hints
 ) -> tuple[Header, dict[str, int]]:
-    """A frame's header, and where each column that we keep stands."""
+    """A frame's header, and the position of each column that we keep."""
     header = known_header([columns], kinds, hints)
     if not header and not (hints.columns and "=" not in hints.columns[0]):
         raise unknown_columns(name, [columns], kinds, hints)
@@ -78,7 +78,7 @@ def frame_header(
 def table_from_text(
     name: str, text: str, header: Header, separator: str, hints: Hints, first_line: int = 1
 ) -> Table:
-    """Delimited text: a whole file, or its rows from a later line on."""
+    """The table in delimited text: a whole file, or its rows from `first_line` on."""
     header = header if first_line == 1 else replace(header, first=0)
     table = replace(_empty(name, header, hints, "line"), decimal_comma=separator == ";")
     return _from_cells(table, header, delimited.split(name, text, separator, first_line))
@@ -94,7 +94,7 @@ def dialect_of(name: str, text: str, kinds: Sequence[str], hints: Hints) -> tupl
             " what comes before the first message."
         )
     if headers:
-        # The most columns named, then the earliest row, then any separator but a space.
+        # Prefer the most columns named, then the earliest row, then any separator but a space.
         fits = {
             each: (len(header.positions), -header.first, each != " ", width(header.headings))
             for each, header in headers.items()
@@ -143,7 +143,7 @@ def known_header(rows: Sequence[Row], kinds: Sequence[str], hints: Hints) -> Hea
 
     def ours(row: Row) -> Row:
         plain = [simplified(cell or "") for cell in row]
-        # A heading of ours gives way only if this row has the one that is renamed to it.
+        # If another heading in this row is renamed to one of ours, set the original one aside.
         taken = {simplified(renamed[each]) for each in plain if each in renamed}
         return [
             renamed.get(each, f"their {cell}" if each in taken else cell)
@@ -154,7 +154,7 @@ def known_header(rows: Sequence[Row], kinds: Sequence[str], hints: Hints) -> Hea
 
 
 def _positions(name: str, header: Header, count: int, hints: Hints) -> dict[str, int]:
-    """Where each column that we keep stands."""
+    """The position of each column that we keep."""
     if count > limits.COLUMNS:
         raise InputError(f"{name} has more than {limits.COLUMNS:,} columns.")
     positions = dict(header.positions)
@@ -232,7 +232,7 @@ def _not_data(table: Table, header: Header, rows: pl.DataFrame) -> pl.Series:
 
 
 def _filled(table: Table, rows: pl.DataFrame) -> Table:
-    """The table with these rows, which have LINE and text, trimmed and in Unicode's NFC form."""
+    """Fill the table with `rows` (LINE and text columns), trimmed and normalised to NFC."""
     text = pl.exclude(LINE)
     rows = rows.with_columns(text.str.strip_chars().replace("", None))
     for cells in rows.drop(LINE):

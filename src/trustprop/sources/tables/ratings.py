@@ -53,7 +53,7 @@ def _is_undirected(table: Table) -> pl.Series | bool:
 
 
 def _ratings(table: Table) -> pl.Series:
-    """Numbers, with names replaced by `levels=` and `unknown=` by null."""
+    """The ratings as numbers: names are mapped by `levels=`, and the `unknown=` value is null."""
     cells = table["rating"]
     unknown = (table.hints.unknown or "").lower()
     if table.hints.unknown != "":

@@ -71,7 +71,7 @@ class Tables(Reader):
     def _is_dump(self, container: str, tables: list[Table]) -> bool:
         """Whether these are a Stack Exchange dump's tables, whose user ids are local to a site.
 
-        They are if they have its `OwnerUserId`, and come with users or votes or update a dump.
+        That needs authors under `OwnerUserId`, and either users or votes, or a dump in the store.
         """
         authors = [table.headings["author"] for table in tables if "author" in table.headings]
         others = [table for table in tables if table.kind in ("users", "votes")]

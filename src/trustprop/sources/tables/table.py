@@ -12,7 +12,7 @@ from trustprop.model.records import Dropped
 LINE = "#line"
 
 TOGETHER = "read together"
-"""The fact that one table completes another's rows, so their folder must be read as a whole."""
+"""A key in `Facts`: one table completes another's rows, so their folder must be read whole."""
 
 
 @dataclass
@@ -39,7 +39,7 @@ class Hints:
     unknown: str | None = None
     absent: str | None = None  # what to do with posts and channels that newer files lack
     has_dump: bool = False  # the store holds a dump, of which a lone Posts.csv may be a part
-    facts: Facts | None = None  # where a file is read in pieces
+    facts: Facts | None = None  # set when a file is read in pieces
 
     def anywhere(self, fact: Hashable, is_here: bool) -> bool:
         """Whether a fact holds in this piece of the input, or was found in another."""

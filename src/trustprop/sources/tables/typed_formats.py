@@ -32,7 +32,7 @@ def parquet(
 
 
 def sheets(name: str, data: bytes) -> dict[str, pl.DataFrame]:
-    """LINE and `cells` for each sheet that has any."""
+    """The non-empty sheets by title, each as a frame of LINE and `cells`."""
     import fastexcel
 
     try:
@@ -72,8 +72,8 @@ def _check_workbook(name: str, data: bytes) -> None:
 
 
 def json_documents(name: str, text: str) -> list[Any]:
-    """The objects in JSON values that lie end to end, as lines or saved pages do. A list gives
-    its items. Numbers with a fraction stay as they were typed."""
+    """Parse concatenated JSON values, such as JSON Lines or saved pages. A top-level list gives
+    its items. Numbers with a fraction stay as text."""
     decoder, end = json.JSONDecoder(parse_float=str), 0
     documents: list[Any] = []
     while value := _NOT_BLANK.search(text, end):
@@ -106,7 +106,7 @@ def json_rows(name: str, text: str) -> pl.DataFrame:
 
 
 def _as_objects(documents: list[Any]) -> list[Any]:
-    """Data Explorer, and pandas when asked, list the columns once and each row as a list."""
+    """Rows as objects, if the JSON lists its columns once, as Data Explorer and pandas can."""
     match documents:
         case [{"columns": [*columns], "rows": [*rows]}] | [
             {"columns": [*columns], "data": [*rows]}
@@ -116,7 +116,7 @@ def _as_objects(documents: list[Any]) -> list[Any]:
 
 
 def whole(text: str) -> str:
-    """Text without the halves of surrogate pairs that JSON can hold and Unicode cannot."""
+    """The text with lone surrogates replaced, since JSON can hold them but UTF-8 cannot."""
     return text.encode(errors="replace").decode()
 
 

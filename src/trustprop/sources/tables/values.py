@@ -41,7 +41,7 @@ def numbers(table: Table, column: str, *, whole: bool = False, advice: str = "")
 
 
 def _with_decimal_points(table: Table, column: str, cells: pl.Series) -> pl.Series:
-    """Numbers as Python writes them. The whole column shows what its commas and points mean."""
+    """Rewrite numbers in Python's notation. The whole column decides what `,` and `.` mean."""
     text = (
         cells.str.normalize("NFKC")
         .str.replace_all("[−–]", "-")

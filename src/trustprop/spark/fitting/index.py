@@ -30,7 +30,7 @@ def divide_threads(space: Workspace, posts: pl.DataFrame, credit: Floats) -> int
 
 
 def index_blocks(cluster: Cluster, blocks: int, shards: int) -> None:
-    """The index is left in `shards` runs of posts."""
+    """Build the thread index, and save it in `shards` ranges of consecutive posts."""
     space = cluster.space
 
     def weigh(number: int) -> None:

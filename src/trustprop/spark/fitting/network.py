@@ -28,7 +28,7 @@ class Measured(Ratings):
 
 @dataclass(frozen=True)
 class OnDisk:
-    """`edges` cut the ratings into slices that each fit in a task."""
+    """The ratings as memory-mapped columns. `edges` are the bounds of slices that fit in a task."""
 
     space: Workspace
     edges: tuple[int, ...]
@@ -53,18 +53,18 @@ class OnDisk:
         return cls(space, (*range(0, len(whole), size), len(whole)))
 
     def whole(self) -> Measured:
-        """Nothing is read until it is used."""
+        """All the ratings, memory-mapped, so that nothing is read until it is used."""
         return Measured(**_mapped(self.space), **self.space.fetch("network", "facts"))
 
     def slices(self) -> Iterator[Measured]:
-        """Each is mapped anew, so that its memory is freed after use."""
+        """Yield each slice, memory-mapped anew so that its memory is freed after use."""
         facts = self.space.fetch("network", "facts")
         for start, end in pairwise(self.edges):
             columns = {name: each[start:end] for name, each in _mapped(self.space).items()}
             yield Measured(**columns, **facts)
 
     def touching(self, is_chosen: Flags) -> tuple[Ratings, Flags]:
-        """The ratings that these people gave or got, and which of all the ratings they are."""
+        """The ratings that these people gave or got, and their mask over all the ratings."""
         wanted, found = [], []
         for some in self.slices():
             wanted.append(is_chosen[some.rater] | is_chosen[some.ratee])

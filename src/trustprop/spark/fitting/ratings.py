@@ -1,4 +1,4 @@
-"""The models of ratings. Tasks add up triads and make examples, and one learns from those."""
+"""The models of ratings. Many tasks sum triads and make examples. One task then fits the model."""
 
 import numpy as np
 
@@ -78,7 +78,7 @@ def _walkable(space: Workspace) -> Walkable:
 
 
 def _hide(cluster: Cluster, network: OnDisk, plan: Plan, seed: int) -> range:
-    """A task for each way of hiding, with the ratings of the sampled people."""
+    """Make examples by hiding the sampled people's ratings, with a task for each way of hiding."""
     space = cluster.space
 
     def sample() -> int:
@@ -104,11 +104,11 @@ def _hide(cluster: Cluster, network: OnDisk, plan: Plan, seed: int) -> range:
 
 
 def _look_forward(cluster: Cluster, network: OnDisk, plan: Plan, seed: int) -> range:
-    """A task for each batch of examples, with the ratings of its pairs' people."""
+    """Make forward examples, with a task per batch that loads only its own people's ratings."""
     space = cluster.space
 
     def choose() -> int:
-        """Who is established depends on all that came before, so this cannot be divided."""
+        """Choose the batches, in one task, since who is established depends on all the past."""
         course = Course.of(whole := network.whole())
         space.keep_array("course", "days", course.days)
         space.keep_array("course", "is_established", course.is_established)

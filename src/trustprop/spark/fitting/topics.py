@@ -42,7 +42,7 @@ class _Share:
 
 
 def fit_topic_model(cluster: Cluster, cleaned: OnCluster) -> None:
-    """Keep the labels, their hints and the topic model."""
+    """Fit the labels, their hints and the topic model, and save them in the workspace."""
     size = cluster.sizes.posts
     chains = cluster.alone("Labelling the posts", lambda: _divide(cleaned, size))
     ends = _ends(cleaned, chains)

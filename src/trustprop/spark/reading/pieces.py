@@ -1,4 +1,4 @@
-"""Large files cut between rows, into pieces that can be read apart."""
+"""Large files cut between rows, into pieces that can be read separately."""
 
 import csv
 import io
@@ -52,7 +52,7 @@ class WholeFiles:
 
 @dataclass(frozen=True)
 class ParquetRows:
-    """`name` is what a message calls the table, in which `first_row` is this piece's first."""
+    """Rows of a Parquet file. Messages call the table `name`, and count rows from `first_row`."""
 
     path: Path
     start: int
@@ -92,7 +92,7 @@ class TextRows(_Bytes):
 
 @dataclass(frozen=True)
 class XmlRows(_Bytes):
-    """`opening` and `closing` are the root's tags, where the piece lacks them."""
+    """A piece of XML. `opening` and `closing` are the root's tags, if the piece lacks them."""
 
     opening: bytes
     closing: bytes
@@ -109,7 +109,7 @@ Piece = WholeFiles | ParquetRows | TextRows | XmlRows
 
 
 def cut(path: Path, is_named: bool, hints: Hints, size: int) -> list[Piece]:
-    """Pieces of about `size` bytes. What is packed, or has no rows to cut between, stays whole."""
+    """Cut a file into pieces of about `size` bytes. A compressed or rowless file stays whole."""
     spans_folders, pieces = False, list[Piece]()
     for file in open_path(path, is_named, all_exports()):
         kind = reader_of(file, hints)
@@ -117,7 +117,7 @@ def cut(path: Path, is_named: bool, hints: Hints, size: int) -> list[Piece]:
         if file.stream is not file.raw:
             continue
         is_large_text = file.packed > size and b"\0" not in file.head  # so not UTF-16
-        with suppress(UnknownColumnsError):  # reading it whole tells a side file from a fault
+        with suppress(UnknownColumnsError):  # a whole read shows if it is a side file or bad input
             if file.head.startswith(b"PAR1") and kind is Tables:
                 columns = typed_formats.parquet(file.name, path, 0, 0).columns
                 frame_header(file.name, columns, kinds_for(file.name), hints)
@@ -175,7 +175,7 @@ def _cut_text(path: Path, file: File, hints: Hints, size: int) -> Iterator[TextR
         while not end:
             block = _block(file.stream, start, wanted, b"\n")
             if start + len(block) == file.packed or wanted > max(size, _LONGEST_BLOCK):
-                end = len(block)  # if that is in a row, the row is too long, and reading says so
+                end = len(block)  # if this cuts a row, it is too long, and reading reports that
             elif start or block.count(b"\n") > header.first:
                 end = _end_of_rows(block, separator)
             wanted *= 2
@@ -203,7 +203,7 @@ def _end_of_rows(block: bytes, separator: str) -> int:
     try:
         for _ in csv.reader(texts, delimiter=separator, skipinitialspace=True, strict=True):
             whole = lines.tell()
-    except csv.Error:  # a row that the block cuts short, or a fault that reading will name
+    except csv.Error:  # a row that the block cuts short, or an error that reading will report
         pass
     return whole
 

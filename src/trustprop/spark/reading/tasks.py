@@ -29,7 +29,7 @@ _LARGE_FILE = 4  # in pieces; an undivided file that is larger gets a note, sinc
 
 @dataclass(frozen=True)
 class _Task:
-    """`known` is what the other pieces of this source have found."""
+    """One piece to read. `known` has the facts that the source's other pieces have found."""
 
     number: int
     source: int
@@ -43,7 +43,7 @@ class _Task:
 
 
 def read_sources(cluster: Cluster, sources: Sequence[Any], hints: Hints) -> list[Batch]:
-    """Batches in the order of their rows."""
+    """Read all sources into batches, which are returned in the order of their rows."""
     absolute = [
         Path(s).expanduser().absolute() if isinstance(s, str | os.PathLike) else s for s in sources
     ]

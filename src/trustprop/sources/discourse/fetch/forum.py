@@ -60,7 +60,7 @@ def fetch_forum(url: str, path: Path, is_private: bool, is_recheck: bool) -> Non
 
 
 def _client(address: str, is_private: bool, pace: dict[int, int]) -> Client:
-    """The key is sent only with `private=`. Otherwise the forum shows what is public."""
+    """A client that sends the API key only with `private=`, and otherwise sees what is public."""
     headers = {"Accept": "application/json"}
     if not is_private:
         return Client(address, headers, pace=pace)
@@ -132,7 +132,7 @@ class _Topics:
 
     def _posts(self, topic: Fields, held: dict[int, Fields]) -> dict[int, Fields]:
         """The posts of every page, except a long topic's early pages that are already saved."""
-        stream = topic["post_stream"].get("stream")  # which the very longest topics lack
+        stream = topic["post_stream"].get("stream")  # missing in the very longest topics
         posts = _by_id(topic)
         size = topic.get("chunk_size") or len(posts) or 1
         early = [] if self.folder.state.get("rechecking") else (stream or [])[:-_REREAD]
@@ -150,7 +150,7 @@ class _Topics:
         return posts
 
     def _has_moved(self, post: Fields) -> bool:
-        """Whether it is now in another topic, which is then queued. A tombstone would hide it."""
+        """Whether the post moved to another topic, which is queued. A tombstone would hide it."""
         found = self._get(f"/posts/{int(post['id'])}.json", "topic_id")
         if not found or found["topic_id"] == post.get("topic_id"):
             return False
@@ -160,7 +160,7 @@ class _Topics:
         return is_shown
 
     def _get(self, path: str, expected: str, **query: int) -> Fields | None:
-        """None if the forum does not show it. A 403 without JSON is a firewall's, so it raises."""
+        """The reply, or None if hidden or gone. A 403 without JSON is a firewall's, and raises."""
         try:
             return dict(self.client.get(path, expected, **query).data)
         except RefusedError as error:
@@ -180,7 +180,7 @@ def _is_listed(topic: Fields) -> bool:
 
 
 def _tombstone(post: Fields) -> Fields:
-    """Hidden and not deleted, since staff can restore a post, and a store's deletions are final."""
+    """A stub marked hidden, not deleted: staff can restore posts; a store's deletions are final."""
     return only(post, _OF_TOMBSTONES) | {"hidden": True}
 
 

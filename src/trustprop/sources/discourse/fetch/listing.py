@@ -1,4 +1,4 @@
-"""Which topics have changed. A forum has no list of edits or deletions, so three others stand in.
+"""Finding changed topics. A forum lists no edits or deletions, so three other lists are used.
 
 - The top of `/latest.json` shows new topics and replies.
 - `/posts.json` shows the latest 50 posts, and so what was edited or deleted among them.
@@ -17,7 +17,7 @@ from trustprop.base.progress import step
 from trustprop.sources.fetching.client import Client, RefusedError
 from trustprop.sources.fetching.folder import Backlog, Fields, Folder, only
 
-_SWEPT_PAGES = 2  # with the three other requests, five in a run that finds nothing new
+_SWEPT_PAGES = 2  # plus three other requests, so a run that finds nothing new makes five
 _START, _END = "", "~"  # before and after every time; Discourse's times sort as text
 _OF_TOPICS = ("posts_count", "like_count", "has_accepted_answer", "title", "tags", "visible")
 _OF_POSTS = ("updated_at", "username", "hidden", "accepted_answer", "actions_summary")
@@ -39,7 +39,7 @@ class Listing:
         self._last_page: list[int] = []
 
     def read(self, site: Fields, is_recheck: bool) -> None:
-        """`site` is the forum's `/site.json`. A first run and a recheck list every topic."""
+        """Queue the changed topics, or all on a first run or recheck. `site` is `/site.json`."""
         if is_recheck:
             self.backlog.add(self._folder.numbers("topics"))
         if is_recheck or "sweep" not in self._state:
@@ -110,7 +110,7 @@ class Listing:
         return page, reached
 
     def _sweep(self, first: int, top: str) -> None:
-        """Go on from the last run's page; or from `first`, if that run had reached the end."""
+        """Resume the sweep at the last run's page, or at `first` if that run reached the end."""
         page, reached = self._state["sweep"]
         if page <= first or reached == _START or top == _START:
             page, reached = first, top
@@ -122,7 +122,7 @@ class Listing:
             self._folder.checkpoint()
 
     def _read_page(self, page: int, above: str) -> str:
-        """Returns the page's earliest time. `above` is that of the page before."""
+        """Queue a page's changes and return its earliest time. `above` is the previous page's."""
         topics, has_more = self._page(page=page)
         for topic in topics:
             number = str(int(topic["id"]))
@@ -145,7 +145,7 @@ class Listing:
         return reached
 
     def _read_muted(self, categories: list[Fields]) -> None:
-        """`/latest.json` leaves out the categories that are muted by default."""
+        """Queue the topics of categories muted by default, which `/latest.json` leaves out."""
         found = Counter(mark["category"] for mark in self.listed.values())
         held = self._folder.numbers("topics")
         for category in categories:

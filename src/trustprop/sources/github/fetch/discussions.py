@@ -84,7 +84,7 @@ class Discussions:
         self.backlog.work(self._fetch_one)
 
     def _read_list(self) -> None:
-        """Read back to the last run's newest, or to the end if the count shows a deletion."""
+        """Queue changes, listing back to the last run's newest, or to the end after a deletion."""
         state, seen, after = self._folder.state, set(), None
         newest = state.get("newest discussion", "")
         while True:

@@ -2,7 +2,7 @@
 
 Three lists give all threads and comments at 100 a request. No list has a pull request's reviews,
 who merged it, or what was deleted, so each thread that has changed is then completed on its own.
-A deleted comment or thread leaves a tombstone in the file, from which a store learns of it.
+A deleted comment or thread leaves a tombstone in the file, which tells a store of the deletion.
 """
 
 from collections import defaultdict
@@ -73,11 +73,11 @@ class Issues:
             return
         held = self._folder.read(f"{kind}/{number}.json") or {}
         held.pop("deleted", None)
-        if kind == _PULLS:  # the list shows it as an issue, whose ids must not replace its own
+        if kind == _PULLS:  # the list gives it an issue's ids, so keep the pull request's own
             issue = issue | only(issue["pull_request"], ("merged_at",))
             issue |= only(held, ("id", "node_id", "url"))
         empty: Fields = {_INLINE: [], _COMMENTS[kind]: []}
-        # The link comes first, since a reader knows a file by its start.
+        # Put the link first, since readers recognise a file by its first bytes.
         thread = only(issue, ("html_url",)) | issue | empty | held | issue
         self._folder.write(f"{kind}/{number}.json", thread)
         self.backlog.add([number])
@@ -101,7 +101,7 @@ class Issues:
     def _find_deleted(self) -> None:
         """Find deleted open threads, which no list names, from the repository's count of open ones.
 
-        That count can include threads that nobody is shown, so only a change in the gap matters.
+        That count can include hidden threads, so only a change in its gap from our count matters.
         """
         held = {number for number, mark in self._listed.items() if mark.get("state") == "open"}
         count = self._repository.get("open_issues_count", len(held))
@@ -225,7 +225,7 @@ def comment_tombstone(comment: Fields) -> Fields:
 
 
 def thread_tombstone(thread: Fields) -> Fields:
-    """It holds its comments' tombstones too, or a store would keep their words."""
+    """A thread's tombstone. It includes its comments' tombstones, or a store would keep them."""
     link = thread.get("html_url") or thread["url"]
     tombstone = {"number": thread["number"], "html_url": link, "deleted": True}
     for key in ("comment_data", "comment_regular_data", "review_data"):

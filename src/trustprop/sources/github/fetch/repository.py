@@ -14,9 +14,9 @@ from trustprop.sources.github.fetch.issues import Issues
 
 _TOKEN = "GITHUB_TOKEN"
 _HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
-_PACE = {60: 600}  # GitHub allows 900 requests a minute, whatever is left of the hour's
+_PACE = {60: 600}  # GitHub allows 900 requests a minute, on top of its hourly limit
 _SHORT_WAIT = 120  # seconds; the longest wait for details when there is no token
-_MANY = 25  # pull requests, from which a note gives the time needed
+_MANY = 25  # with this many pull requests or more, a note gives the time needed
 
 
 def fetch_repository(name: str, api: str, path: Path, is_private: bool, is_recheck: bool) -> None:
@@ -54,7 +54,7 @@ def fetch_repository(name: str, api: str, path: Path, is_private: bool, is_reche
 
 
 def _repository(client: Client, name: str, is_private: bool) -> tuple[Fields, int]:
-    """The repository, and the requests that are allowed in an hour, or 0."""
+    """The repository's JSON, and the hourly request limit (0 if the server states none)."""
     try:
         reply = client.get(f"/repos/{name}", "full_name")
     except RefusedError as error:

@@ -10,7 +10,7 @@ from trustprop.sources.tables.table import LINE, TOGETHER, Hints, Table
 
 _ANSWER = "answer "  # a prefix for answers' ids, which may repeat the questions'
 _WITH_PARENTS = ("posts", "only answers")
-# For each table that only completes others: the kinds that it completes, and by which column.
+# For each kind of supplementary table: the kinds that it is joined to, and the join column.
 _COMPLETES = {"tags": (("only questions", "posts"), "id"), "topics": (("threads",), "thread")}
 
 
@@ -65,7 +65,7 @@ def _with(table: Table, key: str, extra: pl.DataFrame, headings: dict[str, str])
 
 
 def _with_sites(answers: Table, asked: list[Table]) -> Table:
-    """An answer that names no site takes its question's, as it does within one table."""
+    """Give answers with no site their question's site, as happens within a single table."""
     homes = pl.concat(pl.DataFrame([whole_ids(table["id"]), table["site"]]) for table in asked)
     return _with(answers, "parent", homes.unique().unique("id", keep="none"), {"site": "site"})
 

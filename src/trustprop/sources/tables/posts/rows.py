@@ -16,7 +16,7 @@ _UNCLEAR_CLOSING = "unclear closing date, whose thread is kept as closed"
 
 
 def read_posts(table: Table, into: Collector, site: str | None = None) -> None:
-    """`site` is given for the table of a dump, whose user ids are unique only on that site."""
+    """Add a table of posts. `site` is given for a dump, whose user ids are unique only there."""
     if "post_type_id" in table.headings:
         kind = whole_ids(table["post_type_id"]).fill_null("")
         table = table.keep(kind.is_in([_QUESTION, _ANSWER]), "post that is no question or answer")
@@ -42,13 +42,13 @@ def read_posts(table: Table, into: Collector, site: str | None = None) -> None:
         "site": sites,
     }
     add_posts(table, pl.DataFrame(places), into)
-    if table.headings.get("site") == "category":  # unlike sites, these are one community
+    if table.headings.get("site") == "category":  # unlike sites, categories form one community
         parts = pl.DataFrame({"origin": sites.str.to_lowercase(), "site": sites})
         into.add("categories", parts.drop_nulls().unique().with_columns(workspace=pl.lit("")))
 
 
 def add_posts(table: Table, places: pl.DataFrame, into: Collector) -> None:
-    """`places` has each row's id, author and thread. The table gives the other columns."""
+    """Add posts and authors. `places` gives each row's id, author and thread; `table` the rest."""
     posts = places.with_columns(
         created=dates.times(table, "created"),
         edited=dates.times(table, "edited"),
@@ -89,8 +89,8 @@ def paths(table: Table) -> pl.Series:
 
 
 def _closing_times(table: Table) -> pl.Expr:
-    """When each thread was closed. A flag, a reason or an unclear date says only that it was, and
-    then the post's own latest time is used."""
+    """When each thread was closed. If the cell is a flag, a reason or an unclear date, the post's
+    own latest time is used."""
     cells = values.present(table["closed"])
     is_time = cells.str.contains(r"\d{4}|\d[/.-]\d+[/.-]\d").fill_null(False)
     times = dates.times(table.with_column(cells.set(~is_time, None)), "closed", is_needed=False)
@@ -100,7 +100,7 @@ def _closing_times(table: Table) -> pl.Expr:
 
 
 def parents_of(table: Table) -> pl.Series:
-    """Null for a question, which some exports make its own parent."""
+    """Each post's parent id. Null for a question, even if the export makes it its own parent."""
     parents = _references(table, "parent")
     return pl.select(pl.when(parents != table["id"]).then(parents)).to_series()
 

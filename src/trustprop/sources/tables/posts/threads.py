@@ -16,7 +16,7 @@ _OF_THREAD = ("title", "tags", "closed")
 
 
 def read_threads(table: Table, into: Collector) -> None:
-    """Post 1 of a thread is its question. It may come in another file, or a later update."""
+    """Add posts by thread. Post 1 is the question, and may be in another file or a later update."""
     threads = whole_ids(table.required("thread"))
     table.required("post_number")
     numbers = values.numbers(table, "post_number", whole=True).cast(pl.Int64, strict=False)
