@@ -14,7 +14,7 @@ from trustprop.model.dataset import Dataset
 
 @dataclass(frozen=True)
 class Kind:
-    """`needs` is "answers" or "ratings", with dates. With None, either will do, even undated."""
+    """A kind of alert. It `needs` dated "answers" or "ratings"; None takes either, even undated."""
 
     find: Callable[[Scene], Iterator[Alert]]
     needs: str | None = None

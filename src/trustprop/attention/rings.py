@@ -24,18 +24,18 @@ _WITHIN_ANSWER = [REPLY, ACCEPTANCE, THANKS]  # an answer's own link already cou
 _MOST_FROM_OUTSIDE = (1 / 3, 1 / 5, 1 / 10, 1 / 30)  # each round's share of a person's support
 # A group is isolated if its links from outside number at most 5 + 1/20 of those inside.
 _FEW_FROM_OUTSIDE, _LITTLE_FROM_OUTSIDE = 5, 1 / 20
-_MOST_TRUST = 1 / 3  # of all trust; a ring cannot get as much
+_MOST_TRUST = 1 / 3  # a group with more of all trust than this is not a ring
 _LEAST_INSIDE = 9  # links, as in a star of ten accounts
 _DENSE_LINKS, _DENSE_FOR_EACH = 20, 2  # a dense group's links: in all, and per account
 # A star's hub has this many links for each link from outside. Answers need more, since an honest
 # member may be the only one to answer a dozen people.
 _STAR, _STAR_OF_ANSWERS = 3, 5
 _MOST_ACCOUNTS = 1_000  # a larger group is a community of its own
-_BYSTANDER = 1 / 4  # of the median member's links; with fewer, one was merely answered by the ring
+_BYSTANDER = 1 / 4  # of the median member's links; an account with fewer is only a bystander
 
 
 def rings(scene: Scene) -> Iterator[Alert]:
-    """Groups with more links inside come first. A group's id is its most involved member."""
+    """An alert per ring member, rings with most links first. A ring's id is its busiest member."""
     found = sorted(_groups(scene), key=lambda group: (-group.inside.height, group.members[0]))
     for members, inside, outside in found:
         since = inside["time"].dt.date().sort(nulls_last=True)[0]

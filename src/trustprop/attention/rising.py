@@ -15,7 +15,7 @@ _HALF_LIFE = 30  # days, since most newcomers soon leave again
 
 
 def rising(scene: Scene) -> Iterator[Alert]:
-    """Ordered by the trust that their answers earned, with recent answers counting most.
+    """Alerts for newcomers, ordered by the trust their answers earned; recent ones count most.
 
     If the data has votes or recognition, one of their answers must have some. Someone known from
     another venue is no newcomer.

@@ -77,7 +77,7 @@ class Scene:
 
     @cached_property
     def answers_by_topic(self) -> pl.DataFrame:
-        """The same, once under each `topic` of the thread."""
+        """The `answers`, with a row for each `topic` of the thread."""
         labels = self.network.labels.posts.collect().cast({"post": pl.UInt32})
         answers = self.answers.select("post", "author", "created", "earned", "has_repeats")
         return labels.join(answers, "post", maintain_order="left")
@@ -100,13 +100,13 @@ class Scene:
         return self.network.labels.topics["topic"][number]
 
     def names(self, people: Iterable[int]) -> str:
-        """As "Ada, Bo and Cy"."""
+        """These people's names as a phrase, such as "Ada, Bo and Cy"."""
         *others, last = (self.dataset.persons["name"][person] for person in people)
         return f"{', '.join(others)} and {last}" if others else last
 
 
 def part_of(part: int, whole: int) -> str:
-    """As "3 of the 7", "all 7" or "both"."""
+    """A phrase such as "3 of the 7", "all 7" or "both"."""
     if part < whole:
         return f"{part:,} of the {whole:,}"
     return "both" if whole == 2 else f"all {whole:,}"

@@ -13,10 +13,10 @@ from trustprop.ranking.ordering import best_first
 
 _YEAR = timedelta(days=365)
 _LEAST_SILENCE = timedelta(days=30)  # anyone may take a holiday
-_MISSED_DAYS = 5  # on which they would usually have posted; by chance, under 1 time in 100
+_MISSED_DAYS = 5  # expected posting days that were missed; by chance, under 1 time in 100
 _LONGEST_SILENCE = timedelta(days=180)  # after which even an occasional visitor is not around
 
-_DAYS = 730  # someone who left before that is no news
+_DAYS = 730  # how far back to look; someone who left earlier is old news
 _LEAST_POSTS = 10  # in their last year; with fewer, they had all but left already
 _LEADERS = 20
 _TOPIC_ANSWERS = 10  # with this many, a topic's leader counts as a leading expert

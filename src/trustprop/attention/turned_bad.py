@@ -9,7 +9,7 @@ from trustprop.attention.scene import Alert, Scene, part_of
 from trustprop.base.notes import spelt_date
 from trustprop.ratings.standing import founding_seeds, with_voices
 
-_DAYS = (datetime.max - datetime.min).days  # the newest come first, so none need be left out
+_DAYS = (datetime.max - datetime.min).days  # no limit by default, since the newest come first
 _LEAST_VOICE = 0.05  # for a rating to count; a sock puppet has far less
 _LEAST_ACCUSERS = 0.5  # the total voice of those who gave the bad ratings
 _LEAST_LEAD = 2  # of bad ratings over good ones, so that one quarrel is not enough
@@ -19,7 +19,8 @@ _GOOD_PART = 0.8  # the least share of the ratings before the turn that were goo
 
 
 def turned_bad(scene: Scene) -> Iterator[Alert]:
-    """The turn is the rating that maximises (bad − 2 × good), counted from it to the end."""
+    """Alerts for members who turned. The turn is the rating from which (bad − 2 × good), counted
+    to the latest rating, is largest."""
     ratings = with_voices(scene.network, founding_seeds(scene.network, None))
     rating, is_bad = pl.col("rating"), pl.col("signed") < 0
     heard = ratings.filter(pl.col("voice") >= _LEAST_VOICE)

@@ -44,3 +44,8 @@ def runs(starts: Ints, lengths: Ints) -> Ints:
     """The concatenation of `range(start, start + length)` for each start and length."""
     ends = np.cumsum(lengths, dtype=np.int64)
     return np.repeat(starts - ends + lengths, lengths) + np.arange(ends[-1] if len(ends) else 0)
+
+
+def days_of(times: pl.Series) -> Floats:
+    """Days since 1970, NaN where there is no time."""
+    return times.dt.epoch("us").to_numpy() / 86_400e6

@@ -59,7 +59,8 @@ _CAPTIONS = {
 def evaluate_experts(
     whole: Network, cut: float, topics: Sequence[str], ask: Asker, methods: Mapping[str, Method]
 ) -> Report:
-    """With no `topics`, on the most answered. Without dates, only the first yardstick applies."""
+    """Judge rankings of experts on `topics`, by default the most answered. Without dates, only the
+    first yardstick applies."""
     dataset = whole.dataset
     if dataset.answers.is_empty():
         raise InputError("This experiment needs posts with answers, and the data has none.")
@@ -104,7 +105,7 @@ class _Contest:
     rules: list[str]
 
     def basis(self, how: str) -> str:
-        """With one topic the intervals have no width, since they resample topics."""
+        """A sentence on the sample size. Intervals resample topics, so one topic gives no width."""
         if len(self.trials) == 1:
             return f"That is from one topic, {how}, so it could be chance."
         return f"That is from {len(self.trials)} topics, {how}."
@@ -157,7 +158,7 @@ def _by_topics(
 def _by_typed_words(
     contest: _Contest, ask: Asker, methods: Mapping[str, Method]
 ) -> _Contest | None:
-    """The tags are erased, and their names typed as subjects. None if no topic is such a tag."""
+    """Rerun the contest with tags erased and their names typed as subjects; None if none can be."""
     known = contest.split.known
     names, dataset = known.labels.topics["topic"], known.dataset
     words = to_words(names).cast(TEXTS)
@@ -186,7 +187,8 @@ def _by_typed_words(
 
 
 def _quality(split: Split) -> pl.DataFrame | None:
-    """Among rivals who both have known answers. None where there are no votes to go by."""
+    """How often quality, and the count of answers, order two rivals as their votes did. Both must
+    have known answers. None where there are no votes to go by."""
     known = split.known
     quality = quality_of(known).rows["quality"].to_numpy()
     answers = known_answers(split.hidden).filter(pl.col("author") != pl.col("asker"))
@@ -206,7 +208,7 @@ def _signs(scores: Floats, winners: Ints, losers: Ints) -> Floats:
 
 
 def _agreement(signs: Floats) -> float | None:
-    """A tie counts half."""
+    """The fraction of pairs that are ordered correctly. A tie counts half."""
     return float((signs.mean() + 1) / 2) if len(signs) else None
 
 

@@ -20,7 +20,7 @@ from trustprop.trust.method import Vouched
 
 CUTS = (0.5, 0.6, 0.7, 0.8, 0.9)  # quantiles of the ratings' times
 _AHEAD = timedelta(days=90)
-_LEAST_RATINGS = 2  # in that time, so that one quarrel is not going bad
+_LEAST_RATINGS = 2  # received within _AHEAD, so that one quarrel is not going bad
 _HALF_LIFE = 30  # days, for the baseline
 _USEFUL_AUC = 0.6  # below it, a warning is hardly better than a coin
 _RANK = "rank"
@@ -31,7 +31,7 @@ _CAPTION = (
 
 
 def evaluate_going_bad(network: Network, methods: Mapping[str, Method]) -> Report:
-    """For the default ranking, the user's own `methods` and two simple rules.
+    """Judge how the default ranking, the user's `methods` and two baselines foretell bad ratings.
 
     Empty unless, after some cut, some known members went bad and others did not.
     """
@@ -79,7 +79,7 @@ def _judged(network: Network, cut: datetime, methods: Mapping[str, Method]) -> l
 
 
 def _baselines(past: Network) -> dict[str, Floats]:
-    """By each simple rule, higher for those who seem safer."""
+    """Everyone's score by each baseline, higher for those who seem safer."""
     ratings = past.dataset.ratings.drop_nulls("rating")
     rating = ratings["rating"].to_numpy()
 

@@ -45,7 +45,7 @@ _CAPTIONS = {
 def evaluate_ratings(
     ratings: Ratings, splits: Sequence[str], models: Mapping[str, Maker], folds: int, seed: int
 ) -> Report:
-    """Each split hides a fifth of the ratings, and every path and average comes from the rest.
+    """Cross-validate the models. Each fold hides a fifth of the ratings, and fits on the rest.
 
     Only the time split shows the dates, since the others ask for ratings from before the present.
     """
@@ -115,7 +115,7 @@ def _judged(cases: pl.DataFrame, model: str, found: Prediction) -> pl.DataFrame:
 
 
 def _measures(rows: pl.DataFrame) -> dict[str, Any]:
-    """Over some of the rows of `_judged`."""
+    """The error, AUC and interval metrics over some of the rows from `_judged`."""
     truth, trust, low, high, level, distrust, squared, absolute = (
         rows[name].to_numpy()
         for name in ("rating", "trust", "low", "high", "level", "distrust", "mse", "mae")

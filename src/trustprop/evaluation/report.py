@@ -84,7 +84,7 @@ def joined(reports: list[Report], seed: int) -> Report:
 
 
 def beside(methods: Mapping[str, Entry], others: Mapping[str, Entry]) -> dict[str, Entry]:
-    """Both in one. A user's method must not lose its name to one of the experiment's own."""
+    """Merge two mappings. A shared name is an error, so that no user's method is overwritten."""
     for name in methods.keys() & others.keys():
         raise InputError(f"The name {quoted(name)} is taken. Give another, as a dict's key.")
     return {**methods, **others}

@@ -34,7 +34,7 @@ _CAPTIONS = {
 def evaluate_reputation(
     network: Network, queries: Sequence[Query], trustworthy: float, methods: Mapping[str, Method]
 ) -> Report:
-    """One query for each topic. Reputation is a person's summed post scores in the topic."""
+    """Compare trust with reputation, a person's summed post scores in each query's topic."""
     if not 0 < trustworthy < 1:
         raise InputError("`trustworthy=` must be between 0 and 1.")
     if not network.dataset.posts["score"].abs().sum():

@@ -30,7 +30,7 @@ from trustprop.trust.routing.router import fit_router, routed
 from trustprop.trust.text import Text
 
 WINDOWS = 5
-_MOST_QUESTIONS = 2_000  # in a window; past that, an even sample
+_MOST_QUESTIONS = 2_000  # per window; a larger window is sampled evenly
 _RECENT_DAYS = 30
 _TOPIC_FREE_FORMS = {
     "ts-trustrank": "trustrank",
@@ -51,7 +51,7 @@ _CAPTIONS = {
 def evaluate_routing(
     now: Network, part: float, ask: Asker, methods: Mapping[str, Method]
 ) -> Report:
-    """The later questions fall in five windows. Each is routed from the history before it."""
+    """Split the later questions into five windows, and route each from the history before it."""
     dataset, seed = now.dataset, now.settings.seed
     starts = sorted({cut_time(dataset, part + (1 - part) * n / WINDOWS) for n in range(WINDOWS)})
     frames, baselines, unanswered = [], {}, 0
@@ -86,7 +86,7 @@ def evaluate_routing(
 
 
 class Window:
-    """The questions from a cut to `end` that someone who had answered before went on to answer."""
+    """The questions asked from a cut to `end` that were answered by an earlier answerer."""
 
     def __init__(self, dataset: Dataset, cut: Split, end: datetime) -> None:
         self.past = past = cut.known

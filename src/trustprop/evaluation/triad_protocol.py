@@ -41,7 +41,7 @@ class _Sample:
 def evaluate_as_the_paper(
     ratings: Ratings, models: Mapping[str, Maker], folds: int, seed: int
 ) -> Report:
-    """The paper's five models, and those of `models` that are not built in.
+    """Run the paper's protocol on its five models, and on those of `models` that are not built in.
 
     δ is how much higher a model's MSE is when the ratings are shuffled over the same network.
     """
@@ -80,8 +80,8 @@ def evaluate_as_the_paper(
 def _predictions(ratings: Ratings, own: Mapping[str, Maker], seed: int) -> dict[str, Floats]:
     """Every rating as predicted by each model that follows no single path.
 
-    The paper's two see all ratings. A user's model could look the answer up, so it predicts each
-    random fold from the other four.
+    `mean` and `global` see all ratings. A user's model could look the answer up, so it predicts
+    each random fold from the other four.
     """
     a, b = ratings.rater, ratings.ratee
     found = {name: MODELS[name](seed).fit(ratings).score(a, b).trust for name in ("mean", "global")}
@@ -94,7 +94,7 @@ def _predictions(ratings: Ratings, own: Mapping[str, Maker], seed: int) -> dict[
 
 
 def _samples(ratings: Ratings, folds: int, random: np.random.Generator) -> Iterator[_Sample]:
-    """The folds' test sets are disjoint, and no fold trains on its own test triads."""
+    """Sample each fold's triads. Test sets are disjoint, and no fold trains on its test triads."""
     acquaintances = Acquaintances(ratings)
     counts = np.zeros(len(ratings), np.int64)
     for common in acquaintances.common(ratings.rater, ratings.ratee):

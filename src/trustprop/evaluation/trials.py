@@ -105,7 +105,7 @@ def known_answers(hidden: pl.DataFrame) -> pl.DataFrame:
 
 
 def find_trials(dataset: Dataset, split: Split, topics: Sequence[int]) -> list[Trial]:
-    """On these `topics`, or else on the busiest in which enough people have hidden answers."""
+    """A trial for each of `topics`, or else for the busiest with enough hidden answerers."""
     labels = split.known.labels
     labels.require_topics()
     labelled, is_answer = labels.posts.collect(), split.known.dataset.posts["is_answer"].to_numpy()
@@ -136,7 +136,7 @@ def _hidden_topics(dataset: Dataset, split: Split) -> pl.Series:
         numbers = dataset.topics["topic"].replace_strict(names, range(len(names)), default=None)
         known = pl.element().replace_strict(range(len(numbers)), numbers).drop_nulls()
         return split.hidden["topics"].list.eval(known)
-    # The topics were found from the known words, so hidden threads take those that fit theirs.
+    # The topics were discovered from the known posts, so guess each hidden thread's from its words.
     words = [
         past.recorded("words", past.posts["record"]),
         dataset.recorded("words", split.hidden["record"]),

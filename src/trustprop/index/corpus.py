@@ -1,4 +1,4 @@
-"""Posts as runs of word numbers."""
+"""Posts as sequences of word numbers, stored in one flat array."""
 
 from dataclasses import dataclass, replace
 from typing import Self

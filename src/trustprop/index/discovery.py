@@ -16,7 +16,7 @@ _NAME_WORDS = 3  # short enough to type as a topic's name
 
 
 def discover(corpus: Corpus, threads: Ints, seed: int) -> tuple[list[str], sparse.csr_array]:
-    """The topics' names, and labels (posts × topics) for a sample of the threads.
+    """Discover topics: their names, and labels (posts × topics) for a sample of the threads.
 
     This is Labeled LDA in which a thread is a document and may take any label. A thread is then
     labelled with its main topic, and any other that has _LEAST_PART of its words.

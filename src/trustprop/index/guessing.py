@@ -7,7 +7,7 @@ from trustprop.base.arrays import Ints
 from trustprop.index.corpus import Corpus
 
 MOST_LABELS = 3  # about as many tags as people give a question
-_CLOSE = 0.9  # of the best label's score, which a further label must reach
+_CLOSE = 0.9  # an extra label must reach this fraction of the best label's score
 _EXAMPLES = 500  # posts sampled for each label, to bound the memory
 _CELLS = 4_000_000  # bounds a batch's threads × labels scores
 _THREADS_AT_ONCE = 50_000  # bounds a batch's words
@@ -17,7 +17,7 @@ _SMOOTHING = 0.5  # the corpus's weight in each label's word distribution (Jelin
 def guess_labels(
     corpus: Corpus, threads: Ints, labels: sparse.csr_array, venues: Ints | None = None
 ) -> sparse.csr_array:
-    """For each thread without `labels` (posts × topics), those that best explain it.
+    """Guess topics for each thread that has none in `labels` (posts × topics).
 
     This is naive Bayes with a uniform prior, trained on the labelled posts of the thread's venue.
     A thread takes the label under which its words are likeliest, and up to two that come close.

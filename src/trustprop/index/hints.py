@@ -14,7 +14,7 @@ from trustprop.model.dataset import Dataset
 
 _WORDS = 5
 _MOST_POSTS = 20_000  # a sample of this many gives the same words as all would
-_SMOOTHING = 3  # posts; so that a word in only one or two is not chosen
+_SMOOTHING = 3  # added to each word's count of posts, so that a word in one or two is not chosen
 
 
 @dataclass(frozen=True)
@@ -28,8 +28,8 @@ class TopicHints(Fitted):
 
 
 def fit_hints(dataset: Dataset, labels: Labels) -> TopicHints:
-    """Words are ranked by p log(p / q), where a part p of the topic's questions use the word, and
-    a part q of all questions."""
+    """Find the distinctive words of each numbered topic. Words are ranked by p log(p / q), where
+    p is the fraction of the topic's questions that use the word, and q that of all questions."""
     rows, names = [], labels.topics["topic"]
     if len(numbered := names.str.contains(r"^\d+$").arg_true()):
         # A title says best what a thread is about. Without titles, use the question's body.

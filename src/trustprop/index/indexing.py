@@ -26,12 +26,12 @@ _LEAST_STEMS, _MOST_STEMS = 8, 100
 _CELLS = 40_000_000
 _POSTS_AT_ONCE = 50_000
 
-_QUESTION_WEIGHT = 2.0  # it says what a thread is about, and later replies may drift from that
+_QUESTION_WEIGHT = 2.0  # a question sets its thread's subject; later replies may drift from it
 
 
 @dataclass(frozen=True)
 class Block:
-    """Some whole threads: their posts' `rows`, in order of thread."""
+    """A batch of whole threads. `rows` are their posts' row numbers, in order of thread."""
 
     rows: Ints
     thread: Ints
@@ -48,7 +48,7 @@ class Block:
 
 
 def index_threads(dataset: Dataset, corpus: Corpus, credit: Floats) -> ThreadIndex:
-    """`credit` is how far each post counts towards the IDF, so that spam cannot skew it."""
+    """Build the index. `credit` weights each post in the IDF, so that spam cannot skew it."""
     posts = dataset.posts
     counter, blocks = StemCounter.of(corpus, headings_of(dataset, posts)), blocks_of(posts)
     usages = side_by_side(
@@ -59,7 +59,7 @@ def index_threads(dataset: Dataset, corpus: Corpus, credit: Floats) -> ThreadInd
 
 
 def usage(counts: sparse.csr_array, credit: Floats) -> tuple[Floats, float]:
-    """The credit of the posts that use each stem, and that of all the posts."""
+    """Each stem's document frequency, and the number of posts, both weighted by `credit`."""
     return sums(counts.indices, credit[rows_of_cells(counts)], counts.shape[1]), credit.sum()
 
 
@@ -72,8 +72,8 @@ def idf_from(usages: Iterable[tuple[Floats, float]], stems: int) -> Floats:
 
 
 def updated_index(old: ThreadIndex, dataset: Dataset, changes: Changes) -> ThreadIndex:
-    """Only the threads that changed are indexed again. A stem keeps its IDF, and a new one counts
-    as the rarest. Stems that no post has any more are dropped, so that deleted text leaves none."""
+    """Re-index only the threads that changed. A known stem keeps its IDF, and a new stem gets the
+    highest. Stems that no post uses any more are dropped, so that deleted text leaves no trace."""
     is_redone = dataset.posts["thread"].is_in(changes.threads.implode()).to_numpy()
     posts = dataset.posts.filter(is_redone)
     corpus = Corpus.of(dataset.recorded("words", posts["record"]))
@@ -156,7 +156,7 @@ def _in_threads(vectors: sparse.csr_array, thread: Ints, weight: Floats) -> tupl
 
 
 def _heaviest(matrix: sparse.csr_array, count: int) -> sparse.csr_array:
-    """Each row's heaviest cells, and any that tie with the last of them."""
+    """Keep only each row's `count` largest cells, and any that tie with the smallest kept."""
     if np.diff(matrix.indptr).max(initial=0) > count:
         rows = rows_of_cells(matrix)
         # One sort serves all rows: by row, and within it by falling weight.

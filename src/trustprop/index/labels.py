@@ -28,8 +28,8 @@ _JOINERS = r"[\s_-]+"
 class Labels(Fitted):
     """topics: `topic` (its name) and `posts`, with the busiest first. A topic's number is its row.
     posts: `topic` (a number) and `post` (a row of the dataset's posts), in that order.
-    guessed: the same for threads that have no label. They help rankings, but enter no count.
-    are_own: whether the topics are those of the user's own shares.
+    guessed: like `posts`, for unlabelled threads. Rankings use these guesses, but counts do not.
+    are_own: whether the topics come from the user's `shares=` table.
     are_discovered: whether the data has no labels. Then `posts` are guesses, and `guessed` empty.
     """
 
@@ -107,7 +107,7 @@ def fit_labels(dataset: Dataset, read_corpus: Callable[[], Corpus], seed: int) -
 
 
 def labels_with(dataset: Dataset, guessed: sparse.csr_array, names: pl.Series) -> Labels:
-    """The given labels beside these guesses, which are posts × `names`."""
+    """Combine the dataset's given labels with `guessed`, a matrix of posts × `names`."""
     are_discovered = dataset.topics.is_empty() and not names.is_empty()
     labels = guessed if are_discovered else given_labels(dataset)
     is_written = dataset.posts.select(IS_WRITTEN).to_series().to_numpy()

@@ -14,8 +14,8 @@ from trustprop.model.dataset import Dataset
 
 _TITLE_REPEATS = 2  # how many more times a question's title and tags count
 
-# A word's script tells its language well enough. Latin goes by English, whose plural -s it shares
-# with French, Spanish and Portuguese.
+# Choose the stemmer by a word's script. Latin script gets the English one, which also removes the
+# plural -s of French, Spanish and Portuguese.
 _LANGUAGES = {
     "Latin": "english",
     "Cyrillic": "russian",
@@ -56,7 +56,8 @@ def to_stems(numbers: Ints, stems: int) -> sparse.csr_array:
 
 @dataclass(frozen=True)
 class StemCounter:
-    """texts: the posts' words, and those of their headings. to_stems: words × stems, for each."""
+    """Counts the stems in posts. `texts` holds the corpus of bodies and the corpus of headings;
+    `to_stems` holds a words × stems matrix for each of the two."""
 
     texts: tuple[Corpus, ...]
     stems: pl.Series

@@ -19,7 +19,7 @@ from trustprop.index.corpus import Corpus
 from trustprop.index.stem_counts import stem_numbers, stems_of, to_stems
 
 _SUBJECTS_KEPT = 4
-_SCANS_TO_INVERT = 3  # searches; after so many, an inverted index repays its time and memory
+_SCANS_TO_INVERT = 3  # searches, after which an inverted index is worth its time and memory
 
 
 @dataclass(frozen=True)
@@ -53,14 +53,14 @@ class ThreadIndex(Fitted):
         return sparse.csc_array(cells, (int(thread.max(initial=0)) + 1, len(thread))).tocsr()
 
     def vectors(self, texts: pl.Series) -> sparse.csr_array:
-        """Lists of words as rows like the posts'. Words that the index lacks are passed over."""
+        """TF-IDF vectors for lists of words. Words that the index lacks are ignored."""
         corpus = Corpus.of(texts)
         numbers = stem_numbers(stems_of(corpus.vocabulary), self.stems["stem"])
         counts = corpus.counts(np.arange(len(texts))) @ to_stems(numbers, self.stems.height)
         return tfidf(counts.sorted_indices(), self.stems["idf"].to_numpy())
 
     def centroid(self, weights: Floats) -> Floats:
-        """The weighted mean of the threads' vectors. If few have weight, only they are read."""
+        """The weighted mean of the threads' vectors. Sparse weights read only the rows needed."""
         of_post = (weights / (weights.sum() or 1))[self.posts["thread"]].astype(np.float32)
         of_post *= self.posts["weight"].to_numpy()
         some = np.flatnonzero(of_post != 0)
@@ -81,9 +81,9 @@ class ThreadIndex(Fitted):
         """For each post, how well its thread matches a typed text, and the part of the text's
         words that the post itself has. Rarer words weigh more, by their IDF.
 
-        A thread with a part h of the words has closeness = cosine × h², and matches
-        min(√(closeness / typical), h²). The threads that are closer than `typical` have half of
-        all closeness, each weighed by its `credit`.
+        A thread with a fraction h of the words has closeness = cosine × h², and matches
+        min(√(closeness / typical), h²). `typical` is the median closeness, with each thread
+        weighted by its closeness × `credit`.
         """
         known = np.unique(self.look_up(text)["number"].drop_nulls().to_numpy())
         (posts, threads), idf = self.holding(known), self.stems["idf"].to_numpy()[known]
@@ -103,7 +103,7 @@ class ThreadIndex(Fitted):
         return match[self.posts["thread"]], in_post
 
     def holding(self, stems: Ints) -> tuple[sparse.coo_array, sparse.coo_array]:
-        """Posts × these stems, and threads × them. The latest few are kept for the next caller."""
+        """These stems' TF-IDF weights in posts and in threads. The latest results are cached."""
         return self._holding(tuple(stems))
 
     @cached_property

@@ -15,7 +15,7 @@ from trustprop.model.dataset import Dataset
 
 
 def has_stale_names(old: Labels, dataset: Dataset, changes: Changes) -> bool:
-    """Whether a discovered topic is named by a word that has gone with its posts."""
+    """Whether a discovered topic's name has a word that no remaining post uses."""
     if not (old.are_discovered and changes.has_lost_text):
         return False
     named, left = (
@@ -25,7 +25,7 @@ def has_stale_names(old: Labels, dataset: Dataset, changes: Changes) -> bool:
 
 
 def updated_labels(old: Labels, dataset: Dataset, changes: Changes) -> Labels:
-    """A thread without labels keeps the guesses that it had, and a new one gets its own."""
+    """Update the labels. An unlabelled thread keeps its guesses; a new one gets new guesses."""
     given, posts = given_labels(dataset), dataset.posts
     names = (old if old.are_discovered else dataset).topics["topic"]
     given.resize(posts.height, len(names))
@@ -46,8 +46,8 @@ def updated_labels(old: Labels, dataset: Dataset, changes: Changes) -> Labels:
 def updated_topics(
     old: TopicModel, old_labels: Labels, dataset: Dataset, labels: Labels, changes: Changes
 ) -> TopicModel:
-    """Topics keep their words. Each person's earlier words stay divided as they were, and those of
-    a new post are divided evenly among its labels."""
+    """Update the topic model without sampling. Topics keep their words. Each person's earlier
+    words keep their split among topics; a new post's words are split evenly among its labels."""
     names, people = labels.topics["topic"], len(dataset.people)
     words = _with_topics_of(old.words.collect(), old_labels, names).sort(
         "topic", maintain_order=True
@@ -71,7 +71,7 @@ def updated_topics(
     earlier = _former_shares(old, old_labels, names, changes.former_person).multiply(own).tocsr()
     kept_words = sums(author.clip(0), lengths * changes.is_same, people)
     cells = np.diff(earlier.indptr)
-    earlier.data *= np.repeat(kept_words + ALPHA * cells, cells)  # equation 4, undone
+    earlier.data *= np.repeat(kept_words + ALPHA * cells, cells)  # invert equation 4 to get counts
     counts = earlier + ALPHA * (own > (earlier > 0))
     counts = counts + by_author(lengths * ~changes.is_same / np.maximum(label_counts, 1))
     counts.data /= np.repeat(counts.sum(axis=1), np.diff(counts.indptr))
@@ -85,7 +85,7 @@ def _vocabulary(dataset: Dataset) -> pl.Series:
 def _former_shares(
     old: TopicModel, labels: Labels, names: pl.Series, former_person: Ints
 ) -> sparse.csr_array:
-    """Today's people × today's topics."""
+    """The old model's shares, renumbered as new people × new topics."""
     people = pl.DataFrame({"person": former_person}).with_row_index("now").cast(pl.Int32)
     shares = _with_topics_of(old.shares.collect(), labels, names).join(people, "person")
     where = (shares["now"].to_numpy(), shares["topic"].to_numpy())

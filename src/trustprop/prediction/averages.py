@@ -15,7 +15,7 @@ _PRIOR_RATINGS = 3  # the ridge penalty, so that one rating gives a quarter of i
 
 
 class Mean(Predictor):
-    """The mean of all ratings, or that `of` each "rater" or each "ratee"."""
+    """Predicts the overall mean; or a person's own mean, if `of` is "rater" or "ratee"."""
 
     def __init__(self, seed: int = 0, of: str | None = None) -> None:
         self._of = of

@@ -71,7 +71,7 @@ class Predictor(ABC):
 
 
 def normal_prediction(scale: Scale, expected: Floats, variance: Floats, basis: Ints) -> Prediction:
-    """With the interval and the chance of distrust that normal errors would give."""
+    """A prediction whose interval and chance of distrust assume normal errors."""
     from scipy.special import ndtr
 
     trust, spread = scale.clip(expected), np.sqrt(variance)

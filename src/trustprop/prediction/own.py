@@ -54,7 +54,7 @@ class _Function(Model):
         self._function = function
 
     def __deepcopy__(self, memo: Any) -> Self:
-        """A bound method would otherwise take a copy of its whole object."""
+        """Share the function, since deep-copying a bound method would copy its whole object."""
         return type(self)(self._function)
 
     def fit(self, ratings: pl.DataFrame) -> None:
@@ -65,7 +65,7 @@ class _Function(Model):
 
 
 def as_model(own: OwnModel) -> Model:
-    """Checked as far as it can be without being run."""
+    """The user's model as a `Model`, checked as far as is possible without running it."""
     try:
         if isinstance(own, type) and issubclass(own, Model):
             own = own()
@@ -100,7 +100,7 @@ class Adapted(Predictor):
         return self.score_ids(self._pairs(rater, ratee))
 
     def score_ids(self, pairs: pl.DataFrame) -> Prediction:
-        """The columns that the model does not give are those of normal errors."""
+        """Predict for pairs of ids. Columns that the model omits are derived from normal errors."""
         found, scale = self._columns(pairs), self._ratings.scale
         if {"low", "high"} <= found.keys():
             variance = ((found["high"] - found["low"]) / (2 * NORMAL_QUANTILE)) ** 2

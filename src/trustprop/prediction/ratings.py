@@ -8,14 +8,13 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from trustprop.base.arrays import NOBODY, Flags, Floats, Ints, starts_of
+from trustprop.base.arrays import NOBODY, Flags, Floats, Ints, days_of, starts_of
 from trustprop.base.errors import InputError
 from trustprop.model.dataset import Dataset
 from trustprop.model.people import People
 from trustprop.prediction.scale import Scale
 
-_MICROSECONDS_A_DAY = 86_400e6
-_WORTH_A_COPY = 0.7  # a neighbourhood with a larger part of the ratings saves less than it costs
+_WORTH_A_COPY = 0.7  # a neighbourhood with a larger fraction of the ratings is not worth copying
 
 
 @dataclass(frozen=True)
@@ -105,12 +104,12 @@ class Ratings:
 
     def frame(self) -> pl.DataFrame:
         """`rater` and `ratee` as ids, `rating` and `time`."""
-        time = pl.Series(np.round(self.day * _MICROSECONDS_A_DAY), nan_to_null=True)
+        time = pl.Series(np.round(self.day * 86_400e6), nan_to_null=True)
         columns = {"rater": self.ids.gather(self.rater), "ratee": self.ids.gather(self.ratee)}
         return pl.DataFrame(columns | {"rating": self.given, "time": time.cast(pl.Datetime("us"))})
 
     def near(self, people: Ints) -> Self:
-        """The ratings that involve these people or their neighbours; or all, if that is most."""
+        """The ratings that involve these people or their neighbours; all, if few would be cut."""
         is_near = np.zeros(self.size, bool)
         is_near[people] = True
         touching = is_near[self.rater] | is_near[self.ratee]
@@ -167,11 +166,6 @@ class Ratings:
         keys = rater.astype(np.int64) % self.size * self.size + ratee % self.size
         found = np.minimum(np.searchsorted(self._keys, keys), len(self) - 1)
         return np.where(self._keys[found] == keys, found, -1)
-
-
-def days_of(times: pl.Series) -> Floats:
-    """Days since 1970, NaN where there is no time."""
-    return times.dt.epoch("us").to_numpy() / _MICROSECONDS_A_DAY
 
 
 def at(values: Floats, positions: Ints) -> Floats:

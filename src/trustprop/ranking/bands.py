@@ -1,4 +1,4 @@
-"""Where a score stands among everyone's, in terms that need no scale."""
+"""Scores as percentiles and named bands, which can be read without knowing the scale."""
 
 import numpy as np
 import polars as pl
@@ -19,7 +19,7 @@ def bands(scores: Floats, network: Network, people: Ints) -> pl.DataFrame:
     rounded, everyone = significant(scores), len(scores)
     own = rounded[people]
     lower = np.searchsorted(np.sort(rounded), own)
-    place = everyone - lower  # the last of a tie, so that a band never holds more than its part
+    place = everyone - lower  # ties take the worst place, so that no band exceeds its fraction
     tests = {
         "distrusted": own < 0,
         "rated low": _is_rated_low(scores, network)[people],
@@ -34,7 +34,7 @@ def bands(scores: Floats, network: Network, people: Ints) -> pl.DataFrame:
 
 
 def _is_rated_low(scores: Floats, network: Network) -> Flags:
-    """Whether the mean of their last ratings from trusted people is below the neutral rating.
+    """Whether each person's latest ratings from trusted raters average below the neutral one.
 
     Their score may still be high, through answers, undated praise, or the papers' methods.
     """
@@ -51,7 +51,7 @@ def _is_rated_low(scores: Floats, network: Network) -> Flags:
 
 
 def _has_few_ratings(people: int, dataset: Dataset) -> Flags:
-    """Someone who has answered is ranked on more than their ratings."""
+    """Who has few ratings and no answers. An answerer is ranked on more than their ratings."""
     rated = dataset.ratings.drop_nulls("rating")["ratee"].to_numpy()
     has_answered = np.isin(np.arange(people), dataset.answers["author"].to_numpy())
     return (np.bincount(rated, minlength=people) < _LEAST_RATINGS) & ~has_answered

@@ -3,22 +3,17 @@
 import numpy as np
 import polars as pl
 
-from trustprop.base.arrays import Floats, sums
+from trustprop.base.arrays import Floats, days_of, sums
 
 _LONGEST_GAP = 90
 _LEAST_WEEKS = 26
-_PRESENCE_HALF_LIVES = 16  # in the whole history
-_PRIOR_ACTS = 3  # so that one answer yesterday is not yet a habit
+_PRESENCE_HALF_LIVES = 16  # the whole history spans this many half-lives
+_PRIOR_ACTS = 3  # smoothing, so that a single recent answer does not count as regular activity
 
 NO_DATES = (
     "Without dates, a large ring of fake accounts cannot be told from the real community. Check"
     " the seeds with `seeds`, or give `from_=`."
 )
-
-
-def days(times: pl.Series) -> Floats:
-    """Days since 1970, NaN where there is no time."""
-    return times.dt.epoch("us").to_numpy() / 86_400e6
 
 
 def ages(times: pl.Series, among: pl.Series | None = None) -> Floats:
@@ -27,22 +22,22 @@ def ages(times: pl.Series, among: pl.Series | None = None) -> Floats:
     With `among`, ages are measured along those times, and a gap between two of them counts as
     at most 90 days. So neither a long silence nor a stray date ages everything else.
     """
-    clock = np.sort(days((times if among is None else among).drop_nulls()))
+    clock = np.sort(days_of((times if among is None else among).drop_nulls()))
     if not len(clock):
         return np.zeros(len(times))
     gaps = np.diff(clock, prepend=clock[0])
     elapsed = np.cumsum(gaps if among is None else np.minimum(gaps, _LONGEST_GAP))
-    age = elapsed[-1] - np.interp(days(times), clock, elapsed)
+    age = elapsed[-1] - np.interp(days_of(times), clock, elapsed)
     return np.nan_to_num(age, nan=float(elapsed[-1] - np.median(elapsed)))
 
 
 def fade(age: Floats, half_life: float | None) -> Floats:
-    """Nothing fades to exactly 0, so old evidence still orders those who have no other."""
+    """Exponential decay by age. It never reaches 0, so old evidence alone still ranks people."""
     return np.exp2(-np.minimum(age / half_life, 200)) if half_life else np.ones(len(age))
 
 
 def presence(person: pl.Series, times: pl.Series, weight: Floats, people: int) -> Floats:
-    """Each person's recent activity over the square root of all of it; 1 for the most present.
+    """Each person's recent activity / √(their total activity), scaled so that the highest is 1.
 
     A score already grows with activity, so the root keeps that from counting twice.
     """
@@ -53,7 +48,7 @@ def presence(person: pl.Series, times: pl.Series, weight: Floats, people: int) -
 
 
 class Periods:
-    """The weeks in which anything happened, or the days if those are few."""
+    """The weeks that have any activity; or the days, if there are few such weeks."""
 
     def __init__(self, times: pl.Series) -> None:
         self.is_dated = times.n_unique() > 1 and 2 * times.count() > len(times)

@@ -68,7 +68,7 @@ class Method(ABC):
         return {each.name for each in fields(cls) if each.init}
 
     def using(self, options: Mapping[str, Any]) -> Self:
-        """The same method with those of these options that it has."""
+        """A copy with these options set. Options that the method lacks are ignored."""
         return replace(self, **{name: options[name] for name in options.keys() & self.options()})
 
     def fit(self, network: Network) -> Self:
@@ -90,7 +90,7 @@ class Method(ABC):
         return self.choose_seeds(query.subject) if query.seeds is None else query.seeds
 
     def choose_seeds(self, subject: Subject) -> Floats:
-        """A weight for each person. They sum to 1, or to 0 if nobody will do."""
+        """A seed weight for each person. They sum to 1, or to 0 if nobody qualifies."""
         return np.zeros(self.network.size)
 
     def seed_venues(self) -> pl.DataFrame | None:
@@ -106,7 +106,7 @@ class Method(ABC):
         raise InputError("This method cannot be explained.")
 
     def score_all(self, queries: Sequence[Query]) -> Iterator[Floats]:
-        """In parallel, once the first query has computed what they all share."""
+        """Score the first query alone, to fill the shared caches, then the rest in parallel."""
         yield from map(self.score, queries[:1])
         if len(queries) > 1 and self.is_thread_safe:
             yield from side_by_side("Scoring", self.score, queries[1:], at_once=budget())
@@ -144,7 +144,7 @@ def parts_from(rows: pl.DataFrame, **columns: pl.Expr | str | None) -> pl.DataFr
 
 
 def plain_parts(rows: Iterable[tuple[str, float, str | None]]) -> pl.DataFrame:
-    """From (part, amount, detail), for parts that have no giver and no post."""
+    """PARTS from rows of (part, amount, detail), for parts that have no giver and no post."""
     return pl.DataFrame([(part, NOBODY, None, *rest) for part, *rest in rows], PARTS, orient="row")
 
 

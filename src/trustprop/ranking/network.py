@@ -90,7 +90,7 @@ class Network:
         return TOPICS.of(self)
 
     def with_hints(self, rows: pl.DataFrame) -> pl.DataFrame:
-        """Rows that have a `topic`, with a column of `distinctive` words if any is a number."""
+        """Add a column of `distinctive` words to the rows, if any `topic` is named by a number."""
         if not rows["topic"].str.contains(r"^\d+$").any():
             return rows
         return rows.join(HINTS.of(self).rows, "topic", "left", maintain_order="left")
@@ -116,7 +116,7 @@ class Stage(Generic[Kind]):
     needs: whether a dataset has what the model is fitted on.
     update: the old network's model, carried over to a new network that differs a little. Without
         it, a quick update fits the model again.
-    can_update: whether these changes allow that. If not, every model is fitted again.
+    can_update: whether the changes allow a quick update. If not, every model is fitted again.
     """
 
     kind: type[Kind]
@@ -126,12 +126,12 @@ class Stage(Generic[Kind]):
     can_update: Callable[[Network, Network, Changes], bool] = lambda old, new, changes: True
 
     def of(self, network: Network) -> Kind:
-        """Loaded from the store, or else fitted; only once."""
+        """The network's model: loaded from the store or else fitted, and then cached."""
         return network.cache.get(self.kind, lambda: self.fit(network))
 
 
 def has_answers(dataset: Dataset) -> bool:
-    """It loads no table, so a Spark executor can ask."""
+    """Whether any answer has a known author. It loads no table, so Spark executors can call it."""
     is_wanted = pl.col("is_answer") & (pl.col("author") != NOBODY)
     return not dataset.cleaned.tables["posts"].filter(is_wanted).head(1).collect().is_empty()
 

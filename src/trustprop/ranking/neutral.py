@@ -30,8 +30,8 @@ _MIDDLES: dict[float, float] = {
     100: 50,
 }
 _USUAL_ENDS = (1, 5, 10, 100)
-_ENOUGH = 30  # ratings, to tell their shape
-_RARE = 1 / 20  # a smaller part of the ratings may be strays
+_ENOUGH = 30  # the fewest ratings from which to judge their distribution
+_RARE = 1 / 20  # a smaller fraction of the ratings may be outliers
 # A lowest level with such a name is a beginner's rank, not a complaint.
 _FIRST_RANK = re.compile(
     r"apprentice|beginner|novice|learner|student|junior|observer|member|acquaintance|contact"
@@ -41,7 +41,7 @@ _FIRST_RANK = re.compile(
 
 
 def guess_neutral(ratings: pl.DataFrame, levels: Mapping[str, float]) -> float:
-    """From the table `Dataset.ratings`, and the numbers that the user gave to named ratings."""
+    """Guess the neutral rating from `Dataset.ratings` and the user's values for named `levels`."""
     ratings = ratings.drop_nulls("rating")
     every = ratings["rating"].to_numpy()
     if len(levels) > 1 and np.isin(every, list(levels.values())).all():
@@ -98,7 +98,7 @@ def _are_ranks(fractions: Floats) -> bool:
 
 
 def _middle_unless_counts(given: Floats) -> float:
-    """The neutral rating where most are low. It is 0 if they crowd at the bottom, as counts do."""
+    """The neutral rating when most ratings are low: 0 if they crowd at the bottom, like counts."""
     end, at_bottom = _end_of_scale(given.max()), np.mean(given == given.min())
     if end not in _USUAL_ENDS:
         is_bottom_commonest = at_bottom == np.unique_counts(given).counts.max() / len(given)
@@ -109,7 +109,7 @@ def _middle_unless_counts(given: Floats) -> float:
 
 
 def signed(rating: pl.Expr, neutral: float) -> pl.Expr:
-    """Praise as it is, 0 for a neutral rating, and a low one below 0.
+    """Ratings with a sign: praise is unchanged, a neutral rating is 0, and a low one negative.
 
     The lowest sixth of a scale, such as one star of five, is as far below 0 as the top is above.
     """

@@ -31,6 +31,6 @@ def equal_seeds(chosen: list[int], people: int) -> Floats:
 
 
 def place_of(scores: Floats, person: int) -> int | None:
-    """From 1, shared by ties. Someone who scores 0 has none."""
+    """The person's rank, counted from 1 and shared by ties. None if they score 0."""
     rounded = significant(scores)
     return 1 + int((rounded > rounded[person]).sum()) if scores[person] else None

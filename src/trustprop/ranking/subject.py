@@ -24,9 +24,9 @@ class Expansion:
     """How a subject extends to posts that use its vocabulary, as in query expansion. Each number
     is from 0 to 1, and is either one for all posts or an array with one for each.
 
-    related: what a post counts for if it has only the vocabulary, beside 1 if it also matches.
+    related: the weight of a post that has only the vocabulary; one that also matches has 1.
     direct: how far the post's own words match, apart from the rest of its thread.
-    direct_part: the part that `direct` has in judging those words. The vocabulary has the rest.
+    direct_part: the weight of `direct` in judging a post's own words. The vocabulary has the rest.
     is_strict: whether a post must match to be on the subject. If not, the vocabulary is enough.
     """
 
@@ -48,17 +48,17 @@ class Match:
 
 @dataclass(frozen=True)
 class Subject(ABC):
-    """A new kind needs only `match`. `name` is shown in results and notes."""
+    """What a ranking is about. Subclasses need only `match`. Results and notes show `name`."""
 
     name: str
 
     @abstractmethod
     def match(self, network: Network, credit: Floats | None = None) -> Match:
-        """`credit` says how far each thread is known to be real, for a subject that compares
-        threads. None stands for the credit that the default seeds give."""
+        """Weight each post by this subject. `credit`, for subjects that compare threads, says how
+        far each thread is known to be real. None means the credit from the default seeds."""
 
     def checked(self, network: Network) -> Self:
-        """From what the user typed. It raises InputError, or warns of what is left out."""
+        """The subject, validated and normalised. Raises InputError, or warns of what is ignored."""
         return self
 
     def is_known(self, network: Network) -> bool:
@@ -66,11 +66,11 @@ class Subject(ABC):
         return True
 
     def note_guesses(self, network: Network, in_shares: bool) -> None:
-        """Tell the user if the weights, or if asked the people's shares, rest on guesses."""
+        """Tell the user if the weights rest on guesses; with `in_shares`, also if the shares do."""
         return
 
     def answers(self, network: Network) -> pl.DataFrame:
-        """Those that are counted as on the subject, beside a score."""
+        """The answers that are on the subject, for the counts shown beside a score."""
         close = np.flatnonzero(self.match(network).weights >= CLOSE)
         return network.dataset.posts.drop("topics")[close].filter("is_answer")
 
@@ -101,8 +101,8 @@ class _Everything(Subject):
 EVERYTHING: Subject = _Everything("")
 """The subject of `rank`."""
 
-_UNTAGGED = 0.6  # a tag is often forgotten
-_OTHER_CHANNEL = 0.1  # nobody forgets a channel, and its usual words say little about it
+_UNTAGGED = 0.6  # the weight of a related post without the tag, since tags are often forgotten
+_OTHER_CHANNEL = 0.1  # lower: every post has a channel, whose usual words say little about it
 
 
 class Topic(Subject):
@@ -148,7 +148,7 @@ class Topic(Subject):
         network.labels.note_guesses(in_shares)
 
     def answers(self, network: Network) -> pl.DataFrame:
-        """Guessed labels are not counted."""
+        """The answers that have the topic's label. Guessed labels are not counted."""
         return network.answers_in(self._number(network))
 
     def shares(self, network: Network) -> Floats:

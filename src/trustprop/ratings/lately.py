@@ -14,8 +14,8 @@ from trustprop.papers.topic_trust.walk import Walk
 from trustprop.ranking.fading import ages, fade
 
 # Praise.
-_HALF_LIFE = 1 / 30  # of the history
-# A young or small network would otherwise forget within hours, or within a rating or two.
+_HALF_LIFE = 1 / 30  # as a fraction of the history
+# The shortest half-life. A young or small network would otherwise forget in hours or a few ratings.
 _LEAST_DAYS, _LEAST_RATINGS = 30, 50
 # Discount newcomers, or a recent ring would dominate.
 _HALF_LIVES_TO_SETTLE = 6  # after which a newcomer counts half
@@ -25,7 +25,7 @@ _NEWCOMER = 0.05  # what a newcomer counts at first
 _ESTABLISHED = 0.98  # the most trusted, who hold this part of all trust, have a full voice
 _HALF_VOICE = 1 / 20  # of the history. Voice grows with age, so new puppets have little
 _FIRST_VOICE = 0.001
-_ROUNDS = 3  # each discounts the ratings that people gave after the round before had blamed them
+_ROUNDS = 3  # each round discounts ratings whose rater was already blamed in the previous round
 
 # Blame.
 _RATINGS_TO_HALVE = 5  # someone's reputation is about their last ten ratings
@@ -45,7 +45,7 @@ class Lately:
     blame: the part of the ratee's praise that it takes. At a sum of 1, they are denounced.
 
     For each person:
-    debt: the trust that they lose besides, so that blame lowers those with no praise too.
+    debt: the trust lost on top of their praise, so that blame also lowers people with no praise.
     """
 
     passed: Floats
@@ -56,8 +56,9 @@ class Lately:
 
 
 def lately(ratings: pl.DataFrame, neutral: float, seeds: Floats, damping: float) -> Lately:
-    """Each rating has its `signed` value, and its `part` of its rater's ratings. Seeds keep a full
-    voice. A `neutral` above 0 means that the negative ratings were low stars or the like."""
+    """Compute freshness, voice and blame. `ratings` has each rating's `signed` value and its `part`
+    of the rater's ratings. Seeds keep a full voice. A `neutral` above 0 means that the negative
+    ratings were low stars or the like."""
     rater, ratee, rating = (ratings[name].to_numpy() for name in ("rater", "ratee", "signed"))
     praise, size = np.maximum(ratings["part"].to_numpy(), 0), len(seeds)
 
@@ -66,7 +67,7 @@ def lately(ratings: pl.DataFrame, neutral: float, seeds: Floats, damping: float)
         return Walk(graph)(seeds, damping)
 
     def grown(age: Floats, half_life: float, at_first: float) -> Floats:
-        """For each person, from `at_first` towards 1 as the first praise that they got ages."""
+        """Each person's weight, which grows from `at_first` to 1 as their first praise ages."""
         found = np.where(seeds > 0, 1.0, at_first)
         np.maximum.at(found, ratee[flow > 0], 1 - fade(age[flow > 0], half_life))
         return found
@@ -113,7 +114,7 @@ def lately(ratings: pl.DataFrame, neutral: float, seeds: Floats, damping: float)
         [age / _HALF_LIFE, praise_days / _LEAST_DAYS, ratings_since / _LEAST_RATINGS], 0
     )
     left = fade(half_lives, 1)
-    # Where little has faded yet, nobody is much of a newcomer.
+    # In a network too young for much to have faded, newcomers are discounted less.
     settled = grown(half_lives, _HALF_LIVES_TO_SETTLE, max(_NEWCOMER, left.min()))
     freshness = left * settled[rater] * settled[ratee]
     if flow.any():  # the scores' total stays about what it is without fading

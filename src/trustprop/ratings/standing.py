@@ -135,7 +135,7 @@ def _is_dated(network: Network) -> bool:
 
 
 def _denounced(network: Network, seeds: Floats) -> Flags:
-    """Those whose recent ratings cost them all their praise, when trust starts from `seeds`."""
+    """Who has lost all their praise to recent negative ratings, when trust starts from `seeds`."""
     ratings = _with_parts(network)
     if not (seeds.any() and (ratings["signed"] < 0).any() and _is_dated(network)):
         return np.zeros(network.size, bool)

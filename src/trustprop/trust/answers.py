@@ -73,7 +73,7 @@ class ByAnswers(Method):
         return reasons.answer_parts(self.network, self.ledger(query), theirs, query.subject)
 
     def ledger(self, query: Query) -> Ledger:
-        """The last one is kept, since every subject shares it."""
+        """The ledger for the query's seeds. The latest is cached, since every subject shares it."""
         network, seeds = self.network, self.seeds(query)
         if self.damping is None and np.array_equal(seeds, own_seeds(network)):
             return own_ledger(network)
@@ -108,13 +108,13 @@ class ByAnswers(Method):
         ).with_columns(amount=amount * pl.col("presence"))
         allowed = within_venues(answers, _allowed)
         answers = answers.with_columns(amount=pl.col("amount") * allowed, allowed=allowed)
-        if query.seeds is not None:  # a lone viewer is asking about others
+        if query.seeds is not None:  # leave out a sole seed, who is asking about other people
             answers = answers.filter(query.seeds[answers["author"].to_numpy()] < 1)
         return answers
 
 
 def _allowed(answers: pl.DataFrame) -> Floats:
-    """The part of each `amount` in one venue that its author's allowance leaves."""
+    """The fraction of each `amount` in one venue that remains under its author's allowance."""
     author = answers["author"].to_numpy()
     scores = sums(author, answers["amount"], 0)
     allowance = np.zeros(len(scores))

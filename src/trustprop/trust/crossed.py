@@ -14,7 +14,7 @@ from trustprop.base.arrays import Floats, Ints, sums
 _MOST_ROUNDS = 50
 _SETTLED = 1e-3  # the relative change of the variances at which to stop
 _TOLERANCE = 1e-8  # of the conjugate gradients
-_RATIOS = (1e-2, 1e3)  # bounds on the noise's variance over an effect's, which few rows cannot tell
+_RATIOS = (1e-2, 1e3)  # bounds on noise variance / effect variance, which few rows estimate badly
 _RIDGE = 1e-6  # keeps a constant covariate from making the system singular
 
 

@@ -6,14 +6,13 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from trustprop.base.arrays import NOBODY, Ints, sums
+from trustprop.base.arrays import NOBODY, Ints, days_of, sums
 from trustprop.model.acts import APPROVAL, MERGE, REPLY, strengths
 from trustprop.model.dataset import Dataset
 from trustprop.model.venues import by_venue
-from trustprop.ranking.fading import days
 
 PERIODS = 8
-"""A venue's history is cut into this many. Trust given in one backs only that one's threads."""
+"""The number of periods in a venue's history. Trust given in a period backs only its threads."""
 
 _LONGEST_SILENCE = 13  # weeks; a longer one counts as this long, so that no period is all silence
 
@@ -100,15 +99,15 @@ class _Calendar:
     so a flood of posts cannot move them."""
 
     def __init__(self, times: pl.Series) -> None:
-        self._weeks = np.unique(days(times.drop_nulls()) // 7)
+        self._weeks = np.unique(days_of(times.drop_nulls()) // 7)
         gaps = np.minimum(np.diff(self._weeks, prepend=self._weeks[:1]), _LONGEST_SILENCE)
         self._elapsed = np.cumsum(gaps)
 
     def periods(self, times: pl.Series) -> Ints:
-        """A missing time falls in the middle period."""
+        """The period of each time. A missing time falls in the middle period."""
         if not len(self._weeks):
             return np.zeros(len(times), np.int32)
-        elapsed = np.interp(days(times) // 7, self._weeks, self._elapsed)
+        elapsed = np.interp(days_of(times) // 7, self._weeks, self._elapsed)
         part = np.nan_to_num(elapsed / (self._elapsed[-1] + 1), nan=0.5)
         return (part * min(PERIODS, self._elapsed[-1] + 1)).astype(np.int32)
 
@@ -122,8 +121,8 @@ def _on_contributions(acts: pl.DataFrame, answers: pl.DataFrame) -> pl.DataFrame
 
 
 def _with_recognition(answers: pl.DataFrame, acts: pl.DataFrame) -> pl.DataFrame:
-    """With each one's `recognition`, from 0 to 1, which is its strongest act; and whether it
-    `is_verdict`: its author approved or merged the pull request."""
+    """Add each answer's `recognition`, from 0 to 1, which is the strength of its strongest act;
+    and `is_verdict`: whether its author approved or merged the pull request."""
     given = acts.filter(pl.col("kind") != REPLY).group_by("record").agg(pl.max("strength"))
     verdicts = acts.filter(pl.col("kind").is_in([APPROVAL, MERGE]))
     verdicts = verdicts.select("thread", author="giver", is_verdict=True).unique()

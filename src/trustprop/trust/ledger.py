@@ -25,8 +25,8 @@ RATE = 8.0
 UNIT_HOLDS = 0.026
 """The largest share of any ranking's total score that one unit of trust can back."""
 
-_THREAD_BACKS = 6  # the most worth that an asker backs in one thread, so a crowd gains nothing
-_LEAST_COST = 0.01  # even a worthless answer has a cost, so that its backing means something
+_THREAD_BACKS = 6  # the most worth that an asker backs in a thread, so extra answers add none
+_LEAST_COST = 0.01  # even a worthless answer costs something, so that its backing is defined
 _LEAST_SEEDS_TO_CAP = 5  # fewer seeds make a personal view, in which scores are not capped
 _LEAST_UNITS_OF_SEED = 4  # as much recognition as makes someone a seed
 _CAPPING_ROUNDS = 3  # lowering some scores lowers the total, and with it the others' limits
@@ -95,8 +95,8 @@ def _in_venue(evidence: Evidence, seeds: Floats, passed_on: float | None) -> Led
 
 
 def with_probation(book: Ledger, chosen: pl.DataFrame) -> Ledger:
-    """A patient ring can earn a later seed's place. So such a seed's allowance is still limited,
-    to a unit for each thread that they share with another seed."""
+    """Limit the allowance of seeds who are not founders, since a patient ring can earn such a
+    place. They get a unit per thread shared with another seed, or _LEAST_UNITS_OF_SEED if more."""
 
     def allowance(answers: pl.DataFrame) -> Floats:
         seeds = chosen.filter(venue=answers["venue"][0])
@@ -173,8 +173,8 @@ def _pro_rata(funds: Floats, account: Ints, cost: Floats) -> Floats:
 
 
 def _units(kept: Floats, *payments: tuple[Ints, Floats]) -> Floats:
-    """All that an account kept, divided among what it backed; but no more than one unit for each
-    unit of worth, so that junk gets none."""
+    """The units of trust behind each answer. An account's kept trust is divided among the answers
+    that it backed, up to one unit for each unit of worth, so that junk gets none."""
     spent = sum(sums(account, amount, len(kept)) for account, amount in payments)
     each = np.minimum(kept / np.where(spent > 0, spent, 1), 1)
     return np.sum([amount * each[account] for account, amount in payments], axis=0)

@@ -13,12 +13,12 @@ from trustprop.ratings.standing import ByRatings, praise_in, rating_parts
 from trustprop.trust.answers import ByAnswers
 
 _FULL_VOICE = 0.1
-"""Answers or ratings that are a smaller part than this of the other kind get lighter seeds."""
+"""If answers or ratings are under this fraction of the other kind, their seeds weigh less."""
 
 
 @dataclass(kw_only=True)
 class Vouched(ByAnswers, ByRatings):
-    """Both start from the same seeds. On data of one kind, the other adds nothing."""
+    """Adds the rankings by answers and by ratings, from the same seeds. Either may be empty."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -45,7 +45,7 @@ class Vouched(ByAnswers, ByRatings):
         return pl.concat([rating_parts(flows, person), self.answer_parts(query, answers, person)])
 
     def _in_common_units(self, query: Query) -> tuple[pl.DataFrame, sparse.csr_array]:
-        """The mean rating that carries trust counts as much as the mean answer."""
+        """Answers and flows, scaled so that the mean positive flow equals the mean answer."""
         answers, flows = self.earned(query), self.flows(query)
         earned, given = answers["amount"].to_numpy(), np.maximum(flows.data, 0)
         if not (earned.any() and given.any()):

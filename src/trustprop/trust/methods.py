@@ -23,7 +23,7 @@ METHODS: dict[str, type[Method]] = {
 
 
 def method_names(on_topic: bool) -> list[str]:
-    """Those that `experts` offers, or `rank`. The default comes first."""
+    """The methods that `experts` offers if `on_topic`, or else `rank`. The default comes first."""
     return [name for name, method in METHODS.items() if on_topic or not method.needs_topic]
 
 

@@ -139,8 +139,8 @@ class OwnMethod(Method):
         return Tables(self.network, Query(query.subject, self.seeds(query)))
 
     def _by_person(self, found: Any, what: str) -> Floats:
-        """From an array in the order of `Tables.people`, a table of ids and numbers, or a dict or
-        pandas Series by id. Someone who is left out has 0, and someone's rows are added up."""
+        """A number for each person, from an array in the order of `Tables.people`, a table of ids
+        and numbers, or a dict or pandas Series by id. Missing people get 0; repeats are summed."""
         if isinstance(found, pl.LazyFrame):
             found = found.collect()
         if hasattr(found, "columns") and hasattr(found, "dtypes"):

@@ -24,7 +24,7 @@ from trustprop.trust.standing import own_credit, own_ledger
 
 COLUMNS = ("quality", "quality_low", "quality_high")
 
-_ACCEPTED = 0.5  # beside the logarithm of the votes
+_ACCEPTED = 0.5  # what an acceptance adds to the logarithm of the votes
 _MARGIN = NormalDist().inv_cdf(0.95)  # standard errors, for a 90% interval
 
 
@@ -44,7 +44,7 @@ def quality_of(network: Network) -> Quality:
 
 
 def _fit(network: Network) -> Quality:
-    """Venues vote differently, so each has a model. A person's is from their main venue."""
+    """Fit a model per venue, since venues vote differently. Use each person's main venue."""
     replies = own_ledger(network).answers.filter(~pl.col("is_contribution"))
     chances, most = np.full((network.size, len(COLUMNS)), np.nan), np.zeros(network.size)
     with step("Comparing answers with their rivals"):
@@ -91,7 +91,7 @@ def _signed_log(scores: Floats) -> Floats:
 
 
 def _updated(old: Network, new: Network, changes: Changes) -> Quality:
-    """People keep their quality, and newcomers have none yet."""
+    """Carry the model over without refitting: people keep their quality; newcomers have none."""
     rows = quality_of(old).rows
     return Quality(rows.vstack(rows.clear(1))[changes.former_person])
 

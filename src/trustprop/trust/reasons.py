@@ -47,8 +47,8 @@ def answer_parts(
 
 
 def what_happened(dataset: Dataset, book: Ledger, answers: pl.DataFrame) -> list[str]:
-    """For each answer, as in: Answered "How long does a stout keep?" in 2019: 12 votes, accepted
-    by Ada."""
+    """A sentence for each answer, such as: Answered "How long does a stout keep?" in 2019:
+    12 votes, accepted by Ada."""
     acts = book.acts.filter(
         pl.col("kind") != REPLY, pl.col("record").is_in(answers["record"].implode())
     )
@@ -77,7 +77,8 @@ def what_happened(dataset: Dataset, book: Ledger, answers: pl.DataFrame) -> list
 
 
 def _closeness(answer: dict[str, Any], inside: str | None) -> str | None:
-    """`inside` is a phrase such as "In brewing", or None if the subject is no topic."""
+    """A sentence on how well the answer fits the subject. `inside` is a phrase such as
+    "In brewing", or None if the subject is not a topic."""
     if "match" not in answer:
         return None
     match, likeness = answer["match"], answer["likeness"]
@@ -105,7 +106,7 @@ def _discount(answer: dict[str, Any]) -> str | None:
 
 
 def tell_standing(method: Method, query: Query, answers: pl.DataFrame) -> None:
-    """Notes on why their answers count as far as they do, in each venue."""
+    """Emit notes on why one person's answers count as much as they do, in each venue."""
     dataset, person = method.network.dataset, answers["author"][0]
     name, is_named = dataset.persons["name"][person], query.seeds is not None
     seeds = method.seeds(query)
@@ -130,7 +131,7 @@ def tell_standing(method: Method, query: Query, answers: pl.DataFrame) -> None:
 
 
 def _why_chosen(method: Method, person: int, venue: int) -> str | None:
-    """None if they are a seed only in other venues."""
+    """Why this person is a seed in the venue, or None if they are a seed only in other venues."""
     theirs = established_in(method.network, method.seed_count).filter(person=person)
     if method.seeds_by or theirs.is_empty():
         return "they are among the most central people in the community"

@@ -19,7 +19,7 @@ _OFF_TOPIC = 0.3  # what a reply counts for if none of its own words are like th
 # Faint likeness helps to tell people apart, but summed over a busy person's thousands of answers it
 # would bury the specialist. So it adds at most this much of what their close answers give.
 _MOST_FROM_FAINT = 0.5
-_NO_LIKENESS = 1e-6  # where a subject's threads have less in common, their words tell nothing
+_NO_LIKENESS = 1e-6  # below this typical likeness, a subject's threads share no useful words
 
 
 def with_relevance(

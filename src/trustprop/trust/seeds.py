@@ -17,9 +17,9 @@ from trustprop.ranking.ordering import best_first
 from trustprop.trust.evidence import PERIODS, Evidence
 
 FOUNDERS = 20
-"""A large community has more: the square root of the number of its early answerers."""
+"""The usual number of founders. A large community has √(its early answerers), if that is more."""
 
-_FOUNDING_ANSWERS = 100  # the founding lasts a quarter of the history, or up to half to reach these
+_FOUNDING_ANSWERS = 100  # founding lasts a quarter of the history, or up to half to get this many
 _RARE = 0.05  # where a smaller part of early answers is recognised, up-votes have to stand in
 _MOST_FROM_ONE = 2  # recognitions from one giver in a period, so that one friend is not enough
 # A later seed has this much recognition, and at least 1 in each of two periods; or else far more.
@@ -82,8 +82,8 @@ def _last_founding_period(answers: pl.DataFrame) -> int:
 
 
 def _recognition(evidence: Evidence, early: pl.DataFrame, answers: pl.DataFrame) -> pl.DataFrame:
-    """`giver`, `taker`, `period` and `strength`. Where askers have no way to show it, an up-voted
-    answer counts as if they had; and where there are no votes either, any answer does."""
+    """Acts of recognition: `giver`, `taker`, `period` and `strength`. Where these are rare, an
+    up-voted answer counts as recognised by its asker; if votes are rare too, any answer does."""
     columns = ("giver", "taker", "period", "strength")
     acts = evidence.acts.filter(pl.col("kind") != REPLY)
     if early["record"].is_in(acts["record"].implode()).sum() >= _RARE * early.height:

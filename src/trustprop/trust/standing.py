@@ -30,7 +30,7 @@ def own_seeds(network: Network, count: int | None = None) -> Floats:
 
 
 def own_ledger(network: Network) -> Ledger:
-    """From the default seeds."""
+    """The ledger that starts from the default seeds."""
 
     def follow() -> Ledger:
         with step("Following trust through the answers"):
@@ -46,7 +46,7 @@ def thread_index(network: Network) -> ThreadIndex:
 
 
 def post_credit(network: Network) -> Floats:
-    """A thread counts towards the IDF only as far as its answers are backed, so spam does not."""
+    """Each post's weight in the IDF: how far its thread's answers are backed, so spam has none."""
     return own_credit(network)[network.dataset.posts["thread"]]
 
 

@@ -11,7 +11,7 @@ from trustprop.ranking.network import Network
 from trustprop.ranking.subject import Expansion, Match, Subject
 from trustprop.trust.standing import own_credit, thread_index
 
-_UNMATCHED = 0.3  # a thread that lacks the typed words is seldom about them
+_UNMATCHED = 0.3  # the weight of a related thread without the typed words; it is seldom about them
 _TYPED_PART = 0.5  # half of an answer's own fit is whether it has the typed words
 
 

@@ -30,7 +30,7 @@ from trustprop.web.view import View, address
 from trustprop.web.visit import Viewing, Visit, Visiting
 from trustprop.web.wording import in_page_words
 
-_WORKERS = 10  # requests at work at once; each holds memory
+_WORKERS = 10  # requests handled concurrently; each holds memory
 _WAIT_SECONDS = 1  # a small evaluation ends within it, and needs no waiting page
 _LONGEST_ADDRESS = 2_000  # proxies refuse much longer ones
 _PASTED_KEPT = 100  # questions that were too long for an address

@@ -133,7 +133,7 @@ class _Guard:
         return response
 
     def _is_token(self, offered: str | None) -> bool:
-        """In an address, a token's + reads as a space; and a pasted one may have spaces around."""
+        """Whether this is the token, allowing for surrounding spaces or a + decoded as a space."""
         token, offered = str(self._token).encode(), offered or ""
         spellings = (offered.replace(" ", "+"), offered.strip())
         return any(

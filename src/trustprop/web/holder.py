@@ -69,7 +69,7 @@ class Holder(Reloading["Served"]):
         super().__init__(source, options, lambda community: Served(community, name))
 
     def keep_prepared(self, prepare: Callable[["Served"], None]) -> None:
-        """Do this in the background, now and after each reload, so that no visitor waits for it."""
+        """Run `prepare` in the background, now and after each reload, so that no visitor waits."""
         self._prepare = prepare
         threading.Thread(target=prepare, args=[self._served], daemon=True).start()
 
@@ -131,7 +131,7 @@ class Answers:
 
     @staticmethod
     def _size(answer: str) -> int:
-        """The floor limits the number of answers. The ceiling lets the longest one be shared."""
+        """An answer's cache size: a floor limits their number; a ceiling lets the longest fit."""
         return min(max(len(answer), _CHARACTERS_KEPT // _ANSWERS_KEPT), _CHARACTERS_KEPT)
 
 

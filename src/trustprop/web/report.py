@@ -112,7 +112,7 @@ def _redacted(pages: list[Page], community: Community) -> list[Page]:
 
 
 def _reason(table: Table) -> pl.Series:
-    """It gives only the month in which someone turned, since the day would identify a rating."""
+    """Why each person is listed. A turn is dated by month, as the day would identify a rating."""
     if table.key == "turned-bad":
         return table.rows["since"].dt.strftime("Turned in %B %Y.")
     return table.rows.select(pl.format("Rated by {} members.", "ratings")).to_series()

@@ -63,7 +63,7 @@ class View:
         return address("topic" if self.subject else "rank", query)
 
     def stated(self, community: Community) -> str:
-        """How it differs from the default view, in words for a heading."""
+        """How this view differs from the default, in words for a heading."""
         facts = []
         if self.as_of:
             facts.append(f"as of {spelt_date(date.fromisoformat(self.as_of))}")

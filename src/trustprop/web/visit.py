@@ -60,7 +60,7 @@ class Visit:
         raise HTTPException(404, "This page has no such list.")
 
     def check_existed(self, view: View, person: str = "") -> None:
-        """Say so if a person or topic came after the view's date, so it is not taken for a typo."""
+        """Raise if a person or topic came after the view's date, so it is not taken for a typo."""
         if not view.as_of:
             return
         now, then = self.community, self.served.at(view.as_of)

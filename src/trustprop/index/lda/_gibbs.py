@@ -74,7 +74,7 @@ def deal(
     topics: Ints,
     totals: Ints,
 ) -> None:
-    """Put each token in its run, with one of its document's labels at random."""
+    """Group the tokens by word and lane, and give each a random label of its document."""
     for post in posts:
         record = record_of_post[post]
         for token in range(starts[post], starts[post + 1]):

@@ -60,7 +60,7 @@ def sample(
 class Chain:
     """The sampler's state, laid out as `_gibbs` describes.
 
-    Several chains can share a corpus, if each is told now and then of everyone's word counts
+    Several chains can share a corpus, if each periodically receives all chains' word counts
     (Newman et al. 2009).
     """
 
@@ -119,7 +119,7 @@ class Chain:
         )
 
     def run(self, sweeps: range, whole: int) -> None:
-        """Run these `sweeps` of a `whole` run. Those after its burn-in enter `mean_counts`."""
+        """Run these `sweeps` out of `whole` in total. Those after burn-in enter `mean_counts`."""
         with step("Finding topics", len(sweeps)) as advance, thread_pool() as pool:
             for number in sweeps:
                 self.sweep(pool)
@@ -211,6 +211,6 @@ def _lane_count(tokens: float) -> int:
 
 
 def even_parts(sizes: Ints | Floats, parts: int) -> Ints:
-    """For each item in turn, which of `parts` runs of about equal total size it falls in."""
+    """Each item's run, when the items are cut into `parts` consecutive runs of similar size."""
     middles = np.cumsum(sizes) - sizes / 2
     return np.minimum(middles * parts // max(sizes.sum(), 1), parts - 1).astype(np.int64)

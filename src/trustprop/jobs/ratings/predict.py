@@ -5,7 +5,7 @@ from typing import Annotated, Unpack
 import numpy as np
 import polars as pl
 
-from trustprop.base.arrays import NOBODY, Ints
+from trustprop.base.arrays import NOBODY, Ints, days_of
 from trustprop.base.errors import InputError
 from trustprop.base.notes import counted, note, warn
 from trustprop.base.progress import step
@@ -18,7 +18,7 @@ from trustprop.jobs.ratings._words import level_names
 from trustprop.model.people import People
 from trustprop.prediction.model import Basis, Predictor
 from trustprop.prediction.own import Adapted
-from trustprop.prediction.ratings import at, days_of
+from trustprop.prediction.ratings import at
 from trustprop.ratings.learned.model import Learned
 from trustprop.ratings.models import DEFAULT_MODEL, ModelChoice, find_model
 from trustprop.sources.tables.side_tables import read_pairs

@@ -71,7 +71,7 @@ def _arriving(person: int, level: Ints, inward: Links, function: Function, found
 def _next_level(
     level: Ints, outward: Links, function: Function, found: Found, weight: Floats, into: Ints
 ) -> int:
-    """List everyone whom a level reaches first `into` an array, and count them."""
+    """Write into `into` the people first reached from `level`, and return how many they are."""
     (starts, ratee, value), (distance, estimate) = outward, found
     count, further = 0, distance[level[0]] + 1
     for person in level:

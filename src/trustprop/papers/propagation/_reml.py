@@ -16,7 +16,7 @@ def _add_product(target: Floats, factor: float, one: Floats, other: Floats) -> N
 
 @kernel
 def _copy(target: Floats, source: Floats) -> None:
-    """Numba's own assignment of one array to another is many times slower."""
+    """Copy in a loop, since Numba's own array assignment is many times slower."""
     for place in range(len(target)):
         target[place] = source[place]
 

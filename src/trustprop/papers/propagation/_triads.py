@@ -48,7 +48,7 @@ def triad_sums(
 ) -> None:
     """For each of `raters`, add up the products of (1, t12, t23, t12·t23, t13) over their triads.
 
-    Only those count whose t12 is one of the ratings from `begin` to `end`.
+    A triad counts only if its t12 is one of the ratings from `begin` to `end`.
     `products` is raters × 5 × 5. `cells`, levels × levels × 3, takes the count, sum and sum of
     squares of t13 for each pair of levels of t12 and t23; it is skipped if empty.
     """

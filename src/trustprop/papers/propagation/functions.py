@@ -19,11 +19,11 @@ TERMS = ("intercept", "t12", "t23", "t12:t23")
 
 @dataclass(frozen=True)
 class Function:
-    """On the ratings' own scale.
+    """A fitted propagation function, on the ratings' own scale.
 
     terms: for each rater, the coefficients of TERMS. The last row is a rater with no triad.
     table: t13 for each pair of levels; where it is not empty, it stands in for `terms`.
-    variance: for each rater, of t13 about the function.
+    variance: for each rater, the variance of t13 around the function's value.
     """
 
     scale: Scale

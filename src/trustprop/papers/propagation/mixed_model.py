@@ -23,7 +23,7 @@ _CONVERGED = 1e-4  # the largest gradient, per group, that still counts as a min
 
 @dataclass(frozen=True)
 class MixedFit:
-    """A term that is collinear with earlier ones is not `used`, and all its entries are 0.
+    """A fitted mixed model. A term collinear with earlier ones is not `used`; its entries are 0.
 
     fixed, fixed_covariance: β and the covariance of its estimate.
     covariance: Σ.

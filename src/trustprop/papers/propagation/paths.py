@@ -84,8 +84,8 @@ class PathModel(Predictor):
             )
 
         with step("Following paths", 3 * _CHUNKS) as advance, thread_pool() as pool:
-            # A path must not pass through its own target. Where the rater has rated the target,
-            # one of over two steps could, so each such pair gets a search that avoids it.
+            # A path must not pass through its own target. If the rater has rated the target, a path
+            # of over two steps could do so. So each such pair gets a search that avoids the target.
             for wanted, avoided, most in (
                 (~has_rated, nobody, MOST_STEPS),
                 (has_rated, nobody, 2),
@@ -98,7 +98,7 @@ class PathModel(Predictor):
         return trust, steps
 
     def explain(self, rater: int, ratee: int) -> list[Term]:
-        """A longer path is shown by its most trusted route to the last person before the ratee."""
+        """The prediction's terms. Each last intermediary is shown by its most trusted path."""
         a, b, function = np.array([rater]), np.array([ratee]), self.function
         if function is None:
             return self._fallback.explain(rater, ratee)
@@ -142,7 +142,7 @@ class PathModel(Predictor):
     def _walk(
         self, rater: Ints, ratee: Ints, avoided: Ints, most: int
     ) -> tuple[Floats, Ints, Ints, Floats]:
-        """Pairs in order of rater. Also gives the last rater's distances and estimates."""
+        """`follow` for pairs sorted by rater, plus the last rater's distances and estimates."""
         from trustprop.papers.propagation import _levels
 
         assert self.function

@@ -1,4 +1,4 @@
-"""Sums over triads: three different people with ratings 1→2, 2→3 and 1→3. None is stored."""
+"""Sums over triads (three different people with ratings 1→2, 2→3 and 1→3), without storing any."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ _VISIT_COST, _SEARCH_COST = 20, 16  # of taking up one t12 and of one binary sea
 
 @dataclass(frozen=True)
 class TriadSums:
-    """All in the scale's standard units. A triad whose t13 is unknown does not count.
+    """Sums over triads, in standard units. A triad whose t13 is unknown does not count.
 
     raters: those with a triad, in order.
     products: raters × 5 × 5, the sums of products of (1, t12, t23, t12·t23, t13).
@@ -111,7 +111,7 @@ def saved_sums(ratings: Ratings, cache: ModelCache) -> SavedSums:
 
 
 def added_up(parts: Sequence[TriadSums]) -> TriadSums:
-    """The sums of stretches in order, with one entry for a rater who is in several."""
+    """Merge consecutive stretches' sums, with one entry for a rater who is in several."""
     raters = np.concatenate([part.raters for part in parts])
     products = np.concatenate([part.products for part in parts])
     is_first = np.diff(raters, prepend=-1) > 0
@@ -123,7 +123,7 @@ def added_up(parts: Sequence[TriadSums]) -> TriadSums:
 def listed_sums(
     scale: Scale, rater: Ints, t12: Floats, t23: Floats, t13: Floats, with_cells: bool = False
 ) -> TriadSums:
-    """The same sums over listed triads."""
+    """As `triad_sums`, but over an explicit list of triads."""
     from trustprop.papers.propagation import _triads
 
     has_triad = np.bincount(rater) > 0

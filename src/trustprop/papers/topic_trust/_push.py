@@ -5,9 +5,9 @@ import numpy as np
 from trustprop.base.arrays import Flags, Floats, Ints
 from trustprop.base.compiled import kernel
 
-# A sweep pushes the residuals above this part of the mean. Below 0.5, that includes both signs.
+# A sweep pushes residuals above this fraction of the mean. Under 0.5, both signs get pushed.
 _EAGERNESS = 0.45
-# The part of a residual that is pushed. With all of it, two who trust each other oscillate.
+# The fraction of a residual that is pushed. At 1, two people who trust each other oscillate.
 _STRIDE = 0.92
 _MANY_EDGES = 64
 _VISIT_COST = 1  # visiting a person takes as long as following this many edges
@@ -67,8 +67,8 @@ def _by_edges(is_inner: Flags, edges: Edges) -> Ints:
 def push(edges: Edges, core: Core, seeds: Floats, damping: float, tolerance: float) -> Floats:
     """The stationary trust, to an L1 error of at most `tolerance`.
 
-    It is solved in the core. One step leads there from the other seeds, and one last step gives
-    everyone theirs.
+    Only the core is solved iteratively. One step carries trust into it from the seeds outside it,
+    and a final step from the solution gives everyone's trust.
     """
     inner, inner_edges, parts = core
     held = seeds.copy()
@@ -98,7 +98,7 @@ def _stepped(edges: Edges, held: Floats, seeds: Floats, damping: float) -> Float
 def _settle(
     edges: Edges, parts: Floats, seeds: Floats, damping: float, tolerance: float
 ) -> tuple[Floats, float]:
-    """The trust up to a factor, and how much of it has restarted at the seeds.
+    """Solve for the unnormalised trust. Also return the total that restarted at the seeds.
 
     Each person's residual is what one more step would add to their trust. A sweep pushes those
     whose residual is large for their number of edges, so the work goes where the error is. What

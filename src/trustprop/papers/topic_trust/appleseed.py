@@ -31,7 +31,7 @@ def appleseed(
     source keeps nothing. With `shares`, each scaled edge is multiplied by its coverage and the
     remainder is lost (equation 14).
 
-    With `sent_to`, the result is what each person contributes to that one's score.
+    With `sent_to`, the result is what each person contributes to the score of `sent_to`.
     """
     shares = np.ones(len(seeds)) if shares is None else shares
     inflow = covered(graph, shares, power).T.tocsr()
@@ -57,8 +57,8 @@ def _trips(
 
     Both are people × sources. `back` is the coverage of each person's edge back to each source.
 
-    One unit is followed until it is kept, lost or back at the source. Whatever returns sets out
-    again in the same way, so the total is that one trip over 1 − the part that returns.
+    One unit of energy is followed until it is kept, lost or back at the source. What returns is
+    sent out again in the same way, so the total is one trip / (1 − the fraction that returns).
     """
     own = (sources, np.arange(len(sources)))
     given = graph.sum(axis=1)

@@ -76,7 +76,7 @@ def central_seeds(method: Method, subject: Subject) -> Floats:
 
 
 def trust_graph(network: Network, half_life: float | None) -> sparse.csr_array:
-    """Answers and ratings together, where the data has both."""
+    """The sum of the answer graph and the rating graph. Either may be empty."""
 
     def build() -> sparse.csr_array:
         dataset, size = network.dataset, network.size
@@ -89,7 +89,7 @@ def trust_graph(network: Network, half_life: float | None) -> sparse.csr_array:
 def answer_graph(
     answers: pl.DataFrame, people: int, half_life: float | None = None
 ) -> sparse.csr_array:
-    """From asker to answerer, by number of answers, with rows that sum to 1 (equation 15)."""
+    """Edges from asker to answerer, weighted by number of answers; rows sum to 1 (equation 15)."""
     edges = answers.filter(pl.col("asker") != NOBODY, pl.col("asker") != pl.col("author"))
     ends = (edges["asker"].to_numpy(), edges["author"].to_numpy())
     return row_scaled(

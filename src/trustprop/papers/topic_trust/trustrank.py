@@ -56,7 +56,7 @@ def ts_trustrank(
 
 
 def share_weighted(seeds: Floats, shares: Floats) -> Floats:
-    """Equation 13. It is 0/0 where no seed has a share, and then the seeds stay as they are."""
+    """Weight the seeds by their shares (equation 13). If none has a share, they stay unchanged."""
     weighted = seeds * shares
     return weighted / weighted.sum() if weighted.any() else seeds
 

@@ -14,7 +14,7 @@ TOLERANCE = 1e-9
 _ROUNDING = 1e-12  # a row whose sum is this near to 1 passes everything on
 
 Fill = Callable[[Floats], Floats] | None
-"""From everyone's trust, to what each person receives from those who have no edges."""
+"""A function that maps everyone's trust to what each person receives from those with no edges."""
 
 
 class Walk:

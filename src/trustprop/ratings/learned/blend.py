@@ -29,7 +29,7 @@ _PRIOR = {
     "paths_both_rate_accord": 0.0,
     "paths_both_rated_accord": 0.0,
 }
-# The same for examples that run forward in time, where recent ratings share in a record.
+# The prior for examples in order of time, where recent ratings take part of a record's weight.
 _FORWARD_PRIOR = {
     "rater_gave_effect": 0.8,
     "rater_gave_mean_30": 0.1,
@@ -42,7 +42,7 @@ _FORWARD_PRIOR = {
 }
 _PRIOR_STRENGTH = 25  # the ridge penalty: the prior counts as about this many examples
 _LEAST_TO_CALIBRATE = 100  # errors of one basis, so that ten lie outside the interval
-_GRID_POINTS = 81  # at which the likeliest rating is saved: twice as fine as the finest scale
+_GRID_POINTS = 81  # points that store the likeliest rating; twice as fine as the finest scale
 _BANDWIDTH = 0.25  # in standard deviations: how near two expected ratings are to count as alike
 
 

@@ -1,4 +1,4 @@
-"""Training examples: ratings hidden in turn, with the features that the others then give."""
+"""Training examples: ratings hidden in turn, with features computed from the visible ratings."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -73,21 +73,21 @@ def sampled_people(ratings: int, people: int, seed: int) -> Flags:
 
 
 def askable_in(ratings: Ratings, is_chosen: Flags) -> Flags:
-    """Only pairs of two sampled people become examples, since only their records and common
-    acquaintances are complete. If there are too few such pairs, every kept rating may be one."""
+    """Which ratings may become examples: those between two sampled people, since only their records
+    and common acquaintances are complete. If there are too few such pairs, every rating may."""
     within = is_chosen[ratings.rater] & is_chosen[ratings.ratee]
     return within | (np.count_nonzero(within) < _LEAST_EXAMPLES)
 
 
 def _sampled(whole: Ratings, seed: int) -> tuple[Ratings, Flags]:
-    """The ratings to learn from, and those of them that may be asked for."""
+    """The sampled ratings, and a mask of those that may become examples."""
     is_chosen = sampled_people(len(whole), whole.size, seed)
     some = whole if is_chosen.all() else whole[is_chosen[whole.rater] | is_chosen[whole.ratee]]
     return some, askable_in(some, is_chosen)
 
 
 def hidings_of(ratings: Ratings, askable: Flags, seed: int) -> Iterator[tuple[Flags, Flags]]:
-    """What to hide, and which of that to ask for.
+    """Pairs of masks: the ratings to hide, and which of the hidden ones become examples.
 
     The model meets all three cases that users bring: a pair in which the other has rated already,
     two strangers, and a rating that is still to come.

@@ -61,7 +61,7 @@ class Grades:
         return chances[:, self.means < 0].sum(axis=1)
 
     def interval(self, chances: Floats, least: Floats) -> tuple[Floats, Floats]:
-        """The lowest and highest rating whose smaller tail is at least `least`, or the median."""
+        """The interval of the ratings whose smaller tail is at least `least`; it has the median."""
         each = self._value_chances(chances)
         up_to = np.cumsum(each, axis=1)
         inside = np.minimum(up_to, 1 - up_to + each) >= np.minimum(least, _WIDEST_TAIL)[:, None]

@@ -28,7 +28,7 @@ from trustprop.ratings.learned.trees import Trees
 LEAST_TO_BLEND = 30  # known ratings; fewer cannot calibrate an interval
 LEAST_FOR_TREES = 1_000  # known ratings; fewer fill too few leaves
 _PAIRS_AT_ONCE = 200_000  # bounds the memory of the feature matrix
-_MOST_DRIFT = 0.05  # of a grade's mean, in standard deviations; more means that the grades changed
+_MOST_DRIFT = 0.05  # standard deviations; if a grade's mean moves further, the grades changed
 _KINDS = ("rater", "ratee", "match", "returned", "times", "attributes", "paths")
 
 
@@ -57,7 +57,7 @@ class Plan:
 
     @classmethod
     def of(cls, ratings: Ratings) -> Self | None:
-        """None if there is nothing to learn."""
+        """The plan for these ratings, or None if they are too few or all equal."""
         known, scale = int(ratings.known.sum()), ratings.scale
         if known < LEAST_TO_BLEND or not scale.spread:
             return None
@@ -120,9 +120,9 @@ class Learned(Predictor):
         return self._in_batches(len(rater), lambda some: features(rater[some], ratee[some]))
 
     def score_at(self, ratings: Ratings, rater: Ints, ratee: Ints, day: Floats) -> Prediction:
-        """Each pair from the `ratings` before its `day`. Only for a model that `is_forward`.
+        """Predict each pair from the `ratings` before its `day`. The model must be `is_forward`.
 
-        The `ratings` may include later ones than the model learnt from, with other numbers.
+        The `ratings` may be later than those it learnt from, and may number people differently.
         """
         history = History(ratings, like=self._history())
         return self._in_batches(

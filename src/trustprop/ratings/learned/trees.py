@@ -28,13 +28,13 @@ _SETTINGS = {
     "max_bin": 63,
     "deterministic": True,
     "force_col_wise": True,  # each histogram is summed by one thread, in one order
-    "num_threads": 1,  # its threads busy-wait, so the sets of trees train in parallel instead
+    "num_threads": 1,  # LightGBM's threads busy-wait, so whole models train in parallel instead
     "verbose": -1,
 }
 # Ratings come in bursts, so they hold less evidence than their number suggests.
 _FORWARD_SETTINGS = {"num_leaves": 20, "feature_fraction": 0.15}
 _FORWARD_ROUNDS, _FORWARD_PACE = 60, 1.5  # fewer rounds at higher rates learn as much
-_TAILS = np.geomspace(0.001, 0.5, 144).tolist()  # the chances to try cutting off, 4% apart
+_TAILS = np.geomspace(0.001, 0.5, 144).tolist()  # candidate tail probabilities, 4% apart
 _RATING_RATE, _GRADE_RATE = 0.07, 0.1  # learning rates; a round for grades costs a tree for each
 _MOST_ROUNDS = 400  # bounds the time to train, and the size of a store
 _PATIENCE = 20  # rounds without a gain on the held-out pairs, before stopping early

@@ -8,9 +8,9 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
-from trustprop.base.arrays import Flags
+from trustprop.base.arrays import Flags, days_of
 from trustprop.model.dataset import Cleaned, Dataset
-from trustprop.prediction.ratings import Ratings, days_of
+from trustprop.prediction.ratings import Ratings
 from trustprop.prediction.scale import Scale
 from trustprop.spark.cleaning import OnCluster
 from trustprop.spark.workspace import Workspace

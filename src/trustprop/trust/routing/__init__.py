@@ -1,1 +1,1 @@
-"""A new question, to the people who should answer it."""
+"""Routing: finding the people who should answer a new question."""

@@ -12,7 +12,7 @@ _CANDIDATES = 200  # for each question; those after them have next to no chance 
 
 
 def assigned(scores: Iterable[Floats], per_person: int, per_question: int = 1) -> list[Ints]:
-    """Each question's people, from everyone's scores for each. Nobody is named on a score of 0.
+    """Assign people to each question, given everyone's scores for it. A score of 0 is skipped.
 
     Every question gets a first person before any gets a second. Each round covers as many
     questions as it can, and within that has the largest sum of scores.

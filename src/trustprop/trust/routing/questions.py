@@ -7,10 +7,9 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from trustprop.base.arrays import Floats, Ints, flatten
+from trustprop.base.arrays import Floats, Ints, days_of, flatten
 from trustprop.index.thread_index import unit_rows
 from trustprop.model.dataset import Dataset
-from trustprop.ranking.fading import days
 from trustprop.ranking.network import Network
 from trustprop.trust.standing import thread_index
 
@@ -38,19 +37,19 @@ class Questions:
         created: pl.Series,
         venue: Ints | None = None,
     ) -> Self:
-        """`tags` are lists of names. Those that the community has not used are passed over."""
+        """Vectorise new questions. `tags` are lists of names; unknown tags are ignored."""
         names = network.dataset.topics["topic"]
         number = pl.element().replace_strict(
             names, pl.int_range(len(names), eager=True), default=None
         )
         tagged = tag_rows(network.dataset, tags.list.eval(number.drop_nulls()))
         venue = np.full(len(asker), -1) if venue is None else venue
-        return cls(thread_index(network).vectors(words), tagged, asker, days(created), venue)
+        return cls(thread_index(network).vectors(words), tagged, asker, days_of(created), venue)
 
     @classmethod
     def posted(cls, network: Network, dataset: Dataset, asked: pl.DataFrame) -> Self:
-        """Rows of the posts of a `dataset`, which may be later than the network. Their `asker` is
-        numbered as in the network."""
+        """The questions `asked`, which are rows of the posts of a `dataset` that may be later than
+        the network. Their `asker` must be numbered as in the network."""
         words = dataset.recorded("words", asked["record"])
         tags = tag_names(dataset, asked["topics"])
         known = {name: number for number, name in enumerate(network.dataset.venues["venue"])}

@@ -58,7 +58,7 @@ class Closest:
 
 
 def _reason(is_similar: Flags, is_tagged: Flags, is_review: Flags) -> str:
-    """From flags for each of one person's answers."""
+    """The reason's sentence, with {} for a title, from flags on each of one person's answers."""
     is_review = is_review[is_similar if is_similar.any() else is_tagged]
     if not (count := len(is_review)):
         return "Active here, though nothing of theirs is close; the nearest is {}."

@@ -49,7 +49,7 @@ WEIGHTS = {
 }
 """Where a community's own tuning starts: one fit to the earlier history of seven communities."""
 
-_RESEMBLES = 0.05  # the least cosine of a question with a thread that has something to do with it
+_RESEMBLES = 0.05  # the least cosine at which a thread counts as resembling a question
 _GUESSING = 0.25  # the power that flattens the chances where no thread resembles the question
 
 _PRIOR_STRENGTH = 100.0  # the starting weights count as about this many questions
@@ -62,7 +62,7 @@ _MOST_CANDIDATES = 1_000
 
 # Sharing a question among venues.
 _SHARPNESS = 4  # the power of a cosine, so that a few close threads outweigh many faint ones
-_LEAST_PART = 0.1  # of the likeliest venue's, so that few venues are searched
+_LEAST_PART = 0.1  # skip venues below this fraction of the likeliest, so that few are searched
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,7 @@ def _routed_within(
 
 
 def fit_router(network: Network) -> RouterFit:
-    """Replay the last stretches of the history: who answered, given the answers before each?
+    """Tune the signals' weights by replaying recent windows, each predicted from its own past.
 
     The weights maximise the likelihood under a Gaussian prior at WEIGHTS, so a small site stays
     near those.
@@ -146,7 +146,7 @@ class _Lesson:
 
 
 def _latest(network: Network) -> Network:
-    """A large community without its older posts."""
+    """The network cut to its latest _MOST_POSTS posts, if it has more."""
     times = network.dataset.cleaned.tables["posts"].select("created").collect()["created"]
     if times.count() <= _MOST_POSTS:
         return network
@@ -155,7 +155,7 @@ def _latest(network: Network) -> Network:
 
 
 def _lessons(network: Network) -> Iterator[_Lesson]:
-    """Only backed answers count, so fake accounts cannot train the router."""
+    """Training data from the latest windows. Only backed answers count, so fakes teach nothing."""
     dataset = network.dataset
     counted = counted_answers(own_ledger(network))
     questions = dataset.posts.filter(
@@ -238,8 +238,8 @@ ROUTER: Stage[RouterFit] = Stage(
 def _venue_parts(network: Network, books: Mapping[int, Ledger], questions: Questions) -> Floats:
     """Questions × the venues of `books`, with rows that sum to 1.
 
-    A question belongs where it was asked. Failing that, it is shared among the venues that use its
-    tags, by how far their answered threads resemble it; or if none does, by their number.
+    A question belongs to the venue where it was asked. Failing that, it is shared among the venues
+    that use its tags, by how far their answered threads resemble it, or else by their thread count.
     """
     parts = 1.0 * ((questions.venue[:, None] == np.array(list(books))) | (len(books) == 1))
     if parts.any(axis=1).all():

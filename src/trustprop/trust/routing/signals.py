@@ -6,10 +6,10 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from trustprop.base.arrays import NOBODY, Floats, Ints, sums
+from trustprop.base.arrays import NOBODY, Floats, Ints, days_of, sums
 from trustprop.index.thread_index import ThreadIndex
 from trustprop.model.venues import by_venue
-from trustprop.ranking.fading import ages, days, fade
+from trustprop.ranking.fading import ages, fade
 from trustprop.ranking.network import Network
 from trustprop.trust.ledger import Ledger
 from trustprop.trust.routing.questions import Questions, tag_rows
@@ -22,8 +22,8 @@ HABITS = (
     # How much larger their part of the recent answers is than their part of all.
     *(f"last {n} days" for n in HALF_LIVES_IN_DAYS),
     *(f"last {n} answers" for n in HALF_LIVES_IN_ANSWERS),
-    "present",  # the less time since their last answer, the more
-    "new",  # the less time since their first, the more
+    "present",  # higher the more recent their last answer
+    "new",  # higher the more recent their first answer
     "steady",  # their answers are spread over many weeks
     "unproven",  # they are no seed, so only some of their answers are seen to count
     "merit",  # how their answers were received
@@ -40,7 +40,7 @@ MATCHES = (
 )
 SIGNALS = HABITS + MATCHES
 
-_HALF_LIVES_IN_HISTORY = 4  # of a candidate's activity, which the signals then scale
+_HALF_LIVES_IN_HISTORY = 4  # half-lives of the base activity, which the signals then scale
 _FLOOR = 0.1  # added to a ratio, so that one silent week does not rule anyone out
 _MOST_LIFT = 5
 # A lift is shrunk towards 1 as if the person had this many more answers, all of them ordinary.
@@ -67,7 +67,7 @@ def routable(book: Ledger) -> dict[int, Ledger]:
 
 
 def _with_contributions(counted: pl.DataFrame, book: Ledger) -> pl.DataFrame:
-    """After the `counted` answers, their authors' merged changes, which show what they know."""
+    """The `counted` answers, then their authors' merged changes, which also show expertise."""
     theirs = book.answers.filter(
         "is_contribution",
         pl.col("backing") > 0,
@@ -79,7 +79,7 @@ def _with_contributions(counted: pl.DataFrame, book: Ledger) -> pl.DataFrame:
 def resemblances(
     index: ThreadIndex, questions: Questions
 ) -> Iterator[tuple[Questions, Floats, Floats]]:
-    """In batches, each with the cosines of posts × questions, and of threads × questions."""
+    """Batches of questions, each with its cosines: posts × questions, and threads × questions."""
     height = max(1, _CELLS_AT_ONCE // index.posts.height)
     used = np.unique(questions.words.indices)
     posts = index.matrix[:, used]
@@ -114,15 +114,17 @@ class Signals:
         )
         tags = tag_rows(network.dataset, network.dataset.posts["topics"].gather(answers["post"]))
         self._in_tag = (tags.T @ self._by(np.arange(answers.height), answers.height)).tocsr()
-        hour = np.nan_to_num((days(answers["created"]) - _ANSWER_DELAY) % 1 * 24).astype(int) % 24
+        hour = (
+            np.nan_to_num((days_of(answers["created"]) - _ANSWER_DELAY) % 1 * 24).astype(int) % 24
+        )
         self._in_hour = self._by(hour, 24).toarray()
-        # The last row is for an unknown asker, who must not meet the answers to deleted accounts.
+        # An unknown asker indexes the last, empty row, and so matches no answers to deleted users.
         asker = answers["asker"].to_numpy()
         self._for_asker = self._by(np.where(asker == NOBODY, network.size, asker), network.size + 2)
 
     def __call__(self, questions: Questions) -> Iterator[tuple[Questions, Floats, Floats]]:
-        """In batches, each with an array of MATCHES × questions × candidates, and the cosines of
-        threads × questions."""
+        """Batches of questions, each with its signals (MATCHES × questions × candidates) and its
+        cosines (threads × questions)."""
         for some, own, cosines in resemblances(self._index, questions):
             turn = 2 * np.pi * (some.day[:, None] - _HOURS)
             nearness = np.nan_to_num(np.exp(_HOUR_SHARPNESS * np.cos(turn)))

@@ -8,7 +8,7 @@ import trustprop
 from trustprop import Community
 from trustprop.base.notes import quiet
 
-LEAST_RATERS = 5  # the usual smallest cell in published statistics
+LEAST_RATERS = 5  # the usual minimum group size for anonymity in published statistics
 
 BANDS = {
     "highly trusted": "Among the best tenth of those listed.",
@@ -87,13 +87,13 @@ def _turned(community: Community) -> list[str]:
 
 
 def _praised(community: Community) -> list[str]:
-    """People with a good rating. A score does not show that, since answers also raise it."""
+    """People with a good rating. A positive score is no proof, since answers also raise it."""
     praise = community.dataset.ratings.filter(pl.col("rating") > community.network.neutral)
     return community.dataset.persons["person"].gather(praise["ratee"].unique()).to_list()
 
 
 def _with_enough_raters(community: Community, which: pl.Expr) -> pl.DataFrame:
-    """Each `person` with such ratings from enough different raters. "Don't know" is no rating."""
+    """Each `person` with enough raters among the ratings in `which`. "Don't know" is no rating."""
     ratings = community.dataset.ratings.drop_nulls("rating").filter(which)
     raters = ratings.group_by("ratee").agg(pl.col("rater").n_unique())
     numbers = raters.filter(pl.col("rater") >= LEAST_RATERS)["ratee"]

@@ -1,4 +1,4 @@
-"""The one box, which takes a subject, a person or a whole question."""
+"""The search box, which takes a subject, a person or a whole question."""
 
 from contextlib import suppress
 

@@ -37,7 +37,7 @@ class Found:
 
 
 class Features:
-    """From the `visible` ratings, which are all or part of the `whole`."""
+    """Features of pairs, computed from the `visible` ratings: all or part of the `whole`."""
 
     def __init__(
         self, visible: Ratings, whole: Ratings, grades: Grades, around: Ints | None = None

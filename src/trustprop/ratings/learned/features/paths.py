@@ -1,4 +1,4 @@
-"""The people whom a and b both know, whichever way the ratings run, and what those say."""
+"""Features from the common neighbours of a and b, whichever way the ratings run."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -54,7 +54,7 @@ class Acquaintances:
         return 1 / np.sqrt(self.counts[people])
 
     def common(self, a: Ints, b: Ints) -> Iterator[Common]:
-        """In batches. Each pair costs only as much as the smaller of its two degrees."""
+        """The pairs' common neighbours, in batches. A pair costs the smaller of its two degrees."""
         a, b = a.astype(np.int64) % self._size, b.astype(np.int64) % self._size
         a_walks = self.counts[a] <= self.counts[b]
         walked, searched = np.where(a_walks, a, b), np.where(a_walks, b, a)

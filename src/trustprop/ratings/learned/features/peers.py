@@ -6,8 +6,8 @@ from trustprop.base.arrays import Floats, Ints, sums
 from trustprop.prediction.ratings import Ratings
 from trustprop.ratings.learned.features.profiles import Columns, Side, numbered, ratio
 
-# These shrink the peers' mean residual towards 0. Weights by overlap are far smaller than those by
-# agreement, where a peer with nothing in common has 1.
+# These shrink the peers' mean residual towards 0, by overlap and by agreement. Overlap weights are
+# far smaller than agreement weights, which are 1 for a peer with nothing in common.
 _PRIOR_WEIGHTS = np.array([0.01, 1])
 _PRIOR_VOTES = 0.1  # an owner with no record is expected to grade as others do
 _PRIOR_RATINGS = 0.5  # a person with no record has the overall distribution of grades

@@ -123,5 +123,5 @@ def stacked(batches: list[Columns]) -> dict[str, Any]:
 
 
 def ratio(top: Floats, bottom: Floats | Ints) -> Floats:
-    """NaN where `bottom` is 0."""
+    """`top` / `bottom`, with NaN where `bottom` is 0."""
     return top / np.where(bottom > 0, bottom, np.nan)

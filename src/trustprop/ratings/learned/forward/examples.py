@@ -12,15 +12,15 @@ from trustprop.ratings.learned.examples import Examples
 from trustprop.ratings.learned.forward.history import WEEK, Course, History
 
 _LEAST_WEEKS = 50  # a shorter history gets shorter "weeks", so that most examples have a past
-_MOST_AT_ONCE = 0.5  # of the ratings. With more at one instant, their order says too little
+_MOST_AT_ONCE = 0.5  # if a larger fraction of ratings share one time, their order says too little
 _MOST_EXAMPLES = 100_000  # ratings; bounds the time to train
 _LATEST = 0.15  # of the examples, held out for calibrating
-_MOST_FROM_NEWCOMERS = 5  # ratings of one person in a week. More are a flood, and are left out
-_OLDEST_WEIGHT = 0.25  # of the newest example's, since a community's habits drift
+_MOST_FROM_NEWCOMERS = 5  # per ratee and week. More are a flood, and all are left out
+_OLDEST_WEIGHT = 0.25  # relative to the newest example, since a community's habits drift
 
 
 def runs_forward(ratings: Ratings) -> bool:
-    """Whether the ratings have an order in time to learn from. The undated come first."""
+    """Whether the ratings have an order in time to learn from. Undated ones count as earliest."""
     if not ratings.is_dated:
         return False
     days = np.nan_to_num(ratings.day[ratings.known], nan=float(np.nanmin(ratings.day)))

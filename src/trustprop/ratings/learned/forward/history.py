@@ -28,9 +28,9 @@ _MOST_IDLE = 30.0
 
 @dataclass(frozen=True)
 class Course:
-    """The facts that take a pass over the whole network in order of time.
+    """Facts that need one pass over all the network's ratings in order of time.
 
-    days: those of all ratings, in order. One without a time counts as one of the earliest.
+    days: every rating's day, sorted. An undated rating gets the earliest day.
     is_established: for each rating, whether its rater was established on giving it.
     is_open: whether most ratings come from new accounts, so that everyone counts as established.
     """
@@ -63,7 +63,7 @@ class History:
     """The features of pairs at any moment.
 
     like: an earlier history whose scale is kept, so that a model trained on it can read this one.
-    course: the whole network's. The `ratings` then need only be those of the people asked about.
+    course: that of the whole network. With it, `ratings` need only cover the people asked about.
     """
 
     def __init__(
@@ -88,7 +88,7 @@ class History:
             self._timelines[name] = starts, day[rows], self._value[rows], self._is_poor[rows]
 
     def __call__(self, a: Ints, b: Ints, moments: Floats | None = None) -> Found:
-        """From the ratings strictly before each moment. The default is now.
+        """Each pair's features, from the ratings strictly before its moment (by default, now).
 
         Ages are measured at the network's last rating before the moment, and not at the moment
         itself. So a data set that ended years ago is read as it stood at its end.
@@ -130,7 +130,7 @@ class History:
         return columns
 
     def _paths(self, a: Ints, b: Ints, moments: Floats) -> Columns:
-        """Means over the common acquaintances k. `onward` are those whom a did not rate poorly."""
+        """Means over common acquaintances k. `onward` uses each k that a did not rate poorly."""
         value, batches = self._value, []
         for common in self.acquaintances.common(a, b):
             size, then = len(a[common.pairs]), moments[common.pairs][common.pair]
