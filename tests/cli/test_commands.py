@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 import subprocess
 import sys
 
@@ -77,10 +78,11 @@ def test_a_command_prints_what_its_function_returns(
 
     table = run(command, *arguments, *flags)
     assert max(map(len, table.stdout.splitlines())) <= 100
-    words = set(table.stdout.split()) | set(table.stderr.replace(",", " ").split())
+    words = set(table.stdout.split())
+    left_out = re.findall(r"\w+", table.stderr.partition("also has")[2])
     for rows in tables:
         for column in rows.select(pl.col(pl.String)):
-            if f"{column.name}." not in words:  # in the note on what only CSV has
+            if column.name not in left_out:
                 assert set(" ".join(column.drop_nulls()).split()) <= words
 
 
@@ -88,8 +90,8 @@ def test_a_wide_table_wraps_its_reasons_and_names_what_it_leaves_out(run, write)
     long = POSTS.replace("omar", "o" * 30).replace("Which wax", "Which wax " * 7)
     path = write("posts.csv", long)
     told = run("rank", path)
-    assert told.stdout.split()[:3] == ["person", "name", "score"]
-    assert "--format csv also has" in told.stderr and "quality_low, quality_high." in told.stderr
+    assert told.stdout.split()[:5] == ["person", "score", "answers", "accepted", "last_active"]
+    assert "--format csv also has" in told.stderr and "name" in told.stderr
     lines = run("route", path, "--text", "chain", "--top", 1).stdout.splitlines()
     (reason,) = trustprop.route(path, "chain", top=1)["reason"]
     assert len(reason) > 100 >= max(map(len, lines))
@@ -100,6 +102,17 @@ def test_the_note_on_seeds_comes_once(run, stores):
     for method in ("vouched", "ts-trustrank"):
         told = run("experts", stores / "posts", "--method", method).stderr
         assert sum("seeds" in line for line in told.splitlines()) == 1
+
+
+def test_a_question_may_look_like_an_option(run, stores):
+    asked = run("route", stores / "posts", "--text", "--threads=4 spoils dough", "--top", 1)
+    assert asked.stdout.startswith("question")
+    assert "--threads must be" in run("rank", stores / "posts", "--threads", -1, code=2).stderr
+
+
+def test_search_fills_its_rows_beside_an_exact_match(community):
+    found = trustprop.search(community, "1", top=3)
+    assert (found.height, found["id"][0]) == (3, "1")
 
 
 def test_standard_input(run):

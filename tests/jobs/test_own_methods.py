@@ -130,3 +130,12 @@ def test_an_objects_reasons_and_seeds_are_shown(site):
 def test_wrong_reasons_or_seeds_are_clear_errors(site, method, message):
     with pytest.raises(trustprop.InputError, match=message):
         trustprop.explain(site, "omar", method=method)
+
+
+def test_it_can_read_the_posts_text(write):
+    def mentions_rotor(tables):
+        posts = tables.posts_with("text").filter("is_answer")
+        return posts.select("author", pl.col("text").str.count_matches("rotor"))
+
+    found = trustprop.rank(write("posts.csv", POSTS), method=mentions_rotor)
+    assert found["person", "score"].rows() == [("omar", 1)]

@@ -11,7 +11,7 @@ from samples import answer, question, xml
 
 import trustprop
 from trustprop.model.records import LONGEST_TEXT
-from trustprop.sources.collector import plain_text
+from trustprop.sources.plain_text import plain_text
 from trustprop.store.manifest import POST_TEXTS
 
 OMAR, ZOE = "github.com:2", "github.com:4"
@@ -45,6 +45,12 @@ def column(source, name, **options):
         ("<aside>a<blockquote>b<aside>c</aside>d</blockquote></aside>1<aside>e</aside>2", "1\n2"),
         ("See [this](https://a.example) ![x](b.png) (www.a.example/c).", "See this ([link])."),
         ("ada&#64;example.org, bo [at] example [dot] org", "[address], [address]"),
+        (
+            "o'hara@example.org, cy at example dot org, di%40example.org",
+            ", ".join(["[address]"] * 3),
+        ),
+        ("Wrap it in `<div>`:\n```\n>>> import numpy\n```", "Wrap it in <div>:\n>>> import numpy"),
+        ("- > theirs\nmine\n-----Original Message-----\nFrom: Ada\ntheirs", "mine"),
         ("lodash@latest fails at init.lua", "lodash@latest fails at init.lua"),
         ("x" * (LONGEST_TEXT - 4) + " Quill", "x" * (LONGEST_TEXT - 4)),
         ("語" * (LONGEST_TEXT + 9), "語" * LONGEST_TEXT),
@@ -192,3 +198,23 @@ def test_records_that_wait_on_disk_keep_their_text(generated, community, monkeyp
     monkeypatch.setattr("trustprop.model.on_disk.TEXT_GROUP", 300)
     assert column(generated.posts, "text") == column(community, "text")
     assert set(column(community, "text").values()) == set(generated.posts["body"])
+
+
+def test_a_title_keeps_no_address():
+    posts = pl.DataFrame({"id": [1], "author": ["a"], "title": ["Ask dora@example.org for it"]})
+    assert column(posts.with_columns(parent=None), "title") == {"1": "Ask [address] for it"}
+
+
+def test_a_kept_word_returns_to_the_text_unless_it_was_erased_on_purpose(write, tmp_path):
+    posts = write(
+        "p.csv", "id,parent,author,body\n1,,docker,mine\n2,,ada,hello docker\n3,2,bo,hi\n"
+    )
+    trustprop.build(posts, store := tmp_path / "store", exclude="docker")
+    trustprop.update(store, posts)
+    assert column(store, "text")["2"] == "hello [name]"
+    trustprop.update(store, posts, keep_word="docker")
+    assert column(store, "text")["2"] == "hello docker"
+    trustprop.update(store, erase_word="docker")
+    assert column(store, "text")["2"] == "hello [name]"
+    with pytest.raises(trustprop.InputError, match="cannot undo"):
+        trustprop.update(store, posts, keep_word="docker")

@@ -48,12 +48,9 @@ class _Commands(click.Group):
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
         """Apply --threads before importing the job, since Polars fixes its threads on import."""
-        early = click.Command(None, params=[_THREADS], add_help_option=False)
-        found = early.make_context(
-            None, args[1:], ignore_unknown_options=True, allow_extra_args=True
-        )
-        with _errors_reported():
-            limit_threads(found.params["threads"])
+        if counts := re.findall(r"\0--threads[=\0](\d+)(?=\0)", "\0".join([*args, ""])):
+            with _errors_reported():
+                limit_threads(int(counts[-1]))
         if args[0] not in (known := self.list_commands(ctx)):
             raise click.exceptions.NoSuchCommand(args[0], possibilities=known, ctx=ctx)
         return super().resolve_command(ctx, args)
@@ -88,6 +85,7 @@ def _command(name: str, job: Job) -> click.Command:
             if value is not None and value != ()
         }
         with _errors_reported():
+            limit_threads(threads)
             _run(job, given, format)
 
     parameters = sorted(job.parameters.values(), key=_place_in_help)

@@ -17,7 +17,7 @@ from trustprop.jobs.formats import spelt, to_csv, to_json
 _WIDTH = 100
 _BELOW = ("title", "question_link", "detail", "reason", "link", "words", "warning", "distinctive")
 # The columns that are left out first. After these, the last column goes.
-_SPARE = (("quality_low", "quality_high"), ("percentile",), ("accepted",), ("last_active",))
+_SPARE = (["quality_low", "quality_high"], ["low_name", "high_name"], ["percentile"], ["accepted"])
 _LEAST_COLUMNS = 4
 _SHORTENED, _LONGEST = ("name", "topic"), 40  # one long name must not push out other columns
 _SMALL = 0.01  # four decimals show at most two digits of a smaller number
@@ -84,14 +84,17 @@ def _show_table(rows: pl.DataFrame, is_whole: bool = False) -> None:
     columns = {name: cells for name, cells in columns.items() if name not in below}
     left_out: list[str] = []
     while not fits() and len(columns) > _LEAST_COLUMNS:
-        spare = next((names for names in _SPARE if names[0] in columns), [[*columns][-1]])
-        left_out[:0] = [name for name in spare if columns.pop(name, None) and name in rows]
+        for name in _spare(rows, list(columns), is_whole):
+            del columns[name]
+            left_out += [name] if name in rows else []
+    left_out.sort(key=rows.columns.index)
     header, rule, *lines = (
         "  ".join(line).rstrip() for line in zip(*columns.values(), strict=True)
     )
     printed = [click.style(header, bold=True) if sys.stdout.isatty() else header, rule]
+    under = [_once_for_each_group(rows, name) for name in below]
     for number, line in enumerate(lines):
-        texts = (rows[name][number] for name in below)
+        texts = (text[number] for text in under)
         printed += [line, *(_wrapped(text, width, "    ") for text in texts if text)]
     _write("\n".join(printed) + "\n")
     if left_out and is_whole:
@@ -102,12 +105,33 @@ def _show_table(rows: pl.DataFrame, is_whole: bool = False) -> None:
         note(f"`format=csv` also has {', '.join(left_out)}.")
 
 
+def _spare(rows: pl.DataFrame, shown: list[str], is_whole: bool) -> list[str]:
+    """The columns to leave out next. The two ends of an interval go together."""
+    empty = [[name] for name in shown if name in rows and not rows[name].count()]
+    is_repeated = {"person", "name"} <= {*shown} and rows["name"].equals(rows["person"])
+    repeated = [["name"]] if is_repeated else []
+    if "topic" in shown and rows["topic"].n_unique() == 1:
+        repeated.append(["topic"])
+    spare = [] if is_whole else [*empty, *repeated, *_SPARE]
+    last = shown[-2:] if shown[-1].endswith("high") else shown[-1:]
+    return next((names for names in spare if {*names} <= {*shown}), last)
+
+
 def _wrapped(text: str, width: int, indent: str = "") -> str:
     """Wrap and indent text. Words are never broken, so a link stays whole."""
     wrapped = textwrap.fill(
         plain(text), max(width - len(indent), 20), break_long_words=False, break_on_hyphens=False
     )
     return textwrap.indent(wrapped, indent)
+
+
+def _once_for_each_group(rows: pl.DataFrame, name: str) -> pl.Series:
+    """The column, without what the rows of one question or one ring only repeat."""
+    group = "group" if name == "detail" else "question"
+    if group not in rows or name not in ("detail", "title", "question_link"):
+        return rows[name]
+    is_new = pl.struct(group, name).is_first_distinct() | pl.col(group).is_null()
+    return rows.select(pl.when(is_new).then(name)).to_series()
 
 
 def _padded(column: pl.Series) -> list[str]:

@@ -48,7 +48,7 @@ _QUALITY = (
 
 _CAPTIONS = {
     "knowledge": "Who knows: nDCG@10 on hidden threads, its 95% interval, and its lead over the"
-    " best simple rule. own_list is a topic's list over the other topics' lists",
+    " best simple rule. own_list is that nDCG divided by what the other topics' lists would get",
     "about": "The same with the tags erased, and each tag's name typed as the subject",
     "quality": "Of two who answered one hidden question, how often the higher got more votes",
     "accuracy": "Who knows and is around: the same nDCG@10, on later answers",

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import polars as pl
 
-from trustprop.base.errors import InputError, not_found, quoted
+from trustprop.base.errors import InputError, NotFoundError, quoted
 from trustprop.evaluation.metrics import mean_and_interval
 
 Entry = TypeVar("Entry")
@@ -64,7 +64,8 @@ class Report:
                     rows.append((experiment, measure, both.height, a.mean(), b.mean(), mean, *ends))
         for each in (first, second):
             if str(each) not in judged:
-                raise not_found("method or model in this report named", str(each), sorted(judged))
+                known = ", ".join(map(quoted, sorted(judged)))
+                raise NotFoundError(f"This report has no {quoted(each)}. It has {known}.")
         if not rows:
             raise InputError(f"No experiment in this report measured both {first} and {second}.")
         numbers = dict.fromkeys(("first", "second", "difference", "low", "high"), float)
@@ -112,6 +113,8 @@ def verdict(table: pl.DataFrame, measure: str) -> str:
     ours, theirs = (ranked.filter(kind=kind).row(0, named=True) for kind in ("trust", "baseline"))
     method, rule = _ADVICE.get(ours["method"], ours["method"]), f"“{theirs['method']}”"
     gap = f"{abs(ours['lead']) / theirs[measure]:.0%}" if theirs[measure] else "far"
+    if ours["lead"] == 0:
+        return f"{method} and the best simple rule, {rule}, do equally well."
     if ours["lead"] > 0:
         line = f"use {method}. It does {gap} better than the best simple rule, {rule}."
     else:

@@ -66,10 +66,12 @@ def take_in(
     held: Contents, choices: Choices, found: Iterable[Records] = ()
 ) -> tuple[Contents, Cleaned] | None:
     """Merge `found` into `held`, apply the choices, and clean. None if nothing changes."""
-    # Merge the copies of each row, and keep only what is public. The held text has no erased
-    # names, so clearing them from the new text now saves `settled` from searching all the text.
-    known = held.settings.erased
-    now = _merged(held, [with_clear_text(each, known) for each in found], choices.absent)
+    # The text that is held has no erased name. Clearing only the new text spares `settled` a
+    # search of all of it, unless the user changes what is erased.
+    if choices.settings.erased == held.settings.erased:
+        found = (with_clear_text(each, held.settings.erased) for each in found)
+    # Merge the copies of each row, and keep only what is public.
+    now = _merged(held, list(found), choices.absent)
     # Join identities, and erase.
     now = settled(now, choices, has_new_rows=now is not held)
     if choices.as_of:

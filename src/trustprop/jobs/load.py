@@ -9,7 +9,7 @@ from typing import Any, Unpack
 
 import polars as pl
 
-from trustprop.base.errors import InputError
+from trustprop.base.errors import InputError, quoted
 from trustprop.base.notes import note
 from trustprop.intake.pipeline import NOTHING, Choices, Contents, take_in
 from trustprop.jobs.community import Community
@@ -89,6 +89,10 @@ def choices_from(options: Mapping[str, Any], held: Contents, erased: Erased = _N
     words = Erased.of_words(names(options.get("keep_word")), names(options.get("erase_word")))
     fit = {name: options[name] for name in _FIT_OPTIONS if name in options}
     settings = replace(settings, **fit, erased=settings.erased | erased | words)
+    for word in filter(settings.erased.insists_on, names(options.get("keep_word"))):
+        raise InputError(
+            f"`keep_word=` cannot undo `erase_word=` for {quoted(word)}. Build in a new folder."
+        )
     exclude = names(options.get("exclude"))
     if "exclude_file" in options:
         exclude += side_tables.read_names(options["exclude_file"], hints)

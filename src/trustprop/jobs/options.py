@@ -48,7 +48,7 @@ class DataOptions(TypedDict, total=False):
         str | date | None,
         Option("DATE", "Use only what came before this date, such as 2021-03-04.", is_remote=True),
     ]
-    topic_by: Annotated[str | None, Option("tag|site", "What labels a post. Default its tags.")]
+    topic_by: Annotated[str | None, Option("tag|site", "What labels a post. Guessed by default.")]
     documents: Annotated[str | None, Option("post|person", "Labeled LDA's unit. Default post.")]
     min_posts: Annotated[int | None, Option("N", "Keep only people with N posts in some topic.")]
     exclude: Annotated[People, Option("PERSON", "Erase this person. Repeatable.")]

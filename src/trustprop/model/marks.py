@@ -44,6 +44,10 @@ class Erased:
         subjects = {typed_mark(word) + MENTIONED for word in kept}
         return cls(names=frozenset({*unwanted, *(each + _ALWAYS for each in unwanted), *subjects}))
 
+    def insists_on(self, word: str) -> bool:
+        """Whether the user had this word erased by `erase_word`."""
+        return typed_mark(word) + _ALWAYS in self.names
+
     def among(self, ids: pl.Series) -> pl.Series:
         """The distinct `ids` that belong to erased people."""
         distinct = ids.drop_nulls().unique()

@@ -1,7 +1,5 @@
 """Where readers put their rows."""
 
-import html
-import re
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -13,41 +11,21 @@ import polars as pl
 from trustprop.base.threads import budget
 from trustprop.base.words import gives_thanks, to_words
 from trustprop.model.addresses import PLAIN_ADDRESS
-from trustprop.model.records import IS_OPENING, LONGEST_TEXT, SCHEMAS, Dropped, Records, conform
+from trustprop.model.records import (
+    CONTRIBUTION,
+    IS_OPENING,
+    SCHEMAS,
+    Dropped,
+    Records,
+    conform,
+)
+from trustprop.sources.plain_text import ADDRESS, plain_text
 
 READ_COLUMNS: dict[str, Any] = {**SCHEMAS["posts"], "body": pl.String, "words": pl.Null}
 """The schema of the rows that `add_posts` takes, for a reader that makes them from dicts."""
 
 _BATCH = 5_000  # posts tokenised at once, which bounds the memory in use
 _JOBS_AT_ONCE = 2  # parsing one batch takes about half as long as tokenising it
-
-# On Discourse, an aside is a quotation or the preview of a link.
-_QUOTE_START = r"<(?:blockquote|aside)\b[^<>]*>|\[quote(?:=[^\]\n]*)?\]"
-_QUOTE_END = r"</(?:blockquote|aside)>|\[/quote\]"
-_DEEPEST_QUOTE = 5
-# Only HTML's own tags count as markup, so that vector<int> and <C-x> stay.
-_BLOCK_TAGS = "p|br|hr|div|pre|h[1-6]|[oud]l|li|d[td]|table|thead|tbody|tr|details|summary"
-_INLINE_TAGS = "a|b|i|s|u|em|strong|code|kbd|tt|span|su[bp]|del|ins|strike|small|big|mark|font"
-_EMPTY_TAGS = "img|td|th|svg|use|iframe|video|audio|source|picture|center"
-_MARKUP = {
-    r'(?s)<!--.*?-->|<script.*?</script>|<style.*?</style>|<div class="meta">.*?</div>': " ",
-    r"(?m)^[ \t]*(?:>.*|(?:```|~~~)[\w+#`~-]*[ \t\r]*$|#{2,6} )": "",  # Markdown's blocks
-    rf"</?(?:{_BLOCK_TAGS})(?:\s[^<>]*|/)?>": "\n",
-    rf"</?(?:{_INLINE_TAGS})(?:\s[^<>]*)?>|`|\[/?(?:code|url|img)(?:=[^\]\n]*)?\]": "",
-    rf"</?(?:{_EMPTY_TAGS})(?:\s[^<>]*|/)?>|!\[[^\]\n]*\]\([^)\n]*\)": " ",
-    r"\[([^\]\n]*)\]\((?:https?:|mailto:|[/#])[^)\n]*\)": "$1",  # a link keeps its label
-    r"(^|\s)\*\*?([^\s*](?:[^*\n]*[^\s*])?)\*\*?(?-u:\B)": "$1$2",  # emphasis
-    r"(^|\s)_([^\s_](?:[^_\n]*[^\s_])?)_(?-u:\b)": "$1$2",
-}
-_ENTITY = re.compile(r"&#?\w{1,8};")  # without the semicolon, &copy or &para may be code
-_SPELT_ADDRESS = r"[\w.%+-]+ ?[\[(]at[\])] ?[\w-]+(?:(?:\.| ?[\[(]dot[\])] ?)[\w-]+)+"
-_PLACEHOLDERS = {
-    r"<https?://[^\s<>]+>|(?:https?://|www\.)[^\s<>]*[^\s<>.,;:!?)\"']": "[link]",
-    PLAIN_ADDRESS: "[address]",
-    _SPELT_ADDRESS: "[address]",
-    r"\s*\n\s*": "\n",
-    r"[^\S\n]{2,}|[^\S\n ]": " ",
-}
 
 
 class Collector:
@@ -98,8 +76,10 @@ class Collector:
         # A picture such as icon@2x.png only looks like an address.
         path = pl.element().str.replace_all(rf"([\w.-]+@\dx\.\w+$)|{PLAIN_ADDRESS}", "$1")
         posts = conform("posts", rows).with_columns(
+            pl.col("title").str.replace_all(ADDRESS, "[address]"),
             pl.col("paths").list.eval(path.unique().sort()),
-            text=own,
+            # A merged change repeats its pull request, which has the text already.
+            text=pl.when(pl.col("kind").ne_missing(CONTRIBUTION)).then(own),
             thread_kind=pl.when(IS_OPENING).then(pl.col("thread_kind").fill_null("question")),
         )
         self.add("posts", posts)
@@ -113,26 +93,6 @@ class Collector:
             columns = pl.concat(self._batches.pop(table)).get_columns()
             tables[table] = pl.DataFrame([columns.pop(0).rechunk() for _ in SCHEMAS[table]]).lazy()
         return Records(tables, self.dropped)
-
-
-def plain_text(bodies: pl.Series) -> pl.Series:
-    """HTML or Markdown without its markup, quotations, links and e-mail addresses."""
-    plain = bodies.cast(pl.String).str.replace_all(_QUOTE_START, "\x02")
-    plain = plain.str.replace_all(_QUOTE_END, "\x03")
-    if plain.str.contains("[\x02\x03]").any():  # a regex cannot match nested tags, so go inside out
-        for pattern in [r"\x02[^\x02\x03]*\x03"] * _DEEPEST_QUOTE + [r"(?s)\x02(?:.*\x03)?|\x03"]:
-            plain = plain.str.replace_all(pattern, "\n")
-    for pattern, replacement in _MARKUP.items():
-        plain = plain.str.replace_all(pattern, replacement)
-    escaped = plain.str.contains(_ENTITY.pattern).arg_true()
-    unescaped = (_ENTITY.sub(lambda m: html.unescape(m[0]), text) for text in plain.gather(escaped))
-    plain = plain.scatter(escaped, list(unescaped))
-    for pattern, replacement in _PLACEHOLDERS.items():
-        plain = plain.str.replace_all(pattern, replacement)
-    plain = plain.str.strip_chars().str.head(LONGEST_TEXT + 1)
-    # Cut at a word boundary: erasure would not find a name that was cut in half.
-    cut = (plain.str.len_chars() > LONGEST_TEXT).arg_true()
-    return plain.scatter(cut, plain.gather(cut).str.replace(r"\s\S{0,99}$|.$", ""))
 
 
 def post_text() -> pl.Expr:

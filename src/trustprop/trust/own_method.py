@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from trustprop.base.arrays import NOBODY, Floats, sums
-from trustprop.base.errors import InputError, quoted
+from trustprop.base.errors import InputError, check_choice, quoted
 from trustprop.ranking.method import Method, Query, checked_numbers, plain_parts
 from trustprop.ranking.network import Network
 from trustprop.ranking.subject import Subject
@@ -60,6 +60,13 @@ class Tables:
             return {}
         chosen = np.flatnonzero(seeds)
         return dict(zip(self.people["person"][chosen], seeds[chosen].tolist(), strict=True))
+
+    def posts_with(self, *columns: str) -> pl.DataFrame:
+        """`posts` with more columns of the records, such as `text`, `tags`, `paths` or `state`."""
+        for name in columns:
+            check_choice("columns", name, ("title", "tags", "text", "role", "state", "paths"))
+        recorded = self._network.dataset.recorded
+        return self.posts.with_columns(recorded(name, self.posts["post"]) for name in columns)
 
     def _with_ids(self, rows: pl.DataFrame, *columns: str) -> pl.DataFrame:
         people = self._network.dataset.people

@@ -24,7 +24,7 @@ _SCHEMA = pl.Schema(
 def alerts(
     source: Source,
     kind: Annotated[
-        Texts, Option("KIND", "at-risk, gone-quiet, rising, ring or turned-bad.")
+        Texts, Option("KIND", "at-risk, gone-quiet, rising, ring or turned-bad. Repeatable.")
     ] = None,
     *,
     days: Annotated[int | None, DAYS] = None,

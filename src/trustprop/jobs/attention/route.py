@@ -1,6 +1,7 @@
 """Who should answer a new question, or each open one."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from difflib import get_close_matches
 from typing import Annotated, Any, Unpack
 
@@ -53,7 +54,9 @@ def route(
     unanswered: Annotated[
         bool, Option("", "Share out the community's own open questions.")
     ] = False,
-    days: Annotated[int | None, DAYS] = None,
+    days: Annotated[
+        int | None, replace(DAYS, help="Only open questions this recent. Default 14.")
+    ] = None,
     per_person: Annotated[
         int | None, Option("N", "Open questions for each person. Default 3.", least=1)
     ] = None,

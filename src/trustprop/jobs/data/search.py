@@ -32,8 +32,8 @@ def search(
         pl.col("kind") != "topic", ~is_exact, ~name.str.starts_with(wanted), maintain_order=True
     )
     if top:  # keep room for exact matches, so that many topics cannot push out a person
-        is_kept = (pl.row_index() < top - is_exact.sum().clip(0, top // 2)) | is_exact
-        found = found.filter(is_kept | (pl.len() <= top)).head(top)
+        is_sure = is_exact & (is_exact.cum_sum() <= top // 2)
+        found = found.filter(is_sure | ((~is_sure).cum_sum() <= top - is_sure.sum()))
     is_guessed = network.labels.are_discovered
     details = [_detail(row, is_guessed) for row in found.rows(named=True)]
     return found.select("kind", "id", "name", detail=pl.Series(details, dtype=pl.String))

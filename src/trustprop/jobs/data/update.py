@@ -34,7 +34,7 @@ from trustprop.store.stages import quickly_updated
 from trustprop.store.writing import locked, write_store
 
 
-@job(shown=lambda updated, given: [info(updated), f"Saved to {given['store']}."])
+@job(hides=("as_of",), shown=lambda updated, given: [info(updated), f"Saved to {given['store']}."])
 def update(
     store: Annotated[Location, Option("STORE", "The store to update.", is_positional=True)],
     source: Annotated[Sources, Option("[SOURCE...]", "The newer files.", is_positional=True)] = (),

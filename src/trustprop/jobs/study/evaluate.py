@@ -56,7 +56,7 @@ def evaluate(
         Location | None, Option("FOLDER", "Draw the curves there, as PNG files.")
     ] = None,
     split: Annotated[
-        Texts, Option("NAME", "ratings: random, strangers, time, next-week or paper.")
+        Texts, Option("NAME", "ratings: random, strangers, time, next-week, paper. Repeatable.")
     ] = None,
     model: Annotated[
         # Any lets a dict through. A Mapping here would keep the flag from being repeated.
@@ -122,7 +122,8 @@ def _by_name(
     named: dict[str, Found] = {}
     is_dict = isinstance(choices, Mapping)
     for key in choices:
-        found = find(choices[key] if is_dict else key)
+        is_built_in = not is_dict and isinstance(key, str) and key in built_in
+        found = built_in[key] if is_built_in else find(choices[key] if is_dict else key)
         is_name = is_dict or isinstance(key, str)
         name = str(key) if is_name else getattr(key, "__name__", type(key).__name__)
         if name in _RESERVED or {**built_in, **named}.get(name, found) is not found:

@@ -132,7 +132,6 @@ class GitHub(Reader):
     def _add_posts(self, rows: list[Fields]) -> None:
         kind = pl.col("kind")
         posts = pl.DataFrame(rows, READ_COLUMNS).with_columns(
-            pl.col("title").str.replace_all(PLAIN_ADDRESS, "[address]"),
             pl.col("tags").list.filter(~pl.element().str.contains(PLAIN_ADDRESS)),
             text=own_text(pl.col("body"), kind.is_in([QUESTION, CONTRIBUTION])),
         )

@@ -115,7 +115,8 @@ class Message:
                 return "#channel" if target[0] == "#" else label or f"@{target[1:]}"
             return label or target.removeprefix("mailto:")
 
-        return _NOT_WORDS.sub(spelt, self.markup)
+        own = re.split(r"(?m)^(?:&gt;|>){3}", self.markup)[0]  # all after >>> is a quotation
+        return _NOT_WORDS.sub(spelt, own)
 
     @property
     def title(self) -> str:
