@@ -9,8 +9,10 @@ from hypothesis import HealthCheck, settings
 import trustprop
 from trustprop.cli import app
 
-if "PYTEST_XDIST_WORKER" in os.environ:  # the peers' threads spin while they wait for a shared core
+# Workers share the cores. tests/base/test_threads.py checks results on several threads.
+if "PYTEST_XDIST_WORKER" in os.environ:
     os.environ.setdefault("OMP_NUM_THREADS", "1")
+    os.environ.setdefault("POLARS_MAX_THREADS", "1")
 
 settings.register_profile(
     "quick",
@@ -23,10 +25,11 @@ settings.load_profile("quick")
 
 
 def pytest_collection_modifyitems(items):
-    """The longest files start first, so that the workers end together. While one worker waits for
-    Spark, the other compiles the kernels, which both then load from Numba's cache."""
-    first = ["test_spark.py", "test_commands.py", "test_browser.py", "test_shards.py"]
-    items.sort(key=lambda item: [*first, item.path.name].index(item.path.name))
+    """One worker compiles the kernels in `cli` while the other tests the readers, which need none.
+    Both then load them from Numba's cache. The longest files follow, so the workers end together.
+    """
+    first = ["cli", "sources", "spark", "web"]
+    items.sort(key=lambda item: [*first, item.path.parent.name].index(item.path.parent.name))
 
 
 def pytest_collection_finish():

@@ -41,7 +41,8 @@ def test_example_scripts_run(script, capsys):
 
 
 def test_the_tutorial_runs(shared, run, tmp_path, monkeypatch):
-    """Apart from its download and its server, which have tests of their own."""
+    """Apart from its download and its server, which have tests of their own. The outputs that the
+    manual shows come from its store."""
     monkeypatch.chdir(tmp_path)
     shutil.copy(shared / "data/communities/beer.stackexchange.com.7z", tmp_path)
     page = (ROOT / "docs/tutorial.md").read_text("utf-8")
@@ -58,14 +59,20 @@ def test_the_tutorial_runs(shared, run, tmp_path, monkeypatch):
         "taste",
         "wine",
     ]
-    leaders = [line.split()[1] for line in experts.splitlines()[2:]]
+    leaders = [line.split()[0] for line in experts.splitlines()[2:]]
     assert leaders == trustprop.experts("beer", "brewing")["person"].to_list()
-    assert about.count("cellaring stouts") == 10
+    active = trustprop.experts("beer", about="cellaring stouts", active=True)
+    assert [line.split()[0] for line in about.splitlines()[2:]] == active["person"].to_list()
     assert "https://beer.stackexchange.com/" in why and "https://beer.stackexchange.com/" in routed
     assert "Xander" in experts and "Xander" in seeds and "Xander" not in viewed
-    assert judged.splitlines()[2].split()[1] == leaders[0]
+    assert leaders[0] in judged.splitlines()[2]
     assert "vouched" in verdict
     assert wrote == "Wrote report.html.\n" and "Sloloem" in Path("report.html").read_text("utf-8")
+
+    manual = "\n".join(page.read_text("utf-8") for page in PAGES)
+    shown = re.findall(r"```console\n\$ trustprop (.*?)\n(.*?)```", manual, re.DOTALL)
+    assert len(shown) >= 3
+    assert [run(*shlex.split(command)).stdout for command, _ in shown] == [out for _, out in shown]
 
 
 def test_the_command_reference_is_complete():

@@ -59,3 +59,32 @@ def test_jobs_side_by_side_come_back_in_order(monkeypatch, count):
     assert list(threads.side_by_side("Nothing", abs, [])) == []
     with threads.meanwhile(lambda: 7) as result:
         assert result() == 7
+
+
+def test_polars_threads_change_no_result(generated, network, tmp_path):
+    """Polars fixes its threads as it loads, so this takes another process."""
+    sources = tmp_path / "posts.parquet", tmp_path / "ratings.parquet"
+    generated.posts.write_parquet(sources[0])
+    network.ratings.head(900).write_parquet(sources[1])
+    script = """if True:
+        import sys, polars, trustprop
+        community = trustprop.load(sys.argv[1:], unknown=1)
+        for job in ("rank", "experts", "shares", "alerts"):
+            print(trustprop.to_csv(getattr(trustprop, job)(community)))
+        print(trustprop.to_csv(trustprop.route(community, "dough")))
+        pairs = polars.read_parquet(sys.argv[2]).select("rater", "ratee")
+        print(trustprop.to_csv(trustprop.predict(community, pairs=pairs)))
+        print(polars.thread_pool_size())
+    """
+    one, four = (
+        subprocess.run(
+            [sys.executable, "-c", script, *sources],
+            env=os.environ | {threads.VARIABLE: count, "POLARS_MAX_THREADS": count},
+            capture_output=True,
+            text=True,
+            check=True,
+        ).stdout.splitlines()
+        for count in ("1", "4")
+    )
+    assert (one.pop(), four.pop()) == ("1", "4")
+    assert len(one) > 900 and one == four

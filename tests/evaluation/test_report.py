@@ -58,7 +58,7 @@ def test_a_case_counts_only_where_both_have_a_value_and_one_case_has_no_interval
 def test_what_cannot_be_compared():
     with pytest.raises(trustprop.NotFoundError, match="It has 'b', 'vouched'"):
         report_of(vouched=[1.0], b=[0.0]).compare("b", "vouchd")
-    with pytest.raises(trustprop.NotFoundError, match="named '<function most_answers"):
+    with pytest.raises(trustprop.NotFoundError, match="no '<function most_answers"):
         report_of(a=[1.0]).compare("a", most_answers)
     with pytest.raises(trustprop.InputError, match="measured both a and b"):
         report_of(a=[1.0, None], b=[None, 1.0]).compare("a", "b")
