@@ -73,7 +73,10 @@ def slack_posts(path):
 
 @pytest.mark.parametrize(
     ("path", "read"),
-    [("github/nvim-lspconfig.tar.xz", github_posts), ("slack/future-of-coding.zip", slack_posts)],
+    [
+        ("github/nvim-lspconfig.tar.xz", github_posts),
+        pytest.param("slack/future-of-coding.zip", slack_posts, marks=pytest.mark.slow),
+    ],
 )
 def test_the_counts_are_those_of_the_files(shared, path, read):
     community, posts = trustprop.load(shared / "data" / path), list(read(shared / "data" / path))
