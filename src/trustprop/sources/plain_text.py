@@ -42,8 +42,6 @@ ADDRESS = "|".join([rf"(?:\w+')?{PLAIN_ADDRESS}", *_SPELT_ADDRESSES])
 _PLACEHOLDERS = {
     r"<https?://[^\s<>]+>|(?:https?://|www\.)[^\s<>]*[^\s<>.,;:!?)\"']": "[link]",
     ADDRESS: "[address]",
-    r"\s*\n\s*": "\n",
-    r"[^\S\n]{2,}|[^\S\n ]": " ",
 }
 
 
@@ -54,17 +52,27 @@ def plain_text(bodies: pl.Series) -> pl.Series:
     if plain.str.contains("[\x02\x03]").any():  # a regex cannot match nested tags, so go inside out
         for pattern in [r"\x02[^\x02\x03]*\x03"] * _DEEPEST_QUOTE + [r"(?s)\x02(?:.*\x03)?|\x03"]:
             plain = plain.str.replace_all(pattern, "\n")
-    for pattern, replacement in _MARKUP.items():
-        plain = plain.str.replace_all(pattern, replacement)
+    plain = _replaced(plain, _MARKUP, signs=[*"<>`[*_", "~~~", "##", "---"])
     escaped = plain.str.contains(_ENTITY.pattern).arg_true()
     unescaped = (_ENTITY.sub(lambda m: html.unescape(m[0]), text) for text in plain.gather(escaped))
     plain = plain.scatter(escaped, list(unescaped))
-    for pattern, replacement in _PLACEHOLDERS.items():
-        plain = plain.str.replace_all(pattern, replacement)
+    plain = _replaced(
+        plain, _PLACEHOLDERS, signs=["@", "at]", "at)", "://", "www.", "%40", " dot "]
+    )
+    plain = plain.str.replace_all(r"\s*\n\s*", "\n").str.replace_all(r"[^\S\n]{2,}|[^\S\n ]", " ")
     plain = plain.str.strip_chars().str.head(LONGEST_TEXT + 1)
     # Cut at a word boundary: erasure would not find a name that was cut in half.
     cut = (plain.str.len_chars() > LONGEST_TEXT).arg_true()
     return plain.scatter(cut, plain.gather(cut).str.replace(r"\s\S{0,99}$|.$", ""))
+
+
+def _replaced(texts: pl.Series, patterns: dict[str, str], signs: list[str]) -> pl.Series:
+    """Every match has one of the `signs`, which are far quicker to find than the patterns."""
+    rows = texts.str.contains_any(signs).arg_true()
+    some = texts.gather(rows)
+    for pattern, replacement in patterns.items():
+        some = some.str.replace_all(pattern, replacement)
+    return texts.scatter(rows, some)
 
 
 def _with_code_escaped(bodies: pl.Series) -> pl.Series:
