@@ -10,6 +10,7 @@ import pytest
 from samples import POSTS, RATINGS
 
 import trustprop
+from trustprop.cli.output import show
 
 HOSTILE = ["=cmd()", "\x1b[2Jwipe", "[bold red]loud[/]", "<script>alert(1)</script>", "-5"]
 
@@ -96,6 +97,15 @@ def test_a_wide_table_wraps_its_reasons_and_names_what_it_leaves_out(run, write)
     (reason,) = trustprop.route(path, "chain", top=1)["reason"]
     assert len(reason) > 100 >= max(map(len, lines))
     assert " ".join(line.strip() for line in lines[3:]) == reason
+
+
+def test_a_wide_report_is_divided_and_loses_no_column(capsys):
+    texts = {name: [name * 30] for name in "abc"}
+    rows = pl.DataFrame(texts | {"lead_low": [1.5], "lead_high": [2.5]})
+    show(trustprop.Report({"wide": rows}, {"wide": "Wide"}, []), "table")
+    lines = capsys.readouterr().out.splitlines()
+    assert max(map(len, lines)) <= 100
+    assert (lines[1].split(), lines[5].split()) == ([*"abc"], [*"ab", "lead_low", "lead_high"])
 
 
 def test_the_note_on_seeds_comes_once(run, stores):

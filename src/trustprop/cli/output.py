@@ -19,6 +19,7 @@ _BELOW = ("title", "question_link", "detail", "reason", "link", "words", "warnin
 # The columns that are left out first. After these, the last column goes.
 _SPARE = (["quality_low", "quality_high"], ["low_name", "high_name"], ["percentile"], ["accepted"])
 _LEAST_COLUMNS = 4
+_KEY_COLUMNS = 2  # the first text columns, which each piece of a divided table repeats
 _SHORTENED, _LONGEST = ("name", "topic"), 40  # one long name must not push out other columns
 _SMALL = 0.01  # four decimals show at most two digits of a smaller number
 _MOST_DECIMALS = 8
@@ -98,7 +99,7 @@ def _show_table(rows: pl.DataFrame, is_whole: bool = False) -> None:
         printed += [line, *(_wrapped(text, width, "    ") for text in texts if text)]
     _write("\n".join(printed) + "\n")
     if left_out and is_whole:
-        keys = [name for name in columns if rows[name].dtype == pl.String][: _LEAST_COLUMNS - 1]
+        keys = [name for name in columns if rows[name].dtype == pl.String][:_KEY_COLUMNS]
         _write("\n")
         _show_table(rows.select(*keys, *left_out), is_whole)
     elif left_out:
