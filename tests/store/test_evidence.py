@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 from lives import dump
 from repositories import REPO, comment, day, from_gh, issue, pull, save, user, with_timeline
-from samples import answer, question, xml
+from samples import POSTS, answer, question, xml
 
 import trustprop
 from trustprop.model.records import LONGEST_TEXT
@@ -203,6 +203,11 @@ def test_records_that_wait_on_disk_keep_their_text(generated, community, monkeyp
 def test_a_title_keeps_no_address():
     posts = pl.DataFrame({"id": [1], "author": ["a"], "title": ["Ask dora@example.org for it"]})
     assert column(posts.with_columns(parent=None), "title") == {"1": "Ask [address] for it"}
+
+
+def test_the_placeholder_for_an_address_is_not_searched(write):
+    posts = write("p.csv", POSTS.replace("Which wax", "Wax from dora@example.org"))
+    assert trustprop.experts(posts, about="address").is_empty()
 
 
 def test_a_kept_word_returns_to_the_text_unless_it_was_erased_on_purpose(write, tmp_path):

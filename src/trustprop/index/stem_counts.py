@@ -82,7 +82,8 @@ def headings_of(dataset: Dataset, posts: pl.DataFrame) -> Corpus:
     """The words of each post's title and tags. An answer has none."""
     is_question = ~posts["is_answer"]
     records = posts["record"].filter(is_question)
-    titles = dataset.recorded("title", records).str.replace_all("[<>]", " ")
+    # The placeholder for an e-mail address is no word of the title.
+    titles = dataset.recorded("title", records).str.replace_all(r"[<>]|\[address\]", " ")
     tags = dataset.recorded("tags", records).list.join(" ")
     texts = pl.select(pl.concat_str(titles, tags, separator=" ", ignore_nulls=True)).to_series()
     asked, lengths = Corpus.of(to_words(texts)), np.zeros(posts.height, np.int64)
