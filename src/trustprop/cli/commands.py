@@ -14,7 +14,7 @@ import click
 
 from trustprop import __version__, cli, jobs
 from trustprop.base.errors import TrustpropError
-from trustprop.base.notes import Note, SeedsNote, listening
+from trustprop.base.notes import Note, SeedsNote
 from trustprop.base.threads import limit_threads
 from trustprop.cli.terminal import note, progress_shown, with_flags
 from trustprop.jobs.job import Job, Parameter
@@ -111,22 +111,23 @@ def _as_click(parameter: Parameter) -> click.Parameter:
 
 def _run(job: Job, arguments: dict[str, Any], layout: str) -> None:
     from trustprop.cli.output import show
-
-    told: set[Note] = set()
+    from trustprop.jobs.run import run_telling
 
     def tell(each: Note) -> None:
-        if each not in told and not isinstance(each, SeedsNote):
+        if not isinstance(each, SeedsNote):
             note(each.text)
-        told.add(each)
 
-    with progress_shown(job.is_endless), listening(tell):
-        result = job.function(**arguments)
-        shown = job.shown(result, arguments) if job.shown else result
-    if seeds := [each.text for each in told if isinstance(each, SeedsNote)]:
+    def work() -> Any:
+        value = job.function(**arguments)
+        return job.shown(value, arguments) if job.shown else value
+
+    with progress_shown(job.is_endless):
+        result = run_telling(tell, work)
+    if seeds := [each.text for each in result.notes if isinstance(each, SeedsNote)]:
         by_topic = "Each topic has seeds of its own, where trust starts. `seeds` lists them."
         note(by_topic if len(seeds) > 1 else seeds[0])
-    if shown is not None:
-        show(shown, layout)
+    if result.value is not None:
+        show(result.value, layout)
         sys.stdout.flush()
 
 

@@ -11,7 +11,7 @@ from datetime import datetime
 
 import polars as pl
 
-from trustprop.base.errors import InputError, NotFoundError
+from trustprop.base.errors import InputError
 from trustprop.base.notes import counted, note, warn
 from trustprop.base.progress import step
 from trustprop.intake.cleaning.steps import clean
@@ -19,6 +19,7 @@ from trustprop.intake.identity.erasure import (
     erase,
     is_erased,
     marked,
+    unless_erased,
     with_clear_text,
     without_names,
 )
@@ -167,13 +168,7 @@ def _as_accounts(
     lookup = Lookup(records.replace(same_person=records.same_person.clear()))
     rows, aliases = [], []
     for pair in pairs.rows():
-        found = []
-        for text in pair:
-            try:
-                found.append(lookup.person(text, by_any_name=True))
-            except NotFoundError:
-                if not is_erased(text, erased):
-                    raise
+        found = unless_erased(pair, lookup, erased)
         if len(found) == len(pair):
             rows.append([lookup.accounts([person])[0] for person in found])
         else:

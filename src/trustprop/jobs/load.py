@@ -19,7 +19,7 @@ from trustprop.model.marks import Erased
 from trustprop.model.records import Records, height
 from trustprop.model.settings import Settings
 from trustprop.sources.groups import grouped
-from trustprop.sources.platforms import origins_with
+from trustprop.sources.platforms import on_live_site
 from trustprop.sources.reading import read_groups
 from trustprop.sources.tables import side_tables
 from trustprop.sources.tables.dates import one_time
@@ -151,8 +151,7 @@ def _check_something_kept(community: Community) -> None:
     kept, since a forum's pages can arrive in any order."""
     dataset, records = community.dataset, community.records
     if dataset.posts.is_empty() and dataset.persons.is_empty():
-        paged = origins_with(lambda platform: platform.exports_whole_threads, records.origins)
-        waiting = records.posts.filter(pl.col("removed").is_null(), pl.col("origin").is_in(paged))
+        waiting = records.posts.filter(pl.col("removed").is_null(), on_live_site(records.origins))
         if not height(waiting):
             sources = ", ".join(community.sources)
             raise InputError(f"Every row of {sources} was dropped: {_counts(dataset.dropped)}.")

@@ -6,7 +6,7 @@ Replies are judged one by one, since a script may also post under a maintainer's
 import polars as pl
 
 from trustprop.model.records import CONTRIBUTION, QUESTION, Records
-from trustprop.sources.platforms import origins_with
+from trustprop.sources.platforms import on_live_site
 
 # Delays after a thread's opening, in seconds.
 _INSTANT = 5  # nobody reads a question and writes a sentence in this time
@@ -20,8 +20,7 @@ _ALIKE = 4  # words
 def automatic_replies(records: Records) -> pl.Series:
     """The rows of the replies that came at once, or that follow the template of quick ones."""
     posts = records.posts
-    exact = origins_with(lambda platform: platform.exports_whole_threads, records.origins)
-    rows = posts.with_row_index("row").filter(pl.col("origin").is_in(exact)).drop_nulls("account")
+    rows = posts.with_row_index("row").filter(on_live_site(records.origins)).drop_nulls("account")
     openings = posts.filter(kind=QUESTION).select("origin", "thread", "created", "account")
     replies = (
         rows.filter(~pl.col("kind").is_in([QUESTION, CONTRIBUTION]))

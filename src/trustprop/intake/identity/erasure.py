@@ -57,12 +57,7 @@ def marked(
     lookup, accounts = Lookup(records), records.accounts.collect()
     persons = set(lookup.owners(_marked_accounts(records, erased)))
     persons.update(lookup.owners(_later_authors(records)))
-    for text in unwanted:
-        try:
-            persons.add(lookup.person(text, by_any_name=True))
-        except NotFoundError:
-            if not is_erased(text, erased):
-                raise
+    persons.update(unless_erased(unwanted, lookup, erased))
     keys_of_theirs = lookup.accounts(sorted(persons))
     theirs = accounts.filter(pl.col("account").is_in(keys_of_theirs.implode()))
     ids = {*persons, *keys_of_theirs, *theirs["person"], *_bare(theirs["links"].explode())}
@@ -139,6 +134,18 @@ def _without_settled_links(records: Records, erased: Erased) -> Records:
     if_unsure = pl.when(pl.col("person").is_null()).then(without(settled))
     links = if_unsure.otherwise(without(pl.concat([settled, _bare(settled)])))
     return records.replace(accounts=accounts.with_columns(links))
+
+
+def unless_erased(texts: Sequence[str], lookup: Lookup, erased: Erased) -> list[str]:
+    """The people with these ids or names. One already erased is skipped; a stranger is an error."""
+    found = []
+    for text in texts:
+        try:
+            found.append(lookup.person(text, by_any_name=True))
+        except NotFoundError:
+            if not is_erased(text, erased):
+                raise
+    return found
 
 
 def is_erased(text: str, erased: Erased) -> bool:
