@@ -108,7 +108,9 @@ class Window:
 
     @cached_property
     def _questions(self) -> Questions:
-        return Questions.posted(self.past, self._dataset, self.asked)
+        texts = self._dataset.recorded("text", self.asked["record"])
+        questions = Questions.posted(self.past, self._dataset, self.asked)
+        return questions.with_mentions(self.past, texts)
 
     def judge(self, method: str, scores: Scores) -> pl.DataFrame:
         """For each question: the reciprocal rank of its best-placed answerer, P@1 and recall@10."""

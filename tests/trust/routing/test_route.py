@@ -4,6 +4,8 @@ from samples import DUMP, POSTS, answer, question, xml
 
 import trustprop
 
+NOTHING_CLOSE = "Active here, though nothing of theirs is close to the question."
+
 
 @pytest.mark.parametrize(
     ("text", "topic"), [("my dough has no crust", "bread"), ("brake and chain noise", "cycling")]
@@ -80,7 +82,7 @@ def bikes(write):
     [
         ("my chain slips", None, "Answered a similar question: “Slipping chain”.", 2),
         ("a brake squeals", None, "Answered a similar question: “Squealing brakes”.", 4),
-        ("zzzz", "chain", "Answered a similar question: “Slipping chain”.", 2),
+        ("it slips", "chain", "Answered a similar question: “Slipping chain”.", 2),
     ],
 )
 def test_the_reason_and_the_link_follow_the_question(bikes, text, tags, reason, post, caplog):
@@ -90,8 +92,42 @@ def test_the_reason_and_the_link_follow_the_question(bikes, text, tags, reason, 
         reason,
         f"https://bikes.stackexchange.com/q/{post}",
     )
-    assert found["reason"][1].startswith("Active here, though nothing of theirs is close")
+    assert found.select("reason", "link").row(1) == (NOTHING_CLOSE, None)
     assert "resembles" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("text", "tags", "reason"),
+    [
+        ("chain squeals, saddle sore", None, NOTHING_CLOSE),  # one word of each of their threads
+        ("waxed kevlar chain", None, NOTHING_CLOSE),  # most of its words are new here
+        ("sand", None, NOTHING_CLOSE),  # only the answer has it, so the title would mislead
+        ("sore saddle on long rides", "brakes", "Answered a question with its tags."),
+    ],
+)
+def test_a_post_that_is_not_about_the_question_is_not_cited(bikes, text, tags, reason):
+    found = trustprop.route(bikes, text, tags=tags).filter(person="bikes:20")
+    assert found.select("reason", "link").rows() == [(reason, None)]
+
+
+def test_a_mention_makes_someone_ten_times_as_likely():
+    posts = pl.DataFrame(
+        {
+            "id": range(1, 5),
+            "parent": [None, 1, 1, 1],
+            "author": list("abcd"),
+            "name": ["Asker", "Ann", "Ann Lee", "lee"],
+            "body": "worn chain",
+        }
+    )
+    community = trustprop.load(posts)
+    for text, named in {"@ann, chain?": "b", "Chain? cc @Ann Lee.": "c", "@lee chain": "d"}.items():
+        found = trustprop.route(community, text, top=3)
+        assert found["person"][0] == named
+        assert found["score"].to_list() == pytest.approx([10 / 12, 1 / 12, 1 / 12])
+        assert found["reason"].str.contains("mentions their name").to_list() == [True, False, False]
+    for text in ("@anna chain", "chain, says ann", "chain me@lee"):
+        assert trustprop.route(community, text)["score"][0] == pytest.approx(1 / 3)
 
 
 def test_a_question_that_resembles_nothing_is_routed_with_doubt(community, caplog):

@@ -1,5 +1,7 @@
 """The router's signals against loops over the answers."""
 
+from dataclasses import replace
+from datetime import datetime, timedelta
 from math import cos, exp, log, log1p, pi
 
 import numpy as np
@@ -15,6 +17,7 @@ from trustprop.trust.routing.signals import SIGNALS, Signals, counted_answers
 from trustprop.trust.standing import own_ledger, thread_index
 
 TAGS = [["bread"], ["cycling", "gardening"], []]
+TIMES = [datetime(2024, 2, 1, 3), datetime(2024, 2, 3, 17, 30), None]  # a Thursday, a Saturday
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +32,7 @@ def questions(network):
         to_words(pl.Series(["dough and crust", "chain in the soil", "zzzz"])),
         pl.Series(TAGS),
         np.r_[network.dataset.answers["asker"][:2], NOBODY],
-        pl.Series(["2024-02-01 03:00", "2024-02-01 17:30", None]).str.to_datetime(),
+        pl.Series(TIMES),
     )
 
 
@@ -37,58 +40,54 @@ def slow_signals(network, questions, row):
     """Each candidate's signals for one question."""
     dataset, index = network.dataset, thread_index(network)
     answers = counted_answers(own_ledger(network)).to_dicts()
-    cosines = (index.matrix @ questions.words[[row]].T).toarray()[:, 0]
-    of_thread = index.members @ cosines
+    threads, words = (index.members @ index.matrix).toarray(), questions.words.toarray()[row]
+    asked = dict(dataset.posts.filter(is_answer=False)["thread", "created"].rows())
     last = max(each["created"] for each in answers)
+    history = last - min(each["created"] for each in answers)
     for each in answers:
-        each["age"] = (last - each["created"]).total_seconds() / 86_400
-    history = max(each["age"] for each in answers)
-    for each in answers:
-        each["lasting"] = each["weight"] * 0.5 ** (4 * each["age"] / history)
-        each["since"] = sum(other["weight"] for other in answers if other["age"] < each["age"])
-        tags = set(dataset.topics["topic"].gather(dataset.posts["topics"][each["post"]]))
-        hours = questions.day[row] * 24 - ((each["created"].hour - 1) % 24 + 0.5)
-        rivals = [other for other in answers if other["thread"] == each["thread"]]
-        each |= {
-            "merit": each["worth"] / each["substance"],
-            "quick": all(each["created"] <= other["created"] for other in rivals),
-            "words": of_thread[each["thread"]] ** 2,
-            "own words": cosines[each["post"]] ** 2,
-            "tags": len(tags & set(TAGS[row])) / len(tags) ** 0.5,
-            "hour": 0 if np.isnan(hours) else exp(3 * cos(2 * pi * hours / 24)),
-        }
+        each["lasting"] = each["weight"] * 0.5 ** (3 * (last - each["created"]) / history)
 
     def total(some, name=None):
-        return sum(each["lasting"] * (each[name] if name else 1) for each in some)
+        return sum(each["lasting"] * (each[name] if name is not None else 1) for each in some)
 
-    def faded(some, clock, half_life):
-        return sum(each["weight"] * 0.5 ** (each[clock] / half_life) for each in some)
+    mean = sum(each["lasting"] * threads[each["thread"]] for each in answers) / total(answers)
+    for each in answers:
+        tags = set(dataset.topics["topic"].gather(dataset.posts["topics"][each["post"]]))
+        thread, hour = threads[each["thread"]], 0
+        if time := TIMES[row]:
+            then = each["created"] - timedelta(hours=1)
+            hour = exp(2 * cos(2 * pi * (time.hour + time.minute / 60 - then.hour - 0.5) / 24))
+            hour *= 1 if (time.weekday() >= 5) == (then.weekday() >= 5) else 0.25
+        unfaded = each["weight"] / each["lasting"]
+        each |= {
+            "recent": unfaded * (1 + (last - asked[each["thread"]]) / timedelta(days=10)) ** -1.5,
+            "old": unfaded,
+            "busy": unfaded * 0.5 ** ((last - each["created"]) / timedelta(days=40)),
+            "threads": max((thread - mean) @ (words - mean), 0),
+            "tags": len(tags & set(TAGS[row])) / len(tags) ** 0.5,
+            "hour": hour,
+            "for asker": each["asker"] == questions.asker[row],
+        }
+        each |= {stem: thread[stem] for stem in np.flatnonzero(words)}
 
-    seeds = {each["author"] for each in answers if each["allowance"] == 1}
+    def lift(theirs, name, prior):
+        if not (usual := total(answers, name) / total(answers)):
+            return 0
+        matching = min(total(theirs, name) / usual, 100 * total(theirs))
+        return log((matching + prior) / (total(theirs) + prior))
+
     for person in sorted({each["author"] for each in answers}):
         theirs = [each for each in answers if each["author"] == person]
-        found, activity = {}, total(theirs)
-        for unit, clock, lives in (
-            ("days", "age", (3, 14, 60, 240)),
-            ("answers", "since", (30, 150, 800)),
-        ):
-            for life in lives:
-                recent = faded(theirs, clock, life) / faded(answers, clock, life)
-                found[f"last {life} {unit}"] = log(0.1 + recent / (activity / total(answers)))
-        priors = {"words": 10, "own words": 10, "tags": 10, "hour": 5, "merit": 3, "quick": 3}
-        for name, prior in priors.items():
-            usual = total(answers, name) / total(answers)
-            lift = (total(theirs, name) / usual + prior) / (activity + prior) if usual else 1
-            found[name] = log(min(lift, 5))
-        weeks = [each["age"] // 7 for each in theirs]
-        weekly = sum(each["lasting"] / weeks.count(each["age"] // 7) for each in theirs)
-        for_asker = [each for each in theirs if each["asker"] == questions.asker[row]]
-        yield found | {
-            "present": -log1p(min(each["age"] for each in theirs) / 7),
-            "new": -log1p(max(each["age"] for each in theirs) / 7),
-            "steady": log(weekly / activity),
-            "unproven": float(person not in seeds),
-            "asker": log1p(min(total(for_asker), 5)),
+        of_words = sum(words[stem] * lift(theirs, stem, 30) for stem in np.flatnonzero(words))
+        yield {
+            "recent": lift(theirs, "recent", 1),
+            "busy": log1p(total(theirs, "busy")),
+            "new": -lift(theirs, "old", 1),
+            "threads": lift(theirs, "threads", 10),
+            "words": of_words / (1 + words.sum()),
+            "tags": lift(theirs, "tags", 5),
+            "hour": lift(theirs, "hour", 5),
+            "asker": log1p(total(theirs, "for asker")),
         }
 
 
@@ -108,3 +107,19 @@ def test_the_size_of_a_batch_changes_nothing(network, questions, monkeypatch):
     apart = [found for _, found, _ in signals(questions)]
     assert len(apart) == 3
     assert np.array_equal(np.concatenate(apart, axis=1), whole)
+
+
+def test_replies_that_weigh_next_to_nothing_move_no_signal(network, questions):
+    """They are the latest twenty, and their weights add up to 0.02 at most."""
+    book = own_ledger(network)
+    latest = counted_answers(book).sort("created").tail(20)["post"].implode()
+    is_theirs, newcomer = pl.col("post").is_in(latest), network.size - 1
+    answers = book.answers.filter(is_theirs | (pl.col("author") != newcomer)).with_columns(
+        author=pl.when(is_theirs).then(newcomer).otherwise("author"),
+        backing=pl.when(is_theirs).then(0.001).otherwise("backing"),
+    )
+    signals = Signals(network, replace(book, answers=answers))
+    [(_, found, _)] = signals(questions)
+    assert signals.people[-1] == newcomer
+    assert signals.activity[-1] <= 0.02
+    assert np.all(signals.habits[:, -1].sum() + found[:, :, -1].sum(axis=0) < log(1.5))

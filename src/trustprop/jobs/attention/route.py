@@ -38,7 +38,6 @@ from trustprop.trust.routing.assignment import assigned
 from trustprop.trust.routing.questions import Questions
 from trustprop.trust.routing.reasons import Closest
 from trustprop.trust.routing.router import Routed, routed
-from trustprop.trust.routing.signals import counted_answers
 
 _DAYS, _PER_PERSON = 14, 3
 
@@ -91,7 +90,7 @@ def route(
     askers = _askers(community, asked) if asker is None else np.array([community.find(asker)])
     batch = Questions.of(
         community.network, to_words(asked["text"]), asked["tags"], askers, asked["created"]
-    )
+    ).with_mentions(community.network, asked["text"])
     known = community.dataset.topics["topic"].to_list()
     if unknown := set(asked["tags"].explode().drop_nulls()) - set(known):
         note(f"These tags are new, and count as words only: {_with_hints(unknown, known)}.")
@@ -145,14 +144,13 @@ class _Routing(AnswersRequest):
 
     def rows(self, batch: Questions, choose: Callable[[int, Floats], Ints]) -> pl.DataFrame:
         """A row for each person whom `choose` picks. `question` is a number in the batch."""
-        book = self.method.ledger(self._query)
-        closest = Closest(self.network.dataset, counted_answers(book))
+        closest = Closest(self.network, self.method.ledger(self._query))
         scores: list[Floats] = [np.zeros(0)]
         people, unfamiliar = [np.zeros(0, int)], 0
         for row, found in enumerate(self.routed(batch)):
             people.append(choose(row, found.scores))
             scores.append(found.scores[people[-1]])
-            closest.add(found, batch.tags[[row]], people[-1])
+            closest.add(found, batch[row : row + 1], people[-1])
             unfamiliar += not found.is_familiar
         if unfamiliar:
             which = "the question" if len(batch) == 1 else f"{unfamiliar:,} of the questions"
@@ -177,6 +175,7 @@ def _route_open(routing: _Routing, days: int, per_person: int, top: int) -> pl.D
             " reaches further back."
         )
     records, batch = asked["record"], Questions.posted(network, dataset, asked)
+    batch = batch.with_mentions(network, dataset.recorded("text", records))
     is_around = {venue: still_around(Scene(network, venue=venue)) for venue in set(asked["venue"])}
     scores = (
         found.scores * is_around[venue]

@@ -1,6 +1,7 @@
 """New questions, as vectors over a network's stems and tags."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -8,10 +9,14 @@ import polars as pl
 from scipy import sparse
 
 from trustprop.base.arrays import Floats, Ints, days_of, flatten
-from trustprop.index.thread_index import unit_rows
+from trustprop.index.corpus import Corpus
+from trustprop.index.stem_counts import stem_numbers, stems_of
+from trustprop.index.thread_index import ThreadIndex, tfidf, unit_rows
 from trustprop.model.dataset import Dataset
 from trustprop.ranking.network import Network
 from trustprop.trust.standing import thread_index
+
+_MENTION = r"\B@[\w-]+(?:[ .][\w-]+){0,2}"  # a name of up to three words
 
 
 @dataclass(frozen=True)
@@ -19,6 +24,8 @@ class Questions:
     """words: questions × the index's words. tags: questions × the dataset's topics.
     day: when each was asked, in days; NaN if that is not known.
     venue: the number of the venue where each was asked; −1 if that is not known.
+    known: the part of each one's length as a vector that is in `words`; new words are the rest.
+    named: questions × people, with a 1 for each whom it mentions. See `with_mentions`.
     """
 
     words: sparse.csr_array
@@ -26,6 +33,8 @@ class Questions:
     asker: Ints
     day: Floats
     venue: Ints
+    known: Floats
+    named: sparse.csr_array
 
     @classmethod
     def of(
@@ -44,7 +53,9 @@ class Questions:
         )
         tagged = tag_rows(network.dataset, tags.list.eval(number.drop_nulls()))
         venue = np.full(len(asker), -1) if venue is None else venue
-        return cls(thread_index(network).vectors(words), tagged, asker, days_of(created), venue)
+        index, nobody = thread_index(network), sparse.csr_array((len(asker), network.size))
+        known = _known_parts(index, words)
+        return cls(index.vectors(words), tagged, asker, days_of(created), venue, known, nobody)
 
     @classmethod
     def posted(cls, network: Network, dataset: Dataset, asked: pl.DataFrame) -> Self:
@@ -57,11 +68,40 @@ class Questions:
         asker, created = asked["asker"].to_numpy(), asked["created"]
         return cls.of(network, words, tags, asker, created, venue[asked["venue"].to_numpy()])
 
+    def with_mentions(self, network: Network, texts: pl.Series) -> Self:
+        """Find whom the questions' texts mention as @name. The longest name that fits is meant."""
+        mentions = texts.str.to_lowercase().str.extract_all(_MENTION).to_list()
+        guesses = [
+            (row, number, mention[1 : word.end()])
+            for row, own in enumerate(mentions)
+            for number, mention in enumerate(own or ())
+            for word in re.finditer(r"[\w-]+", mention)
+        ]
+        if not guesses:
+            return self
+        names = network.dataset.persons.select(pl.col("name").str.to_lowercase())
+        found = pl.DataFrame(guesses, ["row", "mention", "name"], orient="row")
+        found = found.join(names.with_row_index("person"), "name")
+        length = pl.col("name").str.len_bytes()
+        found = found.filter(length == length.max().over("row", "mention")).unique(
+            ["row", "person"]
+        )
+        cells = (np.ones(found.height), (found["row"], found["person"]))
+        return replace(self, named=sparse.csr_array(cells, self.named.shape))
+
     def __len__(self) -> int:
         return len(self.asker)
 
     def __getitem__(self, rows: slice | Ints) -> Self:
         return type(self)(*(column[rows] for column in vars(self).values()))
+
+
+def _known_parts(index: ThreadIndex, words: pl.Series) -> Floats:
+    """A word that the index lacks weighs as much as its rarest stem."""
+    corpus, idf = Corpus.of(words), index.stems["idf"].to_numpy()
+    numbers = stem_numbers(stems_of(corpus.vocabulary), index.stems["stem"])
+    vectors = tfidf(corpus.counts(np.arange(len(words))), np.r_[idf, idf.max(initial=1)][numbers])
+    return np.sqrt(vectors.power(2) @ (1.0 * (numbers >= 0)))
 
 
 def tag_rows(dataset: Dataset, topics: pl.Series) -> sparse.csr_array:

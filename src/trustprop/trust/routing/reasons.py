@@ -1,54 +1,75 @@
-"""Why someone suits a question, in a sentence."""
+"""Why someone suits a question, in a sentence. A post is cited only if it is about the question."""
 
 import numpy as np
 import polars as pl
-from scipy import sparse
 
-from trustprop.base.arrays import Flags, Ints
-from trustprop.model.dataset import Dataset
+from trustprop.base.arrays import Flags, Floats, Ints
 from trustprop.model.records import REVIEW
-from trustprop.trust.routing.questions import tag_rows
+from trustprop.ranking.network import Network
+from trustprop.trust.ledger import Ledger
+from trustprop.trust.routing.questions import Questions, tag_rows
 from trustprop.trust.routing.router import Routed
+from trustprop.trust.routing.signals import counted_work
+from trustprop.trust.standing import thread_index
 
-# A thread is similar if its cosine reaches both this part of the best one's, and this minimum.
-_PART_OF_BEST, _LEAST_COSINE = 0.3, 0.03
+_LEAST_COSINE = 0.2  # of the question with a similar thread, and with that thread's opening post
+# One word can give a short question a high cosine. So the opening must also hold this part of the
+# question's squared weights, or else this many times as much as its heaviest stem.
+_LEAST_PART, _HEAVIEST_STEMS = 0.45, 1.5
+
+_VERBS = ("reviewed", "answered", "contributed")
+_REVIEWED, _ANSWERED, _CONTRIBUTED = range(3)
+_NAMED = "The question mentions their name."
+_ACTIVE = "Active here, though nothing of theirs is close to the question."
 _UNFAMILIAR = "Nothing here resembles the question; they are listed for being active."
 
 
 class Closest:
     """Collects each listed person's closest answer to each question, and then writes reasons."""
 
-    def __init__(self, dataset: Dataset, answers: pl.DataFrame) -> None:
-        """`answers` are the `counted_answers`."""
-        self._dataset = dataset
-        self._answers = answers.sort("author", "created", "record", maintain_order=True)
-        self._thread = self._answers["thread"].to_numpy()
-        self._author = self._answers["author"].to_numpy()
-        self._tags = tag_rows(dataset, dataset.posts["topics"].gather(self._answers["post"]))
-        kinds = dataset.recorded("kind", self._answers["record"])
-        self._is_review = kinds.eq_missing(REVIEW).to_numpy()
-        self._cited: list[int | None] = []  # rows of the answers
+    def __init__(self, network: Network, book: Ledger) -> None:
+        self._dataset = dataset = network.dataset
+        self._index = thread_index(network)
+        posts = dataset.posts.select("thread", "is_answer").with_row_index("opening")
+        openings = posts.filter(is_answer=False).drop("is_answer")
+        work = counted_work(book).join(openings, "thread", "left")
+        self._work = work = work.sort("author", "created", "record")
+        self._thread, self._author, self._weight = (
+            work[name].to_numpy() for name in ("thread", "author", "weight")
+        )
+        self._opening = work["opening"].cast(pl.Int64).fill_null(-1).to_numpy()
+        self._tags = tag_rows(dataset, dataset.posts["topics"].gather(work["post"]))
+        is_review = dataset.recorded("kind", work["record"]).eq_missing(REVIEW)
+        self._verb = np.select(
+            [work["is_contribution"].to_numpy(), is_review.to_numpy()],
+            [_CONTRIBUTED, _REVIEWED],
+            _ANSWERED,
+        )
+        self._cited: list[int | None] = []  # rows of the work
         self._reasons: list[str | None] = []  # each with {} for the cited thread's title
 
-    def add(self, found: Routed, tags: sparse.csr_array, people: Ints) -> None:
-        cosines = found.cosines[self._thread]
-        is_similar = cosines >= max(_PART_OF_BEST * cosines.max(initial=0), _LEAST_COSINE)
-        is_tagged = (self._tags @ tags.toarray()[0]) > 0
+    def add(self, found: Routed, question: Questions, people: Ints) -> None:
+        """`question` is a batch of one."""
+        closeness = self._closeness(found, question, people)
+        is_tagged = (self._tags @ question.tags.toarray()[0]) > 0
+        named = set(question.named.indices)
         starts, ends = (np.searchsorted(self._author, people, side) for side in ("left", "right"))
         for person, theirs in zip(people, map(slice, starts, ends), strict=True):
-            if not (found.scores[person] and found.is_familiar):
+            if not found.scores[person]:
                 self._cited.append(None)
-                self._reasons.append(_UNFAMILIAR if found.scores[person] else None)
+                self._reasons.append(None)
                 continue
-            similar, tagged = is_similar[theirs], is_tagged[theirs]
-            # Similar first, then tagged, then the closest; and among equals, the latest.
-            fit = 2 * similar + tagged * ~similar + cosines[theirs]
-            self._cited.append(int(theirs.stop - 1 - fit[::-1].argmax()))
-            self._reasons.append(_reason(similar, tagged, self._is_review[theirs]))
+            fit = closeness[theirs] * self._weight[theirs]
+            # Among equals, the latest.
+            self._cited.append(int(theirs.stop - 1 - fit[::-1].argmax()) if fit.any() else None)
+            sentences = [_NAMED] * (person in named)
+            sentences += _record(fit > 0, is_tagged[theirs], self._verb[theirs])
+            otherwise = _ACTIVE if found.is_familiar else _UNFAMILIAR
+            self._reasons.append(" ".join(sentences) or otherwise)
 
     def columns(self) -> list[pl.Series]:
         """`reason` and `link`, for each person added."""
-        cited = self._answers.select("record", "thread")[pl.Series(self._cited, dtype=pl.UInt32)]
+        cited = self._work.select("record", "thread")[pl.Series(self._cited, dtype=pl.UInt32)]
         titles = self._dataset.recorded("title", cited["thread"])
         reasons = [
             reason and reason.format(f"“{title}”" if title else "the one linked")
@@ -56,18 +77,33 @@ class Closest:
         ]
         return [pl.Series("reason", reasons, pl.String), self._dataset.links(cited["record"])]
 
+    def _closeness(self, found: Routed, question: Questions, people: Ints) -> Floats:
+        """For these people's work in similar threads, the lesser of the two cosines; or else 0."""
+        stems, weights = question.words.indices, question.words.data * question.known
+        closeness, cosines = (
+            np.zeros(len(self._thread)),
+            found.cosines[self._thread] * question.known,
+        )
+        rows = np.flatnonzero((cosines >= _LEAST_COSINE) & (self._opening >= 0))
+        if len(rows := rows[np.isin(self._author[rows], people)]):
+            openings = self._index.matrix[self._opening[rows]][:, stems]
+            lesser, parts = np.minimum(cosines[rows], openings @ weights), weights**2
+            has_enough = openings.sign() @ parts >= min(_LEAST_PART, _HEAVIEST_STEMS * parts.max())
+            closeness[rows] = lesser * (has_enough & (lesser >= _LEAST_COSINE))
+        return closeness
 
-def _reason(is_similar: Flags, is_tagged: Flags, is_review: Flags) -> str:
-    """The reason's sentence, with {} for a title, from flags on each of one person's answers."""
-    is_review = is_review[is_similar if is_similar.any() else is_tagged]
-    if not (count := len(is_review)):
-        return "Active here, though nothing of theirs is close; the nearest is {}."
-    if is_review.all():
-        did, thread = "Reviewed", "pull request"
-    elif is_review.any():
-        did, thread = "Reviewed or answered", "thread"
-    else:
-        did, thread = "Answered", "question"
-    thread += "s" * (count > 1)
-    what = f"similar {thread}" if is_similar.any() else f"{thread} with its tags"
-    return f"{did} a {what}: {{}}." if count == 1 else f"{did} {count} {what}, such as {{}}."
+
+def _record(is_similar: Flags, is_tagged: Flags, verb: Ints) -> list[str]:
+    """A sentence on one person's similar threads, with {} for a title; or else on those that share
+    a tag, which is too little to cite one; or else none."""
+    verb = verb[is_similar if is_similar.any() else is_tagged]
+    if not (count := len(verb)):
+        return []
+    did = " or ".join(_VERBS[each] for each in np.unique(verb)).capitalize()
+    is_answer = verb == _ANSWERED
+    thread = "question" if is_answer.all() else "thread" if is_answer.any() else "pull request"
+    if not is_similar.any():
+        return [f"{did} {f'{count:,} {thread}s' if count > 1 else f'a {thread}'} with its tags."]
+    if count == 1:
+        return [f"{did} a similar {thread}: {{}}."]
+    return [f"{did} {count:,} similar {thread}s, such as {{}}."]

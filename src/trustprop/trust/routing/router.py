@@ -28,31 +28,22 @@ from trustprop.trust.routing.signals import (
 from trustprop.trust.standing import own_ledger, thread_index
 
 WEIGHTS = {
-    "last 3 days": 0.05,
-    "last 14 days": 0.05,
-    "last 60 days": 0.25,
-    "last 240 days": 0.0,
-    "last 30 answers": 0.1,
-    "last 150 answers": 0.2,
-    "last 800 answers": 0.0,
-    "present": 0.35,
-    "new": 0.1,
-    "steady": 0.15,
-    "unproven": 0.4,
-    "merit": 0.0,
-    "quick": 0.45,
-    "words": 0.9,
-    "own words": 0.5,
+    "recent": 0.7,
+    "busy": 0.25,
+    "new": 0.8,
+    "threads": 1.0,
+    "words": 1.0,
     "tags": 0.35,
-    "hour": 0.35,
-    "asker": 0.4,
+    "hour": 0.45,
+    "asker": 0.3,
 }
-"""Where a community's own tuning starts: one fit to the earlier history of seven communities."""
+"""Where a community's own tuning starts: one fit to the earlier history of twelve communities."""
 
+_NAMED = np.log(10)  # someone whom the question mentions is this much likelier to answer
 _RESEMBLES = 0.05  # the least cosine at which a thread counts as resembling a question
 _GUESSING = 0.25  # the power that flattens the chances where no thread resembles the question
 
-_PRIOR_STRENGTH = 100.0  # the starting weights count as about this many questions
+_PRIOR_STRENGTH = 20.0  # the starting weights count as about this many questions
 _MOST_WEIGHT = 1.5  # weights stay from 0 to this, so no signal flips its sign or dominates
 _WINDOWS, _WINDOW_PART = 6, 0.05  # at most the last 30% of the questions are replayed
 # Each window rebuilds the past, and more than these would cost time and teach little.
@@ -70,7 +61,7 @@ class RouterFit(Fitted):
     """The weight of each signal."""
 
     NAME = "router"
-    VERSION = 3
+    VERSION = 4
 
     weights: dict[str, float]
 
@@ -220,7 +211,8 @@ def _tuned(lessons: list[_Lesson], prior: Floats) -> Floats:
 
 
 def _offsets(signals: Signals, questions: Questions) -> Floats:
-    return np.where(signals.people == questions.asker[:, None], -np.inf, np.log(signals.activity))
+    offsets = np.log(signals.activity) + _NAMED * questions.named[:, signals.people].toarray()
+    return np.where(signals.people == questions.asker[:, None], -np.inf, offsets)
 
 
 def _chances(habits: Floats, matches: Floats, offsets: Floats, weights: Floats) -> Floats:
@@ -250,7 +242,7 @@ def _venue_parts(network: Network, books: Mapping[int, Ledger], questions: Quest
     alike = np.vstack(
         [
             np.column_stack([np.sum(cosines[own] ** _SHARPNESS, axis=0) for own in threads])
-            for _, _, cosines in resemblances(thread_index(network), asked)
+            for _, cosines in resemblances(thread_index(network), asked)
         ]
     )
     tags = [tag_rows(dataset, dataset.posts["topics"].gather(own["post"])) for own in answers]

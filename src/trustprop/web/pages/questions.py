@@ -53,7 +53,7 @@ def route_page(community: Community, view: View, text: str, tags: str, asker: st
     ]
     form = Form("route", "Find people", fields, is_posted=True)
     if not text.strip():
-        lead = "Paste a question, and see who is likeliest to answer it well."
+        lead = "Paste a question, and see who is likeliest to answer it."
         return Page("Who should answer?", lead, [Section("Your question", form=form)])
     warnings = []
     with form.kept_on_error():
@@ -69,7 +69,10 @@ def route_page(community: Community, view: View, text: str, tags: str, asker: st
     lead = "There is nobody to suggest."
     if rows.height:
         lead = f"Ask {rows['name'][0]}. {rows['reason'][0]}"
-    note = "First come those who answered similar questions and are active now."
+    note = (
+        "First come those who are likeliest to answer, by how active they are now and what they"
+        " answered before. A post is cited only if it is close to the question."
+    )
     table = Table("people", rows, ("name", "fit", "last_active", "reason"), 10)
     sections = [Section("Whom to ask", note, table), Section("Your question", form=form)]
     return Page("Who should answer?", lead, sections, warnings=warnings)
