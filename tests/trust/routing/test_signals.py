@@ -60,7 +60,7 @@ def slow_signals(network, questions, row):
             hour *= 1 if (time.weekday() >= 5) == (then.weekday() >= 5) else 0.25
         unfaded = each["weight"] / each["lasting"]
         each |= {
-            "recent": unfaded * (1 + (last - asked[each["thread"]]) / timedelta(days=10)) ** -1.5,
+            "recent": unfaded / (1 + (last - asked[each["thread"]]) / timedelta(days=10)),
             "old": unfaded,
             "busy": unfaded * 0.5 ** ((last - each["created"]) / timedelta(days=40)),
             "threads": max((thread - mean) @ (words - mean), 0),
@@ -73,7 +73,7 @@ def slow_signals(network, questions, row):
     def lift(theirs, name, prior):
         if not (usual := total(answers, name) / total(answers)):
             return 0
-        matching = min(total(theirs, name) / usual, 100 * total(theirs))
+        matching = min(total(theirs, name) / usual, 30 * total(theirs))
         return log((matching + prior) / (total(theirs) + prior))
 
     for person in sorted({each["author"] for each in answers}):

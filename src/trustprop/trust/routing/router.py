@@ -28,16 +28,16 @@ from trustprop.trust.routing.signals import (
 from trustprop.trust.standing import own_ledger, thread_index
 
 WEIGHTS = {
-    "recent": 0.7,
+    "recent": 1.0,
     "busy": 0.25,
-    "new": 0.8,
+    "new": 1.0,
     "threads": 1.0,
     "words": 1.0,
     "tags": 0.35,
     "hour": 0.45,
     "asker": 0.3,
 }
-"""Where a community's own tuning starts: one fit to the earlier history of twelve communities."""
+"""Where a community's own tuning starts: one fit to the earlier history of eleven communities."""
 
 _NAMED = np.log(10)  # someone whom the question mentions is this much likelier to answer
 _RESEMBLES = 0.05  # the least cosine at which a thread counts as resembling a question

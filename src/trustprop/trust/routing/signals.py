@@ -32,13 +32,13 @@ MATCHES = (
 SIGNALS = HABITS + MATCHES
 
 _HALF_LIVES_IN_HISTORY = 3  # half-lives of the base activity, which the signals then scale
-_RECENT_DAYS, _RECENT_POWER = 10, 1.5  # a thread counts (1 + its age / days) ** −power
+_RECENT_DAYS = 10  # a thread of this age counts half, and one nine times as old a tenth
 _BUSY_DAYS = 40  # a half-life
 # A lift is shrunk towards 1 as if the person had this many more answers, all of them ordinary.
 _PRIOR_ANSWERS = {"recent": 1, "new": 1, "threads": 10, "words": 30, "tags": 5, "hour": 5}
 # An answer matches at most this many times as well as the usual one. Otherwise a reply with next to
 # no weight could hold the whole match of a rare tag.
-_MOST_MATCH = 100
+_MOST_MATCH = 30
 _HOURS = (np.arange(24) + 0.5) / 24
 _ANSWER_DELAY = 1 / 24  # days from a question to a typical answer
 _HOUR_SHARPNESS = 2  # of a von Mises kernel, which then halves in about three hours
@@ -114,7 +114,7 @@ class Signals:
 
         # A late reply to an old thread says little about who takes new ones.
         thread_age = age + _days_late(network, answers)
-        recent = weight * (1 + thread_age / _RECENT_DAYS) ** -_RECENT_POWER
+        recent = weight / (1 + thread_age / _RECENT_DAYS)
         habits = {
             "recent": self._lift("recent", self._total(recent)[None])[0],
             "busy": np.log1p(self._total(weight * fade(age, _BUSY_DAYS))),
