@@ -10,6 +10,7 @@ def test_a_lesson_sees_no_later_vote_or_word(generated, tmp_path):
     real = trustprop.load(tmp_path)
     later = pl.col("created") >= generated.skeleton["created"].quantile(0.85)
     spam = pl.lit(["spam", "dough"], pl.List(pl.String)).cast(pl.List(pl.Categorical))
+    spam = pl.concat_list("words", spam)  # not copies, which would change the questions replayed
     posts = real.records.posts.with_columns(
         score=7.0, words=pl.when(later).then(spam).otherwise("words")
     )
