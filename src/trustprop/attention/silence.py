@@ -1,7 +1,6 @@
 """Who has stopped posting, judged by their own earlier pace."""
 
 from collections.abc import Iterator
-from datetime import timedelta
 
 import numpy as np
 import polars as pl
@@ -10,38 +9,12 @@ from trustprop.attention.scene import Alert, Scene
 from trustprop.base.arrays import NOBODY, Flags, sums
 from trustprop.base.notes import spelt_date
 from trustprop.ranking.ordering import best_first
-
-_YEAR = timedelta(days=365)
-_LEAST_SILENCE = timedelta(days=30)  # anyone may take a holiday
-_MISSED_DAYS = 5  # expected posting days that were missed; by chance, under 1 time in 100
-_LONGEST_SILENCE = timedelta(days=180)  # after which even an occasional visitor is not around
+from trustprop.ranking.pace import YEAR, paces
 
 _DAYS = 730  # how far back to look; someone who left earlier is old news
 _LEAST_POSTS = 10  # in their last year; with fewer, they had all but left already
 _LEADERS = 20
 _TOPIC_ANSWERS = 10  # with this many, a topic's leader counts as a leading expert
-
-
-def _paces(scene: Scene) -> pl.DataFrame:
-    """For each `author`: their `last` post, their `posts` and the longest `pause` in the year
-    before it, and whether they `have_stopped`."""
-
-    def work_out() -> pl.DataFrame:
-        created = pl.col("created")
-        last_year = scene.posts.filter(created > created.max().over("author") - _YEAR)
-        found = last_year.group_by("author").agg(
-            last=created.max(),
-            posts=pl.len(),
-            pause=created.sort().diff().max(),
-            days=created.dt.date().n_unique(),
-            span=created.max() - created.min(),
-        )
-        silence = scene.end - pl.col("last")
-        missed = (pl.col("days") - 1) * (silence / pl.max_horizontal("span", _LEAST_SILENCE))
-        is_unusual = (silence > pl.col("pause")) & (missed >= _MISSED_DAYS)
-        return found.with_columns(have_stopped=is_unusual & (silence >= _LEAST_SILENCE))
-
-    return scene.network.remembered(("paces", scene.venue), work_out)
 
 
 def still_around(scene: Scene) -> Flags:
@@ -59,8 +32,7 @@ def still_around(scene: Scene) -> Flags:
 
 
 def _present(scene: Scene) -> pl.DataFrame:
-    is_recent = scene.end - pl.col("last") <= _LONGEST_SILENCE
-    return _paces(scene).filter(~pl.col("have_stopped"), is_recent)
+    return paces(scene.network, scene.venue or 0).filter("are_around")
 
 
 def _moved_on(scene: Scene) -> pl.DataFrame:
@@ -80,7 +52,7 @@ def gone_quiet(scene: Scene) -> Iterator[Alert]:
     """
     answers = scene.answers
     scores = sums(answers["author"], answers["earned"], scene.network.size)
-    stopped = _paces(scene).filter(
+    stopped = paces(scene.network, scene.venue or 0).filter(
         "have_stopped",
         pl.col("posts") >= _LEAST_POSTS,
         pl.col("last") > scene.start(_DAYS),
@@ -89,7 +61,7 @@ def gone_quiet(scene: Scene) -> Iterator[Alert]:
     stopped = stopped.join(_moved_on(scene), "author", "left", maintain_order="left")
     stopped = stopped.filter((pl.col("last") > pl.col("latest")).fill_null(True))
     lost = answers.join(stopped, "author", maintain_order="left").filter(
-        pl.col("created") > pl.col("last") - _YEAR
+        pl.col("created") > pl.col("last") - YEAR
     )
     loss = sums(lost["author"], lost["earned"], scene.network.size)
     stopped = stopped.with_columns(loss=loss[stopped["author"]]).filter(pl.col("loss") > 0)

@@ -24,6 +24,13 @@ class SeedsNote(Note):
     seeds: tuple[tuple[str, str, float], ...] = ()
 
 
+@dataclass(frozen=True)
+class Caveat(Note):
+    """That a list rests on too little evidence. It belongs in front of the list."""
+
+    is_warning: bool = True
+
+
 def _log(note: Note) -> None:
     level = logging.WARNING if note.is_warning else logging.INFO
     logging.getLogger("trustprop").log(level, "%s", note.text)

@@ -15,7 +15,17 @@ from trustprop.cli.terminal import note, plain, with_flags
 from trustprop.jobs.formats import spelt, to_csv, to_json
 
 _WIDTH = 100
-_BELOW = ("title", "question_link", "detail", "reason", "link", "words", "warning", "distinctive")
+_BELOW = (
+    "title",
+    "question_link",
+    "detail",
+    "reason",
+    "quote",
+    "link",
+    "words",
+    "warning",
+    "distinctive",
+)
 # The columns that are left out first. After these, the last column goes.
 _SPARE = (["quality_low", "quality_high"], ["low_name", "high_name"], ["percentile"], ["accepted"])
 _LEAST_COLUMNS = 4

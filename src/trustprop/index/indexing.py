@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from trustprop.base.arrays import Flags, Floats, Ints, starts_of, sums
+from trustprop.base.arrays import Flags, Floats, Ints, runs, starts_of, sums
 from trustprop.base.threads import side_by_side
 from trustprop.index.corpus import Corpus
 from trustprop.index.stem_counts import StemCounter, headings_of, stem_numbers
@@ -23,10 +23,15 @@ from trustprop.model.dataset import Dataset
 
 # A post keeps its heaviest stems: as many as fit in the index, within these bounds.
 _LEAST_STEMS, _MOST_STEMS = 8, 100
-_CELLS = 40_000_000
+_MOST_CELLS = 40_000_000
 _POSTS_AT_ONCE = 50_000
 
 _QUESTION_WEIGHT = 2.0  # a question sets its thread's subject; later replies may drift from it
+
+_POSTS = pl.Schema({"cells": pl.Int32, "weight": pl.Float32, "cosine": pl.Float32})
+_CELLS = pl.Schema(
+    {"stem": pl.Int32, "weight": pl.Float32, "count": pl.UInt8, "in_title": pl.Boolean}
+)
 
 
 @dataclass(frozen=True)
@@ -39,12 +44,24 @@ class Block:
 
     def indexed(
         self, counter: StemCounter, idf: Floats, most: int
-    ) -> tuple[sparse.csr_array, Floats, Floats]:
-        """Each post's vector of at most `most` stems, and its weight and cosine in its thread."""
-        vectors = unit_rows(_heaviest(tfidf(counter(self.rows), idf), most))
+    ) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """The block's `posts` and `cells`, as in the index, with at most `most` stems to a post."""
+        counts, headings = counter(self.rows)
+        weights = tfidf(counts, idf).copy()
+        is_kept = _heaviest(weights, most)
+        weights.data *= is_kept
+        weights.eliminate_zeros()
+        vectors = unit_rows(weights)
         prior = np.where(self.is_answer, 1, _QUESTION_WEIGHT).astype(np.float32)
         weight, cosine = _in_threads(vectors, self.thread, prior)
-        return vectors, weight.astype(np.float32), cosine.astype(np.float32)
+        posts = {"cells": np.diff(vectors.indptr), "weight": weight, "cosine": cosine}
+        cells = {
+            "stem": vectors.indices,
+            "weight": vectors.data,
+            "count": counts.data[is_kept].clip(max=255),
+            "in_title": _is_in(vectors, headings),
+        }
+        return pl.DataFrame(posts).cast(_POSTS), pl.DataFrame(cells).cast(_CELLS)
 
 
 def index_threads(dataset: Dataset, corpus: Corpus, credit: Floats) -> ThreadIndex:
@@ -52,7 +69,7 @@ def index_threads(dataset: Dataset, corpus: Corpus, credit: Floats) -> ThreadInd
     posts = dataset.posts
     counter, blocks = StemCounter.of(corpus, headings_of(dataset, posts)), blocks_of(posts)
     usages = side_by_side(
-        "Weighing words", lambda block: usage(counter(block.rows), credit[block.rows]), blocks
+        "Weighing words", lambda block: usage(counter(block.rows)[0], credit[block.rows]), blocks
     )
     idf = idf_from(usages, len(counter.stems))
     return _indexed(posts, counter, idf, stems_kept(posts))
@@ -89,24 +106,38 @@ def updated_index(old: ThreadIndex, dataset: Dataset, changes: Changes) -> Threa
         is_used[old.matrix[rows[~is_redone]].indices] = True
         stems = stems.filter(is_used)
     stems = pl.concat([stems, fresh.stems]).unique("stem").sort("stem")
-    matrix = sparse.vstack([_renumbered(old, stems), _renumbered(fresh, stems)], "csr")[rows]
-    members = pl.concat([old.posts, fresh.posts])[rows].with_columns(dataset.posts["thread"])
-    return ThreadIndex(
-        stems, members, pl.DataFrame({"stem": matrix.indices, "weight": matrix.data})
-    )
+    parts = [(each.posts.drop("thread"), _renumbered(each, stems)) for each in (old, fresh)]
+    return _gathered(stems, parts, rows, dataset.posts["thread"])
 
 
-def _renumbered(index: ThreadIndex, stems: pl.DataFrame) -> sparse.csr_array:
-    """The index's matrix with a column for each of these stems."""
-    numbers, matrix = stem_numbers(index.stems["stem"], stems["stem"]).clip(0), index.matrix
-    cells = (matrix.data, numbers.astype(np.int32)[matrix.indices], matrix.indptr)
-    return sparse.csr_array(cells, (index.posts.height, stems.height))
+def _renumbered(index: ThreadIndex, stems: pl.DataFrame) -> pl.DataFrame:
+    """The index's cells, with each stem's row in these stems."""
+    numbers = stem_numbers(index.stems["stem"], stems["stem"]).astype(np.int32)
+    return index.cells.with_columns(stem=numbers[index.matrix.indices])
+
+
+def _gathered(
+    stems: pl.DataFrame,
+    parts: list[tuple[pl.DataFrame, pl.DataFrame]],
+    rows: Ints,
+    thread: pl.Series,
+) -> ThreadIndex:
+    """An index of these `rows` of the parts' posts. It empties `parts`, to spare memory."""
+    posts, cells = (pl.concat(each) for each in zip(*parts, strict=True))
+    parts.clear()
+    sizes = posts["cells"].to_numpy()
+    starts, columns = starts_of(sizes), []
+    batches = np.array_split(rows, 1 + len(rows) // _POSTS_AT_ONCE)
+    wanted = np.concatenate([runs(starts[some], sizes[some]).astype(np.uint32) for some in batches])
+    for name in _CELLS:
+        columns.append(cells.drop_in_place(name).rechunk().gather(wanted))
+    return ThreadIndex(stems, thread.to_frame().hstack(posts[rows]), pl.DataFrame(columns))
 
 
 def stems_kept(posts: pl.DataFrame) -> int:
-    """How many stems each post keeps, so that the whole index fits in _CELLS."""
+    """How many stems each post keeps, so that the whole index fits in _MOST_CELLS."""
     answered = posts.select(pl.col("is_answer").any().over("thread").sum()).item()
-    return int(np.clip(_CELLS // max(answered, 1), _LEAST_STEMS, _MOST_STEMS))
+    return int(np.clip(_MOST_CELLS // max(answered, 1), _LEAST_STEMS, _MOST_STEMS))
 
 
 def blocks_of(posts: pl.DataFrame) -> list[Block]:
@@ -120,27 +151,17 @@ def blocks_of(posts: pl.DataFrame) -> list[Block]:
 
 def _indexed(posts: pl.DataFrame, counter: StemCounter, idf: Floats, most: int) -> ThreadIndex:
     blocks = blocks_of(posts)
-    weight, cosine = np.zeros((2, posts.height), np.float32)
-    vectors = [sparse.csr_array((1, len(counter.stems)), dtype=np.float32)]
-    place, done = np.zeros(posts.height, np.int64), 1  # row 0 is the empty vector
-    found = side_by_side(
+    # Posts of unanswered threads all take row 0, which has no cells.
+    parts = [(_POSTS.to_frame().clear(1).fill_null(0), _CELLS.to_frame())]
+    parts += side_by_side(
         "Indexing threads", lambda block: block.indexed(counter, idf, most), blocks
     )
-    for block, (some, weights, cosines) in zip(blocks, found, strict=True):
-        vectors.append(some)
-        weight[block.rows], cosine[block.rows] = weights, cosines
-        place[block.rows] = done + np.arange(len(block.rows))
+    rows, done = np.zeros(posts.height, np.int64), 1
+    for block in blocks:
+        rows[block.rows] = done + np.arange(len(block.rows))
         done += len(block.rows)
-    matrix = sparse.vstack(vectors, "csr")
-    vectors.clear()
-    matrix = matrix[place]
-    return ThreadIndex(
-        pl.DataFrame({"stem": counter.stems, "idf": idf}),
-        posts.select(
-            "thread", cells=np.diff(matrix.indptr).astype(np.int32), weight=weight, cosine=cosine
-        ),
-        pl.DataFrame({"stem": matrix.indices.astype(np.int32), "weight": matrix.data}),
-    )
+    stems = pl.DataFrame({"stem": counter.stems, "idf": idf})
+    return _gathered(stems, parts, rows, posts["thread"])
 
 
 def _in_threads(vectors: sparse.csr_array, thread: Ints, weight: Floats) -> tuple[Floats, Floats]:
@@ -155,13 +176,18 @@ def _in_threads(vectors: sparse.csr_array, thread: Ints, weight: Floats) -> tupl
     return weight / lengths, sums(rows, shared * vectors.data, len(thread)) / lengths
 
 
-def _heaviest(matrix: sparse.csr_array, count: int) -> sparse.csr_array:
-    """Keep only each row's `count` largest cells, and any that tie with the smallest kept."""
-    if np.diff(matrix.indptr).max(initial=0) > count:
-        rows = rows_of_cells(matrix)
-        # One sort serves all rows: by row, and within it by falling weight.
-        places = rows + 0.5 / (1 + matrix.data.astype(float))
-        last = np.minimum(matrix.indptr[:-1] + count, matrix.indptr[1:]) - 1
-        matrix.data[places > np.sort(places)[last][rows]] = 0
-        matrix.eliminate_zeros()
-    return matrix
+def _is_in(matrix: sparse.csr_array, other: sparse.csr_array) -> Flags:
+    """For each cell of the matrix, whether the other has it too."""
+    ones = matrix.sign()
+    return (ones + ones * other.sorted_indices()).data > 1
+
+
+def _heaviest(matrix: sparse.csr_array, count: int) -> Flags:
+    """Which cells are among their row's `count` largest, or tie with the smallest of those."""
+    if np.diff(matrix.indptr).max(initial=0) <= count:
+        return np.ones(matrix.nnz, bool)
+    rows = rows_of_cells(matrix)
+    # One sort serves all rows: by row, and within it by falling weight.
+    places = rows + 0.5 / (1 + matrix.data.astype(float))
+    last = np.minimum(matrix.indptr[:-1] + count, matrix.indptr[1:]) - 1
+    return places <= np.sort(places)[last][rows]

@@ -28,7 +28,7 @@ _JOINERS = r"[\s_-]+"
 class Labels(Fitted):
     """topics: `topic` (its name) and `posts`, with the busiest first. A topic's number is its row.
     posts: `topic` (a number) and `post` (a row of the dataset's posts), in that order.
-    guessed: like `posts`, for unlabelled threads. Rankings use these guesses, but counts do not.
+    guessed: like `posts`, for unlabelled threads. Only the topic model uses these guesses.
     are_own: whether the topics come from the user's `shares=` table.
     are_discovered: whether the data has no labels. Then `posts` are guesses, and `guessed` empty.
     """

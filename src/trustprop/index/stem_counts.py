@@ -12,7 +12,7 @@ from trustprop.base.words import to_words
 from trustprop.index.corpus import Corpus
 from trustprop.model.dataset import Dataset
 
-_TITLE_REPEATS = 2  # how many more times a question's title and tags count
+TITLE_REPEATS = 2  # how many more times a question's title and tags count
 
 # Choose the stemmer by a word's script. Latin script gets the English one, which also removes the
 # plural -s of French, Spanish and Portuguese.
@@ -70,12 +70,14 @@ class StemCounter:
         matrices = [to_stems(stem_numbers(some, stems), len(stems)) for some in own]
         return cls((corpus, headings), stems, matrices)
 
-    def __call__(self, posts: Ints) -> sparse.csr_array:
+    def __call__(self, posts: Ints) -> tuple[sparse.csr_array, sparse.csr_array]:
+        """Posts × stems: the counts in each whole post, and those in its heading."""
         body, heading = (
             text.tokens(posts) @ matrix
             for text, matrix in zip(self.texts, self.to_stems, strict=True)
         )
-        return (body + _TITLE_REPEATS * heading).tocsc().tocsr()  # quicker than sorting each row
+        whole = (body + TITLE_REPEATS * heading).tocsc().tocsr()  # quicker than sorting each row
+        return whole, heading
 
 
 def headings_of(dataset: Dataset, posts: pl.DataFrame) -> Corpus:

@@ -5,21 +5,19 @@ A thread's vector is the weighted sum of its posts' vectors, so only the posts' 
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from itertools import count
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
-from trustprop.base.arrays import Flags, Floats, Ints, starts_of, sums
+from trustprop.base.arrays import Floats, Ints, starts_of, sums
 from trustprop.base.fitted import Fitted
-from trustprop.base.words import to_words
 from trustprop.index.corpus import Corpus
 from trustprop.index.stem_counts import stem_numbers, stems_of, to_stems
 
-_SUBJECTS_KEPT = 4
-_SCANS_TO_INVERT = 3  # searches, after which an inverted index is worth its time and memory
+_SCANS_TO_INVERT = 30
 
 
 @dataclass(frozen=True)
@@ -27,11 +25,12 @@ class ThreadIndex(Fitted):
     """stems: `stem` and its `idf`, in order of stem.
     posts: for each of the dataset's posts, its `thread`, its number of `cells`, its `weight` in
         the thread's vector, and its `cosine` with that vector. Unanswered threads have no cells.
-    cells: `stem` (a row of `stems`) and `weight`, in order of post. Each vector has length 1.
+    cells: in order of post, each `stem` (a row of `stems`), its `weight` in a vector of length 1,
+        its `count`, and whether it is `in_title` or tags, where each use counts three times.
     """
 
     NAME = "index"
-    VERSION = 2
+    VERSION = 3
 
     stems: pl.DataFrame
     posts: pl.DataFrame
@@ -70,67 +69,30 @@ class ThreadIndex(Fitted):
             else of_post @ self.matrix
         )
 
-    def look_up(self, text: str) -> pl.DataFrame:
-        """Each `word` of a typed text, with the `number` of its stem if any thread uses it."""
-        words = to_words(pl.Series([text])).explode().drop_nulls().cast(pl.String)
-        numbers = stem_numbers(stems_of(words), self.stems["stem"])
-        numbers = np.where(self._is_used[numbers], numbers, -1)
-        return pl.DataFrame({"word": words, "number": pl.Series(numbers).replace(-1, None)})
-
-    def search(self, text: str, credit: Floats) -> tuple[Floats, Floats]:
-        """For each post, how well its thread matches a typed text, and the part of the text's
-        words that the post itself has. Rarer words weigh more, by their IDF.
-
-        A thread with a fraction h of the words has closeness = cosine × h², and matches
-        min(√(closeness / typical), h²). `typical` is the median closeness, with each thread
-        weighted by its closeness × `credit`.
-        """
-        known = np.unique(self.look_up(text)["number"].drop_nulls().to_numpy())
-        (posts, threads), idf = self.holding(known), self.stems["idf"].to_numpy()[known]
-        idf = idf.astype(float)
-        in_post, in_thread = (
-            sums(cells.row, idf[cells.col], cells.shape[0]) / (idf.sum() or 1)
-            for cells in (posts, threads)
-        )
-        found, match = np.flatnonzero(in_thread > 0), np.zeros(len(credit))
-        most = in_thread[found] ** 2
-        closeness = sums(threads.row, threads.data * idf[threads.col], 0)[found] * most
-        best = np.argsort(-closeness, kind="stable")
-        mass = np.cumsum((closeness * credit[found])[best])
-        if mass.any():
-            typical = closeness[best[np.searchsorted(mass, mass[-1] / 2)]]
-            match[found] = np.minimum(np.sqrt(closeness / typical), most)
-        return match[self.posts["thread"]], in_post
-
-    def holding(self, stems: Ints) -> tuple[sparse.coo_array, sparse.coo_array]:
-        """These stems' TF-IDF weights in posts and in threads. The latest results are cached."""
-        return self._holding(tuple(stems))
+    def postings(self, stem: str) -> pl.DataFrame:
+        """Each `post` that has the stem, with its `count` there and whether it is `in_title`."""
+        [number] = stem_numbers(pl.Series([stem]), self.stems["stem"])
+        cells = self._cells_of(number) if number >= 0 else np.zeros(0, int)
+        post = np.searchsorted(self.matrix.indptr, cells, "right") - 1
+        return self.cells.select("count", "in_title")[cells].with_columns(post=post)
 
     @cached_property
-    def _holding(self) -> Callable[[tuple[int, ...]], tuple[sparse.coo_array, sparse.coo_array]]:
-        by_stem, asked = cache(self.matrix.tocsc), count()
-        thread, weight = (self.posts[name].to_numpy() for name in ("thread", "weight"))
+    def _cells_of(self) -> Callable[[int], Ints]:
+        """Looks up a stem's cells. A few scans cost less than inverting the index does."""
+        matrix, asked = self.matrix, count()
 
-        @lru_cache(_SUBJECTS_KEPT)
-        def holding(stems: tuple[int, ...]) -> tuple[sparse.coo_array, sparse.coo_array]:
-            matrix = by_stem() if next(asked) >= _SCANS_TO_INVERT else self.matrix
-            posts = matrix[:, np.array(stems, int)].tocsc().tocoo()
-            cells = (weight[posts.row] * posts.data, (thread[posts.row], posts.col))
-            return posts, sparse.csc_array(cells, (self.members.shape[0], len(stems))).tocoo()
+        @cache
+        def inverted() -> sparse.csc_array:
+            cells = (np.arange(matrix.nnz, dtype=np.int32), matrix.indices, matrix.indptr)
+            return sparse.csr_array(cells, matrix.shape).tocsc()
 
-        return holding
+        def cells_of(stem: int) -> Ints:
+            if next(asked) < _SCANS_TO_INVERT:
+                return np.flatnonzero(matrix.indices == stem)
+            start, end = inverted().indptr[stem : stem + 2]
+            return inverted().data[start:end]
 
-    def has_together(self, stems: Ints) -> bool:
-        """Whether any thread uses all of these stems."""
-        distinct = np.unique(stems)
-        return bool((np.bincount(self.holding(distinct)[1].row) == len(distinct)).any())
-
-    @cached_property
-    def _is_used(self) -> Flags:
-        """Whether an answered thread uses each stem. A last entry, False, serves for −1."""
-        is_used = np.zeros(self.stems.height + 1, bool)
-        is_used[self.matrix.indices] = True
-        return is_used
+        return cells_of
 
 
 def tfidf(counts: sparse.csr_array, idf: Floats) -> sparse.csr_array:

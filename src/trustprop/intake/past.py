@@ -77,13 +77,6 @@ def since(records: Records, start: datetime) -> Records:
     )
 
 
-def without_words(records: Records) -> Records:
-    """The posts in memory without words or text, so that cutting them at many dates is cheap."""
-    blank = pl.lit([], records.posts.collect_schema()["words"])
-    posts = records.posts.with_columns(words=blank, text=pl.lit(None, pl.String))
-    return records.replace(posts=collected(posts))
-
-
 def has_undated_votes(records: Records) -> bool:
     undated = records.posts.filter(
         ~pl.col("origin").is_in(_dated_origins(records).implode()),

@@ -12,6 +12,7 @@ from trustprop.jobs.load import load
 from trustprop.jobs.options import TOP, DataOptions, Person, Source, SubjectOptions, TrustOptions
 from trustprop.jobs.request import AnswersRequest
 from trustprop.model.acts import KINDS, RATING, REPLY
+from trustprop.trust.citing import cited
 
 
 @job()
@@ -23,15 +24,15 @@ def best_answers(
     top: Annotated[int, TOP] = 2,
     **options: Unpack[SubjectOptions],
 ) -> pl.DataFrame:
-    """The answers that add most to each person's score: `person`, `title`, `link` and `amount`."""
+    """The answers that `explain` cites first: `person`, `title`, `link` and `amount`."""
     request = AnswersRequest("best_answers", source, options, topic)
     dataset, query = request.network.dataset, request.query(request.subject)
     answers = request.method.earned(query).filter(
         pl.col("author").is_in([request.community.find(person) for person in persons]),
         pl.col("amount") > 0,
     )
-    best = answers.sort("author", "amount", "record", descending=[False, True, False])
-    best = best.filter(pl.int_range(pl.len()).over("author") < (top or best.height))
+    theirs = (cited(own, top)[0] for own in answers.sort("author").partition_by("author"))
+    best = pl.concat([answers.clear(), *theirs])
     return best.select(
         dataset.persons["person"].gather(best["author"]),
         dataset.recorded("title", best["thread"]),

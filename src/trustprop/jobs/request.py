@@ -8,7 +8,7 @@ import polars as pl
 
 from trustprop.base.arrays import Floats, Ints, sums
 from trustprop.base.errors import InputError
-from trustprop.base.notes import SeedsNote, listed, tell, warn
+from trustprop.base.notes import Caveat, SeedsNote, listed, tell, warn
 from trustprop.base.progress import step
 from trustprop.jobs.load import load
 from trustprop.jobs.options import (
@@ -115,6 +115,8 @@ class Request:
         """The query, with a note on any seeds that the method chooses for it. Seeds that serve
         for every subject are announced once."""
         query, network = self.query(subject), self.network
+        if subject in self.subjects and (caveat := self.method.caveat(query)):
+            tell(Caveat(caveat))
         subject.note_guesses(network, in_shares=self.method.needs_topic)
         has_own_seeds = self.method.seeds_by_topic and subject.topic(network) is not None
         scope = subject if has_own_seeds else EVERYTHING

@@ -10,7 +10,7 @@ from trustprop.base.arrays import NOBODY, Ints
 from trustprop.base.fitted import Saved
 from trustprop.model import acts
 from trustprop.model.people import People
-from trustprop.model.records import CONTRIBUTION, REVIEW, Records, collected
+from trustprop.model.records import Records, collected
 
 TABLES = ("persons", "topics", "venues", "posts", "ratings", "other_acts")
 
@@ -28,7 +28,7 @@ class Cleaned:
     rows `dropped` and accounts `merged`, by reason."""
 
     NAME: ClassVar[str] = "dataset"
-    VERSION: ClassVar[int] = 4
+    VERSION: ClassVar[int] = 5
 
     def __init__(
         self,
@@ -74,15 +74,15 @@ class Dataset:
     def venues(self) -> pl.DataFrame:
         """`venue` (see `venues.py`), and whether its `topics_are_channels` (see `Platform`). A
         venue's number is its row."""
-        in_older_stores = {"is_chat": "topics_are_channels"}
-        return self._table("venues").rename(in_older_stores, strict=False)
+        return self._table("venues")
 
     @cached_property
     def posts(self) -> pl.DataFrame:
         """`record` (its row in `records.posts`), `thread` (its question's), `is_answer`, `author`
         and `asker` (numbers, or NOBODY), `created`, `score`, `accepted`, `topics` (the numbers
         of its thread's labels), `length` in different words, whether the asker `thanked`, whether
-        it `is_contribution` (the merged change of a pull request), and its thread's `venue`."""
+        someone else `replied_to` it, whether it `is_contribution` (the merged change of a pull
+        request), and its thread's `venue`."""
         return self._table("posts")
 
     @cached_property
@@ -114,13 +114,6 @@ class Dataset:
         acts = acts.join(posts.drop("author"), "record", "left", maintain_order="left")
         acts = acts.join(homes, "taker", "left", maintain_order="left")
         return acts.with_columns(pl.coalesce("venue", "home", 0)).drop("home")
-
-    @cached_property
-    def unlabelled_pulls(self) -> Ints:
-        """The threads of the pull requests that have replies or were merged, but have no label."""
-        bare = self.posts.filter("is_answer", pl.col("topics").list.len() == 0)
-        is_pull = self.recorded("kind", bare["record"]).is_in([REVIEW, CONTRIBUTION])
-        return bare.filter(is_pull)["thread"].unique().to_numpy()
 
     def where(self, venue: int | None) -> str:
         """A phrase such as " on beer" for a sentence, or "" if there is only one venue."""

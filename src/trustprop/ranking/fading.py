@@ -36,13 +36,17 @@ def fade(age: Floats, half_life: float | None) -> Floats:
     return np.exp2(-np.minimum(age / half_life, 200)) if half_life else np.ones(len(age))
 
 
-def presence(person: pl.Series, times: pl.Series, weight: Floats, people: int) -> Floats:
+def presence(
+    person: pl.Series, times: pl.Series, weight: Floats, people: int, among: pl.Series | None = None
+) -> Floats:
     """Each person's recent activity / √(their total activity), scaled so that the highest is 1.
 
-    A score already grows with activity, so the root keeps that from counting twice.
+    A score already grows with activity, so the root keeps that from counting twice. The history
+    is that of the times `among` which these are, by default their own.
     """
-    age = ages(times, times)
-    recent = sums(person, weight * fade(age, age.max(initial=0) / _PRESENCE_HALF_LIVES), people)
+    among = times if among is None else among
+    half_life = ages(among, among).max(initial=0) / _PRESENCE_HALF_LIVES
+    recent = sums(person, weight * fade(ages(times, among), half_life), people)
     found = recent / np.sqrt(_PRIOR_ACTS + sums(person, weight, people))
     return found / (found.max(initial=0) or 1)
 

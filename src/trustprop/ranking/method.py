@@ -21,10 +21,11 @@ PARTS = pl.Schema(
         "record": pl.UInt32,
         "amount": pl.Float64,
         "detail": pl.String,
+        "closeness": pl.Float64,
     }
 )
-"""An explanation: what happened, who did it, in which post, what that adds to the score, and
-any sentence that says more."""
+"""An explanation: what happened, who did it, in which post, what that adds to the score, any
+sentence that says more, and how surely the post is on the subject."""
 
 _MOST_DAMPING = 0.999  # nearer to 1, a ranking takes tens of thousands of steps
 
@@ -105,6 +106,10 @@ class Method(ABC):
         """PARTS whose amounts add up to the person's score."""
         raise InputError("This method cannot be explained.")
 
+    def caveat(self, query: Query) -> str | None:
+        """A sentence that says so, if the ranking rests on too little."""
+        return None
+
     def score_all(self, queries: Sequence[Query]) -> Iterator[Floats]:
         """Score the first query alone, to fill the shared caches, then the rest in parallel."""
         yield from map(self.score, queries[:1])
@@ -140,12 +145,18 @@ def checked_numbers(found: Any, count: int, what: str) -> Floats:
 
 
 def parts_from(rows: pl.DataFrame, **columns: pl.Expr | str | None) -> pl.DataFrame:
-    return rows.with_columns(**{"detail": None, **columns}).select(PARTS.names()).cast(PARTS)
+    return (
+        rows.with_columns(**{"detail": None, "closeness": 1.0, **columns})
+        .select(PARTS.names())
+        .cast(PARTS)
+    )
 
 
 def plain_parts(rows: Iterable[tuple[str, float, str | None]]) -> pl.DataFrame:
     """PARTS from rows of (part, amount, detail), for parts that have no giver and no post."""
-    return pl.DataFrame([(part, NOBODY, None, *rest) for part, *rest in rows], PARTS, orient="row")
+    return pl.DataFrame(
+        [(part, NOBODY, None, *rest, 1.0) for part, *rest in rows], PARTS, orient="row"
+    )
 
 
 def edge_parts(part: str, amounts: Floats) -> pl.DataFrame:

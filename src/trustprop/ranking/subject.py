@@ -13,37 +13,30 @@ import polars as pl
 
 from trustprop.base.arrays import Floats
 from trustprop.base.errors import NotFoundError
+from trustprop.index.terms import Term
 from trustprop.ranking.network import Network
 
 CLOSE = 0.5
-"""A post with at least this weight is on the subject."""
-
-
-@dataclass(frozen=True)
-class Expansion:
-    """How a subject extends to posts that use its vocabulary, as in query expansion. Each number
-    is from 0 to 1, and is either one for all posts or an array with one for each.
-
-    related: the weight of a post that has only the vocabulary; one that also matches has 1.
-    direct: how far the post's own words match, apart from the rest of its thread.
-    direct_part: the weight of `direct` in judging a post's own words. The vocabulary has the rest.
-    is_strict: whether a post must match to be on the subject. If not, the vocabulary is enough.
-    """
-
-    related: Floats | float
-    direct: Floats | float
-    direct_part: Floats | float
-    is_strict: bool
+"""A post with at least this closeness is on the subject."""
 
 
 @dataclass(frozen=True)
 class Match:
-    """weights: from 0 to 1, for each row of the dataset's posts.
-    expansion: if there is none, the weights count just as they are.
+    """Each number is from 0 to 1, and each array has one for each row of the dataset's posts.
+
+    weights: how much the post counts.
+    related: what a post adds by using the vocabulary of those that match. With None, nothing.
+    sharper: its `closeness`, if that is judged more strictly than its weight.
     """
 
     weights: Floats
-    expansion: Expansion | None = None
+    related: Floats | float | None = None
+    sharper: Floats | None = None
+
+    @property
+    def closeness(self) -> Floats:
+        """How surely each post is on the subject. That decides what is counted and cited."""
+        return self.weights if self.sharper is None else self.sharper
 
 
 @dataclass(frozen=True)
@@ -69,9 +62,13 @@ class Subject(ABC):
         """Tell the user if the weights rest on guesses; with `in_shares`, also if the shares do."""
         return
 
+    def terms(self, network: Network) -> dict[Term, float]:
+        """The words that name the subject, with their weights, to choose the passages to quote."""
+        return dict.fromkeys(Term.words_of(self.name), 1.0)
+
     def answers(self, network: Network) -> pl.DataFrame:
         """The answers that are on the subject, for the counts shown beside a score."""
-        close = np.flatnonzero(self.match(network).weights >= CLOSE)
+        close = np.flatnonzero(self.match(network).closeness >= CLOSE)
         return network.dataset.posts.drop("topics")[close].filter("is_answer")
 
     def shares(self, network: Network) -> Floats:
@@ -122,27 +119,16 @@ class Topic(Subject):
         return type(self)(labels.topics["topic"][number])
 
     def match(self, network: Network, credit: Floats | None = None) -> Match:
-        """1 in each thread that has the label, or is guessed to. With the user's own shares, a
-        post has its author's share.
-
-        A label that was guessed for a pull request does not count, since many projects label only
-        their issues, and no pull request is a "question". Its vocabulary still does.
-        """
-        dataset, labels, number = network.dataset, network.labels, self._number(network)
+        """1 in each thread that has the label. With the user's own shares, a post has its
+        author's share."""
+        dataset, labels = network.dataset, network.labels
         if labels.are_own:
             return Match(np.r_[self.shares(network), 0][dataset.posts["author"]])
         thread = dataset.posts["thread"].to_numpy()
         inside = np.zeros(thread.max(initial=0) + 1)
-        if len(guessed := labels.guessed.filter(topic=number).collect()["post"]):
-            inside[np.setdiff1d(thread[guessed], dataset.unlabelled_pulls)] = 1
-        inside[thread[labels.posts_of(number)]] = 1
-        expansion = Expansion(_UNTAGGED, direct=0, direct_part=0, is_strict=False)
-        if (by_venue := dataset.venues["topics_are_channels"].to_numpy()).any():
-            # Whatever is said in a channel counts as on its subject.
-            in_channel = by_venue[dataset.posts["venue"]]
-            related = np.where(in_channel, _OTHER_CHANNEL, _UNTAGGED)
-            expansion = Expansion(related, direct=1, direct_part=1.0 * in_channel, is_strict=False)
-        return Match(inside[thread], expansion)
+        inside[thread[labels.posts_of(self._number(network))]] = 1
+        by_venue = np.where(dataset.venues["topics_are_channels"], _OTHER_CHANNEL, _UNTAGGED)
+        return Match(inside[thread], related=by_venue[dataset.posts["venue"]])
 
     def note_guesses(self, network: Network, in_shares: bool) -> None:
         network.labels.note_guesses(in_shares)

@@ -11,13 +11,14 @@ import polars as pl
 from trustprop.base.arrays import NOBODY
 from trustprop.base.errors import TrustpropError
 from trustprop.base.fitted import ModelCache
+from trustprop.index.echoes import find_echoes
 from trustprop.intake.pipeline import Choices, Contents, nothing_found, settled
 from trustprop.ranking.network import Network
 from trustprop.sources.tables.table import Hints
 from trustprop.spark import shards
 from trustprop.spark.cleaning import OnCluster, clean
 from trustprop.spark.cluster import Cluster
-from trustprop.spark.fitting.corpus import number_words
+from trustprop.spark.fitting.corpus import number_words, open_corpus
 from trustprop.spark.fitting.index import divide_threads, index_blocks
 from trustprop.spark.fitting.ratings import fit_ratings
 from trustprop.spark.fitting.topics import fit_topic_model
@@ -85,8 +86,10 @@ def _fit_posts(cluster: Cluster, cleaned: OnCluster) -> None:
         return
 
     def follow_trust() -> int:
-        """Fit quality and credit. This reads no text: only who answered whom, when and how well."""
-        network = Network(cleaned.dataset(), cleaned.settings)
+        """Fit quality and credit. The words stay on disk, and are read a batch at a time."""
+        dataset = cleaned.dataset()
+        space.keep_model(echoes := find_echoes(dataset.posts, open_corpus(space)))
+        network = Network(dataset, cleaned.settings, ModelCache(ready=[echoes]))
         space.keep_model(quality_of(network))
         return divide_threads(space, network.dataset.posts, post_credit(network))
 

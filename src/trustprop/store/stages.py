@@ -16,7 +16,7 @@ from trustprop.ratings.learned.model import LearnedFit, fit_learned, still_suits
 from trustprop.store.reading import Store
 from trustprop.trust.quality import QUALITY
 from trustprop.trust.routing.router import ROUTER
-from trustprop.trust.standing import INDEX
+from trustprop.trust.standing import ECHOES, INDEX
 
 _MOST_CHANGED = 0.1  # of the posts and ratings that the models were fitted on
 
@@ -38,7 +38,7 @@ LEARNED: Stage[LearnedFit] = Stage(
 )
 TRIADS = Stage(SavedSums, lambda net: SavedSums.of(triad_sums(ratings_of(net))), needs=has_ratings)
 
-STAGES: list[Stage[Any]] = [LABELS, HINTS, INDEX, QUALITY, TOPICS, ROUTER, LEARNED, TRIADS]
+STAGES: list[Stage[Any]] = [LABELS, HINTS, ECHOES, INDEX, QUALITY, TOPICS, ROUTER, LEARNED, TRIADS]
 """A stage comes after those that it uses."""
 
 

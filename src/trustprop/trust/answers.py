@@ -2,15 +2,17 @@
 
     backing × worth × relevance
 
-1. `evidence.py` gives each answer its worth, by its substance and how it was received.
+1. `worth.py` gives each answer its worth, by its substance and how it was received.
 2. `seeds.py` chooses where trust starts: the founders, and each later generation.
 3. `ledger.py` spreads their trust along acts, and finds how far it backs each answer.
 4. `relevance.py` says how far each answer is on the subject.
+5. `limits.py` bounds what a few friends can add, and keeps the lead for those with evidence.
 
 Each venue has its own seeds, ledger and clock, and a score adds up over the venues.
 """
 
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -20,28 +22,31 @@ from trustprop.base.notes import warn
 from trustprop.base.progress import step
 from trustprop.model.venues import within_venues
 from trustprop.papers.topic_trust.graph import central_seeds
-from trustprop.ranking.fading import NO_DATES, ages, fade, presence
+from trustprop.ranking.fading import NO_DATES, ages, fade
 from trustprop.ranking.method import PARTS, Method, Query
 from trustprop.ranking.subject import Subject
-from trustprop.trust import reasons
-from trustprop.trust.ledger import Ledger, capped, ledger
+from trustprop.trust import limits, reasons
+from trustprop.trust.active import is_current, presence_on
+from trustprop.trust.ledger import Ledger, ledger
 from trustprop.trust.relevance import with_relevance
 from trustprop.trust.standing import established_in, evidence_of, own_ledger, own_seeds
 
 _NOTHING_EARNED = pl.DataFrame(
-    schema={"author": pl.Int32, "record": pl.UInt32, "thread": pl.UInt32, "amount": pl.Float64}
+    schema={"author": pl.Int32, "record": pl.UInt32, "thread": pl.UInt32}
+    | {"amount": pl.Float64, "closeness": pl.Float64}
 )
 
 
 @dataclass(kw_only=True)
 class ByAnswers(Method):
     """damping: the part of their trust that people pass on.
-    active: whether to favour people who answered lately, on any subject.
+    active: whether to favour people who answered lately.
     """
 
     damping: float | None = None
     active: bool = False
     _ledger: tuple[tuple[bool, bytes], Ledger] | None = field(default=None, init=False, repr=False)
+    _earned: tuple[Query, pl.DataFrame] | None = field(default=None, init=False, repr=False)
 
     @property
     def seeds_by_topic(self) -> bool:
@@ -69,7 +74,7 @@ class ByAnswers(Method):
     def answer_parts(self, query: Query, earned: pl.DataFrame, person: int) -> pl.DataFrame:
         if (theirs := earned.filter(author=person)).is_empty():
             return PARTS.to_frame()
-        reasons.tell_standing(self, query, theirs)
+        reasons.tell_standing(self, query, theirs, self.active)
         return reasons.answer_parts(self.network, self.ledger(query), theirs, query.subject)
 
     def ledger(self, query: Query) -> Ledger:
@@ -85,8 +90,19 @@ class ByAnswers(Method):
                 self._ledger = last = key, ledger(evidence_of(network), seeds, self.damping, chosen)
         return last[1]
 
+    def caveat(self, query: Query) -> str | None:
+        if (answers := self.earned(query)).is_empty():
+            return None
+        return reasons.thin_evidence(answers, query.subject, self.active)
+
     def earned(self, query: Query) -> pl.DataFrame:
-        """The answers that count on the subject, each with the `amount` that it adds."""
+        """The answers that count on the subject, each with the `amount` that it adds. Those of the
+        latest query are cached, since a job may ask for its scores and then for its reasons."""
+        if not (last := self._earned) or last[0] is not query:
+            self._earned = last = query, self._amounts(query)
+        return last[1]
+
+    def _amounts(self, query: Query) -> pl.DataFrame:
         network = self.network
         if network.dataset.answers.is_empty() or not self.seeds(query).any():
             return _NOTHING_EARNED
@@ -96,27 +112,21 @@ class ByAnswers(Method):
         amount = pl.col("backing") * pl.col("worth") * pl.col("relevance")
         if self.half_life:
             amount *= fade(within_venues(answers, lambda own: ages(own["created"])), self.half_life)
-
-        def present(own: pl.DataFrame) -> Floats:
-            weight = pl.col("backing") * pl.col("substance")
-            given = book.answers.filter(weight > 0, venue=own["venue"][0])
-            weights = given.select(weight).to_series().to_numpy()
-            return presence(given["author"], given["created"], weights, network.size)[own["author"]]
-
-        answers = answers.with_columns(
-            presence=within_venues(answers, present) if self.active else 1.0
-        ).with_columns(amount=amount * pl.col("presence"))
-        allowed = within_venues(answers, _allowed)
-        answers = answers.with_columns(amount=pl.col("amount") * allowed, allowed=allowed)
+        answers = answers.with_columns(amount=amount).filter(pl.col("amount") > 0)
         if query.seeds is not None:  # leave out a sole seed, who is asking about other people
             answers = answers.filter(query.seeds[answers["author"].to_numpy()] < 1)
-        return answers
+        answers = _scaled(answers, "varied", limits.for_one_asker(answers))
+        answers = _scaled(answers, "allowed", within_venues(answers, limits.as_witnessed))
+
+        present: Floats = np.ones(answers.height)
+        may_lead = answers["is_close"] & answers["is_work"]
+        if self.active:
+            present = within_venues(answers, partial(presence_on, network, book))
+            may_lead &= pl.Series(within_venues(answers, partial(is_current, network, book)) > 0)
+        answers = _scaled(answers, "presence", present).with_columns(may_lead=may_lead)
+        return _scaled(answers, "behind", limits.behind_leaders(answers))
 
 
-def _allowed(answers: pl.DataFrame) -> Floats:
-    """The fraction of each `amount` in one venue that remains under its author's allowance."""
-    author = answers["author"].to_numpy()
-    scores = sums(author, answers["amount"], 0)
-    allowance = np.zeros(len(scores))
-    allowance[author] = answers["allowance"].to_numpy()
-    return (capped(scores, allowance) / np.where(scores > 0, scores, 1))[author]
+def _scaled(answers: pl.DataFrame, name: str, factor: Floats) -> pl.DataFrame:
+    """The factor is kept as a column, for the reasons."""
+    return answers.with_columns(pl.Series(name, factor), pl.col("amount") * factor)

@@ -6,30 +6,24 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from trustprop.base.arrays import NOBODY, Ints, days_of, sums
-from trustprop.model.acts import APPROVAL, MERGE, REPLY, strengths
+from trustprop.base.arrays import NOBODY, Ints, days_of
+from trustprop.index.echoes import Echoes
+from trustprop.model.acts import APPROVAL, MERGE, REPLY, THANKS, strengths
 from trustprop.model.dataset import Dataset
 from trustprop.model.venues import by_venue
+from trustprop.trust.worth import valued
 
 PERIODS = 8
 """The number of periods in a venue's history. Trust given in a period backs only its threads."""
 
 _LONGEST_SILENCE = 13  # weeks; a longer one counts as this long, so that no period is all silence
 
-MOST_WORTH = 3.0
-"""The best answer's worth over an ordinary one's. It bounds what forged votes can gain."""
-
-_RECOGNISED = 0.5  # what an act of full weight adds, such as an acceptance or a merge
-_MOST_VOTES = 20
-_FULL_LENGTH = 8  # distinct words; a shorter answer counts for less, and one word for nothing
-_SHORT_BUT_RECOGNISED = 0.5  # the least substance of an answer that did help its asker
-
 
 @dataclass(frozen=True)
 class Evidence:
     """answers: each person's best answer in each thread that someone else started, and their
         merged pull requests, which have no asker. Beside the dataset's columns each has its `post`
-        (its row there), `period`, `substance` and `worth`.
+        (its row there), its `period`, and the columns that `valued` describes.
     acts: those that vouch for someone, with their `venue`, `thread`, `period` and `strength`.
     undated: the venues that have answers, but too few dates to use.
     """
@@ -40,8 +34,14 @@ class Evidence:
     undated: frozenset[int]
 
     @classmethod
-    def of(cls, dataset: Dataset, neutral: float) -> Self:
+    def of(cls, dataset: Dataset, echoes: Echoes, neutral: float) -> Self:
         posts = dataset.posts.drop("topics").with_row_index("post")
+        copied = posts["author"].gather(echoes.rows["original"])
+        posts = posts.with_columns(
+            is_copy=copied.is_not_null(),
+            copies_another=(copied != posts["author"]).fill_null(False),
+            is_taken_up=posts["replied_to"] | echoes.rows["is_echoed"],
+        )
         acts = dataset.acts_with_venues
         acts = acts.with_columns(strengths(acts, neutral)).filter(pl.col("strength") > 0)
         venues, their_acts = by_venue(posts) or {0: posts}, by_venue(acts)
@@ -91,7 +91,9 @@ def _in_venue(posts: pl.DataFrame, acts: pl.DataFrame) -> tuple[pl.DataFrame, pl
         asker=pl.when("is_contribution").then(NOBODY).otherwise("asker")
     ).filter("is_answer", pl.col("author") != NOBODY, pl.col("author") != pl.col("asker"))
     acts = _on_contributions(acts, answers)
-    return _best_in_each_thread(_valued(_with_recognition(answers, acts))), acts
+    is_early = pl.col("period") <= pl.col("period").min() + PERIODS // 2
+    answers = valued(_with_recognition(answers, acts), is_early)
+    return answers, _heeded_acts(acts, answers)
 
 
 class _Calendar:
@@ -122,8 +124,10 @@ def _on_contributions(acts: pl.DataFrame, answers: pl.DataFrame) -> pl.DataFrame
 
 def _with_recognition(answers: pl.DataFrame, acts: pl.DataFrame) -> pl.DataFrame:
     """Add each answer's `recognition`, from 0 to 1, which is the strength of its strongest act;
-    and `is_verdict`: whether its author approved or merged the pull request."""
-    given = acts.filter(pl.col("kind") != REPLY).group_by("record").agg(pl.max("strength"))
+    whether it `is_approved` by any act but thanks; and `is_verdict`: whether its author approved
+    or merged the pull request."""
+    given = acts.filter(~pl.col("kind").is_in([REPLY, THANKS]))
+    given = given.group_by("record").agg(pl.max("strength"))
     verdicts = acts.filter(pl.col("kind").is_in([APPROVAL, MERGE]))
     verdicts = verdicts.select("thread", author="giver", is_verdict=True).unique()
     found = (
@@ -135,37 +139,17 @@ def _with_recognition(answers: pl.DataFrame, acts: pl.DataFrame) -> pl.DataFrame
     return answers.with_columns(
         found["is_verdict"].fill_null(False),
         recognition=pl.max_horizontal(by_asker, pl.lit(found["strength"].clip(0, 1))),
+        is_approved=pl.col("accepted")
+        | pl.col("is_contribution")
+        | found["strength"].is_not_null(),
     )
 
 
-def _valued(answers: pl.DataFrame) -> pl.DataFrame:
-    """worth = substance × (1 + what votes and recognition add), and 0 if it was voted down."""
-    # Where answers are short by custom or come without their text, length says nothing.
-    early = answers.filter(pl.col("period") <= pl.col("period").min() + PERIODS // 2)
-    full = min(_FULL_LENGTH, np.median(early["length"].to_numpy()) / 2 if early.height else 0)
-    by_length = ((pl.col("length") - 1.0) / (full - 1)).clip(0, 1) ** 2 if full > 1 else pl.lit(1.0)
-    recognition = pl.col("recognition")
-    least = _SHORT_BUT_RECOGNISED * pl.max_horizontal(recognition, "is_verdict")
-    # The substance of a merged change is its code, however little is said of it.
-    substance = pl.max_horizontal(by_length, least, "is_contribution") * (pl.col("score") >= 0)
-    answers = _without_chatter(answers.with_columns(substance=substance), recognition == 1)
-    votes = pl.col("score").clip(0, _MOST_VOTES).log1p() / np.log1p(_MOST_VOTES)
-    reception = 1 + (MOST_WORTH - 1 - _RECOGNISED) * votes + _RECOGNISED * recognition
-    return answers.with_columns(worth=pl.col("substance") * reception)
-
-
-def _without_chatter(answers: pl.DataFrame, is_recognised: pl.Expr) -> pl.DataFrame:
-    """Cap the total of someone's short, unrecognised answers at that of their other answers plus
-    one. So a flood of "great question, try this" counts as one answer."""
-    author, substance = answers["author"].to_numpy(), answers["substance"].to_numpy()
-    is_chatter = (substance < 1) & ~answers.select(is_recognised).to_series().to_numpy()
-    chatter, rest = (
-        sums(author, substance * some, 0)[author] for some in (is_chatter, ~is_chatter)
+def _heeded_acts(acts: pl.DataFrame, answers: pl.DataFrame) -> pl.DataFrame:
+    """Whoever posts in every thread comes before some thanks by chance, so discount those too."""
+    theirs = answers.select("thread", "heeded", taker="author")
+    found = acts.select("thread", "taker").join(
+        theirs, ["thread", "taker"], "left", maintain_order="left"
     )
-    kept = (rest + 1) / np.maximum(chatter, rest + 1)
-    return answers.with_columns(substance=substance * np.where(is_chatter, kept, 1))
-
-
-def _best_in_each_thread(answers: pl.DataFrame) -> pl.DataFrame:
-    ranked = answers.sort("worth", "length", "record", descending=[True, True, False])
-    return ranked.filter(pl.struct("thread", "author").is_first_distinct()).sort("post")
+    kept = pl.when(kind=THANKS).then(found["heeded"].fill_null(1)).otherwise(1)
+    return acts.with_columns(pl.col("strength") * kept)

@@ -6,7 +6,7 @@ then their own answers. So whatever its shape, a group without a seed can back o
 of what outsiders gave it. Each period has its own accounts, so old trust cannot back new answers.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -14,10 +14,12 @@ from scipy import sparse
 
 from trustprop.base.arrays import NOBODY, Flags, Floats, Ints, sums
 from trustprop.model.acts import MERGE
-from trustprop.model.venues import within_venues
 from trustprop.trust.evidence import PERIODS, Evidence
+from trustprop.trust.witnesses import witnessed
 
 PASSED_ON = 0.7
+ANY=False
+W=1e9
 
 RATE = 8.0
 """The worth that one unit of trust backs: about four ordinary answers."""
@@ -28,7 +30,6 @@ UNIT_HOLDS = 0.026
 _THREAD_BACKS = 6  # the most worth that an asker backs in a thread, so extra answers add none
 _LEAST_COST = 0.01  # even a worthless answer costs something, so that its backing is defined
 _LEAST_SEEDS_TO_CAP = 5  # fewer seeds make a personal view, in which scores are not capped
-_LEAST_UNITS_OF_SEED = 4  # as much recognition as makes someone a seed
 _CAPPING_ROUNDS = 3  # lowering some scores lowers the total, and with it the others' limits
 _TOLERANCE = 1e-12
 
@@ -55,14 +56,18 @@ def ledger(
     (see `seeds_by_venue`) are seeds only there."""
     books = []
     for venue, own in evidence.by_venue().items():
-        local = seeds.copy()
+        local, is_outright = seeds.copy(), seeds > 0
         if chosen is not None:
-            local[np.setdiff1d(chosen["person"], chosen.filter(venue=venue)["person"])] = 0
-        books.append(_in_venue(own, local, passed_on))
+            here = chosen.filter(venue=venue)
+            local[np.setdiff1d(chosen["person"], here["person"])] = 0
+            is_outright[np.setdiff1d(chosen["person"], here.filter("founder")["person"])] = False
+        books.append(_in_venue(own, local, is_outright, passed_on))
     return Ledger(pl.concat(b.acts for b in books), pl.concat(b.answers for b in books))
 
 
-def _in_venue(evidence: Evidence, seeds: Floats, passed_on: float | None) -> Ledger:
+def _in_venue(
+    evidence: Evidence, seeds: Floats, is_outright: Flags, passed_on: float | None
+) -> Ledger:
     acts, answers = evidence.acts, evidence.answers
     # An account is one person in one period. Account 0 stands for unknown people, and stays empty.
     ends = ((acts, "giver"), (acts, "taker"), (answers, "asker"), (answers, "author"))
@@ -83,35 +88,17 @@ def _in_venue(evidence: Evidence, seeds: Floats, passed_on: float | None) -> Led
     # A seed's question is an act too: it vouches for the answers that it gets.
     is_first = answers.select(pl.struct("thread", "asker").is_first_distinct()).to_series()
     kept += weight * sums(asker[is_first.to_numpy()], None, len(weight))
-    is_common_view = np.count_nonzero(seeds) >= _LEAST_SEEDS_TO_CAP
-    if is_common_view:
-        kept += sums(author, _has_unnamed_merger(evidence), len(weight))
-    is_capped = (seeds == 0) & is_common_view
+    witnesses = np.full(len(seeds), np.inf)
+    if np.count_nonzero(seeds) >= _LEAST_SEEDS_TO_CAP:
+        is_merged = _has_unnamed_merger(evidence)
+        kept += sums(author, is_merged, len(weight))
+        witnesses = witnessed(evidence, (seeds > 0) | ANY, is_outright, is_merged).clip(1)
     answers = _backed(answers, asker, author, weight, kept)
-    allowance = UNIT_HOLDS * sums(answers["author"], answers["units"], len(seeds))
-    acts = acts.with_columns(amount=strength * carried[giver])
-    allowance = np.where(is_capped, allowance, 1)[answers["author"].to_numpy()]
-    return Ledger(acts, answers.with_columns(allowance=allowance))
-
-
-def with_probation(book: Ledger, chosen: pl.DataFrame) -> Ledger:
-    """Limit the allowance of seeds who are not founders, since a patient ring can earn such a
-    place. They get a unit per thread shared with another seed, or _LEAST_UNITS_OF_SEED if more."""
-
-    def allowance(answers: pl.DataFrame) -> Floats:
-        seeds = chosen.filter(venue=answers["venue"][0])
-        if seeds.height < _LEAST_SEEDS_TO_CAP:
-            return answers["allowance"].to_numpy()
-        author, thread, asker = (answers[name].to_numpy() for name in ("author", "thread", "asker"))
-        is_seed, counts = np.isin(author, seeds["person"]), answers["worth"].to_numpy() > 0
-        has_other_seed = sums(thread, is_seed & counts, 0)[thread] > is_seed
-        has_other_seed |= np.isin(asker, seeds["person"])
-        units = np.maximum(sums(author, has_other_seed & counts, 0)[author], _LEAST_UNITS_OF_SEED)
-        is_later = np.isin(author, seeds.filter(~pl.col("founder"))["person"])
-        return np.where(is_later, np.minimum(UNIT_HOLDS * units, 1), answers["allowance"])
-
-    limited = within_venues(book.answers, allowance)
-    return replace(book, answers=book.answers.with_columns(allowance=limited))
+    answers = answers.with_columns(witnessed=witnesses[answers["author"].to_numpy()])
+    done = sums(answers["author"], answers["backing"] * answers["weight"], len(seeds))
+    answers = answers.with_columns(pl.col("weight") * np.minimum(W * witnesses / done.clip(1e-9), 1)[answers["author"].to_numpy()])
+    answers = answers.with_columns(allowance=(UNIT_HOLDS * pl.col("witnessed")).clip(0, 1))
+    return Ledger(acts.with_columns(amount=strength * carried[giver]), answers)
 
 
 def capped(scores: Floats, allowance: Floats) -> Floats:
@@ -162,7 +149,6 @@ def _backed(
     return answers.with_columns(
         backing=1 - unseeded + unseeded * (from_asker + from_author) / cost,
         by_asker=unseeded * from_asker / cost,
-        units=_units(kept, (asker, from_asker), (author, from_author)),
     )
 
 
@@ -170,11 +156,3 @@ def _pro_rata(funds: Floats, account: Ints, cost: Floats) -> Floats:
     """As much of each cost as its account can meet, all in the same proportion."""
     owed = sums(account, cost, len(funds))
     return cost * (np.minimum(funds, owed) / np.where(owed > 0, owed, 1))[account]
-
-
-def _units(kept: Floats, *payments: tuple[Ints, Floats]) -> Floats:
-    """The units of trust behind each answer. An account's kept trust is divided among the answers
-    that it backed, up to one unit for each unit of worth, so that junk gets none."""
-    spent = sum(sums(account, amount, len(kept)) for account, amount in payments)
-    each = np.minimum(kept / np.where(spent > 0, spent, 1), 1)
-    return np.sum([amount * each[account] for account, amount in payments], axis=0)

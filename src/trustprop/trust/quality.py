@@ -25,6 +25,7 @@ from trustprop.trust.standing import own_credit, own_ledger
 COLUMNS = ("quality", "quality_low", "quality_high")
 
 _ACCEPTED = 0.5  # what an acceptance adds to the logarithm of the votes
+_BY_ASKERS = 0.15  # of the replies: about a third in conversations, and few on a Q&A site
 _MARGIN = NormalDist().inv_cdf(0.95)  # standard errors, for a 90% interval
 
 
@@ -34,7 +35,7 @@ class Quality(Fitted):
     typical rival's, with its 90% interval. Null for those who have not answered."""
 
     NAME = "quality"
-    VERSION = 1
+    VERSION = 2
 
     rows: pl.DataFrame
 
@@ -48,12 +49,21 @@ def _fit(network: Network) -> Quality:
     replies = own_ledger(network).answers.filter(~pl.col("is_contribution"))
     chances, most = np.full((network.size, len(COLUMNS)), np.nan), np.zeros(network.size)
     with step("Comparing answers with their rivals"):
-        for own in by_venue(replies).values():
+        for venue, own in by_venue(replies).items():
+            if _is_conversation(network, venue):
+                continue
             if (found := _chances(network, own)) is not None:
                 counts = sums(own["author"], None, network.size)
                 chances[counts > most] = found[counts > most]
                 most = np.maximum(most, counts)
     return Quality(pl.DataFrame(dict(zip(COLUMNS, chances.T, strict=True)), nan_to_null=True))
+
+
+def _is_conversation(network: Network, venue: int) -> bool:
+    """Where askers talk back, as in a repository or a chat, replies are turns and not rivals. Likes
+    go to good news and jokes there, and a maintainer's "which version?" gets none."""
+    replies = network.dataset.answers.filter(venue=venue, is_contribution=False)
+    return bool((replies["author"] == replies["asker"]).sum() > _BY_ASKERS * replies.height)
 
 
 def _chances(network: Network, replies: pl.DataFrame) -> Floats | None:

@@ -4,20 +4,20 @@ from typing import Any
 
 import polars as pl
 
-from trustprop.base.notes import listed, note
+from trustprop.base.errors import quoted
+from trustprop.base.notes import counted, listed, note
 from trustprop.model.acts import KINDS, MERGE, REPLY
 from trustprop.model.dataset import Dataset
 from trustprop.model.records import CONTRIBUTION, REVIEW
 from trustprop.model.venues import by_venue
 from trustprop.ranking.method import Method, Query, parts_from
 from trustprop.ranking.network import Network
-from trustprop.ranking.subject import CLOSE, Subject
+from trustprop.ranking.subject import Subject
 from trustprop.trust.ledger import Ledger
 from trustprop.trust.standing import established_in, evidence_of
 
 _NEARLY_ALL = 0.95
-_VERY_CLOSE = 0.9
-_STRAYING = 0.2
+_ENOUGH_THREADS = 3
 _WORDING = {REVIEW: ("Reviewed", "a pull request"), CONTRIBUTION: ("Contributed", "a change")}
 
 
@@ -25,25 +25,19 @@ def answer_parts(
     network: Network, book: Ledger, answers: pl.DataFrame, subject: Subject
 ) -> pl.DataFrame:
     """One person's answers, with the asker as the giver, or whoever merged their change."""
-    answers = answers.filter(pl.col("amount") > 0)
-    topic = None if subject.topic(network) is None else subject.name
-    has_label = network.dataset.posts["topics"].gather(answers["post"]).list.len() > 0
-    answers = answers.with_columns(has_label=has_label)
-    told = what_happened(network.dataset, book, answers)
-    kinds, details = [], []
+    told, kinds, details = what_happened(network.dataset, book, answers), [], []
     for sentence, row in zip(told, answers.iter_rows(named=True), strict=True):
-        inside = topic and f"{'In' if row['has_label'] else 'Guessed to be in'} {topic}"
-        is_related = "match" in row and row["match"] < CLOSE
         kind = "pull request" if row["is_contribution"] else "answer"
-        kinds.append(f"related {kind}" if is_related else kind)
-        details.append(" ".join(filter(None, (sentence, _closeness(row, inside), _discount(row)))))
+        kinds.append(kind if row["is_close"] else f"related {kind}")
+        fit = _fit(network, subject, row["is_close"])
+        details.append(" ".join(filter(None, (sentence, fit, _discount(row)))))
     rows = answers.with_columns(
         kind=pl.Series(kinds, dtype=pl.String), told=pl.Series(details, dtype=pl.String)
     )
     mergers = book.acts.filter(kind=MERGE).group_by("record").agg(merger=pl.min("giver"))
     rows = rows.join(mergers, "record", "left", maintain_order="left")
     rows = rows.with_columns(asker=pl.coalesce("merger", "asker"))
-    return parts_from(rows, part="kind", giver="asker", detail="told")
+    return parts_from(rows, part="kind", giver="asker", detail="told", closeness="closeness")
 
 
 def what_happened(dataset: Dataset, book: Ledger, answers: pl.DataFrame) -> list[str]:
@@ -76,40 +70,52 @@ def what_happened(dataset: Dataset, book: Ledger, answers: pl.DataFrame) -> list
     return sentences
 
 
-def _closeness(answer: dict[str, Any], inside: str | None) -> str | None:
-    """A sentence on how well the answer fits the subject. `inside` is a phrase such as
-    "In brewing", or None if the subject is not a topic."""
-    if "match" not in answer:
+def _fit(network: Network, subject: Subject, is_close: bool) -> str | None:
+    """A typed subject gets no verdict, since the quotation lets the reader judge."""
+    if not is_close:
+        return "It is only related, by its words."
+    if subject.topic(network) is None or network.labels.are_own:
         return None
-    match, likeness = answer["match"], answer["likeness"]
-    if match < CLOSE:
-        how = "Closely" if likeness >= _VERY_CLOSE else "Partly" if likeness >= CLOSE else "Faintly"
-        return f"{how} related by its words."
-    if answer["own"] < _STRAYING:
-        return f"{inside or 'The thread matches'}, but the answer says little about it."
-    if inside and not likeness:  # as where a topic has too few threads to have typical words
-        return f"{inside}."
-    if inside:
-        return f"{inside}, and typical of it." if likeness >= CLOSE else f"{inside}, at its edge."
-    return "A close match." if match >= _VERY_CLOSE else "A fair match."
+    return f"{'Guessed to be in' if network.labels.are_discovered else 'In'} {subject.name}."
 
 
 def _discount(answer: dict[str, Any]) -> str | None:
     if answer["substance"] < _NEARLY_ALL:
-        return "It is short, so it counts for less."
-    if answer["backing"] < _NEARLY_ALL:
-        whom = "them" if answer["is_contribution"] else "them or the asker"
-        return (
-            f"It counts {answer['backing']:.0%}, since few trusted people have dealt with {whom}."
-        )
+        why = "repeats an earlier post" if answer["is_copy"] else "is short"
+        return f"It {why}, so it counts for less."
+    causes = {
+        "heeded": "their replies are seldom voted for, thanked for or taken up",
+        "varied": "many of their answers are for this asker",
+        "backing": "few trusted people have dealt with them"
+        + ("" if answer["is_contribution"] else " or the asker"),
+    }
+    part, cause = min((answer[name], cause) for name, cause in causes.items())
+    return f"It counts {part:.0%}, since {cause}." if part < _NEARLY_ALL else None
+
+
+def thin_evidence(answers: pl.DataFrame, subject: Subject, is_active: bool) -> str | None:
+    """A sentence that says so, if these answers are too few to call anyone an expert."""
+    close, name = answers.filter("is_close", "is_work"), quoted(subject.name)
+    if close.is_empty():
+        return f"The evidence is thin: no answer is clearly on {name}, so these are only related."
+    if is_active and not close["may_lead"].any():
+        return f"The evidence is thin: nobody who is still around has answered on {name} lately."
+    if (threads := close["thread"].n_unique()) < _ENOUGH_THREADS:
+        return f"The evidence is thin: answers on {name} are in only {counted(threads, 'thread')}."
+    if close["author"].is_unique().all():
+        return f"The evidence is thin: nobody has more than one answer on {name}."
     return None
 
 
-def tell_standing(method: Method, query: Query, answers: pl.DataFrame) -> None:
+def tell_standing(method: Method, query: Query, answers: pl.DataFrame, is_active: bool) -> None:
     """Emit notes on why one person's answers count as much as they do, in each venue."""
     dataset, person = method.network.dataset, answers["author"][0]
     name, is_named = dataset.persons["name"][person], query.seeds is not None
     seeds = method.seeds(query)
+    if (behind := answers["behind"][0]) < 1:
+        lack = "answer on the subject" if query.subject.name else "substantial answer"
+        lately = " lately, or has gone quiet" * is_active
+        note(f"{name} has given no {lack}{lately}, so they come after the leaders.")
     for venue, theirs in by_venue(answers).items():
         where = dataset.where(venue)
         if (present := theirs["presence"][0]) < _NEARLY_ALL:
@@ -125,7 +131,9 @@ def tell_standing(method: Method, query: Query, answers: pl.DataFrame) -> None:
         if seeds[person] and (
             why := "you named them" if is_named else _why_chosen(method, person, venue)
         ):
-            is_in_full = seeds[person] == seeds.max() and min(present, allowed) >= _NEARLY_ALL
+            is_in_full = (
+                seeds[person] == seeds.max() and min(present, allowed, behind) >= _NEARLY_ALL
+            )
             so = ", so their answers count in full" if is_in_full else ""
             note(f"{name} is a starting point of trust{where}{so}: {why}.")
 

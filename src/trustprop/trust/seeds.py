@@ -15,21 +15,17 @@ from trustprop.model.acts import REPLY
 from trustprop.ranking.graph import largest_circle
 from trustprop.ranking.ordering import best_first
 from trustprop.trust.evidence import PERIODS, Evidence
+from trustprop.trust.worth import RARE
 
 FOUNDERS = 20
 """The usual number of founders. A large community has √(its early answerers), if that is more."""
 
 _FOUNDING_ANSWERS = 100  # founding lasts a quarter of the history, or up to half to get this many
-_RARE = 0.05  # where a smaller part of early answers is recognised, up-votes have to stand in
-_MOST_FROM_ONE = 2  # recognitions from one giver in a period, so that one friend is not enough
-# A later seed has this much recognition, and at least 1 in each of two periods; or else far more.
-# A ring must therefore draw real people's answers many times, and for a long time.
-_STEADY_MERIT = 4
-_SUDDEN_MERIT = 15
+_GIVERS = 6  # different people who must recognise a later seed, so that no small group is enough
+_MERIT = 5  # how many of those must be seeds, or have been helped by one
 # With fewer active seeds than this, little trust enters, so heirs with less merit fill the gap.
 _LEAST_AT_WORK = 5
 _AT_WORK = 3  # answers in a period
-_HEIR_GIVERS = 3  # different people who recognise an heir, in each of two periods
 
 
 def seeds_by_venue(evidence: Evidence, count: int | None = None) -> pl.DataFrame:
@@ -51,23 +47,17 @@ def established(evidence: Evidence, founders: int | None = None) -> pl.DataFrame
     period = np.full(size, -1)
     period[best_first(merit, founders or max(FOUNDERS, isqrt(early["author"].n_unique())))] = 0
     founder = period >= 0
-    merit, periods_with_merit = merit * founder, np.zeros(size)
-    replies = evidence.acts.filter(kind=REPLY)
-    periods_with_givers, final = np.zeros(size), int(answers["period"].to_numpy().max(initial=0))
-    for number in range(final + 1 if evidence.is_dated else 0):
+    merit, voiced, replies = merit * founder, [], evidence.acts.filter(kind=REPLY)
+    for number in range(PERIODS if evidence.is_dated else 0):
         is_seed, given = period >= 0, recognition.filter(period=number)
-        earned = _earned(given, replies.filter(period=number), is_seed)
-        merit += earned * ~is_seed
-        periods_with_merit += earned >= 1
-        is_steady = (merit >= _STEADY_MERIT) & (periods_with_merit >= 2)
-        period[~is_seed & (is_steady | (merit >= _SUDDEN_MERIT))] = number
-        givers = _givers(given, size)
-        periods_with_givers += givers >= _HEIR_GIVERS
+        voiced.append(_voiced(given, replies.filter(period=number), is_seed))
+        merit = np.where(is_seed, merit, _givers(pl.concat(voiced), size))
+        is_known = _givers(recognition.filter(pl.col("period") <= number), size) >= _GIVERS
+        period[~is_seed & is_known & (merit >= _MERIT)] = number
         is_at_work = sums(answers.filter(period=number)["author"], None, size) >= _AT_WORK
-        vacancies = _LEAST_AT_WORK - int(np.sum(is_at_work & (period >= 0)))
-        if vacancies > 0 and number < final:  # so a ring that has just come is never an heir
-            is_heir = (period < 0) & (merit > 0) & (periods_with_givers >= 2)
-            period[best_first(givers * is_heir, vacancies)] = number
+        if (vacancies := _LEAST_AT_WORK - int(np.sum(is_at_work & (period >= 0)))) > 0:
+            is_heir = (period < 0) & is_known & (merit > 0)
+            period[best_first(_givers(given, size) * is_heir, vacancies)] = number
     chosen = best_first(merit * (period >= 0), size)
     everyone = {"person": np.arange(size), "period": period, "merit": merit, "founder": founder}
     return pl.DataFrame(everyone)[chosen]
@@ -86,25 +76,23 @@ def _recognition(evidence: Evidence, early: pl.DataFrame, answers: pl.DataFrame)
     up-voted answer counts as recognised by its asker; if votes are rare too, any answer does."""
     columns = ("giver", "taker", "period", "strength")
     acts = evidence.acts.filter(pl.col("kind") != REPLY)
-    if early["record"].is_in(acts["record"].implode()).sum() >= _RARE * early.height:
+    if early["record"].is_in(acts["record"].implode()).sum() >= RARE * early.height:
         return acts.select(columns)
     liked = answers.filter(pl.col("score") > 0)
-    if early["record"].is_in(liked["record"].implode()).sum() < _RARE * early.height:
-        liked = answers
+    if early["record"].is_in(liked["record"].implode()).sum() < RARE * early.height:
+        liked = answers.filter("is_chosen")
     implied = liked.filter(pl.col("asker") != NOBODY).join(acts, "record", "anti")
-    implied = implied.with_columns(giver="asker", taker="author", strength=1.0)
+    implied = implied.with_columns(giver="asker", taker="author", strength="heeded")
     return pl.concat([acts.select(columns), implied.select(columns)])
 
 
 def _founding_merit(evidence: Evidence, early: pl.DataFrame, recognition: pl.DataFrame) -> Floats:
-    """How many different people recognised each early answerer. Answers that were up-voted, and
-    then any answers, only break ties."""
+    """How many different people recognised each early answerer. Their chosen answers break ties,
+    and whoever has none has no merit."""
     size = evidence.people
     givers = _givers(recognition, size)
-    liked, answered = (
-        sums(rows["author"], None, size) for rows in (early.filter(pl.col("score") > 0), early)
-    )
-    merit = (givers + (liked + answered / (early.height + 1)) / (early.height + 1)) * (answered > 0)
+    chosen = sums(early["author"], early["heeded"] * early["is_chosen"], size)
+    merit = (givers + chosen / (early.height + 1)) * (chosen >= 1)
     if evidence.is_dated:
         return merit
     # Without dates, take the largest strongly connected component for the real community.
@@ -114,20 +102,18 @@ def _founding_merit(evidence: Evidence, early: pl.DataFrame, recognition: pl.Dat
 
 
 def _givers(recognition: pl.DataFrame, size: int) -> Floats:
-    return sums(recognition.select("giver", "taker").unique()["taker"], None, size)
+    """How many different people recognised each person. Weak acts of one giver add up to 1."""
+    rows = recognition.sort("taker", "giver", "strength")
+    pair = rows.select(pl.struct("taker", "giver").rle_id()).to_series().to_numpy()
+    given = sums(pair, rows["strength"], 0)[pair]
+    return sums(rows["taker"], rows["strength"].to_numpy() / np.maximum(given, 1), size).round(9)
 
 
-def _earned(recognition: pl.DataFrame, replies: pl.DataFrame, is_seed: Flags) -> Floats:
-    """Each person's merit from one period. A seed's recognition counts 1. Anyone else has 1 to
-    give for each of their questions that a seed answered, and never more than 1 at a time."""
-    size = len(is_seed)
+def _voiced(recognition: pl.DataFrame, replies: pl.DataFrame, is_seed: Flags) -> pl.DataFrame:
+    """One period's recognition, weighted by its givers' voices. A seed's counts in full. Anyone
+    else has 1 to give for each of their questions that a seed answered."""
+    size, giver = len(is_seed), recognition["giver"].to_numpy()
     helped = replies.filter(is_seed[replies["giver"]]).select("taker", "thread").unique()
-    pairs = (
-        recognition.sort("giver", "taker", "strength")
-        .group_by("giver", "taker", maintain_order=True)
-        .agg(pl.col("strength"))
-    )
-    giver, given = pairs["giver"].to_numpy(), pairs["strength"].list.sum().to_numpy()
-    voice = sums(helped["taker"], None, size) / np.maximum(sums(giver, given, size), 1)
-    weight = np.where(is_seed, 1, np.minimum(voice, 1))[giver]
-    return sums(pairs["taker"], np.minimum(weight * given, _MOST_FROM_ONE), size)
+    given = sums(giver, recognition["strength"], size)
+    voice = np.minimum(sums(helped["taker"], None, size) / np.maximum(given, 1), 1)
+    return recognition.with_columns(pl.col("strength") * np.where(is_seed, 1, voice)[giver])

@@ -5,17 +5,20 @@ import polars as pl
 
 from trustprop.base.arrays import Floats, sums
 from trustprop.base.progress import step
+from trustprop.index.echoes import Echoes, find_echoes
 from trustprop.index.indexing import index_threads, updated_index
 from trustprop.index.thread_index import ThreadIndex
 from trustprop.ranking.network import Network, Stage, has_answers
 from trustprop.ranking.ordering import equal_seeds
 from trustprop.trust.evidence import Evidence
-from trustprop.trust.ledger import Ledger, ledger, with_probation
+from trustprop.trust.ledger import Ledger, ledger
 from trustprop.trust.seeds import seeds_by_venue
 
 
 def evidence_of(network: Network) -> Evidence:
-    return network.remembered("evidence", lambda: Evidence.of(network.dataset, network.neutral))
+    return network.remembered(
+        "evidence", lambda: Evidence.of(network.dataset, ECHOES.of(network), network.neutral)
+    )
 
 
 def established_in(network: Network, count: int | None = None) -> pl.DataFrame:
@@ -34,9 +37,7 @@ def own_ledger(network: Network) -> Ledger:
 
     def follow() -> Ledger:
         with step("Following trust through the answers"):
-            chosen = established_in(network)
-            book = ledger(evidence_of(network), own_seeds(network), chosen=chosen)
-            return with_probation(book, chosen)
+            return ledger(evidence_of(network), own_seeds(network), chosen=established_in(network))
 
     return network.remembered("ledger", follow)
 
@@ -60,6 +61,7 @@ def thread_credit(network: Network, book: Ledger) -> Floats:
     return np.minimum(sums(book.answers["thread"], book.answers["backing"], threads), 1)
 
 
+ECHOES = Stage(Echoes, lambda net: find_echoes(net.dataset.posts, net.corpus()), needs=has_answers)
 INDEX = Stage(
     ThreadIndex,
     fit=lambda net: index_threads(net.dataset, credit=post_credit(net), corpus=net.corpus()),

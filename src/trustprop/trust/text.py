@@ -1,18 +1,25 @@
 """A subject that the user types in their own words."""
 
+from difflib import get_close_matches
+from functools import lru_cache
 from typing import Self
 
+import numpy as np
 import polars as pl
 
 from trustprop.base.arrays import Floats
 from trustprop.base.errors import InputError, quoted
-from trustprop.base.notes import listed, warn
+from trustprop.base.notes import listed, note, warn
+from trustprop.index.search import idf_of, postings, search
+from trustprop.index.terms import Term, parse
 from trustprop.ranking.network import Network
-from trustprop.ranking.subject import Expansion, Match, Subject
+from trustprop.ranking.subject import Match, Subject
 from trustprop.trust.standing import own_credit, thread_index
 
 _UNMATCHED = 0.3  # the weight of a related thread without the typed words; it is seldom about them
-_TYPED_PART = 0.5  # half of an answer's own fit is whether it has the typed words
+_MENTIONED = 0.4  # the least match with all the words, which is more than half of them can give
+_SUREST = 1.25  # the strength at which a post is as close as can be
+_SUBJECTS_KEPT = 8
 
 
 class Text(Subject):
@@ -22,25 +29,66 @@ class Text(Subject):
         text = str(self.name).encode(errors="replace").decode().strip()
         if not text:
             raise InputError("`about=` is empty.")
-        index = thread_index(network)
-        words = index.look_up(text)
-        if words.is_empty():
-            warn(
-                f"{quoted(text)} has no word to look for, so nobody is listed. Single letters,"
-                " signs and very common words are passed over; a tag can be given as `topic=`."
-            )
-        elif not words["number"].count():
-            warn(f"No answered thread is about {quoted(text)}, so nobody is listed.")
-        elif unknown := words.filter(pl.col("number").is_null())["word"].to_list():
-            warn(f"No answered thread has these words, so they are left out: {listed(unknown)}.")
-        elif not index.has_together(words["number"].to_numpy()):
-            warn(f"No answered thread has all the words of {quoted(text)}, so each counts alone.")
-        return type(self)(text)
+        subject = type(self)(text)
+        subject._tell_what_is_ignored(network)
+        tags = network.dataset.topics["topic"].to_list()
+        if near := get_close_matches("-".join(text.lower().split()), tags, 1, 0.8):
+            note(f"There is also a topic {quoted(near[0])}. To rank by that label, give `topic=`.")
+        return subject
 
     def is_known(self, network: Network) -> bool:
-        return thread_index(network).look_up(self.name)["number"].count() > 0
+        return bool(self._found(network))
 
     def match(self, network: Network, credit: Floats | None = None) -> Match:
+        """The weights are gentle, since whoever mentions a subject may know it. The closeness is
+        sharp, since it decides what is cited."""
         credit = own_credit(network) if credit is None else credit
-        weights, direct = thread_index(network).search(self.name, credit)
-        return Match(weights, Expansion(_UNMATCHED, direct, _TYPED_PART, is_strict=True))
+        coverage, strength = search(network.dataset, [*self._found(network).values()], credit)
+        weights = coverage**2 * (_MENTIONED + (1 - _MENTIONED) * strength.clip(max=1))
+        closeness = coverage**2 * (strength / _SUREST).clip(max=1)
+        return Match(weights, related=_UNMATCHED, sharper=closeness)
+
+    def terms(self, network: Network) -> dict[Term, float]:
+        found = self._found(network).items()
+        return {term: idf_of(network.dataset, rows, own_credit(network)) for term, rows in found}
+
+    def _found(self, network: Network) -> dict[Term, pl.DataFrame]:
+        """The postings of each term that has any. A phrase that has none gives way to its words."""
+
+        def look_up(terms: list[Term]) -> dict[Term, pl.DataFrame]:
+            found = {}
+            for term in terms:
+                if (rows := postings(network.dataset, thread_index(network), term)).height:
+                    found[term] = rows
+                elif not term.stem and len(words := Term.words_of(term.typed)) > 1:
+                    found |= look_up(words)
+            return found
+
+        latest = lru_cache(_SUBJECTS_KEPT)(lambda text: look_up(parse(text)[0]))
+        return network.remembered("typed subjects", lambda: latest)(self.name)
+
+    def _tell_what_is_ignored(self, network: Network) -> None:
+        (terms, common), found, text = parse(self.name), self._found(network), quoted(self.name)
+        hint = "To look for one, put it in double quotes."
+        if not terms:
+            warn(
+                f"{text} has no word to look for, so nobody is listed. Signs and very common words"
+                f" are passed over. {hint}"
+            )
+            return
+        if not found:
+            warn(f"No answered thread is about {text}, so nobody is listed.")
+            return
+        if common:
+            note(f"These words are very common, so they are left out: {listed(common)}. {hint}")
+        missing = [term.typed for term in terms if term not in found]
+        split = [each for each in missing if found.keys() & set(Term.words_of(each))]
+        for phrase in split:
+            warn(f"No answered thread has {quoted(phrase)} as typed, so its words count apart.")
+        if unknown := [each for each in missing if each not in split]:
+            warn(f"No answered thread has these words, so they are left out: {listed(unknown)}.")
+        threads = [
+            network.dataset.posts["thread"].gather(rows["post"]).unique() for rows in found.values()
+        ]
+        if np.bincount(pl.concat(threads)).max() < len(found):
+            warn(f"No answered thread has all the words of {text}, so each counts alone.")

@@ -10,7 +10,7 @@ from trustprop.intake.cleaning import numbering
 from trustprop.intake.cleaning.automatic import automatic_replies
 from trustprop.intake.cleaning.shards import InMemory, Shard, Shards
 from trustprop.intake.cleaning.stray_dates import STRAY, Span
-from trustprop.intake.cleaning.threads import thanked, threads, with_parents
+from trustprop.intake.cleaning.threads import replied_to, thanked, threads, with_parents
 from trustprop.intake.cleaning.venues import site_names, tagging_of, venue_names, venues_from
 from trustprop.intake.identity.accounts import identities, persons_of
 from trustprop.model.acts import RATING, ratings_in
@@ -141,6 +141,7 @@ def _thread(venues: pl.DataFrame, shard: Shard) -> tuple[int, bool, Dropped]:
         | pl.col("id").eq_missing(question["accepted_answer"]),
         topics=labels.list.drop_nulls().fill_null([]).gather(top),
         thanked=thanked(posts.with_columns(thread=question["record"], asker=question["author"])),
+        replied_to=replied_to(posts),
         has_question=question["parent"].is_null()
         & (question["removed"].fill_null(ERASED) == ERASED),
     )
@@ -157,6 +158,7 @@ def _thread(venues: pl.DataFrame, shard: Shard) -> tuple[int, bool, Dropped]:
         "topics",
         pl.col("length").fill_null(0),
         "thanked",
+        "replied_to",
         "is_contribution",
         numbering.numbers_in(pl.col("venue"), venues["venue"]),
         is_kept=pl.lit(True),

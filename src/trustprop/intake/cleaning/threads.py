@@ -48,6 +48,15 @@ def thanked(posts: pl.DataFrame) -> pl.Series:
     return posts["record"].is_in(found.implode())
 
 
+def replied_to(posts: pl.DataFrame) -> pl.Series:
+    """Which answers someone else replied to directly, and not just in the same thread."""
+    answers = posts.select("record", "origin", "id", "author", "parent", "replies_to", "removed")
+    answers = answers.filter(pl.col("parent").is_not_null(), pl.col("removed").is_null())
+    replies = answers.select("origin", id="replies_to", replier="author")
+    found = answers.join(replies, ["origin", "id"]).filter(pl.col("author") != pl.col("replier"))
+    return posts["record"].is_in(found["record"].implode())
+
+
 def with_parents(posts: pl.DataFrame, titles: pl.LazyFrame) -> pl.DataFrame:
     """Give every reply a `parent`, so that `threads` works the same way on every platform."""
     # In a forum or on a list, people reply to each other. Under a question, they only answer it.

@@ -27,7 +27,9 @@ from trustprop.jobs.request import Request
 from trustprop.ranking.bands import bands
 from trustprop.ranking.method import PARTS
 from trustprop.ranking.ordering import place_of
+from trustprop.ranking.subject import CLOSE
 from trustprop.ratings.models import DEFAULT_MODEL, ModelChoice, find_model
+from trustprop.trust.citing import cited, quotes
 from trustprop.trust.methods import MethodChoice
 
 _GRAVE_LOSS = 0.5  # if distrust takes more of someone's trust than this, it is shown first
@@ -50,8 +52,9 @@ def explain(
     """What adds up to a score or a prediction: `part`, `amount`, `person`, `name`, `detail`.
 
     On ratings, with one person as `from_` and no topic or method, it is `predict` that is
-    explained. Otherwise it is the score in `experts` or `rank`, with a row and a `link` for each
-    post. The `top` largest parts are shown one by one, and the rest as one.
+    explained. Otherwise it is the score in `experts` or `rank`, with a row, a `link` and a
+    `quote` for each post. The `top` parts are shown one by one, and the rest as one. The closest
+    to the subject come first, and then the largest.
     """
     find_model(model)
     request = Request(source, options, method, topic)
@@ -73,10 +76,8 @@ def _explain_score(request: Request, person: int, top: int) -> pl.DataFrame:
     method, query = request.method, request.announced(request.subject)
     scores = method.score(query)
     rows = method.explain(query, person) if scores[person] else PARTS.to_frame()
-    rows = rows.filter(pl.col("amount") != 0).sort(
-        pl.col("amount").abs(), "record", "giver", descending=True
-    )
-    shown, others = rows.head(top or rows.height), rows.slice(top or rows.height)
+    rows = rows.filter(pl.col("amount") != 0)
+    shown, others = cited(rows, top)
     dataset = request.network.dataset
     described = pl.concat(
         [
@@ -88,7 +89,9 @@ def _explain_score(request: Request, person: int, top: int) -> pl.DataFrame:
     )
     if others.height:
         rest = others["amount"].to_numpy().sum()
-        row = {"part": "others", "amount": rest, "detail": f"{others.height:,} more"}
+        related = (others["closeness"] < CLOSE).sum()
+        which = f", of which {related:,} only related by their words" if related else ""
+        row = {"part": "others", "amount": rest, "detail": f"{others.height:,} more{which}"}
         note(f"`top=0` lists the other {others.height:,} too.")
         described = pl.concat([described, pl.DataFrame([row])], how="diagonal_relaxed")
     # The papers' methods ignore negative ratings, so their rows cannot show distrust.
@@ -105,7 +108,7 @@ def _explain_score(request: Request, person: int, top: int) -> pl.DataFrame:
     else:
         how = " through an answer on this subject" if request.subjects else ""
         note(f"{name} scores 0: no trust reaches them{how}.")
-    return described.select(*SCHEMA, "link")
+    return described.select(*SCHEMA, "link", "quote")
 
 
 def _lead(community: Community, person: int, rows: pl.DataFrame) -> str | None:
@@ -130,8 +133,8 @@ def _lead(community: Community, person: int, rows: pl.DataFrame) -> str | None:
 
 
 def _details(request: Request, rows: pl.DataFrame, person: int) -> pl.DataFrame:
-    """`detail` and `link` for each part: its own post, or the person's latest answer to the giver,
-    or else the giver's rating."""
+    """`detail`, `link` and `quote` for each part: its own post, or the person's latest answer
+    to the giver, or else the giver's rating."""
     network, dataset = request.network, request.network.dataset
     answers, levels = network.answers_in(request.subject.topic(network)), network.settings.levels
     latest = (
@@ -156,4 +159,5 @@ def _details(request: Request, rows: pl.DataFrame, person: int) -> pl.DataFrame:
     return rows.select(
         detail=pl.coalesce("detail", "title", pl.format("post {}", "id"), rating_sentence(levels)),
         link=dataset.links(rows["record"]),
+        quote=quotes(network, request.subject, rows["record"]),
     )

@@ -1,7 +1,6 @@
 """One person's standing over time."""
 
 from datetime import datetime, timedelta
-from functools import cache
 from typing import Annotated, Unpack
 
 import numpy as np
@@ -11,7 +10,6 @@ from trustprop.base.arrays import Floats
 from trustprop.base.errors import InputError
 from trustprop.base.notes import quiet
 from trustprop.base.threads import side_by_side
-from trustprop.intake.past import without_words
 from trustprop.jobs.job import Option, job
 from trustprop.jobs.options import (
     METHOD,
@@ -49,11 +47,10 @@ def history(
     now, number = request.network, request.community.find(person)
     trust_options = given(options, SubjectOptions).keys() - DataOptions.__optional_keys__
     is_shared = (topic, method) == (None, None) and not trust_options and points <= _MOST_KEPT
-    whole = cache(lambda: now if request.subjects else _wordless(now))
 
     def row(date: datetime) -> tuple[object, ...]:
         def ranked() -> Floats:
-            return _scores_then(request, request.subject.past(whole(), date))
+            return _scores_then(request, request.subject.past(now, date))
 
         scores = now.remembered(("scores then", date), ranked) if is_shared else ranked()
         part = scores[number] / (np.abs(scores).sum() or 1)
@@ -74,11 +71,6 @@ def _dates(dataset: Dataset, points: int) -> list[datetime]:
         for n in range(1, points + 1)
     )
     return sorted({datetime(end.year, end.month, end.day) for end in ends})
-
-
-def _wordless(network: Network) -> Network:
-    dataset = network.dataset
-    return Network(Dataset(without_words(dataset.records), dataset.cleaned), network.settings)
 
 
 def _scores_then(request: Request, then: Network | None) -> Floats:

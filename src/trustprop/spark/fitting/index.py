@@ -9,7 +9,7 @@ import polars as pl
 from trustprop.base.arrays import Floats, Ints
 from trustprop.index.indexing import Block, blocks_of, idf_from, stems_kept, usage
 from trustprop.index.stem_counts import StemCounter
-from trustprop.index.thread_index import ThreadIndex, rows_of_cells
+from trustprop.index.thread_index import ThreadIndex
 from trustprop.spark.cluster import Cluster, Tables
 from trustprop.spark.fitting.corpus import TEXTS, open_corpus
 from trustprop.spark.shards import SHARD
@@ -34,7 +34,7 @@ def index_blocks(cluster: Cluster, blocks: int, shards: int) -> None:
     space = cluster.space
 
     def weigh(number: int) -> None:
-        counts = _counter(space)(space.fetch("blocks", number).rows)
+        counts, _ = _counter(space)(space.fetch("blocks", number).rows)
         space.keep("usage", number, usage(counts, space.mapped("credit", number)))
 
     def add_up() -> None:
@@ -45,17 +45,16 @@ def index_blocks(cluster: Cluster, blocks: int, shards: int) -> None:
     def run_length() -> int:
         return -(-len(space.mapped("index", "threads")) // shards)
 
-    def addressed(posts: Ints, **columns: Any) -> pl.DataFrame:
-        return pl.DataFrame({"post": posts, SHARD: posts // run_length(), **columns})
+    def addressed(posts: Ints, rows: pl.DataFrame) -> pl.DataFrame:
+        return pl.DataFrame({"post": posts, SHARD: posts // run_length()}).hstack(rows)
 
     def send(number: int) -> Tables:
         block: Block = space.fetch("blocks", number)
         idf, most = space.read("index stems")["idf"].to_numpy(), space.fetch("index", "stems kept")
-        vectors, weight, cosine = block.indexed(_counter(space), idf, most)
-        sizes, stems = np.diff(vectors.indptr).astype(np.int32), vectors.indices.astype(np.int32)
+        posts, cells = block.indexed(_counter(space), idf, most)
         return {
-            "posts": addressed(block.rows, cells=sizes, weight=weight, cosine=cosine),
-            "cells": addressed(block.rows[rows_of_cells(vectors)], stem=stems, weight=vectors.data),
+            "posts": addressed(block.rows, posts),
+            "cells": addressed(np.repeat(block.rows, posts["cells"]), cells),
         }
 
     def receive(shard: int, got: Tables) -> None:

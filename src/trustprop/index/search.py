@@ -1,0 +1,77 @@
+"""How well each answer matches typed terms, field by field: its thread's title, the opening post,
+and its own words."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from trustprop.base.arrays import Floats, sums
+from trustprop.index.stem_counts import TITLE_REPEATS
+from trustprop.index.terms import Term
+from trustprop.index.thread_index import ThreadIndex
+from trustprop.model.dataset import Dataset
+
+_SATURATION, _BY_LENGTH = 3.0, 0.5  # BM25's k1 and b
+_OWN_WORDS = 0.5  # beside the title and the opening, which say what a thread is about
+_BEST_THREADS = 10
+
+
+def postings(dataset: Dataset, index: ThreadIndex, term: Term) -> pl.DataFrame:
+    """Each `post` of an answered thread that has the term, its `count`, and if it is `in_title`."""
+    if term.stem:
+        return index.postings(term.stem)
+    tags = pl.col("tags").list.join(" ")
+    heading = pl.concat_str("title", tags, separator=" ", ignore_nulls=True)
+    found = dataset.records.posts.with_row_index("record").select(
+        "record",
+        in_text=pl.col("text").str.count_matches(term.pattern).fill_null(0),
+        in_title=heading.str.contains(term.pattern),
+    )
+    found = found.filter((pl.col("in_text") > 0) | pl.col("in_title"))
+    posts = dataset.posts.select("record", "is_answer", "thread").with_row_index("post")
+    posts = posts.filter(pl.col("is_answer").any().over("thread"))
+    in_title = pl.col("in_title") & ~pl.col("is_answer")  # a reply by mail repeats the subject
+    rows = posts.join(found.collect(engine="streaming"), "record").sort("post")
+    count = pl.col("in_text") + (1 + TITLE_REPEATS) * in_title
+    return rows.select("post", count=count, in_title=in_title).filter(pl.col("count") > 0)
+
+
+def idf_of(dataset: Dataset, found: pl.DataFrame, credit: Floats) -> float:
+    """From a term's `postings`. Threads count by their `credit`, so that spam cannot skew it."""
+    threads = dataset.posts["thread"].gather(found["post"]).unique().sort().to_numpy()
+    return float(np.log((credit.sum() + 1) / (credit[threads].sum() + 0.5)))
+
+
+def search(
+    dataset: Dataset, terms: Sequence[pl.DataFrame], credit: Floats
+) -> tuple[Floats, Floats]:
+    """For each post, from the `postings` of each term: its coverage, which is the part of the
+    terms that it or its thread's opening has, and its strength:
+
+        Σ idf × (in the title + BM25 of title and opening + half the BM25 of the post)
+
+    Strength is scaled so that strength × coverage² is 1 in the mean of the ten best threads.
+    """
+    posts = dataset.posts
+    thread, is_answer, length = (posts[c].to_numpy() for c in ("thread", "is_answer", "length"))
+    usual = sums(is_answer, length, 2) / sums(is_answer, None, 2).clip(1)
+    (asked, asked_terms), (own, own_terms) = np.zeros((2, len(credit))), np.zeros((2, len(thread)))
+    for found in terms:
+        post, count, in_title = (found[c].to_numpy() for c in ("post", "count", "in_title"))
+        idf, is_reply = idf_of(dataset, found, credit), is_answer[post]
+        relative_length = length[post] / usual.clip(1)[is_reply.astype(int)]
+        half = _SATURATION * (1 - _BY_LENGTH + _BY_LENGTH * relative_length)
+        bm25 = (_SATURATION + 1) * count / (count + half)
+        openings, replies = thread[post[~is_reply]], post[is_reply]
+        asked[openings] += idf * (in_title + bm25)[~is_reply]
+        asked_terms[openings] += 1
+        own[replies] += idf * bm25[is_reply]
+        own_terms[replies] += ~np.isin(thread[replies], openings)
+    coverage = (asked_terms[thread] + own_terms) / max(len(terms), 1)
+    strength = asked[thread] + _OWN_WORDS * own
+    hits, best = np.flatnonzero(is_answer & (strength > 0)), np.zeros(len(credit))
+    np.maximum.at(best, thread[hits], strength[hits] * coverage[hits] ** 2)
+    best *= credit if (best * credit).any() else 1
+    top = np.sort(best[best > 0])[-_BEST_THREADS:]
+    return coverage, strength / (top.mean() if len(top) else 1)

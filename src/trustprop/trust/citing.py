@@ -1,0 +1,46 @@
+"""Which posts to cite for a score, and what to quote from them."""
+
+import polars as pl
+
+from trustprop.index.passages import closest_passages
+from trustprop.model.records import CONTRIBUTION
+from trustprop.ranking.network import Network
+from trustprop.ranking.subject import CLOSE, EVERYTHING, Subject
+from trustprop.trust.relevance import vocabulary
+
+_VOCABULARY_PART = 0.15  # a word of the subject's vocabulary, beside a word that names it
+
+
+def cited(parts: pl.DataFrame, top: int) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The `top` parts of one score to show, and the rest. With a `top` of 0, all are shown.
+
+    The closest to the subject come first, and then the largest. A post that is only related is no
+    evidence, so it is cited only for someone who has nothing closer.
+    """
+    is_close = pl.col("closeness") >= CLOSE
+    ties = [name for name in ("record", "giver") if name in parts]
+    parts = parts.sort(
+        pl.col("closeness") * is_close, pl.col("amount").abs(), *ties, descending=True
+    )
+    count = min(top, parts.filter(is_close).height or top) or parts.height
+    return parts.head(count), parts.slice(count)
+
+
+def quotes(network: Network, subject: Subject, records: pl.Series) -> pl.Series:
+    """The passage of each post that is closest to the subject. Null where there is no text."""
+    dataset = network.dataset
+    if not records.count():
+        return pl.Series("quote", [None] * len(records), pl.String)
+    rows = records.to_frame("record").with_columns(dataset.recorded("kind", records))
+    rows = rows.join(dataset.posts["record", "thread"], "record", "left", maintain_order="left")
+    # The words of a merged change are those with which its author opened the pull request.
+    written = rows.select(pl.when(kind=CONTRIBUTION).then("thread").otherwise("record")).to_series()
+    texts = dataset.recorded("text", written)
+    if subject is EVERYTHING:
+        return closest_passages(texts, {})
+    terms = subject.terms(network)
+    heaviest = max(terms.values(), default=1) or 1
+    weights = {stem: _VOCABULARY_PART * each for stem, each in vocabulary(network, subject).items()}
+    weights |= {term.stem: 1 + each / heaviest for term, each in terms.items() if term.stem}
+    spelt = {term: 1 + each / heaviest for term, each in terms.items() if not term.stem}
+    return closest_passages(texts, weights, spelt)
