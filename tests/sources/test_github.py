@@ -230,6 +230,7 @@ def test_no_address_is_stored(tmp_path):
         ("chain\n```log\npasted\n```\n<details>pasted</details>\n```\nunclosed", "chain", "chain"),
         ("[ERROR] snapped\n2024-03-01T10:00:00Z snapped\nchain", "chain", "chain"),
         ("chain\n\nOn Fri, 1 Mar 2024, Omar\nwrote:\nquoted", "chain", "chain"),
+        ("- > quoted\nchain\n-----Original Message-----\nFrom: Omar\nquoted", "chain", "chain"),
     ],
 )
 def test_own_words(body, in_opening, in_reply):

@@ -5,7 +5,7 @@ Who knows and is around: rank on the past, and judge on the future.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -14,6 +14,7 @@ from trustprop.base.arrays import Floats, Ints, sums
 from trustprop.base.errors import InputError
 from trustprop.base.progress import step
 from trustprop.base.words import to_words
+from trustprop.evaluation.cited import cited_precision
 from trustprop.evaluation.metrics import ndcg
 from trustprop.evaluation.report import ACTIVE, Report, beside, leads, verdict
 from trustprop.evaluation.trials import (
@@ -27,9 +28,9 @@ from trustprop.evaluation.trials import (
     hide_half,
     known_answers,
     rivals,
+    untagged,
 )
 from trustprop.index.labels import DISCOVERED
-from trustprop.intake.cleaning.steps import clean
 from trustprop.model.records import TEXTS
 from trustprop.ranking.fading import ages, fade
 from trustprop.ranking.method import Method
@@ -45,11 +46,17 @@ _QUALITY = (
     "When two people answer one question, the one with the higher quality gets more votes {:.0%} of"
     " the time, and the one with more answers {:.0%}. A coin gets 50%."
 )
+_CITED = (
+    "Of the threads cited for a typed subject, {cited_precision:.0%} had the tag that was typed."
+    " Others may be on the subject too."
+)
 
 _CAPTIONS = {
     "knowledge": "Who knows: nDCG@10 on hidden threads, its 95% interval, and its lead over the"
     " best simple rule. own_list is that nDCG divided by what the other topics' lists would get",
     "about": "The same with the tags erased, and each tag's name typed as the subject",
+    "cited": "With the tags erased and each typed: the part of the three leaders' first two reasons"
+    " that had the tag. with_related also counts the related posts that `explain` does not cite",
     "quality": "Of two who answered one hidden question, how often the higher got more votes",
     "accuracy": "Who knows and is around: the same nDCG@10, on later answers",
     "character": "On later answers: own_list, and how often two rivals are ordered as voted",
@@ -80,6 +87,9 @@ def evaluate_experts(
             tables["quality"] = ordered
             summary.append(_QUALITY.format(*ordered["ordered_rightly"]))
         summary.append(half.basis("with half of the threads hidden"))
+    if (cited := cited_precision(whole, topics, ask, methods["vouched"])) is not None:
+        tables["cited"] = cited
+        summary.append(_CITED.format(**cited.row(0, named=True)))
     if dataset.posts["created"].count():
         time = cut_time(dataset, cut)
         methods = beside(methods, {ACTIVE: methods["vouched"].using({"active": True})})
@@ -165,13 +175,11 @@ def _by_typed_words(
     trials = [trial for trial in contest.trials if len(words[trial.topic])]
     if not trials or dataset.topics.is_empty():
         return None
-    posts = dataset.records.posts.with_columns(tags=pl.lit(None, TEXTS))
-    bare = clean(dataset.records.replace(posts=posts), replace(known.settings, min_posts=0))
-    untagged = Network(bare, known.settings)
-    number = untagged.numbers_of(known)[:-1]
-    queries = [ask(Text(names[trial.topic]), untagged) for trial in trials]
+    bare = untagged(known)
+    number = bare.numbers_of(known)[:-1]
+    queries = [ask(Text(names[trial.topic]), bare) for trial in trials]
     scores = {
-        name: [each[number] for each in method.fit(untagged).score_all(queries)]
+        name: [each[number] for each in method.fit(bare).score_all(queries)]
         for name, method in methods.items()
         if method.takes_any_subject
     }

@@ -1,7 +1,7 @@
 """Ways to hide posts, and the topics on which the hidden answers can judge a ranking."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 import numpy as np
@@ -15,6 +15,7 @@ from trustprop.intake.cleaning.steps import clean
 from trustprop.intake.past import UNDATED_VOTES, has_undated_votes
 from trustprop.model.dataset import Dataset
 from trustprop.model.on_disk import with_text, without_text
+from trustprop.model.records import TEXTS
 from trustprop.ranking.method import Query
 from trustprop.ranking.network import Network
 from trustprop.ranking.ordering import best_first
@@ -81,6 +82,13 @@ def hide_half(whole: Network) -> Split:
     wanted = pl.concat([shown["record"], shown["thread"]]).unique().sort()
     kept = records.replace(posts=with_text(rows[wanted].lazy(), lambda: records.posts))
     return Split.of(whole, Network(clean(kept, whole.settings), whole.settings), is_hidden)
+
+
+def untagged(network: Network) -> Network:
+    """The same posts and people, with every tag erased."""
+    records, settings = network.dataset.records, network.settings
+    posts = records.posts.with_columns(tags=pl.lit(None, TEXTS))
+    return Network(clean(records.replace(posts=posts), replace(settings, min_posts=0)), settings)
 
 
 @dataclass(frozen=True)

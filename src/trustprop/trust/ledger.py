@@ -18,8 +18,6 @@ from trustprop.trust.evidence import PERIODS, Evidence
 from trustprop.trust.witnesses import witnessed
 
 PASSED_ON = 0.7
-ANY=False
-W=1e9
 
 RATE = 8.0
 """The worth that one unit of trust backs: about four ordinary answers."""
@@ -28,6 +26,7 @@ UNIT_HOLDS = 0.026
 """The largest share of any ranking's total score that one unit of trust can back."""
 
 _THREAD_BACKS = 6  # the most worth that an asker backs in a thread, so extra answers add none
+_WEIGHT_WITNESSED = 2  # the most activity that someone has for each witnessed answer
 _LEAST_COST = 0.01  # even a worthless answer costs something, so that its backing is defined
 _LEAST_SEEDS_TO_CAP = 5  # fewer seeds make a personal view, in which scores are not capped
 _CAPPING_ROUNDS = 3  # lowering some scores lowers the total, and with it the others' limits
@@ -92,11 +91,12 @@ def _in_venue(
     if np.count_nonzero(seeds) >= _LEAST_SEEDS_TO_CAP:
         is_merged = _has_unnamed_merger(evidence)
         kept += sums(author, is_merged, len(weight))
-        witnesses = witnessed(evidence, (seeds > 0) | ANY, is_outright, is_merged).clip(1)
+        witnesses = witnessed(evidence, seeds > 0, is_outright, is_merged).clip(1)
     answers = _backed(answers, asker, author, weight, kept)
     answers = answers.with_columns(witnessed=witnesses[answers["author"].to_numpy()])
     done = sums(answers["author"], answers["backing"] * answers["weight"], len(seeds))
-    answers = answers.with_columns(pl.col("weight") * np.minimum(W * witnesses / done.clip(1e-9), 1)[answers["author"].to_numpy()])
+    seen = np.minimum(_WEIGHT_WITNESSED * witnesses / done.clip(_TOLERANCE), 1)
+    answers = answers.with_columns(pl.col("weight") * seen[answers["author"].to_numpy()])
     answers = answers.with_columns(allowance=(UNIT_HOLDS * pl.col("witnessed")).clip(0, 1))
     return Ledger(acts.with_columns(amount=strength * carried[giver]), answers)
 

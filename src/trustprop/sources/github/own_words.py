@@ -10,7 +10,8 @@ _NOT_THEIRS = (
     r"(?s)<!--.*?(?:-->|\z)",
     r"(?is)<details.*?</details>|<blockquote.*?</blockquote>",
     r"(?ms)^On [^\n]*\d[^\n]*\n?[^\n]*wrote:[ \t]*$.*",  # the rest of a reply by mail
-    r"(?m)^[ \t]*>.*",
+    r"(?is)-{3,} ?Original Message ?-{3,}.*",
+    r"(?m)^[ \t]*(?:[-*] )?>.*",
     rf"(?m)^[ \t]*(?:\[ ?{_LEVEL} ?\]|{_LEVEL}[: ]|\[?\d{{4}}-\d\d-\d\d[T ]\d\d:\d\d).*",
     r'(?m)^[ \t]*(?:File ".*", line \d|at \S+ ?\(.*:\d+\)|#\d+ +0x|\S+:\d+: in ).*',  # stack frames
     r"(?im)^[a-z-]+-by: .*",  # Signed-off-by

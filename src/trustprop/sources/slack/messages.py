@@ -25,8 +25,10 @@ _NO_PRAISE = re.compile(
     r"|face_with_(rolling_eyes|raised_eyebrow)|cry|sob|crying_cat_face|disappointed|angry|rage"
     r"|hankey|poop|(slightly_|white_)?frowning(_face)?"
 )
-# Quoted lines; mentions, channels and links, which Slack puts in <>; and emoji.
-_NOT_WORDS = re.compile(r"(?m)^(?:&gt;|>).*|<([^<>\n]*)>|(?<!\w):[a-z0-9_+-]+:(?!\w)")
+# All after >>>; quoted lines; mentions, channels and links, which Slack puts in <>; and emoji.
+_NOT_WORDS = re.compile(
+    r"(?m)^(?:&gt;|>){3}(?s:.*)|^(?:&gt;|>).*|<([^<>\n]*)>|(?<!\w):[a-z0-9_+-]+:(?!\w)"
+)
 _TITLE = 80  # characters
 
 
@@ -115,8 +117,7 @@ class Message:
                 return "#channel" if target[0] == "#" else label or f"@{target[1:]}"
             return label or target.removeprefix("mailto:")
 
-        own = re.split(r"(?m)^(?:&gt;|>){3}", self.markup)[0]  # all after >>> is a quotation
-        return _NOT_WORDS.sub(spelt, own)
+        return _NOT_WORDS.sub(spelt, self.markup)
 
     @property
     def title(self) -> str:
