@@ -6,7 +6,6 @@ All posts that the tricks add are generated. An empty place means a score of 0.
 """
 
 import sys
-from collections import Counter
 from datetime import timedelta
 from pathlib import Path
 
@@ -27,7 +26,7 @@ EMPTY_WORDS = """
 
 
 class Stage:
-    """A community to add posts to. The subjects are its busiest topic, and a common word in its titles."""
+    """A community to add posts to. The subjects are its busiest topic, and a word common in it."""
 
     def __init__(self, community):
         self.community, self.random = community, np.random.default_rng(0)
@@ -94,7 +93,7 @@ class Stage:
         return self.records["account"][self.community.dataset.answers.filter(author=person)[0, 0]]
 
     def places(self):
-        """The cheat's place in each list, and whether they are a seed."""
+        """The cheat's place in each list, and whether they became a seed."""
         added = Collector()
         added.add_posts(pl.DataFrame(self.posts, READ_COLUMNS))
         added.add("acts", self.acts)
@@ -110,7 +109,8 @@ class Stage:
         }
         scored = {job: rows.filter(pl.col("score") > 0)["person"] for job, rows in lists.items()}
         places = {job: ids.index_of(person) + 1 for job, ids in scored.items() if person in ids}
-        return dict.fromkeys(lists) | places | {"seed": person in trustprop.seeds(site)["person"]}
+        was_seed, is_seed = (person in trustprop.seeds(s)["person"] for s in (self.community, site))
+        return dict.fromkeys(lists) | places | {"became_seed": is_seed and not was_seed}
 
 
 def one_sentence(count):
@@ -204,20 +204,15 @@ def honest_newcomers(community):
         liked.filter(pl.col("author") >= 0)["author"]
     )
     theirs = ranking.with_row_index("place", 1).filter(pl.col("person").is_in(people.implode()))
-    return Counter(
-        part=theirs["score"].sum() / ranking["score"].sum(), place=theirs["place"].median()
-    )
+    return theirs["score"].sum() / ranking["score"].sum(), theirs["place"].median()
 
 
 if __name__ == "__main__":
-    print("source,trick,rank,topic,about,active,route,seed")
+    print("source,trick,rank,topic,about,active,route,became_seed")
     for source in sys.argv[1:]:
         community, name = trustprop.load(source), Path(source).name
         for title, trick in (NEWCOMERS_TRICKS | GROUPS_TRICKS).items():
             row = ("" if each is None else each for each in played(community, trick).values())
             print(name, title, *row, sep=",", flush=True)
-        honest = honest_newcomers(community)
-        print(
-            f"{name}: honest newcomers hold {honest['part']:.2%}, in median place {honest['place']}",
-            file=sys.stderr,
-        )
+        part, place = honest_newcomers(community)
+        print(f"{name}: honest newcomers hold {part:.2%}, in median place {place}", file=sys.stderr)

@@ -22,14 +22,9 @@ PASSED_ON = 0.7
 RATE = 8.0
 """The worth that one unit of trust backs: about four ordinary answers."""
 
-UNIT_HOLDS = 0.026
-"""The largest share of any ranking's total score that one unit of trust can back."""
-
 _THREAD_BACKS = 6  # the most worth that an asker backs in a thread, so extra answers add none
-_WEIGHT_WITNESSED = 2  # the most activity that someone has for each witnessed answer
 _LEAST_COST = 0.01  # even a worthless answer costs something, so that its backing is defined
 _LEAST_SEEDS_TO_CAP = 5  # fewer seeds make a personal view, in which scores are not capped
-_CAPPING_ROUNDS = 3  # lowering some scores lowers the total, and with it the others' limits
 _TOLERANCE = 1e-12
 
 
@@ -37,8 +32,7 @@ _TOLERANCE = 1e-12
 class Ledger:
     """acts: those of the evidence, each with the `amount` of trust that it carries.
     answers: those of the evidence, each with its `backing` from 0 to 1, the part of that which is
-        `by_asker`, the `units` of trust that stand behind it, and its author's `allowance`: the
-        largest part of any ranking's score in its venue that they may hold.
+        `by_asker`, and how many `witnessed` answers its author has in its venue.
     """
 
     acts: pl.DataFrame
@@ -94,19 +88,15 @@ def _in_venue(
         witnesses = witnessed(evidence, seeds > 0, is_outright, is_merged).clip(1)
     answers = _backed(answers, asker, author, weight, kept)
     answers = answers.with_columns(witnessed=witnesses[answers["author"].to_numpy()])
-    done = sums(answers["author"], answers["backing"] * answers["weight"], len(seeds))
-    seen = np.minimum(_WEIGHT_WITNESSED * witnesses / done.clip(_TOLERANCE), 1)
-    answers = answers.with_columns(pl.col("weight") * seen[answers["author"].to_numpy()])
-    answers = answers.with_columns(allowance=(UNIT_HOLDS * pl.col("witnessed")).clip(0, 1))
+    answers = answers.with_columns(pl.col("weight") * _seen())
     return Ledger(acts.with_columns(amount=strength * carried[giver]), answers)
 
 
-def capped(scores: Floats, allowance: Floats) -> Floats:
-    """Scores lowered so that each is within its allowance of their total, or nearly."""
-    lowered = scores
-    for _ in range(_CAPPING_ROUNDS):
-        lowered = np.minimum(scores, allowance * lowered.sum(axis=-1, keepdims=True))
-    return lowered
+def _seen() -> pl.Expr:
+    """With h witnessed answers, someone's nth latest counts (h/n)², so all count less than 2h."""
+    done = (pl.col("backing") * pl.col("weight")).cum_sum(reverse=True)
+    nth = done.over("author", order_by=["created", "record"])
+    return (pl.col("witnessed") / nth).clip(0, 1) ** 2
 
 
 def _has_unnamed_merger(evidence: Evidence) -> Flags:

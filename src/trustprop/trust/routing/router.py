@@ -14,7 +14,7 @@ from trustprop.intake.cleaning.steps import clean
 from trustprop.intake.past import since
 from trustprop.ranking.method import Query
 from trustprop.ranking.network import Network, Stage, has_answers
-from trustprop.trust.ledger import Ledger, capped
+from trustprop.trust.ledger import Ledger
 from trustprop.trust.method import Vouched
 from trustprop.trust.routing.questions import Questions, tag_rows
 from trustprop.trust.routing.signals import (
@@ -108,7 +108,7 @@ def _routed_within(
         offsets = np.where(is_viewer, -np.inf, _offsets(signals, some))
         chances = _chances(signals.habits, matches, offsets, weights)
         chances[~is_familiar] **= _GUESSING
-        for row, scores in enumerate(capped(chances, signals.allowance)):
+        for row, scores in enumerate(chances):
             everyone = sums(signals.people, scores / (scores.sum() or 1), network.size)
             yield Routed(everyone, cosines[:, row], bool(is_familiar[row]))
 

@@ -51,7 +51,7 @@ def counted_answers(book: Ledger) -> pl.DataFrame:
 
     A merged pull request is not among them, since it makes nobody a reviewer.
     """
-    weighted = book.answers.with_columns(weight=pl.col("backing") * pl.col("weight"))
+    weighted = book.answers.with_columns(weight=pl.col("backing") * pl.col("weight") * pl.col("heeded"))
     return weighted.filter(pl.col("weight") > 0, ~pl.col("is_contribution"))
 
 
@@ -102,10 +102,7 @@ class Signals:
     def __init__(self, network: Network, book: Ledger, half_life: float | None = None) -> None:
         """The ledger is that of one venue, and has at least one of `counted_answers`."""
         answers = counted_work(book)
-        self.people, first, self._person = np.unique(
-            answers["author"].to_numpy(), return_index=True, return_inverse=True
-        )
-        self.allowance = answers["allowance"].to_numpy()[first]
+        self.people, self._person = np.unique(answers["author"].to_numpy(), return_inverse=True)
         weight, times = answers["weight"].to_numpy(), answers["created"]
         clock = None if half_life else times
         age = ages(times, clock)
