@@ -9,7 +9,7 @@ from trustprop.ranking.network import Network
 from trustprop.ranking.pace import paces
 from trustprop.trust.ledger import Ledger
 
-_LATELY = 1 / 8  # of the history
+_LATELY = 1 / 4  # of the history
 _ON_THE_SUBJECT = 0.3  # a power: few answers on one subject are a noisy sign of coming back
 
 

@@ -8,7 +8,7 @@ from trustprop.base.arrays import NOBODY, Floats, Ints, sums
 
 _FOR_ONE_ASKER = 2  # times the best answer for them
 _OF_THE_REST = 0.1  # so that a regular's regular asker still counts
-_JUST_BEHIND = 0.9
+_JUST_BEHIND = (0.9, 0.99)  # times the last leader's score: a range, so that the order is kept
 _LEADERS = 3
 
 
@@ -38,8 +38,8 @@ def behind_leaders(answers: pl.DataFrame) -> Floats:
     ahead = np.sort(scores[is_fit & (scores > 0)])[-_LEADERS:]
     if not len(ahead):
         return np.ones(answers.height)
-    kept = _within(_JUST_BEHIND * ahead[:1], scores[~is_fit].max(initial=0, keepdims=True))
-    return np.where(is_fit[author], 1, kept)
+    most = ahead[0] * np.interp(scores, (0, scores.max()), _JUST_BEHIND)
+    return np.where(is_fit, 1, _within(most, scores))[author]
 
 
 def _largest(group: Ints, values: Floats) -> Floats:

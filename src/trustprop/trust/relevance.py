@@ -4,7 +4,8 @@
 
 `match` is the weight that the subject gives the answer. The matching threads also show the
 subject's vocabulary, and `likeness` is how far the answer and its thread use that, so mistagged and
-related threads count too. `support` is higher for someone whose best two answers are close to it.
+related threads count too. Where a match can be faint, as with typed words, `support` is higher for
+someone whose best two answers are close.
 """
 
 import numpy as np
@@ -35,11 +36,13 @@ def with_relevance(
     likeness = _likeness(network, found.weights, credit, answers)
     likeness *= np.isin(venue, venue[match > 0])  # a label says nothing about another venue
     related = np.broadcast_to(found.related, found.weights.shape)[post]
-    support = _support(answers["author"].to_numpy(), closeness * answers["heeded"].to_numpy())
+    relevance = match + related * likeness
+    if found.sharper is not None:
+        relevance *= _support(
+            answers["author"].to_numpy(), closeness * answers["heeded"].to_numpy()
+        )
     return answers.with_columns(
-        relevance=(match + related * likeness) * support,
-        closeness=closeness,
-        is_close=closeness >= CLOSE,
+        relevance=relevance, closeness=closeness, is_close=closeness >= CLOSE
     )
 
 

@@ -43,7 +43,7 @@ _NAMED = np.log(10)  # someone whom the question mentions is this much likelier 
 _RESEMBLES = 0.05  # the least cosine at which a thread counts as resembling a question
 _GUESSING = 0.25  # the power that flattens the chances where no thread resembles the question
 
-_PRIOR_STRENGTH = 20.0  # the starting weights count as about this many questions
+_PRIOR_STRENGTH = 7.0  # the starting weights count as about this many questions
 _MOST_WEIGHT = 1.5  # weights stay from 0 to this, so no signal flips its sign or dominates
 _WINDOWS, _WINDOW_PART = 6, 0.05  # at most the last 30% of the questions are replayed
 # Each window rebuilds the past, and more than these would cost time and teach little.

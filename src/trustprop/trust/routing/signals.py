@@ -51,7 +51,9 @@ def counted_answers(book: Ledger) -> pl.DataFrame:
 
     A merged pull request is not among them, since it makes nobody a reviewer.
     """
-    weighted = book.answers.with_columns(weight=pl.col("backing") * pl.col("weight") * pl.col("heeded"))
+    weighted = book.answers.with_columns(
+        weight=pl.col("backing") * pl.col("weight") * pl.col("heeded")
+    )
     return weighted.filter(pl.col("weight") > 0, ~pl.col("is_contribution"))
 
 
