@@ -56,7 +56,7 @@ _CAPTIONS = {
     " best simple rule. own_list is that nDCG divided by what the other topics' lists would get",
     "about": "The same with the tags erased, and each tag's name typed as the subject",
     "cited": "With the tags erased and each typed: the part of the three leaders' first two reasons"
-    " that had the tag. with_related also counts the related posts that `explain` does not cite",
+    " that had the tag; and the same if related posts fill in for those with one close answer",
     "quality": "Of two who answered one hidden question, how often the higher got more votes",
     "accuracy": "Who knows and is around: the same nDCG@10, on later answers",
     "character": "On later answers: own_list, and how often two rivals are ordered as voted",

@@ -1,7 +1,7 @@
 """The passage of a post that is closest to a subject, to quote as evidence."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from textwrap import wrap
 
 import polars as pl
@@ -16,16 +16,18 @@ _ENOUGH = 60  # characters; a shorter sentence is read together with the next
 
 
 def closest_passages(
-    texts: pl.Series, weights: Mapping[str, float], spelt: Mapping[Term, float] | None = None
+    texts: pl.Series,
+    weights: Sequence[Mapping[str, float]],
+    spelt: Mapping[Term, float] | None = None,
 ) -> pl.Series:
-    """From each text, the passage with the largest sum of `weights`, which are by stem, and of the
-    weights of the terms that are `spelt` out. The first wins a tie. Null where there is no text."""
+    """From each text, the passage with the largest sum of its `weights`, which are by stem, and of
+    the weights of the terms that are `spelt` out. The first wins a tie. Null without a text."""
     cut = [_passages(text or "") for text in texts]
     rows = pl.DataFrame({"quote": cut}, {"quote": pl.List(pl.String)}).with_row_index("text")
     rows = rows.explode("quote", empty_as_null=True)
     scores = [
-        sum(weights.get(stem, 0) for stem in sorted(set(stems)))
-        for stems in stems_in(rows["quote"])
+        sum(weights[text].get(stem, 0) for stem in sorted(set(stems)))
+        for text, stems in zip(rows["text"], stems_in(rows["quote"]), strict=True)
     ]
     score = pl.lit(pl.Series(scores, dtype=pl.Float64))
     for term, weight in (spelt or {}).items():

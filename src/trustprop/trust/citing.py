@@ -3,6 +3,7 @@
 import polars as pl
 
 from trustprop.index.passages import closest_passages
+from trustprop.model.dataset import Dataset
 from trustprop.model.records import CONTRIBUTION
 from trustprop.ranking.network import Network
 from trustprop.ranking.subject import CLOSE, EVERYTHING, Subject
@@ -28,19 +29,22 @@ def cited(parts: pl.DataFrame, top: int) -> tuple[pl.DataFrame, pl.DataFrame]:
 
 def quotes(network: Network, subject: Subject, records: pl.Series) -> pl.Series:
     """The passage of each post that is closest to the subject. Null where there is no text."""
-    dataset = network.dataset
     if not records.count():
         return pl.Series("quote", [None] * len(records), pl.String)
-    rows = records.to_frame("record").with_columns(dataset.recorded("kind", records))
-    rows = rows.join(dataset.posts["record", "thread"], "record", "left", maintain_order="left")
-    # The words of a merged change are those with which its author opened the pull request.
-    written = rows.select(pl.when(kind=CONTRIBUTION).then("thread").otherwise("record")).to_series()
-    texts = dataset.recorded("text", written)
+    texts = own_words(network.dataset, records)
     if subject is EVERYTHING:
-        return closest_passages(texts, {})
+        return closest_passages(texts, [{}] * len(texts))
     terms = subject.terms(network)
     heaviest = max(terms.values(), default=1) or 1
     weights = {stem: _VOCABULARY_PART * each for stem, each in vocabulary(network, subject).items()}
     weights |= {term.stem: 1 + each / heaviest for term, each in terms.items() if term.stem}
     spelt = {term: 1 + each / heaviest for term, each in terms.items() if not term.stem}
-    return closest_passages(texts, weights, spelt)
+    return closest_passages(texts, [weights] * len(texts), spelt)
+
+
+def own_words(dataset: Dataset, records: pl.Series) -> pl.Series:
+    """Each post's text. A merged change has that with which its author opened the pull request."""
+    rows = records.to_frame("record").with_columns(dataset.recorded("kind", records))
+    rows = rows.join(dataset.posts["record", "thread"], "record", "left", maintain_order="left")
+    written = rows.select(pl.when(kind=CONTRIBUTION).then("thread").otherwise("record")).to_series()
+    return dataset.recorded("text", written)

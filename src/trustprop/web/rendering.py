@@ -23,7 +23,8 @@ TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 
-_SENTENCES = ("detail", "reason", "best", "meaning")  # shown under their row, at its full width
+# Shown under their row, at its full width.
+_SENTENCES = ("detail", "reason", "quote", "best", "meaning")
 _PERCENTAGES = ("quality", "fit", "weight")
 # For a column of text, the column that holds its link.
 _LINKS = {"detail": "link", "reason": "link", "answer": "link", "title": "question_link"}
@@ -107,7 +108,8 @@ def _sentences(name: str, row: dict[str, Any]) -> list[Cell]:
     if name == "best":
         titled = (each for each in row[name] or () if each["title"])
         return [Cell(f"On “{each['title']}”", _if_https(each["link"])) for each in titled]
-    return [Cell(row[name], _if_https(row.get(_LINKS.get(name, ""))))] if row[name] else []
+    text = f"“{row[name]}”" if name == "quote" else row[name]
+    return [Cell(text, _if_https(row.get(_LINKS.get(name, ""))))] if row[name] else []
 
 
 def _has_values(column: pl.Series) -> bool:

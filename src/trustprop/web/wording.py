@@ -53,6 +53,11 @@ COLUMNS = {
         "Own list",
         "Above 1, a topic's list suits it better than other topics' lists do.",
     ),
+    "cited_precision": ("On the subject", "The part of the cited threads that had the tag."),
+    "with_related": (
+        "With related posts",
+        "The same, with posts that are only related counted in.",
+    ),
     "precision_at_1": ("First is right", "How often the first suggestion really answered."),
     "recall_at_10": ("In top ten", "The part of the real answerers who were in the top ten."),
     "mse": ("MSE", "Mean squared error. Lower is better."),

@@ -62,7 +62,9 @@ def route(
     top: Annotated[int | None, TOP] = None,
     **options: Unpack[TrustOptions],
 ) -> pl.DataFrame:
-    """Who should answer: `question`, `person`, `name`, `score`, evidence, `reason` and `link`.
+    """Who should answer: `question`, `person`, `name`, `score`, evidence, and a `reason`.
+
+    A reason that cites a post has its `link`, and a `quote` from it.
 
     Give one question's `text`, with its `tags` and `asker` if known; or a posts table of
     `questions`. A question's scores sum to 1, its asker is never listed, and `top` is 10.

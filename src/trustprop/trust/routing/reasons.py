@@ -4,8 +4,10 @@ import numpy as np
 import polars as pl
 
 from trustprop.base.arrays import Flags, Floats, Ints
+from trustprop.index.passages import closest_passages
 from trustprop.model.records import REVIEW
 from trustprop.ranking.network import Network
+from trustprop.trust.citing import own_words
 from trustprop.trust.ledger import Ledger
 from trustprop.trust.routing.questions import Questions, tag_rows
 from trustprop.trust.routing.router import Routed
@@ -47,12 +49,15 @@ class Closest:
         )
         self._cited: list[int | None] = []  # rows of the work
         self._reasons: list[str | None] = []  # each with {} for the cited thread's title
+        self._asked: list[dict[str, float]] = []  # the weights of each row's question, by stem
 
     def add(self, found: Routed, question: Questions, people: Ints) -> None:
         """`question` is a batch of one."""
         closeness = self._closeness(found, question, people)
         is_tagged = (self._tags @ question.tags.toarray()[0]) > 0
-        named = set(question.named.indices)
+        named, stems = set(question.named.indices), self._index.stems["stem"]
+        asked = dict(zip(stems.gather(question.words.indices), question.words.data, strict=True))
+        self._asked += [asked] * len(people)
         starts, ends = (np.searchsorted(self._author, people, side) for side in ("left", "right"))
         for person, theirs in zip(people, map(slice, starts, ends), strict=True):
             if not found.scores[person]:
@@ -68,14 +73,18 @@ class Closest:
             self._reasons.append(" ".join(sentences) or otherwise)
 
     def columns(self) -> list[pl.Series]:
-        """`reason` and `link`, for each person added."""
+        """`reason`, `link` and `quote`, for each person added."""
         cited = self._work.select("record", "thread")[pl.Series(self._cited, dtype=pl.UInt32)]
         titles = self._dataset.recorded("title", cited["thread"])
         reasons = [
             reason and reason.format(f"“{title}”" if title else "the one linked")
             for reason, title in zip(self._reasons, titles, strict=True)
         ]
-        return [pl.Series("reason", reasons, pl.String), self._dataset.links(cited["record"])]
+        return [
+            pl.Series("reason", reasons, pl.String),
+            self._dataset.links(cited["record"]),
+            closest_passages(own_words(self._dataset, cited["record"]), self._asked),
+        ]
 
     def _closeness(self, found: Routed, question: Questions, people: Ints) -> Floats:
         """For these people's work in similar threads, the lesser of the two cosines; or else 0."""

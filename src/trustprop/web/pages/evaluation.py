@@ -30,6 +30,7 @@ _TASKS = {
 _TABLES = {
     "knowledge": "Who knows a topic",
     "about": "Who knows a typed subject",
+    "cited": "Are the cited posts on the subject?",
     "quality": "Whose answer is better",
     "accuracy": "Who will answer next",
     "hits": "How often a suggestion answered",

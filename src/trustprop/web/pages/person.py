@@ -106,8 +106,9 @@ def _parts(parts: pl.DataFrame, view: View, on: str) -> Section:
         is_warned = "distrust" in parts["part"]
         title = "Who praised them, and who warned" if is_warned else "Who stands behind their score"
         return Section(title, note, Table("parts", rows, ("name", "weight", "detail"), 10))
-    note = f"These add up to their score {on}. The weightiest come first."
-    table = Table("parts", parts.rename({"detail": "answer"}), ("answer", "amount"), 5)
+    note = f"These add up to their score {on}. "
+    note += "The closest to it come first." if view.subject else "The weightiest come first."
+    table = Table("parts", parts.rename({"detail": "answer"}), ("answer", "amount", "quote"), 5)
     return Section("Their best answers", note, table)
 
 

@@ -73,6 +73,6 @@ def route_page(community: Community, view: View, text: str, tags: str, asker: st
         "First come those who are likeliest to answer, by how active they are now and what they"
         " answered before. A post is cited only if it is close to the question."
     )
-    table = Table("people", rows, ("name", "fit", "last_active", "reason"), 10)
+    table = Table("people", rows, ("name", "fit", "last_active", "reason", "quote"), 10)
     sections = [Section("Whom to ask", note, table), Section("Your question", form=form)]
     return Page("Who should answer?", lead, sections, warnings=warnings)

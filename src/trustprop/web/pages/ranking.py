@@ -8,7 +8,7 @@ import polars as pl
 
 import trustprop
 from trustprop import Community
-from trustprop.base.notes import counted
+from trustprop.base.notes import Caveat, counted, tell
 from trustprop.web.blocks import Field, Form, Page, Section, Table
 from trustprop.web.figures import circle
 from trustprop.web.view import View
@@ -31,7 +31,13 @@ def ranking_page(community: Community, view: View) -> Page:
         size += f" {counted(posts, 'post')}"
         size += f", with words such as {', '.join(words.split())}." if words else "."
         view = replace(view, topic=title)
-    leaders = most_trusted(community, view)
+    result = trustprop.run(most_trusted, community, view)
+    leaders, caveats = result.value, []
+    for each in result.notes:
+        if isinstance(each, Caveat):
+            caveats.append(each.text)
+        else:
+            tell(each)
     assert leaders.table
     rows = leaders.table.rows.filter(pl.col("score") > 0)
     sections = [leaders, *most_distrusted(community, view, leaders.table.rows)]
@@ -47,7 +53,8 @@ def ranking_page(community: Community, view: View) -> Page:
         overall = "Knows most" if community.dataset.answers.height else "Most trusted"
         other = replace(view, active=not view.active).ranking_address()
         switch = {overall: other if view.active else "", "Active now": "" if view.active else other}
-    return Page(title, _lead(view, rows) + size, sections, view.stated(community), switch)
+    lead = " ".join(caveats) or _lead(view, rows)
+    return Page(title, lead + size, sections, view.stated(community), switch)
 
 
 def ranked(community: Community, view: View) -> pl.DataFrame:
@@ -98,9 +105,8 @@ def most_distrusted(
 
 
 def _with_best(community: Community, view: View, rows: pl.DataFrame) -> pl.DataFrame:
-    best = trustprop.best_answers(
-        community, rows["person"].to_list(), from_=view.viewer or None, **view.on_subject
-    )
+    options = view.on_subject | {"from_": view.viewer or None, "active": view.active}
+    best = trustprop.best_answers(community, rows["person"].to_list(), **options)
     best = best.group_by("person").agg(best=pl.struct("title", "link"))
     return rows.join(best, "person", "left", maintain_order="left")
 
@@ -110,12 +116,15 @@ def _lead(view: View, rows: pl.DataFrame) -> str:
         return "Nobody here has earned trust" + (" on this subject." if view.subject else ".")
     first, *others = rows["name"].head(_NAMED)
     about = f"“{view.about}”" if view.about else view.topic
-    if view.active:
+    is_quiet = "around" in rows and not rows["around"][0]
+    if view.active and is_quiet:
+        lead = f"{first} was the most active" + (f" on {about}" if about else "")
+    elif view.active:
         lead = f"{first} is the best person to ask" + (f" about {about} now" if about else " now")
     else:
         lead = f"{first} knows most about {about}" if about else f"{first} is the most trusted"
     lead += f", ahead of {' and '.join(others)}." if others else "."
-    if "around" in rows and not rows["around"][0]:
+    if is_quiet:
         present = next(iter(rows.filter("around")["name"]), None)
         lead += f" But {first} has gone quiet"
         lead += f"; {present} is still around." if present else "."
