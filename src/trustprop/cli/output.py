@@ -97,7 +97,7 @@ def _show_table(rows: pl.DataFrame, is_whole: bool = False) -> None:
     while not fits() and len(columns) > _LEAST_COLUMNS:
         for name in _spare(rows, list(columns), is_whole):
             del columns[name]
-            left_out += [name] if name in rows else []
+            left_out += [name] if name in rows and (is_whole or rows[name].count()) else []
     left_out.sort(key=rows.columns.index)
     header, rule, *lines = (
         "  ".join(line).rstrip() for line in zip(*columns.values(), strict=True)
@@ -118,12 +118,12 @@ def _show_table(rows: pl.DataFrame, is_whole: bool = False) -> None:
 
 def _spare(rows: pl.DataFrame, shown: list[str], is_whole: bool) -> list[str]:
     """The columns to leave out next. The two ends of an interval go together."""
-    empty = [[name] for name in shown if name in rows and not rows[name].count()]
+    empty = [name for name in shown if name in rows and not rows[name].count()]
     is_repeated = {"person", "name"} <= {*shown} and rows["name"].equals(rows["person"])
     repeated = [["name"]] if is_repeated else []
     if "topic" in shown and rows["topic"].n_unique() == 1:
         repeated.append(["topic"])
-    spare = [] if is_whole else [*empty, *repeated, *_SPARE]
+    spare = [] if is_whole else [*filter(None, [empty]), *repeated, *_SPARE]
     last = shown[-2:] if shown[-1].endswith("high") else shown[-1:]
     return next((names for names in spare if {*names} <= {*shown}), last)
 

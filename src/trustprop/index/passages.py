@@ -12,6 +12,7 @@ LONGEST = 220
 """Characters in a quotation."""
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
+_ASKS = 0.5  # for a passage that asks, since answers often begin by repeating the question
 _ENOUGH = 60  # characters; a shorter sentence is read together with the next
 
 
@@ -32,6 +33,7 @@ def closest_passages(
     score = pl.lit(pl.Series(scores, dtype=pl.Float64))
     for term, weight in (spelt or {}).items():
         score += weight * pl.col("quote").str.contains(term.pattern)
+    score *= pl.when(pl.col("quote").str.ends_with("?")).then(_ASKS).otherwise(1)
     ranked = rows.sort("text", -score, maintain_order=True)
     return ranked.unique("text", keep="first", maintain_order=True)["quote"]
 

@@ -14,7 +14,7 @@ from trustprop.model.dataset import Dataset
 
 _SATURATION, _BY_LENGTH = 3.0, 0.5  # BM25's k1 and b
 _OWN_WORDS = 0.5  # beside the title and the opening, which say what a thread is about
-_BEST_THREADS = 10
+_FULL = 4  # a term in the title gives about 3, and the rest comes from using it again
 
 
 def postings(dataset: Dataset, index: ThreadIndex, term: Term) -> pl.DataFrame:
@@ -49,29 +49,26 @@ def search(
     """For each post, from the `postings` of each term: its coverage, which is the part of the
     terms that it or its thread's opening has, and its strength:
 
-        Σ idf × (in the title + BM25 of title and opening + half the BM25 of the post)
+        (in the title + BM25 of title and opening + half the BM25 of the post) / 4
 
-    Strength is scaled so that strength × coverage² is 1 in the mean of the ten best threads.
+    in the mean over the terms, weighted by their IDF. It is about 1 in a thread that is all about
+    them, however few such threads there are.
     """
     posts = dataset.posts
     thread, is_answer, length = (posts[c].to_numpy() for c in ("thread", "is_answer", "length"))
     usual = sums(is_answer, length, 2) / sums(is_answer, None, 2).clip(1)
     (asked, asked_terms), (own, own_terms) = np.zeros((2, len(credit))), np.zeros((2, len(thread)))
-    for found in terms:
+    idfs = np.array([idf_of(dataset, found, credit) for found in terms])
+    for found, part in zip(terms, idfs / idfs.sum(), strict=True):
         post, count, in_title = (found[c].to_numpy() for c in ("post", "count", "in_title"))
-        idf, is_reply = idf_of(dataset, found, credit), is_answer[post]
+        is_reply = is_answer[post]
         relative_length = length[post] / usual.clip(1)[is_reply.astype(int)]
         half = _SATURATION * (1 - _BY_LENGTH + _BY_LENGTH * relative_length)
         bm25 = (_SATURATION + 1) * count / (count + half)
         openings, replies = thread[post[~is_reply]], post[is_reply]
-        asked[openings] += idf * (in_title + bm25)[~is_reply]
+        asked[openings] += part * (in_title + bm25)[~is_reply]
         asked_terms[openings] += 1
-        own[replies] += idf * bm25[is_reply]
+        own[replies] += part * bm25[is_reply]
         own_terms[replies] += ~np.isin(thread[replies], openings)
     coverage = (asked_terms[thread] + own_terms) / max(len(terms), 1)
-    strength = asked[thread] + _OWN_WORDS * own
-    hits, best = np.flatnonzero(is_answer & (strength > 0)), np.zeros(len(credit))
-    np.maximum.at(best, thread[hits], strength[hits] * coverage[hits] ** 2)
-    best *= credit if (best * credit).any() else 1
-    top = np.sort(best[best > 0])[-_BEST_THREADS:]
-    return coverage, strength / (top.mean() if len(top) else 1)
+    return coverage, (asked[thread] + _OWN_WORDS * own) / _FULL

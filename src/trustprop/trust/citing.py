@@ -20,9 +20,7 @@ def cited(parts: pl.DataFrame, top: int) -> tuple[pl.DataFrame, pl.DataFrame]:
     """
     is_close = pl.col("closeness") >= CLOSE
     ties = [name for name in ("record", "giver") if name in parts]
-    parts = parts.sort(
-        pl.col("closeness") * is_close, pl.col("amount").abs(), *ties, descending=True
-    )
+    parts = parts.sort("closeness", pl.col("amount").abs(), *ties, descending=True)
     count = min(top, parts.filter(is_close).height or top) or parts.height
     return parts.head(count), parts.slice(count)
 

@@ -36,8 +36,8 @@ class Closest:
         openings = posts.filter(is_answer=False).drop("is_answer")
         work = counted_work(book).join(openings, "thread", "left")
         self._work = work = work.sort("author", "created", "record")
-        self._thread, self._author, self._weight = (
-            work[name].to_numpy() for name in ("thread", "author", "weight")
+        self._thread, self._author, self._is_work = (
+            work[name].to_numpy() for name in ("thread", "author", "is_work")
         )
         self._opening = work["opening"].cast(pl.Int64).fill_null(-1).to_numpy()
         self._tags = tag_rows(dataset, dataset.posts["topics"].gather(work["post"]))
@@ -64,7 +64,7 @@ class Closest:
                 self._cited.append(None)
                 self._reasons.append(None)
                 continue
-            fit = closeness[theirs] * self._weight[theirs]
+            fit = closeness[theirs] * self._is_work[theirs]
             # Among equals, the latest.
             self._cited.append(int(theirs.stop - 1 - fit[::-1].argmax()) if fit.any() else None)
             sentences = [_NAMED] * (person in named)
