@@ -13,7 +13,7 @@ from trustprop.model.records import TEXTS
 
 _PARTS = re.compile(r'["“„«]([^"“”„«»]+)["“”»]|(\S+)')
 _AROUND = re.compile(r"^[^\w.$]+|^\.{2,}|['’]s\W*$|[^\w+#]+$")  # punctuation, and a possessive
-_IDENTIFIER = re.compile(r"[^\W_](?:_+|::)[^\W_]|^[_.$]\w|^\w+(?:\.\w+)+$")
+_IDENTIFIER = re.compile(r"[^\W_](?:_+|::|=)[^\W_]|^[_.$]\w|^\w+(?:\.\w+)+$")
 _BETWEEN = re.compile(r"[-/,;:()]+")
 _UNINDEXED = re.compile(r"\d[\w.]*|\w+(?:\+\+?|#)\w*|[b-hj-zB-HJ-Z]")  # 2D, 3.2, C++, C#, R
 _JOINERS = r"[\s_-]+"

@@ -93,7 +93,10 @@ class ByAnswers(Method):
     def caveat(self, query: Query) -> str | None:
         if (answers := self.earned(query)).is_empty():
             return None
-        return reasons.thin_evidence(answers, query.subject, self.active)
+        if not (thin := reasons.thin_evidence(answers, query.subject, self.active)):
+            return None
+        missed = reasons.unbacked_answer(self.network, self.ledger(query), answers, query.subject)
+        return f"{thin} {missed}" if missed else thin
 
     def earned(self, query: Query) -> pl.DataFrame:
         """The answers that count on the subject, each with the `amount` that it adds. Those of the
@@ -119,7 +122,7 @@ class ByAnswers(Method):
         answers = _scaled(answers, "allowed", within_venues(answers, limits.as_witnessed))
 
         present: Floats = np.ones(answers.height)
-        may_lead = answers["is_close"] & answers["is_work"]
+        may_lead = answers["is_work"]
         if self.active:
             present = within_venues(answers, partial(presence_on, network, book))
             may_lead &= pl.Series(within_venues(answers, partial(is_current, network, book)) > 0)

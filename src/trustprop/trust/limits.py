@@ -4,23 +4,21 @@
 import numpy as np
 import polars as pl
 
-from trustprop.base.arrays import NOBODY, Floats, Ints, sums
+from trustprop.base.arrays import NOBODY, Flags, Floats, Ints, sums
+from trustprop.ranking.subject import CLOSE
 
 _FOR_ONE_ASKER = 2  # times the best answer for them
-_OF_THE_REST = 0.1  # so that a regular's regular asker still counts
 _JUST_BEHIND = (0.9, 0.99)  # times the last leader's score: a range, so that the order is kept
 _LEADERS = 3
 
 
 def for_one_asker(answers: pl.DataFrame) -> Floats:
     """Two people can stage any number of threads, so all answers for one asker add at most twice
-    the best of them, and a tenth of what the author's other answers add."""
+    the best of them."""
     author, asker, amount = (answers[c].to_numpy() for c in ("author", "asker", "amount"))
     _, pair = np.unique((author.astype(np.int64) << 32) + asker, return_inverse=True)
-    total = sums(pair, amount, 0)[pair]
-    rest = sums(author, amount, 0)[author] - total
-    most = _FOR_ONE_ASKER * _largest(pair, amount) + _OF_THE_REST * rest
-    return np.where(asker == NOBODY, 1, _within(most, total))
+    kept = _within(_FOR_ONE_ASKER * _largest(pair, amount), sums(pair, amount, 0)[pair])
+    return np.where(asker == NOBODY, 1, kept)
 
 
 def as_witnessed(answers: pl.DataFrame) -> Floats:
@@ -31,15 +29,23 @@ def as_witnessed(answers: pl.DataFrame) -> Floats:
 
 
 def behind_leaders(answers: pl.DataFrame) -> Floats:
-    """People with no answer that `may_lead` keep their order, behind the first three who do."""
+    """The first three places are kept for people with a close answer that `may_lead`, and if there
+    are fewer, for those who come closest. The others keep their order."""
     author = answers["author"].to_numpy()
     scores = sums(author, answers["amount"], 0)
-    is_fit = sums(author, answers["may_lead"], len(scores)) > 0
-    ahead = np.sort(scores[is_fit & (scores > 0)])[-_LEADERS:]
-    if not len(ahead):
-        return np.ones(answers.height)
-    most = ahead[0] * np.interp(scores, (0, scores.max()), _JUST_BEHIND)
-    return np.where(is_fit, 1, _within(most, scores))[author]
+    closest = np.zeros(len(scores))
+    np.maximum.at(closest, author, (answers["closeness"] * answers["may_lead"]).to_numpy())
+    bar = np.sort(closest[closest > 0])[-_LEADERS:].min(initial=CLOSE)
+    lowered = _behind(_behind(scores, closest >= bar), closest >= CLOSE)
+    return _within(lowered, scores)[author]
+
+
+def _behind(scores: Floats, is_fit: Flags) -> Floats:
+    if not is_fit.any():
+        return scores
+    last = np.sort(scores[is_fit])[-_LEADERS:][0]
+    most = last * np.interp(scores, (0, scores.max()), _JUST_BEHIND)
+    return np.where(is_fit, scores, np.minimum(scores, most))
 
 
 def _largest(group: Ints, values: Floats) -> Floats:

@@ -12,7 +12,7 @@ from trustprop.model.records import CONTRIBUTION, REVIEW
 from trustprop.model.venues import by_venue
 from trustprop.ranking.method import Method, Query, parts_from
 from trustprop.ranking.network import Network
-from trustprop.ranking.subject import Subject
+from trustprop.ranking.subject import CLOSE, Subject
 from trustprop.trust.ledger import Ledger
 from trustprop.trust.standing import established_in, evidence_of
 
@@ -29,7 +29,7 @@ def answer_parts(
     for sentence, row in zip(told, answers.iter_rows(named=True), strict=True):
         kind = "pull request" if row["is_contribution"] else "answer"
         kinds.append(kind if row["is_close"] else f"related {kind}")
-        fit = _fit(network, subject, row["is_close"])
+        fit = _fit(network, subject, row)
         details.append(" ".join(filter(None, (sentence, fit, _discount(row)))))
     rows = answers.with_columns(
         kind=pl.Series(kinds, dtype=pl.String), told=pl.Series(details, dtype=pl.String)
@@ -70,10 +70,12 @@ def what_happened(dataset: Dataset, book: Ledger, answers: pl.DataFrame) -> list
     return sentences
 
 
-def _fit(network: Network, subject: Subject, is_close: bool) -> str | None:
+def _fit(network: Network, subject: Subject, answer: dict[str, Any]) -> str | None:
     """A typed subject gets no verdict, since the quotation lets the reader judge."""
-    if not is_close:
+    if not answer["closeness"]:
         return "It is only related, by its words."
+    if not answer["is_close"]:
+        return "It only touches on the subject."
     if subject.topic(network) is None or network.labels.are_own:
         return None
     return f"{'Guessed to be in' if network.labels.are_discovered else 'In'} {subject.name}."
@@ -101,10 +103,27 @@ def thin_evidence(answers: pl.DataFrame, subject: Subject, is_active: bool) -> s
     if is_active and not close["may_lead"].any():
         return f"The evidence is thin: nobody who is still around has answered on {name} lately."
     if (threads := close["thread"].n_unique()) < _ENOUGH_THREADS:
-        return f"The evidence is thin: answers on {name} are in only {counted(threads, 'thread')}."
+        where = counted(threads, "thread")
+        return f"The evidence is thin: answers that are clearly on {name} are in only {where}."
     if close["author"].is_unique().all():
-        return f"The evidence is thin: nobody has more than one answer on {name}."
+        return f"The evidence is thin: nobody has more than one answer that is clearly on {name}."
     return None
+
+
+def unbacked_answer(
+    network: Network, book: Ledger, earned: pl.DataFrame, subject: Subject
+) -> str | None:
+    """A sentence on an approved answer that earns nothing, if no counted one is closer."""
+    closeness = subject.match(network).closeness
+    answers = book.answers.filter("is_approved", "is_work", backing=0)
+    answers = answers.with_columns(closeness=closeness[answers["post"]]).filter(
+        pl.col("closeness") >= earned["closeness"].to_numpy().max(initial=CLOSE)
+    )
+    best = answers.top_k(1, by=["closeness", "worth", "record"])
+    if not (title := network.dataset.recorded("title", best["thread"]).first()):
+        return None
+    name = network.dataset.persons["name"][best["author"][0]]
+    return f"{name} answered “{title!s}”, but no trusted person stands behind that answer."
 
 
 def tell_standing(method: Method, query: Query, answers: pl.DataFrame, is_active: bool) -> None:
@@ -113,7 +132,9 @@ def tell_standing(method: Method, query: Query, answers: pl.DataFrame, is_active
     name, is_named = dataset.persons["name"][person], query.seeds is not None
     seeds = method.seeds(query)
     if (behind := answers["behind"][0]) < 1:
-        lack = "answer on the subject" if query.subject.name else "substantial answer"
+        lack = (
+            "answer that is clearly on the subject" if query.subject.name else "substantial answer"
+        )
         lately = " lately, or has gone quiet" * is_active
         note(f"{name} has given no {lack}{lately}, so they come after the leaders.")
     for venue, theirs in by_venue(answers).items():

@@ -90,7 +90,7 @@ def _explain_score(request: Request, person: int, top: int) -> pl.DataFrame:
     if others.height:
         rest = others["amount"].to_numpy().sum()
         related = (others["closeness"] < CLOSE).sum()
-        which = f", of which {related:,} only related by their words" if related else ""
+        which = f", of which {related:,} only related to the subject" if related else ""
         row = {"part": "others", "amount": rest, "detail": f"{others.height:,} more{which}"}
         note(f"`top=0` lists the other {others.height:,} too.")
         described = pl.concat([described, pl.DataFrame([row])], how="diagonal_relaxed")
