@@ -18,9 +18,19 @@ _FULL = 4  # a term in the title gives about 3, and the rest comes from using it
 
 
 def postings(dataset: Dataset, index: ThreadIndex, term: Term) -> pl.DataFrame:
-    """Each `post` of an answered thread that has the term, its `count`, and if it is `in_title`."""
-    if term.stem:
-        return index.postings(term.stem)
+    """Each `post` of an answered thread that has the term, its `count`, and if it is `in_title`.
+    An opening post without a title is its own title."""
+    found = index.postings(term.stem) if term.stem else _as_spelt(dataset, term)
+    posts = dataset.posts["record", "is_answer"][found["post"]]
+    is_title = dataset.recorded("title", posts["record"]).is_null() & ~posts["is_answer"]
+    is_title &= ~found["in_title"]
+    return found.with_columns(
+        pl.col("count") + TITLE_REPEATS * is_title.cast(pl.UInt8),
+        in_title=pl.col("in_title") | is_title,
+    )
+
+
+def _as_spelt(dataset: Dataset, term: Term) -> pl.DataFrame:
     tags = pl.col("tags").list.join(" ")
     heading = pl.concat_str("title", tags, separator=" ", ignore_nulls=True)
     found = dataset.records.posts.with_row_index("record").select(

@@ -10,6 +10,7 @@ from trustprop.ranking.subject import CLOSE
 _FOR_ONE_ASKER = 2  # times the best answer for them
 _JUST_BEHIND = (0.9, 0.99)  # times the last leader's score: a range, so that the order is kept
 _LEADERS = 3
+_ABOUT_AS_CLOSE = 0.5  # beside the third closest
 
 
 def for_one_asker(answers: pl.DataFrame) -> Floats:
@@ -35,7 +36,7 @@ def behind_leaders(answers: pl.DataFrame) -> Floats:
     scores = sums(author, answers["amount"], 0)
     closest = np.zeros(len(scores))
     np.maximum.at(closest, author, (answers["closeness"] * answers["may_lead"]).to_numpy())
-    bar = np.sort(closest[closest > 0])[-_LEADERS:].min(initial=CLOSE)
+    bar = _ABOUT_AS_CLOSE * np.sort(closest[closest > 0])[-_LEADERS:].min(initial=CLOSE)
     lowered = _behind(_behind(scores, closest >= bar), closest >= CLOSE)
     return _within(lowered, scores)[author]
 

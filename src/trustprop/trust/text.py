@@ -48,6 +48,11 @@ class Text(Subject):
         closeness = coverage**2 * (strength / _SUREST).clip(max=1)
         return Match(weights, related=_UNMATCHED, sharper=closeness)
 
+    def answers(self, network: Network) -> pl.DataFrame:
+        """Those that have all the typed words, in their own text or in the opening post."""
+        coverage, _ = search(network.dataset, [*self._found(network).values()], own_credit(network))
+        return network.dataset.posts.drop("topics").filter(coverage == 1, "is_answer")
+
     def terms(self, network: Network) -> dict[Term, float]:
         found = self._found(network).items()
         return {term: idf_of(network.dataset, rows, own_credit(network)) for term, rows in found}

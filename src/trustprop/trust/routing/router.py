@@ -42,6 +42,8 @@ WEIGHTS = {
 _NAMED = np.log(10)  # someone whom the question mentions is this much likelier to answer
 _RESEMBLES = 0.05  # the least cosine at which a thread counts as resembling a question
 _GUESSING = 0.25  # the power that flattens the chances where no thread resembles the question
+_WELL_KNOWN = 12  # with h witnessed answers, someone has at most ((h + 1) / 12)² of the score
+_CAPPING_ROUNDS = 3  # lowering some scores lowers the total, and with it the others' limits
 
 _PRIOR_STRENGTH = 7.0  # the starting weights count as about this many questions
 _MOST_WEIGHT = 1.5  # weights stay from 0 to this, so no signal flips its sign or dominates
@@ -108,9 +110,17 @@ def _routed_within(
         offsets = np.where(is_viewer, -np.inf, _offsets(signals, some))
         chances = _chances(signals.habits, matches, offsets, weights)
         chances[~is_familiar] **= _GUESSING
-        for row, scores in enumerate(chances):
+        for row, scores in enumerate(_capped(chances, signals.witnessed)):
             everyone = sums(signals.people, scores / (scores.sum() or 1), network.size)
             yield Routed(everyone, cosines[:, row], bool(is_familiar[row]))
+
+
+def _capped(chances: Floats, witnessed: Floats) -> Floats:
+    """Staged threads can be made to match any question, so a match alone must not win it."""
+    most, lowered = np.minimum((1 + witnessed) / _WELL_KNOWN, 1) ** 2, chances
+    for _ in range(_CAPPING_ROUNDS):
+        lowered = np.minimum(chances, most * lowered.sum(axis=1, keepdims=True))
+    return lowered
 
 
 def fit_router(network: Network) -> RouterFit:

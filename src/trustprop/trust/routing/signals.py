@@ -104,7 +104,10 @@ class Signals:
     def __init__(self, network: Network, book: Ledger, half_life: float | None = None) -> None:
         """The ledger is that of one venue, and has at least one of `counted_answers`."""
         answers = counted_work(book)
-        self.people, self._person = np.unique(answers["author"].to_numpy(), return_inverse=True)
+        self.people, first, self._person = np.unique(
+            answers["author"].to_numpy(), return_index=True, return_inverse=True
+        )
+        self.witnessed = answers["witnessed"].to_numpy()[first]
         weight, times = answers["weight"].to_numpy(), answers["created"]
         clock = None if half_life else times
         age = ages(times, clock)

@@ -105,8 +105,10 @@ def most_distrusted(
 
 
 def _with_best(community: Community, view: View, rows: pl.DataFrame) -> pl.DataFrame:
-    options = view.on_subject | {"from_": view.viewer or None, "active": view.active}
-    best = trustprop.best_answers(community, rows["person"].to_list(), **options)
+    people, viewer = rows["person"].to_list(), view.viewer or None
+    best = trustprop.best_answers(
+        community, people, from_=viewer, active=view.active, **view.on_subject
+    )
     best = best.group_by("person").agg(best=pl.struct("title", "link"))
     return rows.join(best, "person", "left", maintain_order="left")
 
