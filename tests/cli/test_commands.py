@@ -94,9 +94,18 @@ def test_a_wide_table_wraps_its_reasons_and_names_what_it_leaves_out(run, write)
     assert told.stdout.split()[:5] == ["person", "score", "answers", "accepted", "last_active"]
     assert "--format csv also has" in told.stderr and "name" in told.stderr
     lines = run("route", path, "--text", "chain", "--top", 1).stdout.splitlines()
-    (reason,) = trustprop.route(path, "chain", top=1)["reason"]
+    reason, quote = trustprop.route(path, "chain", top=1)["reason", "quote"].row(0)
     assert len(reason) > 100 >= max(map(len, lines))
-    assert " ".join(line.strip() for line in lines[3:]) == reason
+    assert " ".join(line.strip() for line in lines[3:]) == f"{reason} {quote}"
+
+
+def test_empty_columns_are_left_out_together_and_not_mentioned(capsys):
+    empty = dict.fromkeys(("quality", "quality_low", "quality_high"))
+    show(
+        pl.DataFrame({"person": ["p" * 50], "a": 1, "b": 2, "c": 3, "d": "d" * 15, **empty}),
+        "table",
+    )
+    assert "quality" not in "".join(capsys.readouterr())
 
 
 def test_a_wide_report_is_divided_and_loses_no_column(capsys):

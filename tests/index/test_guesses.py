@@ -1,5 +1,6 @@
-"""A guessed label may help a ranking, but is never counted or shown as a fact."""
+"""A guessed label is never counted or shown as a fact."""
 
+import polars as pl
 from repositories import comment, issue, save
 
 import trustprop
@@ -7,17 +8,16 @@ from trustprop.index.labels import DISCOVERED
 from trustprop.web.report import report_html
 
 
-def test_a_guess_is_not_counted_and_its_reason_says_so(tmp_path):
+def test_a_guess_is_not_counted(tmp_path):
     bare = (issue(n, "uma", "Rust", comment(10 * n, "kai"), labels=[]) for n in range(2, 9))
     community = trustprop.load(save(tmp_path, issue(1, "uma", "Rust", comment(11, "omar")), *bare))
     assert trustprop.topics(community)["topic", "posts"].rows() == [("drivetrain", 2)]
     found = trustprop.experts(community, "drivetrain")
-    assert dict(found["person", "answers"].rows()) == {"kai": 0, "omar": 1}
+    assert found.filter(pl.col("answers") > 0)["person", "answers"].rows() == [("omar", 1)]
     assert trustprop.profile(community, "kai").is_empty()
     assert trustprop.alerts(community)["topic"].drop_nulls().to_list() == ["drivetrain"]  # omar's
     assert trustprop.alerts(community, "at-risk").is_empty()
-    for person, words in (("kai", "Guessed to be in drivetrain"), ("omar", "In drivetrain")):
-        assert words in trustprop.explain(community, person, topic="drivetrain")["detail"][0]
+    assert "In drivetrain" in trustprop.explain(community, "omar", topic="drivetrain")["detail"][0]
 
 
 def test_discovered_topics_are_called_guesses(generated):

@@ -41,7 +41,7 @@ def test_a_top_of_zero_opens_the_rest_with_a_row_for_each_answer(community, subj
     leader = job(community, **subject).row(0, named=True)
     few, every = (trustprop.explain(community, leader["person"], top=n, **subject) for n in (3, 0))
     assert few.head(3).equals(every.head(3))
-    assert few.select("part", "detail").row(3) == ("others", f"{every.height - 3} more")
+    assert few["part"][3] == "others" and few["detail"][3].startswith(f"{every.height - 3} more")
     assert [few["amount"].sum(), every["amount"].sum()] == pytest.approx([leader["score"]] * 2)
     assert every["detail"].str.starts_with("Answered “").all()
     assert not every["detail"].str.contains(r"\b(seed|paid)\b").any()

@@ -24,13 +24,20 @@ def votes(tables):
     [
         ({"topic": "chain"}, {"omar": 6, "007": 2, "zoë": 1}),
         ({"topic": "brakes"}, {"omar": 4}),
-        ({"about": "rotors"}, {"omar": 4}),
         ({}, {"omar": 10, "007": 2, "zoë": 1}),
     ],
 )
 def test_a_function_ranks_by_the_subjects_weights(site, subject, expected):
     job = trustprop.experts if subject else trustprop.rank
     assert scores(job(site, method=votes, **subject)) == pytest.approx(expected)
+
+
+def test_typed_words_weigh_more_in_a_title(site):
+    title, text = (
+        scores(trustprop.experts(site, about=w, method=votes)) for w in ("brakes", "rotors")
+    )
+    assert 0 < text.pop("omar") < title.pop("omar") <= 4
+    assert not text and not title
 
 
 def test_its_history_sees_only_the_past(site):

@@ -32,8 +32,9 @@ def test_it_ranks_by_the_posts_that_it_weighs(generated, community):
     overall = trustprop.explain(community, person, top=0)
     in_2022 = overall.filter(pl.col("detail").str.contains("” in 2022"))
     assert 0 < in_2022.height < overall.height
-    assert trustprop.explain(community, person, about="2022", top=0).equals(in_2022)
-    assert leader["score"] == pytest.approx(in_2022["amount"].sum())
+    parts = trustprop.explain(community, person, about="2022", top=0)
+    assert parts["detail"].str.contains("” in 2022").sum() == parts.height == in_2022.height
+    assert leader["score"] == pytest.approx(parts["amount"].sum())
 
 
 def test_it_is_carried_into_the_past(community):

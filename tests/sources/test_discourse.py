@@ -194,8 +194,10 @@ def test_staff_colour_sorted_keys_and_the_forums_own_export(forum, write):
 
 def test_numbered_topics_are_explained_described_and_named(forum, write, tmp_path, run):
     topics = [
-        topic(n, [post(n, 1, "ada"), post(n, 2, "bruno")], category_id=5 + n % 2, title=title)
-        for n, title in enumerate(["Kiln help", "Glaze help"] * 6, 1)
+        topic(n, [post(n, 1, "ada"), post(n, 2, "bruno", tip)], category_id=5 + n % 2, title=title)
+        for n, (title, tip) in enumerate(
+            [("Kiln help", "Fire slowly"), ("Glaze help", "Stir well")] * 6, 1
+        )
     ]
     assert (
         "Add the forum's site.json"

@@ -63,6 +63,18 @@ def test_channels_threads_and_reactions(tmp_path):
     assert trustprop.rank(packed).equals(trustprop.rank(folder))
 
 
+@pytest.mark.parametrize("text", ["Mine\n&gt; theirs", "Mine\n&gt;&gt;&gt; theirs\nand more"])
+def test_what_is_quoted_is_not_the_authors_text(tmp_path, text):
+    folder = export(
+        tmp_path,
+        {
+            "channels": CHANNELS,
+            "gears/2024-03-01": [message(0, "UA", text, 0), message(1, "UB", text, 0)],
+        },
+    )
+    assert trustprop.load(folder).records.posts.collect()["text"].to_list() == ["Mine"] * 2
+
+
 def test_users_json_names_people_and_bots_and_leaks_nothing(tmp_path):
     users = [
         {
@@ -77,7 +89,7 @@ def test_users_json_names_people_and_bots_and_leaks_nothing(tmp_path):
         tmp_path / "export", FILES | {"users": users, "integration_logs": [], "dms": []}
     )
     trustprop.build(folder, store := tmp_path / "store")
-    assert trustprop.rank(store)["name"].to_list() == ["Omar B", "Zoe"]
+    assert set(trustprop.load(store).dataset.persons["name"]) == {"Omar B", "Zoe", "Ines", "Uma"}
     assert not any(word in all_text(store) for word in ("example", "lurker", "ukai"))
 
 

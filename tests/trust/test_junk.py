@@ -109,7 +109,7 @@ def test_an_old_account_that_answers_its_puppet_for_twelve_weeks_reaches_no_top_
     assert all(place > 10 for place in places.values()), places
 
 
-def test_a_ring_that_earns_a_seeds_place_still_holds_little(site):
+def test_a_patient_ring_is_no_seed_and_reaches_no_top_five(site):
     """A seed answers four of the puppet's questions, in two periods, and the owner is accepted."""
     dataset = site.community.dataset
     leader = site.community.find(trustprop.seeds(site.community)["person"][0])
@@ -126,12 +126,11 @@ def test_a_ring_that_earns_a_seeds_place_still_holds_little(site):
     drawn = answers_to(asked.head(4), score=0).with_columns(
         id=pl.format("drawn-{}", "id"), account=pl.lit(account)
     )
-    posts = asked, drawn, answers_to(asked, score=0, accepted=True)
-    added = Records.of(posts=pl.concat(conform("posts", rows) for rows in posts))
-    ring = trustprop.Community(merge([site.community.records, added]), site.community.settings, [])
-    assert CHEAT in trustprop.seeds(ring)["person"]
-    for rows in (
-        trustprop.experts(ring, site.topic, top=0),
-        trustprop.route(ring, site.question, top=0),
-    ):
-        assert rows.filter(person=CHEAT)["score"].sum() < 0.25 * rows["score"].sum()
+    places = site.places(asked, drawn, answers_to(asked, score=0, accepted=True))
+    assert "seeds" not in places
+    assert all(place > 5 for place in places.values()), places
+
+
+def test_filler_on_a_repository_stays_behind_those_who_helped(shared):
+    order = trustprop.rank(shared / "cases/stores/gaming-filler/gamed.json")["person"].to_list()
+    assert {"bo", "cymarsh"} <= set(order[: [*order, "gamer"].index("gamer")])

@@ -10,8 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import trustprop
-from trustprop.trust.evidence import Evidence
-from trustprop.trust.ledger import PASSED_ON, RATE, capped, ledger
+from trustprop.base.arrays import NOBODY
+from trustprop.trust.ledger import PASSED_ON, RATE, ledger
+from trustprop.trust.standing import evidence_of as evidence_in
+from trustprop.trust.witnesses import witnessed
 
 people = st.sampled_from([*"abcdefg", None])
 answers = st.lists(st.tuples(people, st.booleans(), st.integers(-3, 900)), max_size=4)
@@ -27,7 +29,7 @@ def evidence_of(threads):
         rows.append((f"q{number}", None, time, asker, False, 0))
         rows += [(f"a{number}.{n}", f"q{number}", time, *each) for n, each in enumerate(answers)]
     columns = ["id", "parent", "created", "author", "accepted", "score"]
-    return Evidence.of(trustprop.load(pl.DataFrame(rows, columns, orient="row")).dataset, neutral=0)
+    return evidence_in(trustprop.load(pl.DataFrame(rows, columns, orient="row")).network)
 
 
 def slow_period(acts, answers, weight):
@@ -64,11 +66,12 @@ def slow_period(acts, answers, weight):
 
 @given(threads, st.sampled_from([0, 0.25, 1]), st.sets(st.integers(1, 6)))
 def test_the_ledger_of_any_small_community(threads, second, group):
-    """Three checks in one, since most of the time goes into building the evidence."""
+    """Four checks in one, since most of the time goes into building the evidence."""
     evidence = evidence_of(threads)
     answers_vouch_for_askers_and_acceptances_for_authors(evidence, threads)
     the_ledger_equals_a_loop_over_its_rules(evidence, second)
     a_group_backs_at_most_a_multiple_of_what_it_was_given_in_a_period(evidence, list(group))
+    the_witnesses_equal_a_loop_over_their_rule(evidence, group | {0})
 
 
 def answers_vouch_for_askers_and_acceptances_for_authors(evidence, threads):
@@ -107,14 +110,32 @@ def a_group_backs_at_most_a_multiple_of_what_it_was_given_in_a_period(evidence, 
         assert (own * theirs["worth"]).sum() <= limit + 1e-9
 
 
+def the_witnesses_equal_a_loop_over_their_rule(evidence, seeds):
+    """The first person is the only founder."""
+    work = evidence.answers.filter("is_work")["thread", "author", "asker"].rows()
+    present = [row[:2] for row in work] + evidence.answers["thread", "asker"].rows()
+    present += evidence.acts["thread", "giver"].rows()
+    everyone = range(evidence.people)
+    expected = [np.inf] + [0] * (evidence.people - 1)
+
+    def best(witnesses):
+        return max((expected[person] for person in witnesses if person in seeds), default=0)
+
+    for _ in range(30):
+        for person in everyone[1:]:
+            levels = []
+            for asker in {asker for _, author, asker in work if author == person}:
+                own = [thread for thread, *pair in work if pair == [person, asker]]
+                *others, top = sorted(best(p for t, p in present if t == each) for each in own)
+                helpers = [author for _, author, helped in work if helped == asker != NOBODY]
+                levels += [*others, max(top, best(helpers))]
+            expected[person] = max(h for h in range(20) if sum(n >= h for n in levels) >= h)
+    is_seed, unseen = np.isin(everyone, list(seeds)), np.zeros(evidence.answers.height, bool)
+    assert witnessed(evidence, is_seed, np.isin(everyone, 0), unseen).tolist() == expected
+
+
 @pytest.mark.parametrize(("week", "backing"), [(0, 1), (9, 0)])
 def test_old_trust_backs_no_new_answer(week, backing):
     evidence = evidence_of([("c", week, [("b", False, 0)])])
     book = ledger(evidence, np.eye(3)[0])
     assert book.answers.filter(asker=2)["backing"].item() == pytest.approx(backing)
-
-
-def test_a_cap_lowers_only_those_above_their_allowance():
-    found = capped(np.array([90.0, 5, 5]), np.array([0.1, 1, 1]))
-    assert found[1:].tolist() == [5, 5]
-    assert found[0] / found.sum() == pytest.approx(0.1, abs=0.01)

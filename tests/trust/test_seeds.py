@@ -1,6 +1,6 @@
 """Who becomes a starting point of trust."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -8,8 +8,9 @@ import polars as pl
 import pytest
 
 import trustprop
-from trustprop.trust.evidence import PERIODS, Evidence
+from trustprop.trust.evidence import PERIODS
 from trustprop.trust.seeds import established
+from trustprop.trust.standing import evidence_of
 
 COLUMNS = ["id", "parent", "author", "created", "accepted", "score"]
 
@@ -47,39 +48,38 @@ def slow_seeds(evidence, founders):
 
     early = [each for each in answers if each["period"] < 2]
     givers = Counter(taker for _, taker in recognised(0, 1))
-    liked = Counter(each["author"] for each in early if each["score"] > 0)
-    answered = Counter(each["author"] for each in early)
-    order = sorted(answered, key=lambda p: (-givers[p], -liked[p], -answered[p], p))
+    chosen = Counter()
+    for each in early:
+        chosen[each["author"]] += each["heeded"] * each["is_chosen"]
+    order = sorted((p for p in chosen if chosen[p] >= 1), key=lambda p: (-givers[p], -chosen[p], p))
     seeds = dict.fromkeys(order[:founders], (0, "founder"))
-    history, wide = defaultdict(list), Counter()
+    voiced = Counter()
     for period in range(PERIODS):
         replies = [act for act in acts if act["kind"] == "reply" and act["period"] == period]
         helped = {(act["taker"], act["thread"]) for act in replies if act["giver"] in seeds}
-        pairs, earned = recognised(period), Counter()
+        pairs, merit = recognised(period), Counter()
         for (giver, taker), count in pairs.items():
             has = sum(asker == giver for asker, _ in helped)
             gives = sum(n for (who, _), n in pairs.items() if who == giver)
-            earned[taker] += min(count * (1 if giver in seeds else min(has / gives, 1)), 2)
-        for person in earned.keys() - seeds.keys():
-            history[person].append(earned[person])
-            merit, periods = sum(history[person]), sum(each >= 1 for each in history[person])
-            if merit >= 15 or (merit >= 4 and periods >= 2):
-                seeds[person] = (period, "merit")
+            voiced[giver, taker] += count * (1 if giver in seeds else min(has / gives, 1))
+        for (_, taker), voice in voiced.items():
+            merit[taker] += min(voice, 1)
+        so_far = Counter(taker for _, taker in recognised(*range(period + 1)))
+        known = [p for p in so_far if so_far[p] >= 6 and p not in seeds]
+        seeds |= {p: (period, "merit") for p in known if round(merit[p], 9) >= 5}
         givers = Counter(taker for _, taker in pairs)
-        wide.update(person for person, count in givers.items() if count >= 3)
         working = Counter(each["author"] for each in answers if each["period"] == period)
         vacancies = 5 - sum(working[person] >= 3 for person in seeds)
-        heirs = [p for p in givers if p not in seeds and wide[p] >= 2 and sum(history[p]) > 0]
-        if period < PERIODS - 1:
-            for person in sorted(heirs, key=lambda p: (-givers[p], p))[: max(vacancies, 0)]:
-                seeds[person] = (period, "heir")
+        heirs = [p for p in known if p not in seeds and merit[p] > 0 and givers[p]]
+        for person in sorted(heirs, key=lambda p: (-givers[p], p))[: max(vacancies, 0)]:
+            seeds[person] = (period, "heir")
     return seeds
 
 
 def test_the_seeds_equal_a_loop_over_their_rules():
     rules = set()
     for seed, founders in enumerate([1, 1, 2, 3, 5, 8]):
-        evidence = Evidence.of(trustprop.load(drifting(seed)).dataset, neutral=0)
+        evidence = evidence_of(trustprop.load(drifting(seed)).network)
         found, expected = established(evidence, founders), slow_seeds(evidence, founders)
         assert dict(found["person", "period"].rows()) == {
             person: period for person, (period, _) in expected.items()

@@ -2,14 +2,13 @@ from dataclasses import replace
 
 import polars as pl
 import pytest
-from samples import scores
+from samples import scores, tip
 
 import trustprop
 from trustprop import Ring
 from trustprop.synthetic.rings import SHAPES
 
 IS_FAKE = pl.col("person").str.starts_with("fake-")
-BREAD = "dough flour yeast crust oven starter knead loaf"
 JOBS = {
     "experts": lambda community: trustprop.experts(community, "bread", top=0),
     "rank": lambda community: trustprop.rank(community, top=0),
@@ -86,11 +85,13 @@ def test_standing_passes_to_a_generation_that_never_met_the_founders():
 
 
 def with_fakes(generated, rows):
-    """Rows of (id, parent, author), as the newest posts, all in the same words and long enough
-    to count in full."""
+    """Rows of (id, parent, author), as the newest posts, on bread, and each long and new
+    enough to count in full."""
     posts = generated.posts.cast({"id": pl.String, "parent": pl.String, "author": pl.String})
     fakes = pl.DataFrame(rows, ["id", "parent", "author"], orient="row").with_columns(
-        created=posts["created"].max(), tags=pl.lit("bread"), body=pl.lit(BREAD)
+        created=posts["created"].max(),
+        tags=pl.lit("bread"),
+        body=pl.Series([f"dough flour {tip(n)}" for n in range(len(rows))]),
     )
     return trustprop.load(pl.concat([posts, fakes], how="diagonal_relaxed"))
 

@@ -173,7 +173,7 @@ def test_each_piece_of_advice_says_what_it_is_about(community):
 
 
 def test_a_large_score_is_written_in_full():
-    rows = [(2 * n, None, f"asker{n % 5}", False) for n in range(1500)]
+    rows = [(2 * n, None, f"asker{n}", False) for n in range(1500)]
     rows += [(2 * n + 1, 2 * n, "ada", True) for n in range(1500)]
     posts = pl.DataFrame(
         rows, ["id", "parent", "author", "accepted"], orient="row", infer_schema_length=None

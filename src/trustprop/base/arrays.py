@@ -25,6 +25,13 @@ def sums(groups: Ints | pl.Series, values: ArrayLike | None, count: int) -> Floa
     return np.bincount(groups, weights, count).astype(float, copy=False)
 
 
+def maxima(groups: Ints, values: Floats, count: int) -> Floats:
+    """The largest of 0 and the `values` in each group, for at least `count` groups."""
+    found = np.zeros(max(count, int(groups.max()) + 1) if len(groups) else count)
+    np.maximum.at(found, groups, values)
+    return found
+
+
 def flatten(lists: pl.Series) -> tuple[Ints, Ints]:
     """A column of lists as (starts, values): list i is `values[starts[i]:starts[i + 1]]`."""
     values = lists.explode(empty_as_null=False, keep_nulls=False).to_physical()

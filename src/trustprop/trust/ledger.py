@@ -22,6 +22,7 @@ PASSED_ON = 0.7
 RATE = 8.0
 """The worth that one unit of trust backs: about four ordinary answers."""
 
+_THREAD_BACKS = 6  # the most worth that an asker backs in a thread, so a crowd cannot drain them
 _LEAST_COST = 0.01  # even a worthless answer costs something, so that its backing is defined
 _LEAST_SEEDS_TO_CAP = 5  # fewer seeds make a personal view, in which scores are not capped
 _TOLERANCE = 1e-12
@@ -128,9 +129,10 @@ def _backed(
 ) -> pl.DataFrame:
     """An answer is backed first from its asker's account, then from what is left in its author's.
     A seed's answer is backed in full without either."""
-    unseeded = 1 - weight[author]
+    thread, unseeded = answers["thread"].to_numpy(), 1 - weight[author]
     cost = np.maximum(answers["worth"].to_numpy(), _LEAST_COST) * unseeded
-    from_asker = _pro_rata(RATE * kept, asker, cost)
+    claimed = cost * _THREAD_BACKS / np.maximum(sums(thread, cost, 0)[thread], _THREAD_BACKS)
+    from_asker = _pro_rata(RATE * kept, asker, claimed)
     left = np.maximum(RATE * kept - sums(asker, from_asker, len(kept)), 0)
     from_author = _pro_rata(left, author, cost - from_asker)
     cost = np.where(cost > 0, cost, 1)

@@ -4,7 +4,7 @@
 import numpy as np
 import polars as pl
 
-from trustprop.base.arrays import NOBODY, Flags, Floats, Ints, sums
+from trustprop.base.arrays import NOBODY, Flags, Floats, maxima, sums
 from trustprop.ranking.subject import CLOSE
 
 _FOR_ONE_ASKER = 2  # times the best answer for them
@@ -18,14 +18,14 @@ def for_one_asker(answers: pl.DataFrame) -> Floats:
     the best of them."""
     author, asker, amount = (answers[c].to_numpy() for c in ("author", "asker", "amount"))
     _, pair = np.unique((author.astype(np.int64) << 32) + asker, return_inverse=True)
-    kept = _within(_FOR_ONE_ASKER * _largest(pair, amount), sums(pair, amount, 0)[pair])
+    kept = _within(_FOR_ONE_ASKER * maxima(pair, amount, 0)[pair], sums(pair, amount, 0)[pair])
     return np.where(asker == NOBODY, 1, kept)
 
 
 def as_witnessed(answers: pl.DataFrame) -> Floats:
     """In one venue, someone with h witnessed answers has at most h times their best answer."""
     author, amount = answers["author"].to_numpy(), answers["amount"].to_numpy()
-    most = answers["witnessed"].to_numpy() * _largest(author, amount).clip(np.finfo(float).tiny)
+    most = answers["witnessed"].to_numpy() * maxima(author, amount, 0)[author]
     return _within(most, sums(author, amount, 0)[author])
 
 
@@ -34,8 +34,7 @@ def behind_leaders(answers: pl.DataFrame) -> Floats:
     are fewer, for those who come closest. The others keep their order."""
     author = answers["author"].to_numpy()
     scores = sums(author, answers["amount"], 0)
-    closest = np.zeros(len(scores))
-    np.maximum.at(closest, author, (answers["closeness"] * answers["may_lead"]).to_numpy())
+    closest = maxima(author, (answers["closeness"] * answers["may_lead"]).to_numpy(), 0)
     bar = _ABOUT_AS_CLOSE * np.sort(closest[closest > 0])[-_LEADERS:].min(initial=CLOSE)
     lowered = _behind(_behind(scores, closest >= bar), closest >= CLOSE)
     return _within(lowered, scores)[author]
@@ -47,13 +46,6 @@ def _behind(scores: Floats, is_fit: Flags) -> Floats:
     last = np.sort(scores[is_fit])[-_LEADERS:][0]
     most = last * np.interp(scores, (0, scores.max()), _JUST_BEHIND)
     return np.where(is_fit, scores, np.minimum(scores, most))
-
-
-def _largest(group: Ints, values: Floats) -> Floats:
-    """For each value, the largest in its group."""
-    found = np.zeros(group.max(initial=0) + 1)
-    np.maximum.at(found, group, values)
-    return found[group]
 
 
 def _within(most: Floats, total: Floats) -> Floats:

@@ -11,7 +11,7 @@ someone whose best two answers are close.
 import numpy as np
 import polars as pl
 
-from trustprop.base.arrays import Floats, Ints, sums
+from trustprop.base.arrays import Floats, Ints, maxima, sums
 from trustprop.index.thread_index import ThreadIndex
 from trustprop.ranking.network import Network
 from trustprop.ranking.subject import CLOSE, Subject
@@ -88,9 +88,10 @@ def _likeness(network: Network, weights: Floats, credit: Floats, answers: pl.Dat
 
 def _in_threads(index: ThreadIndex, weights: Floats, credit: Floats) -> Floats:
     """Each thread's largest weight, times its credit."""
-    matching, inside = np.flatnonzero(weights > 0), np.zeros(len(credit))
-    np.maximum.at(inside, index.posts["thread"].to_numpy()[matching], weights[matching])
-    return inside * credit
+    matching = np.flatnonzero(weights > 0)
+    return (
+        maxima(index.posts["thread"].to_numpy()[matching], weights[matching], len(credit)) * credit
+    )
 
 
 def _background(

@@ -1,14 +1,15 @@
 """How much of someone's work trusted people have seen, as an h-index.
 
-Someone has h witnessed answers if h of their answers are in threads where a seed took part who has
-at least h too. Founders, and seeds whom the user names, have any number. So whatever a group stages
-among its members, none of them gets more than one of them has with real people.
+A seed witnesses the answers in each thread where they take part. They also witness one
+answer by each person to each asker whom they have helped. Someone has h witnessed answers if h of
+theirs have a witness who has at least h too. Founders, and seeds whom the user names, have any
+number. So whatever a group stages among its members, they get no more than real people gave it.
 """
 
 import numpy as np
 import polars as pl
 
-from trustprop.base.arrays import NOBODY, Flags, Floats, Ints, sums
+from trustprop.base.arrays import NOBODY, Flags, Floats, Ints, maxima, sums
 from trustprop.trust.evidence import Evidence
 
 
@@ -26,11 +27,19 @@ def witnessed(evidence: Evidence, is_seed: Flags, is_outright: Flags, is_seen: F
     present = present.filter(is_seed[present["person"]]).unique()
     where, seed = present["thread"].to_numpy(), present["person"].to_numpy()
 
+    asker = answers["asker"].to_numpy()[is_work]
+    pair = (author.astype(np.int64) << 32) + asker
+    starts = np.unique(np.sort(pair), return_index=True)[1]
+    is_help = is_seed[author] & (asker != NOBODY)
+
     found, before = np.where(is_outright, np.inf, 0), None
+    threads = int(max(thread.max(initial=0), where.max(initial=0))) + 1
     while before is None or (found > before)[is_seed].any():
-        of_thread = np.zeros(int(max(thread.max(initial=0), where.max(initial=0))) + 1)
-        np.maximum.at(of_thread, where, found[seed])
-        level = np.where(is_seen[is_work], np.inf, of_thread[thread])
+        level = np.where(is_seen[is_work], np.inf, maxima(where, found[seed], threads)[thread])
+        # The last cell stands for an unknown asker, and stays 0.
+        of_asker = maxima(asker[is_help], found[author[is_help]], len(found) + 1)
+        best = np.lexsort((-level, pair))[starts]
+        level[best] = np.maximum(level[best], of_asker[asker[best]])
         before, found = found, np.maximum(found, _h_index(author, level, len(found)))
     return found
 

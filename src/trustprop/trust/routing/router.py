@@ -42,7 +42,7 @@ WEIGHTS = {
 _NAMED = np.log(10)  # someone whom the question mentions is this much likelier to answer
 _RESEMBLES = 0.05  # the least cosine at which a thread counts as resembling a question
 _GUESSING = 0.25  # the power that flattens the chances where no thread resembles the question
-_WELL_KNOWN = 14  # with h witnessed answers, someone has at most ((h + 1) / 14)² of the score
+_WELL_KNOWN = 16  # with h witnessed answers, someone has at most ((h + 1) / 16)² of the score
 _CAPPING_ROUNDS = 3  # lowering some scores lowers the total, and with it the others' limits
 
 _PRIOR_STRENGTH = 7.0  # the starting weights count as about this many questions
