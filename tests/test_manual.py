@@ -61,7 +61,7 @@ def test_the_tutorial_runs(shared, run, tmp_path, monkeypatch):
     ]
     leaders = [line.split()[0] for line in experts.splitlines()[2:]]
     assert leaders == trustprop.experts("beer", "brewing")["person"].to_list()
-    active = trustprop.experts("beer", about="cellaring stouts", active=True)
+    active = trustprop.experts("beer", about="wine", active=True)
     assert [line.split()[0] for line in about.splitlines()[2:]] == active["person"].to_list()
     assert "https://beer.stackexchange.com/" in why and "https://beer.stackexchange.com/" in routed
     assert "Xander" in experts and "Xander" in seeds and "Xander" not in viewed

@@ -47,7 +47,7 @@ def test_the_close_answer_beats_any_number_of_faint_ones(site, text, person):
 def test_a_reason_quotes_the_closest_passage(site):
     assert trustprop.explain(site, "ada", about="C++")["quote"].to_list() == [CPP] * 3
     assert (
-        trustprop.route(site, f"Binding scripts: compiled templates, {tip(0)}", top=0).filter(
+        trustprop.route(site, "Binding to scripts", top=0).filter(
             person="ada"
         )["quote"][0]
         == CPP
