@@ -5,6 +5,7 @@ from math import log
 import numpy as np
 import polars as pl
 import pytest
+from samples import tip
 
 import trustprop
 from trustprop.index.passages import LONGEST, closest_passages
@@ -21,6 +22,8 @@ from trustprop.trust.standing import thread_index
         ("(nvim_open_win)", ["nvim_open_win"], [], []),
         ("std::vector, .NET, cmdheight=0", ["std::vector", ".NET", "cmdheight=0"], [], []),
         ('shaders "in the dark" shader', ["in the dark"], ["shader"], []),
+        ("A&W, 5% 3/4 <C-w> A*", ["A&W", "5%", "3/4", "<C-w>", "A*"], [], []),
+        ("CRDTs crdt GPUs css", [], ["crdt", "gpu", "css"], []),
         ("3.2-beer", ["3.2"], ["beer"], []),
     ],
 )
@@ -38,6 +41,8 @@ def test_what_is_looked_for(text, spelt, stems, common):
         ("C++", "(c++)", "C#"),
         ("2D", "a 2d map", "12D"),
         ("a.b", "A.B", "axb"),
+        ("2D", "编写2D游戏", "x2D"),
+        ("-", "a - b", "a  b"),
     ],
 )
 def test_a_term_is_found_as_it_is_spelt(typed, has_it, lacks_it):
@@ -87,6 +92,13 @@ def test_the_match_equals_a_loop_over_the_fields(quotes):
         each = [bm25(n - n % 3, word) + 0.5 * bm25(n, word) * (n % 3 > 0) for word in typed]
         assert coverage == np.count_nonzero(each) / 2
         assert strength == pytest.approx(np.average(each, weights=idf) / 4)
+
+
+def test_a_long_post_keeps_the_words_of_its_title():
+    body = " ".join(f"{tip(n)} " * 5 for n in range(40))
+    rows = [(0, None, "a", "Kiln", body), (1, 0, "b", None, tip(99))]
+    posts = pl.DataFrame(rows, ["id", "parent", "author", "title", "body"], orient="row")
+    assert trustprop.experts(posts, about="kiln")["answers"].to_list() == [1]
 
 
 def test_the_closest_passage_is_quoted_and_not_the_question_that_it_repeats():

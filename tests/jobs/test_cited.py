@@ -9,7 +9,7 @@ from samples import tip
 import trustprop
 from trustprop.base.notes import Caveat
 
-CPP = "Templates in C++ are compiled once for each type that you use them with."
+CPP = "A binding in C++ needs templates for each type that your scripts use."
 # The author, tag and title of a thread, and how the answer ends.
 THREADS = [
     *[("ada", "code", "Binding C++ to scripts", CPP)] * 3,
@@ -47,10 +47,7 @@ def test_the_close_answer_beats_any_number_of_faint_ones(site, text, person):
 def test_a_reason_quotes_the_closest_passage(site):
     assert trustprop.explain(site, "ada", about="C++")["quote"].to_list() == [CPP] * 3
     assert (
-        trustprop.route(site, "Binding to scripts", top=0).filter(
-            person="ada"
-        )["quote"][0]
-        == CPP
+        trustprop.route(site, "Binding to scripts", top=0).filter(person="ada")["quote"][0] == CPP
     )
 
 
@@ -78,6 +75,7 @@ def test_what_is_ignored_and_a_near_tag_are_named(site, caplog):
 @pytest.mark.parametrize("topic", ["pilsener", "3.2-beer"])
 def test_the_leaders_of_a_small_topic_answered_there(beer, topic):
     assert trustprop.experts(beer, topic, top=3)["answers"].min() > 0
+    assert trustprop.experts(beer, topic, active=True)["answers"][0] > 0
 
 
 def test_the_closest_thread_is_named_although_its_answer_earns_nothing(beer):

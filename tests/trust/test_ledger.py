@@ -104,10 +104,10 @@ def the_ledger_equals_a_loop_over_its_rules(evidence, second):
 def a_group_backs_at_most_a_multiple_of_what_it_was_given_in_a_period(evidence, inside):
     book = ledger(evidence, np.eye(evidence.people)[0])
     gifts = book.acts.filter(pl.col("taker").is_in(inside), ~pl.col("giver").is_in(inside))
-    for (period,), theirs in book.answers.filter(pl.col("author").is_in(inside)).group_by("period"):
-        own = theirs["backing"] - theirs["by_asker"] * ~theirs["asker"].is_in(inside)
+    staged = book.answers.filter(pl.col("author").is_in(inside), pl.col("asker").is_in(inside))
+    for (period,), theirs in staged.group_by("period"):
         limit = RATE * gifts.filter(period=period)["amount"].sum()
-        assert (own * theirs["worth"]).sum() <= limit + 1e-9
+        assert (theirs["backing"] * theirs["worth"]).sum() <= limit + 1e-9
 
 
 def the_witnesses_equal_a_loop_over_their_rule(evidence, seeds):

@@ -58,9 +58,9 @@ def test_more_replies_that_nobody_chose_end_up_adding_less():
     assert many < few
 
 
-def test_all_answers_for_one_asker_add_twice_the_best():
+def test_all_answers_for_one_asker_add_little_more_than_twice_the_best():
     staged = site(*[(tip(9 + n), 0, True) for n in range(60)], asker="friend")
-    assert added(staged) == pytest.approx(2 * 1.5)
+    assert added(staged) == pytest.approx(2 * 1.5 + 0.1 * 3 * 1.5)
     assert (
         "many of their answers are for this asker" in trustprop.explain(staged, "omar")["detail"][5]
     )

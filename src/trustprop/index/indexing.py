@@ -21,7 +21,7 @@ from trustprop.index.thread_index import (
 from trustprop.model.changes import Changes
 from trustprop.model.dataset import Dataset
 
-# A post keeps its heaviest stems: as many as fit in the index, within these bounds.
+# A post keeps its title's stems and then its heaviest: as many as fit, within these bounds.
 _LEAST_STEMS, _MOST_STEMS = 8, 100
 _MOST_CELLS = 40_000_000
 _POSTS_AT_ONCE = 50_000
@@ -48,7 +48,9 @@ class Block:
         """The block's `posts` and `cells`, as in the index, with at most `most` stems to a post."""
         counts, headings = counter(self.rows)
         weights = tfidf(counts, idf).copy()
-        is_kept = _heaviest(weights, most)
+        in_title = _is_in(weights, headings)
+        cells = (weights.data + in_title, weights.indices, weights.indptr)
+        is_kept = _heaviest(sparse.csr_array(cells, weights.shape), most)
         weights.data *= is_kept
         weights.eliminate_zeros()
         vectors = unit_rows(weights)
@@ -59,7 +61,7 @@ class Block:
             "stem": vectors.indices,
             "weight": vectors.data,
             "count": counts.data[is_kept].clip(max=255),
-            "in_title": _is_in(vectors, headings),
+            "in_title": in_title[is_kept],
         }
         return pl.DataFrame(posts).cast(_POSTS), pl.DataFrame(cells).cast(_CELLS)
 

@@ -14,6 +14,8 @@ from trustprop.model.dataset import Dataset
 
 TITLE_REPEATS = 2  # how many more times a question's title and tags count
 
+_PLURAL_ACRONYM = "^([b-df-hj-np-tv-z]{2,}[b-df-hj-np-rt-z])s$"  # DSLs, GPUs: Snowball keeps the s
+
 # Choose the stemmer by a word's script. Latin script gets the English one, which also removes the
 # plural -s of French, Spanish and Portuguese.
 _LANGUAGES = {
@@ -36,7 +38,7 @@ def stems_of(vocabulary: pl.Series) -> pl.Series:
         if len(rows := stems.str.contains(rf"^\p{{{script}}}").arg_true()):
             stemmer = Stemmer.Stemmer(language, maxCacheSize=0)
             stems = stems.scatter(rows, stemmer.stemWords(stems.gather(rows).to_list()))
-    return stems
+    return stems.str.replace(_PLURAL_ACRONYM, "$1")
 
 
 def stem_numbers(stems: pl.Series, known: pl.Series) -> Ints:

@@ -6,6 +6,7 @@ from typing import Self
 
 import polars as pl
 
+from trustprop.base.errors import InputError
 from trustprop.base.stop_words import STOP_WORDS
 from trustprop.base.words import to_words
 from trustprop.index.stem_counts import stems_of
@@ -13,10 +14,13 @@ from trustprop.model.records import TEXTS
 
 _PARTS = re.compile(r'["“„«]([^"“”„«»]+)["“”»]|(\S+)')
 _AROUND = re.compile(r"^[^\w.$]+|^\.{2,}|['’]s\W*$|[^\w+#]+$")  # punctuation, and a possessive
-_IDENTIFIER = re.compile(r"[^\W_](?:_+|::|=)[^\W_]|^[_.$]\w|^\w+(?:\.\w+)+$")
+_IDENTIFIER = re.compile(r"[^\W_](?:_+|::|[=&])[^\W_]|^[_.$]\w|^\w+(?:\.\w+)+$|\d[/,]\d")
+_SIGNED = re.compile(r"<[\w-]+>|[A-Z]\*|\d[\d.]*%")  # <C-w>, A*, 5%
 _BETWEEN = re.compile(r"[-/,;:()]+")
 _UNINDEXED = re.compile(r"\d[\w.]*|\w+(?:\+\+?|#)\w*|[b-hj-zB-HJ-Z]")  # 2D, 3.2, C++, C#, R
 _JOINERS = r"[\s_-]+"
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"  # scripts in which a word may end anywhere
+_LONGEST = 1_000  # characters in a phrase
 
 
 @dataclass(frozen=True)
@@ -30,10 +34,13 @@ class Term:
     @property
     def pattern(self) -> str:
         """In any letter case, in the plural too, and with any of space, _ and - between parts."""
-        parts = (pl.escape_regex(part) for part in re.split(_JOINERS, self.typed))
-        start = r"(?:^|[^\w'’])" if self.typed[0].isalnum() else ""
+        parts = (
+            pl.escape_regex(part)
+            for part in re.split(rf"(?<=[^\W_]){_JOINERS}(?=[^\W_])", self.typed)
+        )
+        start = rf"(?:^|[[^\w'’]{_UNSPACED}])" if self.typed[0].isalnum() else ""
         plural = "s?" if re.search(r"[^\W\d]{3}$", self.typed) else ""
-        return rf"(?i){start}{_JOINERS.join(parts)}{plural}(?:[^\w+#]|$)"
+        return rf"(?i){start}{_JOINERS.join(parts)}{plural}(?:[[^\w+#]{_UNSPACED}]|$)"
 
     @classmethod
     def words_of(cls, text: str) -> list[Self]:
@@ -46,13 +53,16 @@ def parse(text: str) -> tuple[list[Term], list[str]]:
     spelt: list[str] = []
     plain: list[str] = []
     for phrase, chunk in _PARTS.findall(text):
-        chunk = _AROUND.sub("", chunk)
-        if phrase.strip() or _IDENTIFIER.search(chunk):
+        if len(phrase) > _LONGEST:
+            raise InputError(f"A phrase in quotes can have at most {_LONGEST:,} characters.")
+        signed = _SIGNED.fullmatch(chunk.strip("(),.;:?!"))
+        chunk = signed[0] if signed else _AROUND.sub("", chunk)
+        if phrase.strip() or signed or _IDENTIFIER.search(chunk):
             spelt.append(phrase.strip() or chunk)
             continue
         for piece in _BETWEEN.split(chunk):
             (spelt if _UNINDEXED.fullmatch(piece) else plain).append(piece)
-    terms = [*map(Term, spelt), *Term.words_of(" ".join(plain))]
+    terms = [*(Term(each[:_LONGEST]) for each in spelt), *Term.words_of(" ".join(plain))]
     common = [word for word in plain if word.lower() in (*STOP_WORDS, "a", "i")]
     distinct = {term.stem or term.typed.lower(): term for term in reversed(terms)}
     return list(distinct.values())[::-1], list(dict.fromkeys(common))

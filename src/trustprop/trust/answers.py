@@ -122,11 +122,14 @@ class ByAnswers(Method):
         answers = _scaled(answers, "allowed", within_venues(answers, limits.as_witnessed))
 
         present: Floats = np.ones(answers.height)
-        may_lead = answers["is_work"]
+        is_fresh = answers["is_work"]
         if self.active:
             present = within_venues(answers, partial(presence_on, network, book))
-            may_lead &= pl.Series(within_venues(answers, partial(is_current, network, book)) > 0)
-        answers = _scaled(answers, "presence", present).with_columns(may_lead=may_lead)
+            is_fresh &= pl.Series(within_venues(answers, partial(is_current, network, book)) > 0)
+        answers = _scaled(answers, "presence", present).with_columns(
+            is_fresh=is_fresh,
+            may_lead=is_fresh if (is_fresh & answers["is_close"]).any() else "is_work",
+        )
         return _scaled(answers, "behind", limits.behind_leaders(answers))
 
 

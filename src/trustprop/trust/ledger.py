@@ -31,8 +31,8 @@ _TOLERANCE = 1e-12
 @dataclass(frozen=True)
 class Ledger:
     """acts: those of the evidence, each with the `amount` of trust that it carries.
-    answers: those of the evidence, each with its `backing` from 0 to 1, the part of that which is
-        `by_asker`, and how many `witnessed` answers its author has in its venue.
+    answers: those of the evidence, each with its `backing` from 0 to 1, and how many `witnessed`
+        answers its author has in its venue. Their `weight` is lowered by that number.
     """
 
     acts: pl.DataFrame
@@ -136,10 +136,7 @@ def _backed(
     left = np.maximum(RATE * kept - sums(asker, from_asker, len(kept)), 0)
     from_author = _pro_rata(left, author, cost - from_asker)
     cost = np.where(cost > 0, cost, 1)
-    return answers.with_columns(
-        backing=1 - unseeded + unseeded * (from_asker + from_author) / cost,
-        by_asker=unseeded * from_asker / cost,
-    )
+    return answers.with_columns(backing=1 - unseeded + unseeded * (from_asker + from_author) / cost)
 
 
 def _pro_rata(funds: Floats, account: Ints, cost: Floats) -> Floats:

@@ -8,6 +8,7 @@ from trustprop.base.arrays import NOBODY, Flags, Floats, maxima, sums
 from trustprop.ranking.subject import CLOSE
 
 _FOR_ONE_ASKER = 2  # times the best answer for them
+_OF_THE_REST = 0.1  # so that a regular's regular asker still counts
 _JUST_BEHIND = (0.9, 0.99)  # times the last leader's score: a range, so that the order is kept
 _LEADERS = 3
 _ABOUT_AS_CLOSE = 0.5  # beside the third closest
@@ -15,11 +16,13 @@ _ABOUT_AS_CLOSE = 0.5  # beside the third closest
 
 def for_one_asker(answers: pl.DataFrame) -> Floats:
     """Two people can stage any number of threads, so all answers for one asker add at most twice
-    the best of them."""
+    the best of them, and a tenth of what the author's other answers add."""
     author, asker, amount = (answers[c].to_numpy() for c in ("author", "asker", "amount"))
     _, pair = np.unique((author.astype(np.int64) << 32) + asker, return_inverse=True)
-    kept = _within(_FOR_ONE_ASKER * maxima(pair, amount, 0)[pair], sums(pair, amount, 0)[pair])
-    return np.where(asker == NOBODY, 1, kept)
+    total = sums(pair, amount, 0)[pair]
+    rest = sums(author, amount, 0)[author] - total
+    most = _FOR_ONE_ASKER * maxima(pair, amount, 0)[pair] + _OF_THE_REST * rest
+    return np.where(asker == NOBODY, 1, _within(most, total))
 
 
 def as_witnessed(answers: pl.DataFrame) -> Floats:

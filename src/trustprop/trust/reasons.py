@@ -100,7 +100,7 @@ def thin_evidence(answers: pl.DataFrame, subject: Subject, is_active: bool) -> s
     close, name = answers.filter("is_close", "is_work"), quoted(subject.name)
     if close.is_empty():
         return f"The evidence is thin: no answer is clearly on {name}, so these are only related."
-    if is_active and not close["may_lead"].any():
+    if is_active and not close["is_fresh"].any():
         return f"The evidence is thin: nobody who is still around has answered on {name} lately."
     if (threads := close["thread"].n_unique()) < _ENOUGH_THREADS:
         where = counted(threads, "thread")
@@ -132,9 +132,7 @@ def tell_standing(method: Method, query: Query, answers: pl.DataFrame, is_active
     name, is_named = dataset.persons["name"][person], query.seeds is not None
     seeds = method.seeds(query)
     if (behind := answers["behind"][0]) < 1:
-        lack = (
-            "answer that is clearly on the subject" if query.subject.name else "substantial answer"
-        )
+        lack = "substantial answer" + " that is clearly on the subject" * bool(query.subject.name)
         lately = " lately, or has gone quiet" * is_active
         note(f"{name} has given no {lack}{lately}, so they come after the leaders.")
     for venue, theirs in by_venue(answers).items():
@@ -152,10 +150,7 @@ def tell_standing(method: Method, query: Query, answers: pl.DataFrame, is_active
         if seeds[person] and (
             why := "you named them" if is_named else _why_chosen(method, person, venue)
         ):
-            is_in_full = (
-                seeds[person] == seeds.max() and min(present, allowed, behind) >= _NEARLY_ALL
-            )
-            so = ", so their answers count in full" if is_in_full else ""
+            so = ", so their answers need no other backing" if seeds[person] == seeds.max() else ""
             note(f"{name} is a starting point of trust{where}{so}: {why}.")
 
 

@@ -73,7 +73,7 @@ def _last_founding_period(answers: pl.DataFrame) -> int:
 
 def _recognition(evidence: Evidence, early: pl.DataFrame, answers: pl.DataFrame) -> pl.DataFrame:
     """Acts of recognition: `giver`, `taker`, `period` and `strength`. Where these are rare, an
-    up-voted answer counts as recognised by its asker; if votes are rare too, any answer does."""
+    up-voted answer counts as recognised by its asker; if votes are rare too, a chosen one does."""
     columns = ("giver", "taker", "period", "strength")
     acts = evidence.acts.filter(pl.col("kind") != REPLY)
     if early["record"].is_in(acts["record"].implode()).sum() >= RARE * early.height:

@@ -81,6 +81,12 @@ class Text(Subject):
                 f" are passed over. {hint}"
             )
             return
+        spelt = [term.typed for term in terms if not term.stem]
+        if spelt and not network.remembered("has text", lambda: _has_text(network)):
+            warn(
+                f"The posts' text is missing, so only titles are searched for {listed(spelt)}. An"
+                " older store gets the text when it is updated from its sources."
+            )
         if not found:
             warn(f"No answered thread is about {text}, so nobody is listed.")
             return
@@ -97,3 +103,8 @@ class Text(Subject):
         ]
         if np.bincount(pl.concat(threads)).max() < len(found):
             warn(f"No answered thread has all the words of {text}, so each counts alone.")
+
+
+def _has_text(network: Network) -> bool:
+    texts = network.dataset.records.posts.select("text").drop_nulls()
+    return not texts.head(1).collect().is_empty()

@@ -12,6 +12,9 @@ import polars as pl
 from trustprop.base.arrays import NOBODY, Flags, Floats, Ints, maxima, sums
 from trustprop.trust.evidence import Evidence
 
+WELL_KNOWN = 16
+"""With more witnessed answers than this, h counts as h² / 16, and soon limits nothing."""
+
 
 def witnessed(evidence: Evidence, is_seed: Flags, is_outright: Flags, is_seen: Flags) -> Floats:
     """Each person's number in one venue. `is_seen` marks answers that need no other witness."""
@@ -41,7 +44,7 @@ def witnessed(evidence: Evidence, is_seed: Flags, is_outright: Flags, is_seen: F
         best = np.lexsort((-level, pair))[starts]
         level[best] = np.maximum(level[best], of_asker[asker[best]])
         before, found = found, np.maximum(found, _h_index(author, level, len(found)))
-    return found
+    return found * np.maximum(found / WELL_KNOWN, 1)
 
 
 def _h_index(group: Ints, values: Floats, groups: int) -> Floats:

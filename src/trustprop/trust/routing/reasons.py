@@ -15,11 +15,11 @@ from trustprop.trust.routing.signals import counted_work
 from trustprop.trust.standing import thread_index
 
 _LEAST_COSINE = 0.2  # of the question with a similar thread, and with that thread's opening post
-# One word can give a short question a high cosine. So the opening must also hold this part of the
-# question's squared weights, or else this many times as much as its heaviest stem.
+# One word can give a short question a high cosine. So the opening must also hold its heaviest stem,
+# and this part of its squared weights, or else this many times as much as that stem has.
 _LEAST_PART, _HEAVIEST_STEMS = 0.45, 1.5
 
-_VERBS = ("reviewed", "answered", "contributed")
+_VERBS = ("Reviewed", "Answered", "Contributed")
 _REVIEWED, _ANSWERED, _CONTRIBUTED = range(3)
 _NAMED = "The question mentions their name."
 _ACTIVE = "Active here, though nothing of theirs is close to the question."
@@ -98,6 +98,7 @@ class Closest:
             openings = self._index.matrix[self._opening[rows]][:, stems]
             lesser, parts = np.minimum(cosines[rows], openings @ weights), weights**2
             has_enough = openings.sign() @ parts >= min(_LEAST_PART, _HEAVIEST_STEMS * parts.max())
+            has_enough &= openings[:, [weights.argmax()]].toarray()[:, 0] > 0
             closeness[rows] = lesser * (has_enough & (lesser >= _LEAST_COSINE))
         return closeness
 
@@ -108,7 +109,8 @@ def _record(is_similar: Flags, is_tagged: Flags, verb: Ints) -> list[str]:
     verb = verb[is_similar if is_similar.any() else is_tagged]
     if not (count := len(verb)):
         return []
-    did = " or ".join(_VERBS[each] for each in np.unique(verb)).capitalize()
+    first, *others = np.unique(verb)
+    did = "Worked on" if others else _VERBS[first]
     is_answer = verb == _ANSWERED
     thread = "question" if is_answer.all() else "thread" if is_answer.any() else "pull request"
     if not is_similar.any():

@@ -26,6 +26,7 @@ from trustprop.trust.routing.signals import (
     routable,
 )
 from trustprop.trust.standing import own_ledger, thread_index
+from trustprop.trust.witnesses import WELL_KNOWN
 
 WEIGHTS = {
     "recent": 1.0,
@@ -42,7 +43,6 @@ WEIGHTS = {
 _NAMED = np.log(10)  # someone whom the question mentions is this much likelier to answer
 _RESEMBLES = 0.05  # the least cosine at which a thread counts as resembling a question
 _GUESSING = 0.25  # the power that flattens the chances where no thread resembles the question
-_WELL_KNOWN = 16  # with h witnessed answers, someone has at most ((h + 1) / 16)² of the score
 _CAPPING_ROUNDS = 3  # lowering some scores lowers the total, and with it the others' limits
 
 _PRIOR_STRENGTH = 7.0  # the starting weights count as about this many questions
@@ -116,8 +116,9 @@ def _routed_within(
 
 
 def _capped(chances: Floats, witnessed: Floats) -> Floats:
-    """Staged threads can be made to match any question, so a match alone must not win it."""
-    most, lowered = np.minimum((1 + witnessed) / _WELL_KNOWN, 1) ** 2, chances
+    """Staged threads can be made to match any question, so a match alone must not win it. Someone
+    with h witnessed answers has at most ((h + 1) / 16)² of the total."""
+    most, lowered = np.minimum((1 + witnessed) / WELL_KNOWN, 1) ** 2, chances
     for _ in range(_CAPPING_ROUNDS):
         lowered = np.minimum(chances, most * lowered.sum(axis=1, keepdims=True))
     return lowered

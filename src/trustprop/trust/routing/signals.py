@@ -49,7 +49,8 @@ _CELLS_AT_ONCE = 4_000_000
 def counted_answers(book: Ledger) -> pl.DataFrame:
     """The answers that the signals use, each with its `weight`: no junk, and none unbacked.
 
-    A merged pull request is not among them, since it makes nobody a reviewer.
+    A merged pull request is not among them, since it makes nobody a reviewer. `heeded` counts
+    a second time, since few people are active at once, and a trace of filler would be listed.
     """
     weighted = book.answers.with_columns(
         weight=pl.col("backing") * pl.col("weight") * pl.col("heeded")
