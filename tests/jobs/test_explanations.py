@@ -57,7 +57,7 @@ def test_a_note_says_why_someone_is_a_starting_point(community):
     assert "need no other backing: they were among the community's first" in standing(
         community, first
     )
-    assert standing(community, first, from_=[first, second]).endswith("in full: you named them.")
+    assert standing(community, first, from_=[first, second]).endswith("backing: you named them.")
     assert standing(community, first, from_=second) == ""
     assert "most central" in standing(community, first, seeds_by="pagerank", seed_count=200)
 

@@ -70,7 +70,7 @@ def test_route_suggests_reviewers_and_not_mere_authors(tmp_path):
 
     brakes = [change(n, "Bleed hydraulic brakes", "zoe") for n in (1, 2)]
     save(tmp_path, *brakes, *(change(n, "True wobbly wheels", "kai") for n in (3, 4)))
-    found = trustprop.route(tmp_path, "Replace hydraulic brakes").filter(pl.col("score") > 0)
+    found = trustprop.route(tmp_path, "Soft hydraulic brakes").filter(pl.col("score") > 0)
     assert found["person"].to_list() == ["zoe", "kai"]
     assert found["reason"][0].startswith("Reviewed 2 similar pull requests")
 

@@ -131,7 +131,7 @@ def tell_standing(method: Method, query: Query, answers: pl.DataFrame, is_active
     dataset, person = method.network.dataset, answers["author"][0]
     name, is_named = dataset.persons["name"][person], query.seeds is not None
     seeds = method.seeds(query)
-    if (behind := answers["behind"][0]) < 1:
+    if answers["behind"][0] < 1:
         lack = "substantial answer" + " that is clearly on the subject" * bool(query.subject.name)
         lately = " lately, or has gone quiet" * is_active
         note(f"{name} has given no {lack}{lately}, so they come after the leaders.")

@@ -37,7 +37,7 @@ def with_relevance(
     likeness *= np.isin(venue, venue[match > 0])  # a label says nothing about another venue
     related = np.broadcast_to(found.related, found.weights.shape)[post]
     relevance = match + related * likeness
-    if ((0 < closeness) & (closeness < 1)).any():
+    if ((closeness > 0) & (closeness < 1)).any():
         relevance *= _support(
             answers["author"].to_numpy(), closeness * answers["heeded"].to_numpy()
         )
