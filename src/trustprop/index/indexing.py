@@ -49,8 +49,8 @@ class Block:
         counts, headings = counter(self.rows)
         weights = tfidf(counts, idf).copy()
         in_title = _is_in(weights, headings)
-        cells = (weights.data + in_title, weights.indices, weights.indptr)
-        is_kept = _heaviest(sparse.csr_array(cells, weights.shape), most)
+        titles_first = (weights.data + in_title, weights.indices, weights.indptr)
+        is_kept = _heaviest(sparse.csr_array(titles_first, weights.shape), most)
         weights.data *= is_kept
         weights.eliminate_zeros()
         vectors = unit_rows(weights)
