@@ -134,6 +134,17 @@ def the_witnesses_equal_a_loop_over_their_rule(evidence, seeds):
     assert witnessed(evidence, is_seed, np.isin(everyone, 0), unseen).tolist() == expected
 
 
+@pytest.mark.parametrize("puppets", [5, 50])
+def test_a_later_seed_passes_on_no_more_than_was_witnessed(puppets):
+    """b is a seed, but no founder. The founder a has seen three of their answers."""
+    seen = [("a", 0, [("b", True, 0)])] * 2 + [(name, 0, []) for name in "cde"]
+    evidence = evidence_of(seen + [("b", 0, [(f"p{n}", True, 0)]) for n in range(puppets)])
+    seeds = {"venue": 0, "person": range(5), "founder": [True, False, True, True, True]}
+    book = ledger(evidence, 1.0 * (np.arange(evidence.people) < 5), 0, pl.DataFrame(seeds))
+    acts = book.acts.filter(giver=1)
+    assert acts["amount"].sum() == pytest.approx(3 * acts.height / (acts.height + puppets))
+
+
 @pytest.mark.parametrize(("week", "backing"), [(0, 1), (9, 0)])
 def test_old_trust_backs_no_new_answer(week, backing):
     evidence = evidence_of([("c", week, [("b", False, 0)])])

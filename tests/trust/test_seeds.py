@@ -69,7 +69,7 @@ def slow_seeds(evidence, founders):
         seeds |= {p: (period, "merit") for p in known if round(merit[p], 9) >= 5}
         givers = Counter(taker for _, taker in pairs)
         working = Counter(each["author"] for each in answers if each["period"] == period)
-        vacancies = 5 - sum(working[person] >= 3 for person in seeds)
+        vacancies = (5 - sum(working[person] >= 3 for person in seeds)) * (period < PERIODS - 1)
         heirs = [p for p in known if p not in seeds and merit[p] > 0 and givers[p]]
         for person in sorted(heirs, key=lambda p: (-givers[p], p))[: max(vacancies, 0)]:
             seeds[person] = (period, "heir")

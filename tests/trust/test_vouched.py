@@ -45,6 +45,13 @@ def test_a_ring_that_draws_answers_gains_nothing_by_growing(community, shape):
         assert large <= min(1.5 * small, 0.15)
 
 
+def test_a_closed_ring_inherits_nothing_where_few_seeds_are_left(beer):
+    planted = trustprop.plant_ring(beer, Ring(40, 600, drawing=5), "taste")
+    assert trustprop.seeds(planted).filter(IS_FAKE).is_empty()
+    rows = trustprop.experts(planted, "taste", top=0)
+    assert rows.filter(IS_FAKE)["score"].sum() < 0.03 * rows["score"].sum()
+
+
 @pytest.mark.parametrize("is_dated", [True, False])
 def test_a_ring_cannot_capture_a_rating_networks_seeds(network, is_dated, caplog):
     ratings = network.ratings if is_dated else network.ratings.drop("time")

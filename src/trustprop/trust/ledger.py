@@ -1,9 +1,10 @@
 """How far trusted people stand behind each answer. Trust is conserved, and moves only along acts.
 
-Each act of a seed carries 1. Anyone else passes on most of what they received, split over their
-acts, at most 1 each, and keeps the rest. What people keep backs the answers to their questions, and
-then their own answers. So whatever its shape, a group without a seed can back only a fixed multiple
-of what outsiders gave it. Each period has its own accounts, so old trust cannot back new answers.
+Each act of a seed carries 1, up to as many in a period as they have witnessed answers. Anyone else
+passes on most of what they received, split over their acts, at most 1 each, and keeps the rest.
+What people keep backs the answers to their questions, and then their own answers. So whatever its
+shape, a group without a seed can back only a fixed multiple of what outsiders gave it. Each period
+has its own accounts, so old trust cannot back new answers.
 """
 
 from dataclasses import dataclass
@@ -74,18 +75,21 @@ def _in_venue(
     )
     weight = np.r_[seeds / (seeds.max(initial=0) or 1), 0][accounts // PERIODS]
 
-    strength = acts["strength"].to_numpy()
-    carried, kept = _spread(
-        giver, taker, strength, weight, PASSED_ON if passed_on is None else passed_on
-    )
-    # A seed's question is an act too: it vouches for the answers that it gets.
-    is_first = answers.select(pl.struct("thread", "asker").is_first_distinct()).to_series()
-    kept += weight * sums(asker[is_first.to_numpy()], None, len(weight))
-    witnesses = np.full(len(seeds), np.inf)
+    witnesses, merged = np.full(len(seeds), np.inf), np.zeros(len(weight))
     if np.count_nonzero(seeds) >= _LEAST_SEEDS_TO_CAP:
         is_merged = _has_unnamed_merger(evidence)
-        kept += sums(author, is_merged, len(weight))
+        merged = sums(author, is_merged, len(weight))
         witnesses = witnessed(evidence, seeds > 0, is_outright, is_merged).clip(1)
+
+    # A seed's question is an act too: it vouches for the answers that it gets.
+    is_first = answers.select(pl.struct("thread", "asker").is_first_distinct()).to_series()
+    strength, asked = acts["strength"].to_numpy(), sums(asker, is_first, len(weight))
+    done = np.maximum(sums(giver, strength, len(weight)) + asked, 1)
+    issued = weight * np.minimum(np.r_[witnesses, 0][accounts // PERIODS] / done, 1)
+    carried, kept = _spread(
+        giver, taker, strength, issued, PASSED_ON if passed_on is None else passed_on
+    )
+    kept += issued * asked + merged
     answers = _backed(answers, asker, author, weight, kept)
     answers = answers.with_columns(witnessed=witnesses[answers["author"].to_numpy()])
     answers = answers.with_columns(pl.col("weight") * _seen())

@@ -48,14 +48,16 @@ def established(evidence: Evidence, founders: int | None = None) -> pl.DataFrame
     period[best_first(merit, founders or max(FOUNDERS, isqrt(early["author"].n_unique())))] = 0
     founder = period >= 0
     merit, voiced, replies = merit * founder, [], evidence.acts.filter(kind=REPLY)
-    for number in range(PERIODS if evidence.is_dated else 0):
+    final = int(answers["period"].to_numpy().max(initial=0))
+    for number in range(final + 1 if evidence.is_dated else 0):
         is_seed, given = period >= 0, recognition.filter(period=number)
         voiced.append(_voiced(given, replies.filter(period=number), is_seed))
         merit = np.where(is_seed, merit, _givers(pl.concat(voiced), size))
         is_known = _givers(recognition.filter(pl.col("period") <= number), size) >= _GIVERS
         period[~is_seed & is_known & (merit >= _MERIT)] = number
         is_at_work = sums(answers.filter(period=number)["author"], None, size) >= _AT_WORK
-        if (vacancies := _LEAST_AT_WORK - int(np.sum(is_at_work & (period >= 0)))) > 0:
+        vacancies = _LEAST_AT_WORK - int(np.sum(is_at_work & (period >= 0)))
+        if vacancies > 0 and number < final:  # so a ring that has just come is never an heir
             is_heir = (period < 0) & is_known & (merit > 0)
             period[best_first(_givers(given, size) * is_heir, vacancies)] = number
     chosen = best_first(merit * (period >= 0), size)
