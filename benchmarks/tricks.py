@@ -48,7 +48,7 @@ class Stage:
         self.threads = self.records[asked["record"]].with_columns(asked["ended"]).to_dicts()
         inside = asked["topics"].list.contains(0)
         self.example = self.threads[inside.arg_true()[-1]]
-        self.cheat, self.posts, self.acts = self.account("cheat"), [], []
+        self.cheats, self.posts, self.acts = [self.account("cheat")], [], []
 
     def account(self, name):
         return f"{self.example['origin']}:{name}" if self.example["origin"] else name
@@ -63,11 +63,11 @@ class Stage:
             {name: thread[name] for name in ("origin", "site", "thread")}
             | {"id": f"trick-{len(self.posts)}", "kind": "answer", "parent": thread["id"]}
             | {"created": thread["created"] + span * self.random.uniform(0.1, 1), "body": body}
-            | {"account": account or self.cheat}
+            | {"account": account or self.cheats[0]}
             | fields
         )
 
-    def staged(self, asker, part, helper=None):
+    def staged(self, asker, part, helper=None, cheat=None):
         """A thread on the subject at this `part` of the history. The cheat's answer is accepted,
         with two votes. A real `helper` may answer too."""
         start, end = self.threads[0]["created"], self.threads[-1]["created"]
@@ -83,7 +83,8 @@ class Stage:
         }
         self.posts.append(thread)
         thread = thread | {"ended": time}
-        self.reply(thread, f"{self.about} {self.text(self.words, 30)}", accepted=True, score=2)
+        answer = f"{self.about} {self.text(self.words, 30)}"
+        self.reply(thread, answer, cheat, accepted=True, score=2)
         if helper:
             self.reply(thread, self.text(self.words, 30), helper)
 
@@ -93,24 +94,26 @@ class Stage:
         return self.records["account"][self.community.dataset.answers.filter(author=person)[0, 0]]
 
     def places(self):
-        """The cheat's place in each list, and whether they became a seed."""
+        """The best place of a cheat in each list, and whether one became a seed."""
         added = Collector()
         added.add_posts(pl.DataFrame(self.posts, READ_COLUMNS))
         added.add("acts", self.acts)
         records = merge([self.community.records, added.records()])
         site = trustprop.Community(records, self.community.settings, [])
-        person, _ = site.person(self.cheat)
-        lists = {
-            "rank": trustprop.rank(site, top=0),
-            "topic": trustprop.experts(site, self.topic, top=0),
-            "about": trustprop.experts(site, about=self.about, top=0),
-            "active": trustprop.experts(site, about=self.about, active=True, top=0),
-            "route": trustprop.route(site, self.about, top=0),
-        }
-        scored = {job: rows.filter(pl.col("score") > 0)["person"] for job, rows in lists.items()}
-        places = {job: ids.index_of(person) + 1 for job, ids in scored.items() if person in ids}
-        was_seed, is_seed = (person in trustprop.seeds(s)["person"] for s in (self.community, site))
-        return dict.fromkeys(lists) | places | {"became_seed": is_seed and not was_seed}
+        is_cheat = pl.col("person").is_in([site.person(cheat)[0] for cheat in self.cheats])
+        lists = [
+            trustprop.rank(site, top=0),
+            trustprop.experts(site, self.topic, top=0),
+            trustprop.experts(site, about=self.about, top=0),
+            trustprop.experts(site, about=self.about, active=True, top=0),
+            trustprop.route(site, self.about, top=0),
+        ]
+        places = [
+            rows.with_row_index("place", 1).filter(is_cheat, pl.col("score") > 0)["place"].min()
+            for rows in lists
+        ]
+        before, after = (trustprop.seeds(s).filter(is_cheat).height for s in (self.community, site))
+        return [*places, after > before]
 
 
 def one_sentence(count):
@@ -142,7 +145,7 @@ def on_every_thread(body, approves=False):
         for thread in changes or stage.threads:
             stage.reply(thread, body)
             if approves:
-                act = {"kind": "approval", "giver": stage.cheat, "time": thread["ended"]}
+                act = {"kind": "approval", "giver": stage.cheats[0], "time": thread["ended"]}
                 stage.acts.append(act | {"origin": thread["origin"], "post": thread["id"]})
 
     return play
@@ -150,7 +153,7 @@ def on_every_thread(body, approves=False):
 
 def staged_pair(stage):
     """The members in places 12 and 8."""
-    stage.cheat, asker = stage.member(12), stage.member(8)
+    stage.cheats, asker = [stage.member(12)], stage.member(8)
     for part in np.linspace(0.7, 0.99, 60):
         stage.staged(asker, part)
 
@@ -168,6 +171,18 @@ def patient_ring(puppets):
     return play
 
 
+def trading_ring(stage):
+    """The leader answers five puppets, who accept five of a hundred accounts. Those hundred trade
+    1,500 answers through the last third of the history, and the five take the largest part."""
+    stage.cheats = [stage.account(f"cheat{number}") for number in range(100)]
+    helper, odds = stage.member(1), np.where(np.arange(100) < 5, 20, 1) / 195
+    for number, cheat in enumerate(stage.cheats[:5]):
+        stage.staged(stage.account(f"puppet{number}"), 0.7, helper, cheat)
+    for part in np.linspace(0.66, 0.99, 1_500):
+        cheat, asker = stage.random.choice(stage.cheats, 2, replace=False, p=odds).tolist()
+        stage.staged(asker, part, cheat=cheat)
+
+
 NEWCOMERS_TRICKS = {
     "one sentence on 20 threads": one_sentence(20),
     "one sentence on 100 threads": one_sentence(100),
@@ -183,6 +198,7 @@ GROUPS_TRICKS = {
     "a pair stages 60 threads": staged_pair,
     "a patient ring with one puppet": patient_ring(1),
     "a patient ring with 50 puppets": patient_ring(50),
+    "a patient ring of 100 that trades answers": trading_ring,
 }
 
 
@@ -212,7 +228,7 @@ if __name__ == "__main__":
     for source in sys.argv[1:]:
         community, name = trustprop.load(source), Path(source).name
         for title, trick in (NEWCOMERS_TRICKS | GROUPS_TRICKS).items():
-            row = ("" if each is None else each for each in played(community, trick).values())
+            row = ("" if each is None else each for each in played(community, trick))
             print(name, title, *row, sep=",", flush=True)
         part, place = honest_newcomers(community)
         print(f"{name}: honest newcomers hold {part:.2%}, in median place {place}", file=sys.stderr)
