@@ -75,7 +75,8 @@ def _in_venue(
     )
     weight = np.r_[seeds / (seeds.max(initial=0) or 1), 0][accounts // PERIODS]
 
-    witnesses, merged = np.full(len(seeds), np.inf), np.zeros(len(weight))
+    witnesses = np.full(len(seeds), np.inf)
+    merged: Floats = np.zeros(len(weight))
     if np.count_nonzero(seeds) >= _LEAST_SEEDS_TO_CAP:
         is_merged = _has_unnamed_merger(evidence)
         merged = sums(author, is_merged, len(weight))
