@@ -267,7 +267,7 @@ def test_faults(write, content, message):
     ("name", "issues", "pulls", "merged", "evidence"),
     [
         ("nvim-lspconfig", 632, 1358, 1121, [4, 610, 1433, 140]),
-        ("bitcoin-core-gui", 341, 537, 332, [7, 98, 2308, 92]),
+        pytest.param("bitcoin-core-gui", 341, 537, 332, [7, 98, 2308, 92], marks=pytest.mark.slow),
     ],
 )
 def test_real_backups(shared, name, issues, pulls, merged, evidence):

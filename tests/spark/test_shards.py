@@ -145,6 +145,7 @@ def test_long_chains_cycles_and_orphans(compare, retried, unfitted, write, seed)
     assert built.dataset.dropped == {"answer whose question is missing": 30}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "text",
     [

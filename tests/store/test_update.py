@@ -9,7 +9,9 @@ def tables(store):
     return {path.name: pl.read_parquet(path).rows() for path in store.rglob("*.parquet")}
 
 
-@pytest.mark.parametrize("options", [{}, {"min_posts": 3, "exclude": "17"}])
+@pytest.mark.parametrize(
+    "options", [pytest.param({}, marks=pytest.mark.slow), {"min_posts": 3, "exclude": "17"}]
+)
 def test_an_update_equals_a_build_from_everything(generated, tmp_path, options):
     """The parts overlap, and some answers come before their questions."""
     posts = generated.posts.sample(fraction=1, shuffle=True, seed=0)
