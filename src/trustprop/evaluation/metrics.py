@@ -7,6 +7,7 @@ import numpy as np
 from trustprop.base.arrays import Flags, Floats, Ints
 
 _RESAMPLES = 1_000  # so that 25 lie beyond each end of the interval
+_DRAWS_AT_ONCE = 1_000_000
 
 
 def mean_and_interval(values: Floats, seed: int) -> tuple[float, float, float]:
@@ -14,9 +15,10 @@ def mean_and_interval(values: Floats, seed: int) -> tuple[float, float, float]:
 
     Given the differences between two methods on the same cases, this is the paired bootstrap.
     """
-    random = np.random.default_rng(seed)
-    means = [random.choice(values, len(values)).mean() for _ in range(_RESAMPLES)]
-    low, high = np.quantile(means, [0.025, 0.975])
+    random, size = np.random.default_rng(seed), len(values)
+    batches = np.array_split(np.arange(_RESAMPLES), 1 + _RESAMPLES * size // _DRAWS_AT_ONCE)
+    means = [random.choice(values, (len(batch), size)).mean(axis=1) for batch in batches]
+    low, high = np.quantile(np.concatenate(means), [0.025, 0.975])
     return float(values.mean()), float(low), float(high)
 
 

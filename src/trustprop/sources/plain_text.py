@@ -69,6 +69,8 @@ def plain_text(bodies: pl.Series) -> pl.Series:
 def _replaced(texts: pl.Series, patterns: dict[str, str], signs: list[str]) -> pl.Series:
     """Every match has one of the `signs`, which are far quicker to find than the patterns."""
     rows = texts.str.contains_any(signs).arg_true()
+    if rows.is_empty():
+        return texts
     some = texts.gather(rows)
     for pattern, replacement in patterns.items():
         some = some.str.replace_all(pattern, replacement)

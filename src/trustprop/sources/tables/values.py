@@ -74,6 +74,8 @@ def names(table: Table, column: str) -> pl.Series:
     """People's names, without the e-mail address that some give as theirs."""
     cells = table[column]
     rows = cells.str.contains("@", literal=True).arg_true()
+    if rows.is_empty():  # the pattern is slow to compile
+        return cells
     cleared = cells.gather(rows).str.replace_all(rf"\s*[<(]?{ADDRESS}[>)]?", "").str.strip_chars()
     return cells.clone().scatter(rows, cleared.replace("", None))
 
