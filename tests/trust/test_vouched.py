@@ -34,9 +34,10 @@ def test_a_ring_gains_nothing_beyond_its_answers_to_real_questions(community, sh
     "shape", [pytest.param(s, marks=[] if s == "star" else pytest.mark.slow) for s in SHAPES]
 )
 def test_a_ring_that_draws_answers_gains_nothing_by_growing(community, shape):
+    """Witnesses limit each account, so a small closed ring cannot use all that it was given."""
     rings = [
         trustprop.plant_ring(community, Ring(n, 10 * n, shape, drawing=5), "bread")
-        for n in (20, 200)
+        for n in ((200, 2_000) if shape == "closed" else (20, 200))
     ]
     for job in JOBS.values():
         small, large = (
