@@ -140,3 +140,9 @@ def test_a_question_that_resembles_nothing_is_routed_with_doubt(community, caplo
 def test_someone_who_scores_nothing_has_no_reason(bikes):
     found = trustprop.route(bikes, "chain", top=0).filter(person="bikes:10")
     assert found.select("score", "reason", "link").rows() == [(0, None, None)]
+
+
+def test_red_wine_alone_is_no_reason_for_a_question_on_its_temperature(beer):
+    reasons = trustprop.route(beer, "What temperature should I serve red wine at?", top=0)["reason"]
+    assert reasons.str.contains("served chilled").any()
+    assert not reasons.str.contains("mixing red and white").any()

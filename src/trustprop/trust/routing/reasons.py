@@ -17,7 +17,7 @@ from trustprop.trust.standing import thread_index
 _LEAST_COSINE = 0.2  # of the question with a similar thread, and with that thread's opening post
 # One word can give a short question a high cosine. So the opening must also hold its heaviest stem,
 # and this part of its squared weights, or else this many times as much as that stem has.
-_LEAST_PART, _HEAVIEST_STEMS = 0.45, 1.5
+_LEAST_PART, _HEAVIEST_STEMS = 0.6, 1.5
 
 _VERBS = ("Reviewed", "Answered", "Contributed")
 _REVIEWED, _ANSWERED, _CONTRIBUTED = range(3)
