@@ -18,6 +18,7 @@ from trustprop.model.addresses import without_addresses
 from trustprop.model.marks import Erased
 from trustprop.model.records import Records, height
 from trustprop.model.settings import Settings
+from trustprop.sources.git.exports import with_clones
 from trustprop.sources.groups import grouped
 from trustprop.sources.platforms import on_live_site
 from trustprop.sources.reading import read_groups
@@ -45,7 +46,8 @@ def load_without(
         held = Contents(old.records, old.settings, old.sources)
         return taken_in(held, choices_from(options, held, erased), old=old) or old
     held = before_reading(sources, options)
-    found = read_groups(list(grouped(sources, is_store)), hints_from(options))
+    hints = hints_from(options)
+    found = read_groups(list(grouped(with_clones(sources, hints), is_store)), hints)
     community = taken_in(held, choices_from(options, held, erased), found)
     assert community
     _check_something_kept(community)

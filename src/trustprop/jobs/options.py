@@ -33,6 +33,11 @@ Someone = Annotated[Person, Option("PERSON", "An id or a name.")]
 
 TOP = Option("N", "Rows in each ranking. 0 lists everyone, even with a score of 0.", least=0)
 DAYS = Option("N", "How many days to look back.", least=1, most=100_000)
+PATH = Option(
+    "PATH",
+    "A file, folder or glob, from the repository's top. Repeatable; - reads a list.",
+    is_remote=True,
+)
 METHOD = Option(
     "NAME",
     "vouched (the default), trustrank or appleseed; on a topic also ts-trustrank, ts-appleseed or"
@@ -109,6 +114,7 @@ class SubjectOptions(TrustOptions, total=False):
     about: Annotated[
         str | None, Option("TEXT", "A subject in your own words, not a topic.", is_remote=True)
     ]
+    path: Annotated[Texts, PATH]
 
 
 def given(options: Mapping[str, Any], allowed: Any) -> dict[str, Any]:

@@ -30,11 +30,12 @@ from trustprop.ranking.ordering import best_first, equal_seeds, significant
 from trustprop.ranking.pretrust import weighted_seeds
 from trustprop.ranking.subject import EVERYTHING, Subject, Topic
 from trustprop.sources.tables.side_tables import read_seeds
+from trustprop.trust.code.paths import Paths
 from trustprop.trust.method import Vouched
 from trustprop.trust.methods import MethodChoice, find_method
 from trustprop.trust.text import Text
 
-SUBJECTS: dict[str, Callable[[Any], Subject]] = {"about": Text}
+SUBJECTS: dict[str, Callable[[Any], Subject]] = {"about": Text, "path": Paths.typed}
 """The kind of subject that each parameter of `SubjectOptions` gives."""
 
 

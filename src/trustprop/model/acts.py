@@ -47,8 +47,10 @@ def acts_in(answers: pl.DataFrame) -> pl.DataFrame:
     """The acts that a dataset's answers show, each once for a thread and an answerer.
 
     These are derived rather than stored, since a newer copy of a post can undo an acceptance.
+    A trailer is no act, since the person whom it names did not write it.
     """
-    between = answers.filter(pl.col("asker") != NOBODY, pl.col("asker") != pl.col("author"))
+    asker = pl.col("asker")
+    between = answers.filter(asker != NOBODY, asker != pl.col("author"), ~pl.col("is_claimed"))
     return pl.concat(
         rows.filter(pl.struct("thread", "author").is_first_distinct())
         .select(

@@ -28,7 +28,7 @@ class Cleaned:
     rows `dropped` and accounts `merged`, by reason."""
 
     NAME: ClassVar[str] = "dataset"
-    VERSION: ClassVar[int] = 5
+    VERSION: ClassVar[int] = 6
 
     def __init__(
         self,
@@ -81,8 +81,10 @@ class Dataset:
         """`record` (its row in `records.posts`), `thread` (its question's), `is_answer`, `author`
         and `asker` (numbers, or NOBODY), `created`, `score`, `accepted`, `topics` (the numbers
         of its thread's labels), `length` in different words, whether the asker `thanked`, whether
-        someone else `replied_to` it, whether it `is_contribution` (the merged change of a pull
-        request), and its thread's `venue`."""
+        someone else `replied_to` it, whether it `is_contribution` (a merged change), whether its
+        thread `is_change`, whether it `is_sign_off` (a review that the project itself recorded,
+        without words), whether it `is_routine` or `is_claimed` (see the records), and its thread's
+        `venue`."""
         return self._table("posts")
 
     @cached_property

@@ -17,6 +17,9 @@ CLAIM = "~"
 """The prefix of a link that claims another account, such as one known only by name, as possibly
 the same person's. Unlike other links, a claim does not join the accounts that share it."""
 
+IN_GIT = "git:"
+"""The start of an account in git. The mark of its address follows."""
+
 _GOES_ON = "+"  # ends the mark of the first words of a longer name
 MENTIONED = "@"
 """The suffix for the mark of a name that is also a subject, and so is erased only after an @."""

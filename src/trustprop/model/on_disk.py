@@ -19,7 +19,9 @@ _MOST_ROWS_HELD = 500_000  # about 300 MB of posts
 
 def without_text(posts: pl.LazyFrame) -> pl.LazyFrame:
     """The posts with each one's row number in place of its text, until `with_text` puts it back."""
-    return posts.drop("text", strict=False).with_row_index("text").select(*SCHEMAS["posts"])
+    rows = posts.drop("text", strict=False).with_row_index("text")
+    held = rows.collect_schema()  # an older store lacks some columns
+    return rows.select(name for name in SCHEMAS["posts"] if name in held)
 
 
 def with_text(posts: pl.LazyFrame, source: Callable[[], pl.LazyFrame]) -> pl.LazyFrame:

@@ -52,11 +52,24 @@ SCHEMAS: dict[str, dict[str, Any]] = {
         "start": TIME,  # of a chat's day: the first and last message of its whole export
         "end": TIME,
     },
+    # The history of a git clone, as it was last read.
+    "clones": {
+        "origin": pl.String,
+        "site": pl.String,  # its name, or that of the repository whose pull requests it merged
+        "head": pl.String,
+        "place": pl.String,  # a hash of its remote or its folder
+        "rules": pl.String,  # a hash of the files that affect its reading, such as .mailmap
+        "since": TIME,  # only from a reader: it lists every commit after this time
+    },
+    # A clone's files as they are now, and those that were renamed, in order.
+    "files": {"origin": pl.String, "path": pl.String, "is_generated": pl.Boolean},
+    "renames": {"origin": pl.String, "old": pl.String, "new": pl.String, "time": TIME},
     "accounts": {
         "account": pl.String,  # "origin:id" with the platform's stable id, or a table's own id
         "person": pl.String,  # an id that the platform gives its owner on every site
         "handle": pl.String,  # a username, which can change and need not be unique
         "name": pl.String,
+        "login": pl.String,  # their username on GitHub; in git, the one that an address claims
         "name_marks": TEXTS,  # hashes of their other names; see `marks.py`
         "links": TEXTS,  # hashes shared with accounts that may be the same person's
         "seen": TIME,
@@ -65,7 +78,7 @@ SCHEMAS: dict[str, dict[str, Any]] = {
     "posts": {
         "origin": pl.String,
         "id": pl.String,
-        "kind": pl.String,  # question, answer, review or contribution; null if `parent` tells
+        "kind": pl.String,  # one of the kinds below; null if `parent` tells
         "thread": pl.String,  # where the platform gives threads ids of their own
         "parent": pl.String,  # what it replies to
         "container": pl.String,
@@ -99,6 +112,12 @@ SCHEMAS: dict[str, dict[str, Any]] = {
         "fixes": TEXTS,
         "duplicates": TEXTS,
         "moved_to": TEXTS,
+        # Of a merged change: the commits that put it on the branch, and the "#number" and
+        # "@fork" that their subjects name.
+        "landed_as": TEXTS,
+        "pull": pl.String,  # of a commit's posts: the pull request in their `site` that it came by
+        "is_routine": pl.Boolean,  # the change only reformats, moves or generates files
+        "is_claimed": pl.Boolean,  # only a trailer says that this person took part
     },
     # One account vouching for another, in the order read. See `acts.KINDS`.
     "acts": {
@@ -135,11 +154,12 @@ OWN_TABLES = ("shares", "attributes", "same_person", "topic_names")
 LARGE_TABLES = ("posts", "acts", "votes")
 
 QUESTION, ANSWER = "question", "answer"
-REVIEW = "review"  # a reply to a pull request
+REVIEW = "review"  # a reply to a change
+MERGING = "merging"  # in git: someone merged or applied another's commit
 CONTRIBUTION = "contribution"
-"""The merged change of a pull request: its author's own answer to it, dated by the merge.
+"""A merged pull request or a commit, as its author's own answer to the opening post.
 
-It is `accepted` if someone else merged it.
+It is `accepted` if someone else merged it, and in git always.
 """
 
 IS_OPENING = (pl.col("kind") == QUESTION).fill_null(
@@ -155,6 +175,7 @@ HIDDEN = "hidden post"
 GONE = "post that a newer copy lacks"
 ORPHANED = "answer whose question is missing"
 BY_BOT = "post by a bot"
+IN_PULL_REQUEST = "commit that its pull request stands for"
 OPENED_BY_BOT = "bot's opening post, whose thread is kept"
 
 
@@ -170,12 +191,15 @@ class Records:
     """One lazy table for each of `SCHEMAS`, and the count of rows dropped for each reason."""
 
     NAME: ClassVar[str] = "records"
-    VERSION: ClassVar[int] = 5
+    VERSION: ClassVar[int] = 6
 
     origins = _Table()
     categories = _Table()
     withdrawn = _Table()
     containers = _Table()
+    clones = _Table()
+    files = _Table()
+    renames = _Table()
     accounts = _Table()
     posts = _Table()
     acts = _Table()

@@ -10,7 +10,7 @@ import polars as pl
 
 from trustprop.base.threads import budget
 from trustprop.base.words import gives_thanks, to_words
-from trustprop.model.addresses import PLAIN_ADDRESS
+from trustprop.model.paths import without_addresses_in
 from trustprop.model.records import (
     CONTRIBUTION,
     IS_OPENING,
@@ -73,11 +73,9 @@ class Collector:
         length = pl.when(has_text).then(words.list.n_unique())
         rows = rows.with_columns(words=words, length=length, thanks=gives_thanks(texts))
         own = plain_text(rows["text" if "text" in rows else "body"])
-        # A picture such as icon@2x.png only looks like an address.
-        path = pl.element().str.replace_all(rf"([\w.-]+@\dx\.\w+$)|{PLAIN_ADDRESS}", "$1")
         posts = conform("posts", rows).with_columns(
             pl.col("title").str.replace_all(ADDRESS, "[address]"),
-            pl.col("paths").list.eval(path.unique().sort()),
+            pl.col("paths").list.eval(without_addresses_in(pl.element()).unique().sort()),
             # A merged change repeats its pull request, which has the text already.
             text=pl.when(pl.col("kind").ne_missing(CONTRIBUTION)).then(own),
             thread_kind=pl.when(IS_OPENING).then(pl.col("thread_kind").fill_null("question")),

@@ -7,6 +7,7 @@ import polars as pl
 
 from trustprop.model.platform import Export, Platform, Words
 from trustprop.sources.discourse import platform as discourse
+from trustprop.sources.git import reader as git
 from trustprop.sources.github import platform as github
 from trustprop.sources.mail.reader import MAIL, Mail
 from trustprop.sources.networks.reader import Networks
@@ -19,6 +20,7 @@ PLATFORMS = [
     slack.PLATFORM,
     discourse.PLATFORM,
     github.PLATFORM,
+    git.PLATFORM,
     stackexchange.PLATFORM,
     Platform("networks", Networks),
     Platform("tables", Tables),

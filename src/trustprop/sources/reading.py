@@ -12,6 +12,7 @@ from trustprop.model.records import Records, height
 from trustprop.sources.collector import Collector
 from trustprop.sources.files import side_files
 from trustprop.sources.files.opening import File, open_path
+from trustprop.sources.git.reader import Clone
 from trustprop.sources.groups import Group
 from trustprop.sources.networks.graphs import is_graph, read_graph
 from trustprop.sources.platforms import PLATFORMS, all_exports
@@ -44,6 +45,10 @@ def _read_each(groups: Iterable[Any], hints: Hints) -> Iterator[Records]:
             home = group.given.parent if group.given.suffix.lower() == ".json" else group.given
             reading = Reading(home, hints, spanning.setdefault(home, {}))
             reading.read_group(group)
+        elif isinstance(group, Clone):
+            reading = Reading(group.path, hints)
+            with step(f"Reading the history of {group.path.absolute().name}"):
+                group.read(reading.into)
         elif is_graph(group):
             reading = Reading(Path(), hints)
             read_graph(group, hints, reading.into)

@@ -14,12 +14,9 @@ _SAME_DAY_FROM = 8  # o'clock, UTC
 
 def migrated(saved: Saved, version: int) -> Records:
     """Upgrade records of an older `Records.VERSION`. Before version 4 they had no containers."""
-    if version >= 4:
-        older = Records.load(saved)
-        return older.replace(
-            posts=conform("posts", older.posts), duplicates=Records.of().duplicates
-        )
     tables = {name: conform(name, rows) for name, rows in saved.tables.items()}
+    if version >= 4:
+        return Records.of(**tables).counting(saved.values["dropped"])
     origins = tables["origins"].collect()
 
     def is_on(platform: str) -> pl.Expr:

@@ -22,7 +22,7 @@ _LONGEST_SILENCE = 13  # weeks; a longer one counts as this long, so that no per
 @dataclass(frozen=True)
 class Evidence:
     """answers: each person's best answer in each thread that someone else started, and their
-        merged pull requests, which have no asker. Beside the dataset's columns each has its `post`
+        merged changes, which have no asker unless a trailer claims them. Beside the dataset's columns each has its `post`
         (its row there), its `period`, and the columns that `valued` describes.
     acts: those that vouch for someone, with their `venue`, `thread`, `period` and `strength`.
     undated: the venues that have answers, but too few dates to use.
@@ -88,7 +88,7 @@ def _in_venue(posts: pl.DataFrame, acts: pl.DataFrame) -> tuple[pl.DataFrame, pl
         of_post["period"].fill_null(pl.Series(calendar.periods(acts["time"]))),
     )
     answers = posts.with_columns(
-        asker=pl.when("is_contribution").then(NOBODY).otherwise("asker")
+        asker=pl.when("is_contribution", ~pl.col("is_claimed")).then(NOBODY).otherwise("asker")
     ).filter("is_answer", pl.col("author") != NOBODY, pl.col("author") != pl.col("asker"))
     acts = _on_contributions(acts, answers)
     is_early = pl.col("period") <= pl.col("period").min() + PERIODS // 2
@@ -116,7 +116,7 @@ class _Calendar:
 
 def _on_contributions(acts: pl.DataFrame, answers: pl.DataFrame) -> pl.DataFrame:
     """Move the acts on a merged pull request's opening post to the merged change."""
-    changes = answers.filter("is_contribution")
+    changes = answers.filter("is_contribution", ~pl.col("is_claimed"))
     if changes.is_empty():
         return acts
     return acts.with_columns(pl.col("record").replace(changes["thread"], changes["record"]))
@@ -141,6 +141,7 @@ def _with_recognition(answers: pl.DataFrame, acts: pl.DataFrame) -> pl.DataFrame
         recognition=pl.max_horizontal(by_asker, pl.lit(found["strength"].clip(0, 1))),
         is_approved=pl.col("accepted")
         | pl.col("is_contribution")
+        | pl.col("is_sign_off")
         | found["strength"].is_not_null(),
     )
 

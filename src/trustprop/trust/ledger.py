@@ -55,12 +55,12 @@ def ledger(
             here = chosen.filter(venue=venue)
             local[np.setdiff1d(chosen["person"], here["person"])] = 0
             is_outright[np.setdiff1d(chosen["person"], here.filter("founder")["person"])] = False
-        books.append(_in_venue(own, local, is_outright, passed_on))
+        books.append(_in_venue(own, local, is_outright, passed_on, chosen is None))
     return Ledger(pl.concat(b.acts for b in books), pl.concat(b.answers for b in books))
 
 
 def _in_venue(
-    evidence: Evidence, seeds: Floats, is_outright: Flags, passed_on: float | None
+    evidence: Evidence, seeds: Floats, is_outright: Flags, passed_on: float | None, is_personal: bool
 ) -> Ledger:
     acts, answers = evidence.acts, evidence.answers
     # An account is one person in one period. Account 0 stands for unknown people, and stays empty.
@@ -75,12 +75,10 @@ def _in_venue(
     )
     weight = np.r_[seeds / (seeds.max(initial=0) or 1), 0][accounts // PERIODS]
 
-    witnesses = np.full(len(seeds), np.inf)
-    merged: Floats = np.zeros(len(weight))
-    if np.count_nonzero(seeds) >= _LEAST_SEEDS_TO_CAP:
-        is_merged = _has_unnamed_merger(evidence)
-        merged = sums(author, is_merged, len(weight))
-        witnesses = witnessed(evidence, seeds > 0, is_outright, is_merged).clip(1)
+    witnesses, is_attested = np.full(len(seeds), np.inf), _is_attested(evidence)
+    if is_capped := np.count_nonzero(seeds) >= _LEAST_SEEDS_TO_CAP:
+        witnesses = witnessed(evidence, seeds > 0, is_outright, is_attested).clip(1)
+    attested = sums(author, is_attested & (is_capped or not is_personal), len(weight))
 
     # A seed's question is an act too: it vouches for the answers that it gets.
     is_first = answers.select(pl.struct("thread", "asker").is_first_distinct()).to_series()
@@ -90,7 +88,7 @@ def _in_venue(
     carried, kept = _spread(
         giver, taker, strength, issued, PASSED_ON if passed_on is None else passed_on
     )
-    kept += issued * asked + merged
+    kept += issued * asked + attested
     answers = _backed(answers, asker, author, weight, kept)
     answers = answers.with_columns(witnessed=witnesses[answers["author"].to_numpy()])
     answers = answers.with_columns(pl.col("weight") * _seen())
@@ -104,14 +102,17 @@ def _seen() -> pl.Expr:
     return (pl.col("witnessed") / nth).clip(0, 1) ** 2
 
 
-def _has_unnamed_merger(evidence: Evidence) -> Flags:
-    """Which answers are changes that someone else merged, where the data does not say who.
+def _is_attested(evidence: Evidence) -> Flags:
+    """Which answers are on the project's own record, though the data does not say who put them
+    there: commits, changes that someone else merged, and sign-offs.
 
-    Only a maintainer can merge, so no ring can forge that, and it counts as a seed's act.
+    Only a maintainer can merge, so no ring can forge that, and it counts as a seed's act. A trailer
+    is only a claim, which its writer's trust must back.
     """
     is_named = pl.col("record").is_in(evidence.acts.filter(kind=MERGE)["record"].implode())
-    is_unnamed = pl.col("is_contribution") & pl.col("accepted") & ~is_named
-    return evidence.answers.select(is_unnamed).to_series().to_numpy()
+    is_merged = pl.col("is_contribution") & pl.col("accepted") & ~is_named
+    is_attested = (is_merged | pl.col("is_sign_off")) & ~pl.col("is_claimed")
+    return evidence.answers.select(is_attested).to_series().to_numpy()
 
 
 def _spread(

@@ -8,17 +8,18 @@ from trustprop.base.errors import quoted
 from trustprop.base.notes import counted, listed, note
 from trustprop.model.acts import KINDS, MERGE, REPLY
 from trustprop.model.dataset import Dataset
-from trustprop.model.records import CONTRIBUTION, REVIEW
+from trustprop.model.records import CONTRIBUTION, MERGING, REVIEW
 from trustprop.model.venues import by_venue
 from trustprop.ranking.method import Method, Query, parts_from
 from trustprop.ranking.network import Network
 from trustprop.ranking.subject import CLOSE, Subject
+from trustprop.trust.code.paths import Paths
 from trustprop.trust.ledger import Ledger
 from trustprop.trust.standing import established_in, evidence_of
 
 _NEARLY_ALL = 0.95
 _ENOUGH_THREADS = 3
-_WORDING = {REVIEW: ("Reviewed", "a pull request"), CONTRIBUTION: ("Contributed", "a change")}
+_WORDING = {REVIEW: "Reviewed", MERGING: "Merged", CONTRIBUTION: "Wrote"}
 
 
 def answer_parts(
@@ -28,7 +29,10 @@ def answer_parts(
     told, kinds, details = what_happened(network.dataset, book, answers), [], []
     for sentence, row in zip(told, answers.iter_rows(named=True), strict=True):
         kind = "pull request" if row["is_contribution"] else "answer"
-        kinds.append(kind if row["is_close"] else f"related {kind}")
+        if isinstance(subject, Paths):
+            kinds.append("change" if row["is_contribution"] else "review")
+        else:
+            kinds.append(kind if row["is_close"] else f"related {kind}")
         fit = _fit(network, subject, row)
         details.append(" ".join(filter(None, (sentence, fit, _discount(row)))))
     rows = answers.with_columns(
@@ -55,15 +59,19 @@ def what_happened(dataset: Dataset, book: Ledger, answers: pl.DataFrame) -> list
     sentences, with_merger = [], set(acts.filter(kind=MERGE)["record"])
     titles = dataset.recorded("title", answers["thread"])
     kinds = dataset.recorded("kind", answers["record"])
-    columns = answers.select(titles, kinds, "record", "created", "score", "accepted").rows()
-    for title, kind, record, created, score, is_accepted in columns:
+    columns = ("record", "created", "score", "accepted", "is_change", "is_claimed")
+    for title, kind, *row in answers.select(titles, kinds, *columns).rows():
+        record, created, score, is_accepted, is_change, is_claimed = row
         facts = [f"{score:,.0f} vote" + ("" if abs(score) == 1 else "s")] if score else []
         facts += received.get(record, [])
-        if kind == CONTRIBUTION and record not in with_merger:
+        if is_claimed:
+            facts.append("credited in the commit")
+        elif kind == CONTRIBUTION and record not in with_merger:
             facts.append("merged")
         elif is_accepted and record not in received:
             facts.append("accepted")
-        did, untitled = _WORDING.get(kind, ("Answered", "a question"))
+        did, untitled = ("Reviewed", "a change") if is_change else ("Answered", "a question")
+        did = "Co-wrote" if is_claimed and kind == CONTRIBUTION else _WORDING.get(kind, did)
         question = f"“{title}”" if title else untitled
         when = f" in {created.year}" if created else ""
         sentences.append(f"{did} {question}{when}" + (f": {', '.join(facts)}." if facts else "."))
@@ -74,6 +82,8 @@ def _fit(network: Network, subject: Subject, answer: dict[str, Any]) -> str | No
     """A typed subject gets no verdict, since the quotation lets the reader judge."""
     if not answer["closeness"]:
         return "It is only related, by its words."
+    if not answer["is_close"] and isinstance(subject, Paths):
+        return "It changes many files at once, or only generated ones."
     if not answer["is_close"]:
         return "It only touches on the subject."
     if subject.topic(network) is None or network.labels.are_own:
@@ -82,7 +92,9 @@ def _fit(network: Network, subject: Subject, answer: dict[str, Any]) -> str | No
 
 
 def _discount(answer: dict[str, Any]) -> str | None:
-    if answer["substance"] < _NEARLY_ALL:
+    if answer["is_routine"]:
+        return "It only reformats, moves or generates files, so it counts little."
+    if answer["substance"] < _NEARLY_ALL and not answer["is_claimed"]:
         why = "repeats an earlier post" if answer["is_copy"] else "is short"
         return f"It {why}, so it counts for less."
     causes = {

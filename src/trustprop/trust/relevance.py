@@ -31,7 +31,10 @@ def with_relevance(
     found, post = subject.match(network, credit), answers["post"].to_numpy()
     match, closeness = found.weights[post], found.closeness[post]
     if found.related is None:
-        return answers.with_columns(relevance=match, closeness=1.0, is_close=True)
+        answers = answers.with_columns(
+            relevance=match, closeness=1.0 if found.sharper is None else closeness
+        )
+        return answers.with_columns(is_close=pl.col("closeness") >= CLOSE)
     venue = answers["venue"].to_numpy()
     likeness = _likeness(network, found.weights, credit, answers)
     likeness *= np.isin(venue, venue[match > 0])  # a label says nothing about another venue

@@ -7,6 +7,7 @@ from trustprop.base.arrays import Floats, sums
 from trustprop.base.progress import step
 from trustprop.index.echoes import Echoes, find_echoes
 from trustprop.index.indexing import index_threads, updated_index
+from trustprop.index.paths import PathIndex
 from trustprop.index.thread_index import ThreadIndex
 from trustprop.ranking.network import Network, Stage, has_answers
 from trustprop.ranking.ordering import equal_seeds
@@ -44,6 +45,10 @@ def own_ledger(network: Network) -> Ledger:
 
 def thread_index(network: Network) -> ThreadIndex:
     return INDEX.of(network)
+
+
+def path_index(network: Network) -> PathIndex:
+    return network.remembered("paths", lambda: PathIndex.of(network.dataset))
 
 
 def post_credit(network: Network) -> Floats:

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from trustprop.base.arrays import NOBODY, Flags, Floats, sums
+from trustprop.model.paths import ROUTINE
 
 RARE = 0.05
 """Where a smaller part of the answers has some sign of approval, its absence says nothing."""
@@ -12,6 +13,7 @@ _FOR_VOTES, _MOST_VOTES = 1.5, 20  # the most that votes add, which bounds what 
 _FOR_RECOGNITION = 0.5
 _FULL_LENGTH = 8  # distinct words; a shorter answer counts for less, and one word for nothing
 _SHORT_BUT_RECOGNISED = 0.5  # the least substance of an answer that did help its asker
+_CLAIMED = 0.5  # the substance of a part in a change that only a trailer tells of
 
 _FREE_REPLIES = 2  # a newcomer's first replies count although nobody has chosen them yet
 _BAD_LUCK = 0.75  # someone who is chosen at this part of the usual rate still counts in full
@@ -60,20 +62,22 @@ def valued(answers: pl.DataFrame, is_early: pl.Expr) -> pl.DataFrame:
 
 def _with_substance(answers: pl.DataFrame, is_early: pl.Expr) -> pl.DataFrame:
     # Where answers are short by custom, or all have one placeholder, their text says nothing.
-    lengths = answers.filter(is_early)["length"].to_numpy()
+    lengths = answers.filter(is_early).filter(~pl.col("is_sign_off"))["length"].to_numpy()
     full = min(_FULL_LENGTH, np.median(lengths) / 2 if len(lengths) else 0)
     by_text = ((pl.col("length") - 1.0) / (full - 1)).clip(0, 1) ** 2 if full > 1 else pl.lit(1.0)
     if _usual(answers, pl.col("copies_another"), is_early) < 0.5:
         by_text *= ~pl.col("is_copy")
     least = _SHORT_BUT_RECOGNISED * pl.max_horizontal("recognition", "is_verdict")
     # The substance of a merged change is its code, however little is said of it.
-    substance = pl.max_horizontal(by_text, least, "is_contribution") * (pl.col("score") >= 0)
+    substance = pl.max_horizontal(by_text, least, "is_contribution", "is_sign_off")
+    part = pl.when("is_routine").then(ROUTINE).when("is_claimed").then(_CLAIMED).otherwise(1)
+    substance *= part * (pl.col("score") >= 0)
     return answers.with_columns(substance=substance)
 
 
 def _usual(answers: pl.DataFrame, has_it: pl.Expr, is_early: pl.Expr) -> float:
     """The mean, over people, of the part of their replies that have it. One flood is one person."""
-    replies = answers.filter(~pl.col("is_contribution")).filter(is_early)
+    replies = answers.filter(~pl.col("is_contribution"), ~pl.col("is_sign_off")).filter(is_early)
     flags: Flags = replies.select(has_it).to_series().to_numpy()
     having, given = (sums(replies["author"], each, 0) for each in (flags, None))
     return float(np.mean(having[given > 0] / given[given > 0])) if replies.height else 0

@@ -8,6 +8,7 @@ import polars as pl
 from trustprop.base.errors import InputError
 from trustprop.intake.cleaning import numbering
 from trustprop.intake.cleaning.automatic import automatic_replies
+from trustprop.intake.cleaning.commits import each_part_once, in_pull_requests
 from trustprop.intake.cleaning.shards import InMemory, Shard, Shards
 from trustprop.intake.cleaning.stray_dates import STRAY, Span
 from trustprop.intake.cleaning.threads import replied_to, thanked, threads, with_parents
@@ -27,11 +28,13 @@ from trustprop.model.records import (
     height,
 )
 from trustprop.model.settings import Settings
+from trustprop.sources.platforms import on_live_site
 
 # The columns of the records that cleaning needs. The others, such as the text, stay on disk.
 _USED = (
     *("origin", "id", "kind", "thread", "parent", "references", "account", "created", "seen"),
     *("site", "tags", "score", "accepted", "accepted_answer", "removed", "length", "thanks"),
+    *("thread_kind", "pull", "is_routine", "is_claimed"),
 )
 
 
@@ -86,7 +89,9 @@ def _link(span: Span, shard: Shard) -> tuple[pl.DataFrame, Dropped]:
         is_contribution=pl.col("kind").eq_missing(CONTRIBUTION),
         removed=posts["removed"].clone().scatter(automatic_replies(records), BY_BOT),
     )
-    posts = with_parents(posts, records.posts.select("title"))
+    is_wordless = (pl.col("length").fill_null(0) == 0) & ~on_live_site(records.origins)
+    posts = posts.with_columns(is_sign_off=is_wordless & ~pl.col("is_contribution"))
+    posts = with_parents(in_pull_requests(posts), records.posts.select("title"))
     shard["linked"] = posts = posts.drop("account", "kind", "thread", "references", "seen")
     acts = records.acts.with_columns(persons_of(pl.col("giver", "taker"), people))
     shard["standing"] = _standing_ratings(collected(ratings_in(acts)), dropped)
@@ -123,7 +128,8 @@ def _thread(venues: pl.DataFrame, shard: Shard) -> tuple[int, bool, Dropped]:
     posts, dropped = shard["linked"], Dropped()
     top = threads(posts)
     question = posts.select(
-        pl.col("record", "author", "parent", "removed", "accepted_answer").gather(top)
+        pl.col("record", "author", "parent", "removed", "accepted_answer").gather(top),
+        is_change=(pl.col("thread_kind") == "change").fill_null(False).gather(top),
     )
     by_site = venues.filter(~pl.col("is_by_tag"))["venue"]
     labels = pl.col("tags")
@@ -142,12 +148,13 @@ def _thread(venues: pl.DataFrame, shard: Shard) -> tuple[int, bool, Dropped]:
         topics=labels.list.drop_nulls().fill_null([]).gather(top),
         thanked=thanked(posts.with_columns(thread=question["record"], asker=question["author"])),
         replied_to=replied_to(posts),
+        is_change=question["is_change"],
         has_question=question["parent"].is_null()
         & (question["removed"].fill_null(ERASED) == ERASED),
     )
     # The reader made up the row for a merged change, so it does not count as a dropped row.
     is_lost = pl.col("removed").is_not_null() | ~pl.col("has_question")
-    posts = posts.filter(~(pl.col("is_contribution") & is_lost))
+    posts = each_part_once(posts.filter(~(pl.col("is_contribution") & is_lost)))
     for reason in posts["removed"].drop_nulls().unique():
         posts = dropped.keep(posts, pl.col("removed").ne_missing(reason), reason)
     posts = dropped.keep(posts, pl.col("has_question"), ORPHANED)
@@ -160,6 +167,9 @@ def _thread(venues: pl.DataFrame, shard: Shard) -> tuple[int, bool, Dropped]:
         "thanked",
         "replied_to",
         "is_contribution",
+        "is_change",
+        pl.col("is_sign_off") & pl.col("is_answer") & pl.col("is_change"),
+        pl.col("is_routine", "is_claimed").fill_null(False),
         numbering.numbers_in(pl.col("venue"), venues["venue"]),
         is_kept=pl.lit(True),
     )

@@ -12,13 +12,15 @@ _LEAST_TAGGED = 0.2  # of the questions
 def venue_names(rows: pl.DataFrame, records: Records) -> pl.Series:
     """The venue of each row's `origin` and `site`: by default, its origin.
 
-    Each mailing list is a venue, and so is each workspace of an origin that has several. Origins
-    whose categories give "" as their workspace are all one venue, as a table's categories are.
+    Each mailing list is a venue, and so is each workspace of an origin that has several. A clone
+    shares its repository's. Origins whose categories give "" as their workspace are all one venue,
+    as a table's categories are.
     """
     origin, workspace = pl.col("origin").fill_null(""), pl.col("workspace")
     public = records.categories.filter(pl.col("is_restricted").ne_missing(True)).collect()
     joined = public.filter(workspace == "")["origin"].implode()
-    venue = pl.when(on_mailing_list()).then("site").when(origin.is_in(joined)).then(pl.lit(""))
+    is_by_site = on_mailing_list() | origin.is_in(records.clones.collect()["origin"].implode())
+    venue = pl.when(is_by_site).then("site").when(origin.is_in(joined)).then(pl.lit(""))
     rows = rows.select("origin", "site", venue=venue)
     channels = public.filter(workspace != "", workspace.n_unique().over("origin") > 1)
     if channels.height:

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from trustprop.model.marks import CLAIM, name_marks, typed_mark
+from trustprop.model.marks import CLAIM, IN_GIT, name_marks, typed_mark
 from trustprop.model.records import SCHEMAS, TEXTS, Records, accounts_in_use
 
 
@@ -28,7 +28,7 @@ def each_account_once(copies: pl.DataFrame) -> pl.DataFrame:
         pl.concat([repeated, former], how="diagonal")
         .group_by("account")
         .agg(
-            pl.col("person", "handle", "name", "seen", "lost_post").drop_nulls().last(),
+            pl.col("person", "handle", "name", "login", "seen", "lost_post").drop_nulls().last(),
             pl.col("name_marks", "links").explode().drop_nulls().unique().sort(),
         )
     )
@@ -85,9 +85,11 @@ def identities(records: Records) -> Identities:
     linked = _linked(holders)
     claimed = _claimed(holders, linked)
     by_username = pl.col("alias").is_in(holders.drop_nulls("handle")["own"].implode())
+    in_git = pl.col("alias").str.starts_with(IN_GIT)
     joins = {
         "one address written in several ways": linked,
-        "a sender whose address is missing or unclear": claimed.filter(~by_username),
+        "a sender whose address is missing or unclear": claimed.filter(~by_username, ~in_git),
+        "an author in git, known by their pull requests": claimed.filter(in_git),
         "an author whom some files give by username alone": claimed.filter(by_username),
         "stated to be the same person": stated,
     }

@@ -206,6 +206,7 @@ def erase(records: Records, erased: Erased, is_text_clear: bool = False) -> Reco
     posts = blanked(posts.with_columns(title=pl.when(~echoes).then("title"), removed=removed))
     attributes, topics = others("attributes", "person"), records.topic_names.collect()
     categories = records.categories.collect()
+    files, renames = records.files.collect(), records.renames.collect()
     assigned = erased.among(assigned_accounts(posts.lazy()).collect().to_series())
     posts = posts.with_columns(
         without_names(posts["title"], erased),
@@ -217,6 +218,8 @@ def erase(records: Records, erased: Erased, is_text_clear: bool = False) -> Reco
     return records.replace(
         posts=with_text(posts.lazy(), lambda: texts.posts),
         categories=categories.with_columns(without_names(categories["name"], erased)),
+        files=files.with_columns(without_names(files["path"], erased)),
+        renames=renames.with_columns(without_names(renames[end], erased) for end in ("old", "new")),
         acts=dropped.keep(
             acts, ~is_theirs(acts, "giver", "taker"), "rating of or by an excluded person"
         ),

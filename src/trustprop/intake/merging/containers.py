@@ -142,11 +142,12 @@ def lacking_from_sites(
     found = []
     platforms = dict(origins.select("origin", "platform").rows())
     chats = {each for source in sources for each in _chats(source)}
+    clones = set(stacked(sources, "clones")["origin"])
     sites = pl.DataFrame(
         {"origin": [origin for times in seen for origin in times]}, {"origin": pl.String}
     )
     sites = sites.filter(~on_mailing_list(), absent != KEEP)
-    for origin in sorted(set(sites["origin"]) - chats):
+    for origin in sorted(set(sites["origin"]) - chats - clones):
         platform = platform_named(platforms.get(origin))
         ages = [(at[origin] or datetime.min, n) for n, at in enumerate(seen) if origin in at]
         if len(ages) < 2:

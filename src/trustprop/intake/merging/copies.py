@@ -19,7 +19,7 @@ from trustprop.sources.platforms import on_mailing_list
 _KEY = ["origin", "id"]
 _RESPELT = timedelta(days=1)  # by which two exports can differ, in their zones or their precision
 _OPTIONAL = ("created", "site", "title", "tags", "score", "accepted", "accepted_answer", "words")
-_OPTIONAL_EVIDENCE = ("thread_kind", "state", *EVIDENCE)
+_OPTIONAL_EVIDENCE = ("thread_kind", "state", "landed_as", *EVIDENCE)
 _HAS_NO_AUTHOR = pl.col("removed").is_null() & pl.col("account").is_null()
 
 

@@ -14,6 +14,7 @@ import polars as pl
 from trustprop.base.progress import step
 from trustprop.intake.cleaning.stray_dates import Span
 from trustprop.intake.identity.accounts import each_account_once, without_deleted_accounts
+from trustprop.intake.merging.clones import clone_tables, rewritten_posts
 from trustprop.intake.merging.containers import (
     COPY,
     lacking_from_containers,
@@ -22,6 +23,7 @@ from trustprop.intake.merging.containers import (
 )
 from trustprop.intake.merging.copies import each_post_once
 from trustprop.intake.merging.origins import distinct_origins, renamed, renames_in
+from trustprop.intake.merging.pulls import Pulls
 from trustprop.intake.privacy import (
     check_provable,
     each_category_once,
@@ -60,7 +62,7 @@ def merge(sources: Sequence[Records], absent: str | None = None) -> Records:
 
 @dataclass(frozen=True)
 class Plan:
-    """tables: the finished `origins`, `categories`, `containers` and `withdrawn`.
+    """tables: the finished small tables, such as `origins` and `categories`.
     renames: for each source, its origins' final names.
     seen: for each source and origin, when its files were saved.
     gone: the copies of posts that were deleted or moved since, and why each is `removed`.
@@ -68,6 +70,7 @@ class Plan:
     shown: threads that one copy proves to be public, and whose other copies are unproven.
     duplicates: for each source, the duplicate links that it lists separately from its posts.
     dropped: the count of posts in withdrawn places, which leave no record.
+    pulls: which commits came by which pull requests, if there is a clone.
     """
 
     tables: dict[str, pl.DataFrame]
@@ -78,6 +81,7 @@ class Plan:
     shown: pl.DataFrame
     duplicates: list[pl.DataFrame]
     dropped: Dropped
+    pulls: Pulls | None
 
     @classmethod
     def of(cls, sources: Sequence[Records], absent: str | None = None) -> "Plan":
@@ -97,13 +101,16 @@ class Plan:
             "categories": categories,
             "containers": containers.join(closed, PLACE, "anti", maintain_order="left"),
             "withdrawn": withdrawn,
+            **clone_tables(sources),
         }
         gone, shown = _gone_posts(sources, seen, origins, absent), shown_threads(posts, categories)
         # A dump's links may come in an archive of their own.
         apart = [each.duplicates for each in sources if not height(each.posts)]
         duplicates = [pl.concat([each.duplicates, *apart]).collect() for each in sources]
         dropped = _withdrawn_posts(posts, closed)
-        return cls(tables, renames, seen, gone, closed, shown, duplicates, dropped)
+        if pulls := Pulls.of(sources, gone):
+            tables = pulls.on_tables(tables)
+        return cls(tables, renames, seen, gone, closed, shown, duplicates, dropped, pulls)
 
     def prepared(self, source: int, records: Records) -> Records:
         """Give any rows of a source their final origins and dates, and keep the public ones."""
@@ -112,6 +119,7 @@ class Plan:
         )
         records = only_public(records, self.tables["categories"], self.closed, self.shown)
         posts, times = _with_duplicates(records.posts, self.duplicates[source]), self.seen[source]
+        posts = self.pulls.on_posts(posts) if self.pulls else posts
         edited = pl.when(pl.col("edited") < FAR_FUTURE).then("edited")
         home = pl.col("account").str.extract(r"^(.*):").fill_null("")
         return records.replace(
@@ -142,6 +150,7 @@ class Plan:
 
     def finished(self, records: Records) -> Records:
         accounts = each_account_once(collected(records.accounts).with_row_index("source"))
+        accounts = self.pulls.on_accounts(accounts) if self.pulls else accounts
         records = records.replace(**self.tables, accounts=accounts)
         dropped = Dropped.sum([records.dropped, self.dropped])
         return Records(dict(without_deleted_accounts(records).tables), dropped)
@@ -169,6 +178,7 @@ def _gone_posts(
     found = [
         *(platform.moves.stale_posts(sources) for platform in PLATFORMS if platform.moves),
         lacking_from_containers(sources, origins, absent),
+        rewritten_posts(sources, absent),
         *lacking_from_sites(sources, seen, origins, absent),
     ]
     return pl.concat(found).unique(COPY, keep="first")

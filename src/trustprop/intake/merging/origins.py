@@ -116,6 +116,9 @@ def renamed(records: Records, names: Mapping[str, str]) -> Records:
         votes=records.votes.with_columns(origin),
         duplicates=records.duplicates.with_columns(origin),
         categories=records.categories.with_columns(origin),
+        clones=records.clones.with_columns(origin),
+        files=records.files.with_columns(origin),
+        renames=records.renames.with_columns(origin),
         accounts=records.accounts.with_columns(account("account")),
         same_person=records.same_person.with_columns(account("account", "alias")),
     )

@@ -24,6 +24,8 @@ from trustprop.jobs.load import (
 from trustprop.jobs.options import Location, Sources
 from trustprop.model.records import collected, height
 from trustprop.sources.files.fingerprints import Fingerprints, unread
+from trustprop.sources.git.exports import with_clones
+from trustprop.sources.git.reader import Clone
 from trustprop.sources.groups import grouped
 from trustprop.sources.platforms import origins_with
 from trustprop.sources.reading import read_groups
@@ -60,16 +62,20 @@ def update(
     with locked(path):  # lock before reading, or one of two concurrent updates would be lost
         old = open_store(path)
         choices = choices_from(chosen, Contents(old.records, old.settings, old.sources))
-        # An option may change how a file is read, or what is kept of it.
-        known = Fingerprints() if refit or chosen else old.cache.get(Fingerprints, Fingerprints)
-        groups, fingerprints = unread(list(grouped(sources, is_store)), known, __version__)
-        if known.rest and fingerprints.rest == known.rest and not groups:
-            note("No file has changed since the last update.")
-            return old
         recorded = {"levels": old.settings.levels, "unknown": old.settings.unknown}
         has_dump = bool(origins_with(lambda each: each.exports_whole_sites, old.records.origins))
         hints = replace(types.hints_from(recorded | chosen), has_dump=has_dump)
-        newer = list(read_groups(groups, hints))
+        # An option may change how a file is read, or what is kept of it.
+        known = Fingerprints() if refit or chosen else old.cache.get(Fingerprints, Fingerprints)
+        found = with_clones(sources, hints, old.records.clones.collect())
+        clones = [each for each in found if isinstance(each, Clone)]
+        files = list(grouped([each for each in found if not isinstance(each, Clone)], is_store))
+        groups, fingerprints = unread(files, known, __version__) if files else ([], known)
+        is_same = not files or (known.rest and fingerprints.rest == known.rest and not groups)
+        if is_same and not (refit or chosen) and all(each.is_unchanged() for each in clones):
+            note("No file has changed since the last update.")
+            return old
+        newer = list(read_groups([*groups, *clones], hints))
         if sources and not any(height(rows) for each in newer for rows in each.tables.values()):
             raise nothing_found(names)
         records = old.records

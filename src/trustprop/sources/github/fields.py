@@ -77,10 +77,12 @@ def body(fields: Fields) -> str:
 
 
 def tags(thread: Fields) -> list[str] | None:
-    """The thread's labels, and a discussion's category. None if the file has neither field."""
+    """The thread's labels, an issue's type and a discussion's category. None if the file has
+    neither labels nor a category."""
     if "labels" not in thread and "category" not in thread:
         return None
-    named = filter(None, [*items(thread, "labels"), thread.get("category")])
+    others = (thread.get(key) for key in ("category", "type", "issueType"))
+    named = [*items(thread, "labels"), *(each for each in others if isinstance(each, dict))]
     return sorted({whole(each["name"]).lower() for each in named})[: limits.TAGS]
 
 
@@ -99,14 +101,24 @@ def paths(fields: Fields) -> list[str] | None:
 
 def linked(fields: Fields, kind: str, page: Page) -> list[str]:
     """The other threads of this repository that a post says it `fixes` or `duplicates`."""
-    numbers = {
-        found["number"]
-        for found in _LINKS.finditer(body(fields))
-        if found[kind] and (found["repository"] or page.repository).lower() == page.repository
-    }
+    numbers = numbers_linked(body(fields), kind, page.repository)
     closed = filter(None, map(Page.of, items(fields, "closingIssuesReferences")))
     numbers |= {each.number for each in closed if kind == "fixes" and each.origin == page.origin}
     return sorted(numbers - {page.number})
+
+
+def numbers_linked(text: str, kind: str, repository: str) -> set[str]:
+    return {
+        found["number"]
+        for found in _LINKS.finditer(text)
+        if found[kind] and (found["repository"] or repository).lower() == repository
+    }
+
+
+def merge_commits(pull: Fields) -> list[str] | None:
+    """The commit that a merged pull request became, or None if the file does not say."""
+    commit = pull.get("merge_commit_sha") or (pull.get("mergeCommit") or {}).get("oid")
+    return [whole(commit)] if commit else None
 
 
 def score(fields: Fields) -> float | None:

@@ -85,6 +85,7 @@ class Thread:
             "assignees": self._users("assignees"),
             "reviewers": self._users("requested_reviewers", "reviewRequests"),
             "paths": read.paths(fields),
+            "landed_as": read.merge_commits(fields) if is_merged else None,
             "fixes": read.linked(fields, "fixes", self.page) if self._is_pull else None,
         }
 

@@ -29,6 +29,10 @@ _APPS = re.compile(
 )
 
 
+def is_named_as_bot(login: str) -> bool:
+    return bool(_APPS.fullmatch(login) or _NAMED_AS_BOT.search(login))
+
+
 @dataclass(frozen=True)
 class User:
     """A GitHub user. `number` is the stable id, which `gh` leaves out of comments and reviews."""
@@ -53,7 +57,7 @@ class User:
 
     @property
     def is_bot(self) -> bool:
-        return self.is_app or bool(_NAMED_AS_BOT.search(self.login))
+        return self.is_app or is_named_as_bot(self.login)
 
     @property
     def by_login(self) -> str:
@@ -88,6 +92,7 @@ def account_rows(rows: Iterable[Fields], keys: Mapping[User, str]) -> pl.DataFra
     latest = named.group_by(*schema).agg(pl.max("seen"))
     return latest.with_columns(
         name="handle",
+        login="handle",
         name_marks=pl.Series(name_marks(latest["full_name"]), dtype=TEXTS),
         links=pl.when(pl.col("claim") != CLAIM + pl.col("account")).then(pl.concat_list("claim")),
     )

@@ -11,6 +11,7 @@ from typing import Any
 from trustprop.base.errors import InputError
 from trustprop.base.notes import note
 from trustprop.model.records import Records
+from trustprop.sources.git.exports import with_clones
 from trustprop.sources.groups import Group, grouped
 from trustprop.sources.reading import FRAME, Reading, read_groups
 from trustprop.sources.tables.layouts import FRAME_KINDS
@@ -47,14 +48,14 @@ def read_sources(cluster: Cluster, sources: Sequence[Any], hints: Hints) -> list
     absolute = [
         Path(s).expanduser().absolute() if isinstance(s, str | os.PathLike) else s for s in sources
     ]
-    listed = dict(enumerate(grouped(absolute, is_store)))
+    listed = dict(enumerate(grouped(with_clones(absolute, hints), is_store)))
     pieces = _cut_files(cluster, {n: g for n, g in listed.items() if isinstance(g, Group)}, hints)
     spanning = [n for n, some in pieces.items() if any(map(_spans_folders, some))]
     batches = _read_spanning(cluster, {n: listed[n] for n in spanning}, len(listed), hints)
     for source, frame in listed.items():
         if is_spark_frame(frame):
             pieces[source] = _cut_frame(cluster, source, _usable(frame, hints))
-        elif not isinstance(frame, Group):  # it is in the driver's memory already
+        elif not isinstance(frame, Group):  # a frame is in the driver's memory, and git runs there
             records = next(read_groups([frame], hints), Records.of())
             batches.append(
                 Batch.saved(cluster.space, f"frame {source}", source, records, cluster.sizes)

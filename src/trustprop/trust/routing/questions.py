@@ -9,10 +9,12 @@ import polars as pl
 from scipy import sparse
 
 from trustprop.base.arrays import Floats, Ints, days_of, flatten
+from trustprop.base.words import to_words
 from trustprop.index.corpus import Corpus
 from trustprop.index.stem_counts import stem_numbers, stems_of
 from trustprop.index.thread_index import ThreadIndex, tfidf, unit_rows
 from trustprop.model.dataset import Dataset
+from trustprop.model.records import TEXTS
 from trustprop.ranking.network import Network
 from trustprop.trust.standing import thread_index
 
@@ -26,6 +28,8 @@ class Questions:
     venue: the number of the venue where each was asked; −1 if that is not known.
     known: the part of each one's length as a vector that is in `words`; new words are the rest.
     named: questions × people, with a 1 for each whom it mentions. See `with_mentions`.
+    paths: a list of the files that each touches or concerns.
+    thread: each one's own thread in the network; −1 if it has none.
     """
 
     words: sparse.csr_array
@@ -35,6 +39,8 @@ class Questions:
     venue: Ints
     known: Floats
     named: sparse.csr_array
+    paths: pl.Series
+    thread: Ints
 
     @classmethod
     def of(
@@ -55,13 +61,19 @@ class Questions:
         venue = np.full(len(asker), -1) if venue is None else venue
         index, nobody = thread_index(network), sparse.csr_array((len(asker), network.size))
         known = _known_parts(index, words)
-        return cls(index.vectors(words), tagged, asker, days_of(created), venue, known, nobody)
+        vectors, no_paths = index.vectors(words), pl.Series([[]] * len(asker), dtype=TEXTS)
+        no_thread = np.full(len(asker), -1)
+        return cls(vectors, tagged, asker, days_of(created), venue, known, nobody, no_paths, no_thread)
 
     @classmethod
-    def posted(cls, network: Network, dataset: Dataset, asked: pl.DataFrame) -> Self:
+    def posted(cls, network: Network, dataset: Dataset, asked: pl.DataFrame, titles: int = 0) -> Self:
         """The questions `asked`, which are rows of the posts of a `dataset` that may be later than
-        the network. Their `asker` must be numbered as in the network."""
+        the network. Their `asker` must be numbered as in the network. A title counts `titles` more
+        times."""
         words = dataset.recorded("words", asked["record"])
+        if titles:
+            title = to_words(dataset.recorded("title", asked["record"]))
+            words = words.fill_null([]).list.concat([title] * titles)
         tags = tag_names(dataset, asked["topics"])
         known = {name: number for number, name in enumerate(network.dataset.venues["venue"])}
         venue = np.array([known.get(name, -1) for name in dataset.venues["venue"]], int)

@@ -16,9 +16,9 @@ from trustprop.ranking.method import Query
 from trustprop.ranking.network import Network, Stage, has_answers
 from trustprop.trust.ledger import Ledger
 from trustprop.trust.method import Vouched
+from trustprop.trust.routing.chances import NAMED, Lesson, capped, chances, tuned
 from trustprop.trust.routing.questions import Questions, tag_rows
 from trustprop.trust.routing.signals import (
-    HABITS,
     SIGNALS,
     Signals,
     counted_answers,
@@ -26,7 +26,6 @@ from trustprop.trust.routing.signals import (
     routable,
 )
 from trustprop.trust.standing import own_ledger, thread_index
-from trustprop.trust.witnesses import WELL_KNOWN
 
 WEIGHTS = {
     "recent": 1.0,
@@ -40,13 +39,9 @@ WEIGHTS = {
 }
 """Where a community's own tuning starts: one fit to the earlier history of eleven communities."""
 
-_NAMED = np.log(10)  # someone whom the question mentions is this much likelier to answer
 _RESEMBLES = 0.05  # the least cosine at which a thread counts as resembling a question
 _GUESSING = 0.25  # the power that flattens the chances where no thread resembles the question
-_CAPPING_ROUNDS = 3  # lowering some scores lowers the total, and with it the others' limits
 
-_PRIOR_STRENGTH = 7.0  # the starting weights count as about this many questions
-_MOST_WEIGHT = 1.5  # weights stay from 0 to this, so no signal flips its sign or dominates
 _WINDOWS, _WINDOW_PART = 6, 0.05  # at most the last 30% of the questions are replayed
 # Each window rebuilds the past, and more than these would cost time and teach little.
 _MOST_POSTS = 40_000
@@ -108,43 +103,19 @@ def _routed_within(
     for some, matches, cosines in signals(questions):
         is_familiar = (cosines[threads].max(axis=0) >= _RESEMBLES) | (np.diff(some.tags.indptr) > 0)
         offsets = np.where(is_viewer, -np.inf, _offsets(signals, some))
-        chances = _chances(signals.habits, matches, offsets, weights)
-        chances[~is_familiar] **= _GUESSING
-        for row, scores in enumerate(_capped(chances, signals.witnessed)):
+        found = chances(signals.habits, matches, offsets, weights)
+        found[~is_familiar] **= _GUESSING
+        for row, scores in enumerate(capped(found, signals.witnessed)):
             everyone = sums(signals.people, scores / (scores.sum() or 1), network.size)
             yield Routed(everyone, cosines[:, row], bool(is_familiar[row]))
 
 
-def _capped(chances: Floats, witnessed: Floats) -> Floats:
-    """Staged threads can be made to match any question, so a match alone must not win it. Someone
-    with h witnessed answers has at most ((h + 1) / 16)² of the total."""
-    most, lowered = np.minimum((1 + witnessed) / WELL_KNOWN, 1) ** 2, chances
-    for _ in range(_CAPPING_ROUNDS):
-        lowered = np.minimum(chances, most * lowered.sum(axis=1, keepdims=True))
-    return lowered
-
-
 def fit_router(network: Network) -> RouterFit:
-    """Tune the signals' weights by replaying recent windows, each predicted from its own past.
-
-    The weights maximise the likelihood under a Gaussian prior at WEIGHTS, so a small site stays
-    near those.
-    """
+    """Tune the signals' weights by replaying recent windows, each predicted from its own past."""
     prior = np.array([WEIGHTS[name] for name in SIGNALS])
     with step("Learning who answers what"), quiet():
         lessons = list(_lessons(_latest(network)))
-        return RouterFit(dict(zip(SIGNALS, _tuned(lessons, prior).tolist(), strict=True)))
-
-
-@dataclass(frozen=True)
-class _Lesson:
-    """The training data of one window. `answered` is questions × candidates, and each of its
-    rows sums to at most 1."""
-
-    habits: Floats
-    matches: Floats
-    offsets: Floats
-    answered: Floats
+        return RouterFit(dict(zip(SIGNALS, tuned(lessons, prior).tolist(), strict=True)))
 
 
 def _latest(network: Network) -> Network:
@@ -156,7 +127,7 @@ def _latest(network: Network) -> Network:
     return Network(clean(records, replace(network.settings, min_posts=0)), network.settings)
 
 
-def _lessons(network: Network) -> Iterator[_Lesson]:
+def _lessons(network: Network) -> Iterator[Lesson]:
     """Training data from the latest windows. Only backed answers count, so fakes teach nothing."""
     dataset = network.dataset
     counted = counted_answers(own_ledger(network))
@@ -187,7 +158,7 @@ def _lessons(network: Network) -> Iterator[_Lesson]:
 
 def _lesson(
     signals: Signals, batch: Questions, threads: pl.Series, answers: pl.DataFrame
-) -> _Lesson:
+) -> Lesson:
     kept = np.sort(np.argsort(-signals.activity, kind="stable")[:_MOST_CANDIDATES])
     columns = pl.DataFrame({"author": signals.people[kept]}).with_row_index("column")
     hits = answers.join(threads.to_frame().with_row_index("row"), "thread").join(columns, "author")
@@ -196,41 +167,12 @@ def _lesson(
     answered /= np.maximum(answered.sum(axis=1, keepdims=True), 1)
     found = [values.take(kept, axis=2) for _, values, _ in signals(batch)]
     matches = np.concatenate(found, axis=1, dtype=float)
-    return _Lesson(signals.habits[:, kept], matches, _offsets(signals, batch)[:, kept], answered)
-
-
-def _tuned(lessons: list[_Lesson], prior: Floats) -> Floats:
-    if not lessons:
-        return prior
-    from scipy.optimize import minimize
-
-    def loss(weights: Floats) -> tuple[float, Floats]:
-        value = _PRIOR_STRENGTH / 2 * np.sum((weights - prior) ** 2)
-        gradient = _PRIOR_STRENGTH * (weights - prior)
-        for lesson in lessons:
-            found = _chances(lesson.habits, lesson.matches, lesson.offsets, weights)
-            hits = lesson.answered > 0
-            value -= np.sum(lesson.answered[hits] * np.log(found[hits] + 1e-300))
-            surplus = found * lesson.answered.sum(axis=1, keepdims=True) - lesson.answered
-            gradient[: len(HABITS)] += np.einsum("sc,c->s", lesson.habits, surplus.sum(axis=0))
-            gradient[len(HABITS) :] += np.einsum("sqc,qc->s", lesson.matches, surplus)
-        return float(value), gradient
-
-    return minimize(
-        loss, prior, jac=True, method="L-BFGS-B", bounds=[(0, _MOST_WEIGHT)] * len(prior)
-    ).x
+    return Lesson(signals.habits[:, kept], matches, _offsets(signals, batch)[:, kept], answered)
 
 
 def _offsets(signals: Signals, questions: Questions) -> Floats:
-    offsets = np.log(signals.activity) + _NAMED * questions.named[:, signals.people].toarray()
+    offsets = np.log(signals.activity) + NAMED * questions.named[:, signals.people].toarray()
     return np.where(signals.people == questions.asker[:, None], -np.inf, offsets)
-
-
-def _chances(habits: Floats, matches: Floats, offsets: Floats, weights: Floats) -> Floats:
-    odds = offsets + np.einsum("sc,s->c", habits, weights[: len(HABITS)])
-    odds += np.einsum("sqc,s->qc", matches, weights[len(HABITS) :])
-    scores = np.exp(odds - np.maximum(odds.max(axis=1, keepdims=True), -1e300))
-    return scores / np.maximum(scores.sum(axis=1, keepdims=True), 1)
 
 
 ROUTER: Stage[RouterFit] = Stage(

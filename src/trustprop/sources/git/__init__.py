@@ -1,0 +1,3 @@
+"""The history of a git clone."""
+
+GIT = "git"

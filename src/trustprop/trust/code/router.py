@@ -1,0 +1,180 @@
+"""Who should review a change, and who will fix an issue: `route`'s softmax over other signals."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from trustprop.base.arrays import NOBODY, Flags, Floats, Ints, days_of, sums
+from trustprop.base.fitted import Fitted
+from trustprop.base.progress import step
+from trustprop.model.dataset import Dataset
+from trustprop.model.venues import by_venue
+from trustprop.ranking.network import Network, Stage
+from trustprop.trust.code.signals import (
+    ANY,
+    ASKER,
+    FILE,
+    FOLDER,
+    TAGS,
+    TEXT,
+    TREE,
+    Signal,
+    WorkSignals,
+)
+from trustprop.trust.code.work import FIXED, REPLIED, REVIEWED, WROTE, work_in
+from trustprop.trust.routing.chances import NAMED, Lesson, capped, chances, tuned
+from trustprop.trust.routing.questions import Questions
+from trustprop.trust.standing import own_ledger, path_index
+
+REVIEW, FIX = "review", "fix"
+
+WEIGHTS = {
+    REVIEW: {
+        Signal(REVIEWED, FILE, 365): 0.2,
+        Signal(REVIEWED, FOLDER, 30): 0.2,
+        Signal(REVIEWED, TREE, 90): 0.2,
+        Signal(REVIEWED, ASKER, 30): 0.2,
+        Signal(REVIEWED, ASKER, 365): 0.2,
+        Signal(REVIEWED, TEXT, 180): 0.2,
+        Signal(REVIEWED, TAGS, 180): 0.1,
+        Signal(REVIEWED, ANY, 2): 0.2,
+        Signal(REVIEWED, ANY, 14): 0.2,
+        Signal(REVIEWED, ANY, 90): 0.2,
+        Signal(WROTE, FILE, 365): 0.2,
+        Signal(WROTE, TREE, 180): 0.2,
+        Signal(WROTE, TEXT, 180): 0.2,
+        Signal(WROTE, ANY, 30): 0.1,
+    },
+    FIX: {
+        Signal(WROTE, TEXT, 180): 0.5,
+        Signal(WROTE, TAGS, 180): 0.2,
+        Signal(WROTE, FILE, 365): 0.3,
+        Signal(WROTE, TREE, 180): 0.3,
+        Signal(WROTE, ANY, 14): 0.2,
+        Signal(FIXED, TEXT, 365): 0.2,
+        Signal(FIXED, ANY, 14): 0.2,
+        Signal(FIXED, ANY, 180): 0.2,
+        Signal(REPLIED, TEXT, 180): 0.2,
+        Signal(REPLIED, TAGS, 180): 0.2,
+        Signal(REVIEWED, TEXT, 180): 0.1,
+    },
+}
+"""Where a project's own tuning starts."""
+
+TITLES = 3
+"""How many more times the words of a title count."""
+
+_MOST_LESSONS = 600  # the latest changes or issues; older ones would cost time and teach little
+_MOST_WORK = 30_000  # rows, likewise
+_MOST_CANDIDATES = 300
+_DAY = 1
+
+
+@dataclass(frozen=True)
+class CodeRouterFit(Fitted):
+    """For REVIEW and FIX, the weight of each signal, in the order of WEIGHTS."""
+
+    NAME = "code_router"
+    VERSION = 1
+
+    weights: dict[str, list[float]]
+
+
+def asked_in(network: Network, dataset: Dataset, asked: pl.DataFrame, paths: pl.Series) -> Questions:
+    """As `Questions.posted`, for changes or issues with these lists of `paths`."""
+    questions = replace(Questions.posted(network, dataset, asked, TITLES), paths=paths)
+    is_own = dataset is network.dataset
+    return replace(questions, thread=asked["thread"].to_numpy()) if is_own else questions
+
+
+def chances_of(
+    signals: WorkSignals,
+    purpose: str,
+    weights: Floats,
+    questions: Questions,
+    offsets: Floats | float = 0,
+    days: Floats | None = None,
+) -> Iterator[Floats]:
+    """For each question, every candidate's chance. `offsets` are added to their log odds."""
+    habits = np.zeros((0, len(signals.people)))
+    for some, values in signals(list(WEIGHTS[purpose]), questions, days):
+        found = chances(habits, values, offsets + _offsets(signals.people, some), weights)
+        found = capped(found, signals.witnessed)
+        yield from found / np.maximum(found.sum(axis=1, keepdims=True), 1e-300)
+
+
+def _offsets(people: Ints, questions: Questions) -> Floats:
+    named = NAMED * questions.named[:, people].toarray()
+    return np.where(people == questions.asker[:, None], -np.inf, named)
+
+
+def cases(network: Network, work: pl.DataFrame, purpose: str) -> pl.DataFrame:
+    """Each `thread` that someone else reviewed or fixed, with that `author` and their `weight`."""
+    if purpose == REVIEW:
+        return work.filter(did=REVIEWED).select("thread", "author", "weight")
+    fixes = path_index(network).fixes.rename({"change": "thread"})
+    found = work.filter(~pl.col("is_claimed"), did=FIXED).join(fixes, "thread")
+    return found.select("author", "weight", thread="issue")
+
+
+def tuned_on(
+    network: Network, work: pl.DataFrame, purpose: str, lessons: int = _MOST_LESSONS
+) -> Floats:
+    """Tune the weights on the latest of this work, each piece predicted from its own past."""
+    found = [
+        lesson
+        for own in by_venue(work).values()
+        if (lesson := _lesson(network, own.tail(_MOST_WORK), purpose, lessons))
+    ]
+    return tuned(found, np.array(list(WEIGHTS[purpose].values())))
+
+
+def _lesson(network: Network, work: pl.DataFrame, purpose: str, most: int) -> Lesson | None:
+    dataset, hits = network.dataset, cases(network, work, purpose)
+    asked = dataset.posts.filter(~pl.col("is_answer"), pl.col("thread").is_in(hits["thread"].implode()))
+    asked = asked.drop_nulls("created").sort("created", "record").tail(most)
+    if asked.is_empty():
+        return None
+    recent = work.filter(pl.col("created") >= asked["created"][0], pl.col("did") != REPLIED)
+    counts = pl.concat([recent["author"], hits["author"]]).value_counts()
+    people = np.sort(counts.top_k(_MOST_CANDIDATES, by=["count", "author"])["author"].to_numpy())
+    signals = WorkSignals(network, work, people)
+    paths = path_index(network).paths_of(asked["thread"], only_listed=True)
+    questions, days = asked_in(network, dataset, asked, paths), days_of(asked["created"])
+    values = [each for _, each in signals(list(WEIGHTS[purpose]), questions, days)]
+    matches = np.concatenate(values, axis=1, dtype=float)
+
+    hits = hits.join(asked.select("thread").with_row_index("row"), "thread")
+    hits = hits.filter(pl.col("author").is_in(people))
+    answered = np.zeros((asked.height, len(people)))
+    cells = (hits["row"], np.searchsorted(people, hits["author"]))
+    np.maximum.at(answered, cells, hits["weight"].to_numpy())
+    offsets = _offsets(people, questions)
+    answered *= (matches.max(axis=0) > 0) & (offsets > -np.inf)  # nobody foresees a newcomer
+    answered /= np.maximum(answered.sum(axis=1, keepdims=True), 1)
+    return Lesson(np.zeros((0, len(people))), matches, offsets, answered)
+
+
+def own_work(network: Network) -> pl.DataFrame:
+    return network.remembered("work", lambda: work_in(network, own_ledger(network)))
+
+
+def fit_code_router(network: Network) -> CodeRouterFit:
+    with step("Learning who reviews and fixes what"):
+        work = own_work(network)
+        return CodeRouterFit({each: tuned_on(network, work, each).tolist() for each in WEIGHTS})
+
+
+def has_changes(dataset: Dataset) -> bool:
+    is_wanted = pl.col("is_change") & pl.col("is_answer") & (pl.col("author") != NOBODY)
+    return not dataset.cleaned.tables["posts"].filter(is_wanted).head(1).collect().is_empty()
+
+
+CODE_ROUTER: Stage[CodeRouterFit] = Stage(
+    CodeRouterFit,
+    fit_code_router,
+    needs=has_changes,
+    update=lambda old, new, changes: CODE_ROUTER.of(old),
+)
