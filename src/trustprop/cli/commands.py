@@ -105,8 +105,15 @@ def _as_click(parameter: Parameter) -> click.Parameter:
         return click.Argument([name], nargs=-1 if parameter.is_repeatable else 1, **common)
     if parameter.kind is bool:
         common |= {"is_flag": True, "default": None}
+    if option.takes_input:
+        common["callback"] = _with_input
     flag = with_flags(f"`{name}=`")
     return click.Option([flag, name], multiple=parameter.is_repeatable, **common)
+
+
+def _with_input(context: click.Context, _: click.Parameter, given: tuple[str]) -> tuple[str, ...]:
+    stream = click.get_binary_stream("stdin")
+    return tuple(stream.read().decode(errors="replace") if each == "-" else each for each in given)
 
 
 def _run(job: Job, arguments: dict[str, Any], layout: str) -> None:

@@ -47,11 +47,12 @@ class Split:
         )
 
 
-def cut_time(dataset: Dataset, part: float) -> datetime:
-    """The last midnight by which at most this part of the questions had been asked."""
+def cut_time(dataset: Dataset, part: float, among: pl.Expr | bool = True) -> datetime:
+    """The last midnight by which at most this part of the questions had been asked. Only those
+    `among` some count."""
     if not 0 < part < 1:
         raise InputError("`cut=` must be between 0 and 1.")
-    asked = dataset.posts.filter(~pl.col("is_answer"))["created"].drop_nulls().sort()
+    asked = dataset.posts.filter(~pl.col("is_answer"), among)["created"].drop_nulls().sort()
     if asked.is_empty():
         raise InputError("This experiment needs questions with dates, and the data has none.")
     return asked.dt.truncate("1d")[min(int(part * len(asked)), len(asked) - 1)]

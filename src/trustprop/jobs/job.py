@@ -27,6 +27,7 @@ class Option:
     is_required: the front ends need it, although Python does not.
     is_remote: remote callers may give this shared option. A job's own options need no such mark.
     is_long: HTTP takes text of any length.
+    takes_input: on the command line, - stands for the text on standard input.
     """
 
     placeholder: str
@@ -38,6 +39,7 @@ class Option:
     is_required: bool = False
     is_remote: bool = False
     is_long: bool = False
+    takes_input: bool = False
 
 
 @dataclass(frozen=True)

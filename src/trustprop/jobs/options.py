@@ -37,6 +37,7 @@ PATH = Option(
     "PATH",
     "A file, folder or glob, from the repository's top. Repeatable; - reads a list.",
     is_remote=True,
+    takes_input=True,
 )
 METHOD = Option(
     "NAME",

@@ -14,6 +14,7 @@ from trustprop.prediction.ratings import Ratings
 from trustprop.ranking.network import HINTS, LABELS, TOPICS, Network, Stage
 from trustprop.ratings.learned.model import LearnedFit, fit_learned, still_suits
 from trustprop.store.reading import Store
+from trustprop.trust.code.router import CODE_ROUTER
 from trustprop.trust.quality import QUALITY
 from trustprop.trust.routing.router import ROUTER
 from trustprop.trust.standing import ECHOES, INDEX
@@ -38,7 +39,7 @@ LEARNED: Stage[LearnedFit] = Stage(
 )
 TRIADS = Stage(SavedSums, lambda net: SavedSums.of(triad_sums(ratings_of(net))), needs=has_ratings)
 
-STAGES: list[Stage[Any]] = [LABELS, HINTS, ECHOES, INDEX, QUALITY, TOPICS, ROUTER, LEARNED, TRIADS]
+STAGES: list[Stage[Any]] = [LABELS, HINTS, ECHOES, INDEX, QUALITY, TOPICS, ROUTER, CODE_ROUTER, LEARNED, TRIADS]
 """A stage comes after those that it uses."""
 
 

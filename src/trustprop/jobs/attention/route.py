@@ -1,25 +1,26 @@
-"""Who should answer a new question, or each open one."""
+"""Who should answer a question, review a change or fix an issue."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 from difflib import get_close_matches
-from typing import Annotated, Any, Unpack
+from typing import Annotated, Unpack
 
 import numpy as np
 import polars as pl
 
-from trustprop.attention.scene import Scene
-from trustprop.attention.silence import still_around
 from trustprop.base.arrays import Floats, Ints
-from trustprop.base.errors import InputError
-from trustprop.base.notes import counted, listed, note, warn
-from trustprop.base.progress import step
+from trustprop.base.errors import InputError, NotFoundError, check_choice, quoted
+from trustprop.base.notes import listed, note, warn
 from trustprop.base.words import to_words
 from trustprop.intake.identity.accounts import identities
+from trustprop.jobs.attention._routing import ANSWER, PURPOSES, Batch, Routing
+from trustprop.jobs.attention._waiting import route_open
 from trustprop.jobs.community import Community
 from trustprop.jobs.job import Option, job
 from trustprop.jobs.options import (
     DAYS,
+    PATH,
     TOP,
     Person,
     Source,
@@ -29,15 +30,14 @@ from trustprop.jobs.options import (
     hints_from,
     names,
 )
-from trustprop.jobs.request import AnswersRequest
-from trustprop.model.questions import open_questions
-from trustprop.model.venues import by_venue
+from trustprop.model.dataset import Dataset
+from trustprop.model.records import TEXTS
 from trustprop.ranking.ordering import best_first
 from trustprop.sources.tables.side_tables import read_questions
-from trustprop.trust.routing.assignment import assigned
-from trustprop.trust.routing.questions import Questions
-from trustprop.trust.routing.reasons import Closest
-from trustprop.trust.routing.router import Routed, routed
+from trustprop.trust.code.paths import files_of_change, require_paths, typed_paths
+from trustprop.trust.code.router import TITLES
+from trustprop.trust.routing.questions import Questions, with_titles
+from trustprop.trust.standing import path_index
 
 _DAYS, _PER_PERSON = 14, 3
 
@@ -47,12 +47,19 @@ def route(
     source: Source,
     text: Annotated[str | None, Option("TEXT", "The question.", is_long=True)] = None,
     *,
+    path: Annotated[Texts, PATH] = None,
     tags: Annotated[Texts, Option("TAG,...", "Its tags.")] = None,
-    asker: Annotated[Person | None, Option("PERSON", "Who asks it.")] = None,
+    asker: Annotated[Person | None, Option("PERSON", "Who asks it, or wrote the change.")] = None,
+    thread: Annotated[
+        str | int | None, Option("N", "A thread of the data, by its number or link.")
+    ] = None,
     questions: Annotated[TableSource, Option("FILE", "A posts table of several questions.")] = None,
     unanswered: Annotated[
         bool, Option("", "Share out the community's own open questions.")
     ] = False,
+    for_: Annotated[
+        str | None, Option("answer|review|fix", "Default review for a change, else answer.")
+    ] = None,
     days: Annotated[
         int | None, replace(DAYS, help="Only open questions this recent. Default 14.")
     ] = None,
@@ -62,56 +69,118 @@ def route(
     top: Annotated[int | None, TOP] = None,
     **options: Unpack[TrustOptions],
 ) -> pl.DataFrame:
-    """Who should answer: `question`, `person`, `name`, `score`, evidence, and a `reason`.
+    """Whom to ask: `question`, `person`, `name`, `score`, evidence, and a `reason`.
 
     A reason that cites a post has its `link`, and a `quote` from it.
 
-    Give one question's `text`, with its `tags` and `asker` if known; or a posts table of
-    `questions`. A question's scores sum to 1, its asker is never listed, and `top` is 10.
+    Give one question's `text` or a change's `path`s, with its `tags` and `asker` if known; or a
+    `thread` of the data; or a posts table of `questions`. A question's scores sum to 1, its asker
+    is never listed, and `top` is 10. Someone is wanted `for_` an answer, a review or a fix.
 
     With `unanswered`, the open questions of the last 14 `days` are shared out, at most 3
     `per_person` and with a `top` of 1. That adds `title`, `asked` and `question_link`.
     """
     top = (1 if unanswered else 10) if top is None else top
-    ways = (text is not None) + (questions is not None) + bool(unanswered)
-    if ways != 1 or (text is None and (tags or asker is not None)):
+    is_typed = text is not None or path is not None
+    ways = is_typed + (thread is not None) + (questions is not None) + bool(unanswered)
+    if ways != 1 or (not is_typed and (tags or asker is not None)):
         raise InputError(
-            "Give `text=`, with any `tags=` and `asker=`; or else `questions=` or `unanswered=`."
+            "Give `text=` or `path=`, with any `tags=` and `asker=`; or else `thread=`,"
+            " `questions=` or `unanswered=`."
         )
     if not unanswered and (days, per_person) != (None, None):
         raise InputError("`days=` and `per_person=` go with `unanswered=`.")
     if options.get("active"):
         raise InputError("`active=` has no part in `route`, which always goes by who is around.")
+    if for_ is not None:
+        check_choice("for_", for_ := for_.lower(), PURPOSES)
+    if for_ == ANSWER and path is not None:
+        raise InputError("`path=` goes with `for_=review` or `for_=fix`.")
     if unanswered:
-        return _route_open(_Routing(source, options), days or _DAYS, per_person or _PER_PERSON, top)
-    asked = read_questions(
-        questions if text is None else _as_table(text, tags), hints_from({} if text else options)
-    )
-    routing = _Routing(source, options)
+        routing = Routing(source, options)
+        return route_open(routing, for_, days or _DAYS, per_person or _PER_PERSON, top)
+    if thread is not None:
+        routing = Routing(source, options)
+        asked = _thread_meant(routing.network.dataset, str(thread))
+        return _best(routing, routing.posted(asked, for_), asked, top)
+    if is_typed:
+        asked = _typed(text, tags, path)
+    else:
+        asked = read_questions(questions, hints_from(options))
+    routing = Routing(source, options)
     community = routing.community
+    if path is not None:
+        require_paths(routing.network, "`path=`")
     askers = _askers(community, asked) if asker is None else np.array([community.find(asker)])
-    batch = Questions.of(
-        community.network, to_words(asked["text"]), asked["tags"], askers, asked["created"]
-    ).with_mentions(community.network, asked["text"])
-    known = community.dataset.topics["topic"].to_list()
-    if unknown := set(asked["tags"].explode().drop_nulls()) - set(known):
-        note(f"These tags are new, and count as words only: {_with_hints(unknown, known)}.")
+    asked = asked.with_columns(asker=askers)
+    return _best(routing, _new_batches(routing, asked, for_), asked, top)
 
+
+def _best(routing: Routing, batches: list[Batch], asked: pl.DataFrame, top: int) -> pl.DataFrame:
     def best(row: int, scores: Floats) -> Ints:
         people = best_first(scores, top)
-        return people[people != askers[row]]
+        return people[people != asked["asker"][row]]
 
-    rows = routing.rows(batch, best)
+    rows = routing.rows(batches, best)
     if not rows["score"].to_numpy().any():
-        warn("There is nobody to suggest: no trust reaches anyone else who has answered.")
+        if all(batch.purpose == ANSWER for batch in batches):
+            warn("There is nobody to suggest: no trust reaches anyone else who has answered.")
+        else:
+            warn("There is nobody to suggest: nobody else who has worked on changes is around.")
     return rows.with_columns(question=asked["id"].gather(rows["question"]))
 
 
-def _as_table(text: str, tags: str | Sequence[str] | None) -> pl.DataFrame:
-    if not text.strip():
+def _typed(text: str | None, tags: str | Sequence[str] | None, path: Texts) -> pl.DataFrame:
+    if path is None and not (text or "").strip():
         raise InputError("`text=` is empty.")
-    title = text.encode(errors="replace").decode()
-    return pl.DataFrame({"id": ["1"], "title": [title], "tags": [",".join(names(tags))]})
+    title = (text or "").encode(errors="replace").decode()
+    table = pl.DataFrame({"id": ["1"], "title": [title], "tags": [",".join(names(tags))]})
+    paths = pl.Series([[] if path is None else typed_paths(path)], dtype=TEXTS)
+    # The first line of a longer text is its title.
+    first = pl.lit(title.strip().partition("\n")[0])
+    return read_questions(table, hints_from({})).with_columns(paths=paths, title=first)
+
+
+def _new_batches(routing: Routing, asked: pl.DataFrame, purpose: str | None) -> list[Batch]:
+    network = routing.network
+    known = network.dataset.topics["topic"].to_list()
+    if unknown := set(asked["tags"].explode().drop_nulls()) - set(known):
+        note(f"These tags are new, and count as words only: {_with_hints(unknown, known)}.")
+
+    def make(purpose: str, rows: Ints) -> Questions:
+        some = asked[rows]
+        words, paths = to_words(some["text"]), some["paths"].to_list()
+        if purpose != ANSWER:
+            words = with_titles(words, some["title"], TITLES)
+            paths = [files_of_change(path_index(network), each) for each in paths]
+        found = Questions.of(network, words, some["tags"], some["asker"].to_numpy(), some["created"])
+        found = replace(found, paths=pl.Series(paths, dtype=TEXTS))
+        return found.with_mentions(network, some["text"])
+
+    return routing.batches(asked["paths"].list.len() > 0, purpose, make)
+
+
+def _thread_meant(dataset: Dataset, text: str) -> pl.DataFrame:
+    """The opening post, with its `id`, of the one thread that has this number or link."""
+    wanted = text.strip().removeprefix("#")
+    asked = dataset.posts.filter(~pl.col("is_answer"))
+    ids, numbers = (dataset.recorded(name, asked["record"]) for name in ("id", "thread"))
+    asked = asked.with_columns(ids, number=numbers.fill_null(ids))
+    if re.match(r"(?i)https?://", wanted):
+        asked = asked.with_columns(dataset.links(asked["record"]))
+        link, number = pl.col("link").str.to_lowercase(), pl.col("number")
+        # A link may hold a title, or lead to a reply, and GitHub serves a change as an issue too.
+        typed = pl.lit(re.sub(r"[?#].*", "", wanted.lower()) + "/")
+        has_number = typed.str.extract(r"^\w+://[^/]+/(?:[^/]+/)+?(\d+)/") == number
+        site = link.str.extract(r"^(.*?/)[a-z]+/\d+(?:/\d+)?$")
+        found = asked.filter(typed.str.starts_with(link + "/") | (has_number & typed.str.starts_with(site)))
+    else:
+        found = asked.filter(number=wanted)
+    if found.height > 1:
+        raise InputError(f"Several sources have a thread {quoted(wanted)}. Give its link.")
+    if found.is_empty():
+        raise NotFoundError(f"There is no thread {quoted(wanted)}.")
+    return found
 
 
 def _with_hints(tags: set[str], known: list[str]) -> str:
@@ -131,74 +200,3 @@ def _askers(community: Community, asked: pl.DataFrame) -> Ints:
     local = asked["site"].fill_null(sites[0] if len(sites) == 1 else "") + ":" + asked["author"]
     ids = local.replace_strict(users["account"], users["person"], default=None)
     return people.numbers(ids.fill_null(local))
-
-
-class _Routing(AnswersRequest):
-    def __init__(self, source: Source, options: Mapping[str, Any]) -> None:
-        super().__init__("route", source, options)
-        self._query = self.announced(self.subject)
-
-    def routed(self, batch: Questions) -> Iterator[Routed]:
-        with step("Routing", len(batch)) as advance:
-            for found in routed(self.method, self._query, self.community.router, batch):
-                yield found
-                advance(1)
-
-    def rows(self, batch: Questions, choose: Callable[[int, Floats], Ints]) -> pl.DataFrame:
-        """A row for each person whom `choose` picks. `question` is a number in the batch."""
-        closest = Closest(self.network, self.method.ledger(self._query))
-        scores: list[Floats] = [np.zeros(0)]
-        people, unfamiliar = [np.zeros(0, int)], 0
-        for row, found in enumerate(self.routed(batch)):
-            people.append(choose(row, found.scores))
-            scores.append(found.scores[people[-1]])
-            closest.add(found, batch[row : row + 1], people[-1])
-            unfamiliar += not found.is_familiar
-        if unfamiliar:
-            which = "the question" if len(batch) == 1 else f"{unfamiliar:,} of the questions"
-            warn(f"Nothing that was answered here resembles {which}, so activity alone decides.")
-        numbers = np.repeat(np.arange(len(batch)), [len(some) for some in people[1:]])
-        listed = self.listed(np.concatenate(people), np.concatenate(scores))
-        return pl.DataFrame({"question": numbers}).with_columns(*listed, *closest.columns())
-
-
-def _route_open(routing: _Routing, days: int, per_person: int, top: int) -> pl.DataFrame:
-    """Share out the open questions. A question left unassigned has a row without a person."""
-    network, dataset = routing.network, routing.network.dataset
-    asked, waiting = open_questions(dataset), []
-    for venue, own in by_venue(asked).items():
-        is_recent = pl.col("created") > Scene(network, venue=venue).start(days)
-        waiting.append(own.filter(is_recent) if own["created"].count() else own)
-    is_waiting = pl.col("record").is_in(pl.concat([asked.clear(), *waiting])["record"].implode())
-    older, asked = asked.height, asked.filter(is_waiting)
-    if older := older - asked.height:
-        note(
-            f"Left out {counted(older, 'open question')} over {days:,} days old. `days=`"
-            " reaches further back."
-        )
-    records, batch = asked["record"], Questions.posted(network, dataset, asked)
-    batch = batch.with_mentions(network, dataset.recorded("text", records))
-    is_around = {venue: still_around(Scene(network, venue=venue)) for venue in set(asked["venue"])}
-    scores = (
-        found.scores * is_around[venue]
-        for found, venue in zip(routing.routed(batch), asked["venue"], strict=True)
-    )
-    chosen = assigned(scores, per_person, top or network.size)
-    if left := sum(not len(people) for people in chosen):
-        warn(
-            f"Nobody who is still around is left for {counted(left, 'question')}. Try a higher"
-            " `per_person=`."
-        )
-    about = pl.DataFrame(
-        {
-            "id": dataset.recorded("id", records),
-            "title": dataset.recorded("title", records),
-            "asked": asked["created"].dt.date(),
-            "question_link": dataset.links(records),
-        }
-    )
-    rows = routing.rows(batch, lambda row, _: chosen[row])
-    found = about.with_row_index("question").join(
-        rows.cast({"question": pl.UInt32}), "question", "left", maintain_order="left_right"
-    )
-    return found.with_columns(question="id").select(*rows.columns, *about.columns[1:])

@@ -1,11 +1,13 @@
 """Find out which method works on this data."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, Unpack
 
 from trustprop.base.errors import InputError, check_choice, needing, quoted
 from trustprop.base.notes import note, quiet
+from trustprop.evaluation.code import evaluate_code
 from trustprop.evaluation.experts import evaluate_experts
 from trustprop.evaluation.going_bad import evaluate_going_bad
 from trustprop.evaluation.plots import draw
@@ -33,6 +35,7 @@ from trustprop.jobs.options import (
 )
 from trustprop.jobs.request import Request, method_options
 from trustprop.ratings.models import MODELS, ModelChoice, find_model
+from trustprop.trust.code.router import FIX, REVIEW
 from trustprop.trust.methods import METHODS, MethodChoice, find_method
 
 Found = TypeVar("Found")
@@ -43,7 +46,7 @@ _RESERVED = ("route", "split", "kind", "pairs")  # rows and columns of the table
 @job(hides=("active",))
 def evaluate(
     task: Annotated[
-        str, Option("TASK", "experts, routing, ratings or reputation.", is_positional=True)
+        str, Option("TASK", "experts, routing, reviewers, fixers, ratings or reputation.", is_positional=True)
     ],
     source: Source,
     *,
@@ -67,7 +70,7 @@ def evaluate(
         int | None, Option("N", "ratings: run only N of the five folds.", least=1, most=FOLDS)
     ] = None,
     cut: Annotated[
-        float | None, Option("PART", "experts, routing: the part that is past. Default 0.8.")
+        float | None, Option("PART", "The part of the history that is past. Default 0.8.")
     ] = None,
     **options: Unpack[TrustOptions],
 ) -> Report:
@@ -78,6 +81,7 @@ def evaluate(
 
     `experts` and `routing` rank on the past and judge on the future, and `experts` also on a
     hidden half of the threads. The `cut` falls when that part of the questions had been asked.
+    `reviewers` and `fixers` do the same for `route` on later changes and issues.
 
     `ratings` hides ratings by each `split` in turn, and judges each `model` on five `folds`.
     The split `next-week` predicts the seven days after each of eight cuts in time.
@@ -170,9 +174,18 @@ def _routing(request: Request, methods: Any, cut: float = 0.8) -> Report:
         return evaluate_routing(request.network, cut, request.query, methods)
 
 
+def _on_code(purpose: str, request: Request, methods: Any, cut: float = 0.8) -> Report:
+    if methods.keys() - METHODS.keys():
+        raise InputError("`methods=` rank people by subject, and cannot suggest one for a change.")
+    with quiet():
+        return evaluate_code(request.network, purpose, cut, request.query, methods["vouched"])
+
+
 _TASKS: dict[str, tuple[Any, set[str]]] = {
     "reputation": (_reputation, {"topic", "trustworthy", "plots"}),
     "experts": (_experts, {"topic", "cut"}),
     "routing": (_routing, {"cut"}),
+    "reviewers": (partial(_on_code, REVIEW), {"cut"}),
+    "fixers": (partial(_on_code, FIX), {"cut"}),
     "ratings": (_ratings, {"split", "model", "folds", "plots"}),
 }

@@ -15,7 +15,7 @@ from trustprop.sources.files import limits
 from trustprop.sources.files.opening import open_path
 from trustprop.sources.tables import dates, values
 from trustprop.sources.tables.parsing import table_from_bytes, table_from_frame
-from trustprop.sources.tables.posts.rows import parents_of
+from trustprop.sources.tables.posts.rows import parents_of, paths
 from trustprop.sources.tables.table import LINE, Hints, Table
 
 
@@ -87,10 +87,11 @@ def read_opinions(source: Any, hints: Hints) -> pl.DataFrame:
 
 
 def read_questions(source: Any, hints: Hints) -> pl.DataFrame:
-    """`id`, `text`, `tags`, `author`, `site`, `created`, and `is_local` for a dump's user ids."""
+    """`id`, `text`, `title`, `tags`, `paths`, `author`, `site`, `created`, and `is_local` for a
+    dump's user ids."""
     table = _table_in(source, "questions", hints)
-    if not {"title", "body", "tags"} & set(table.headings):
-        raise InputError(f"{table.name} has no title, body or tags to go by.")
+    if not {"title", "body", "tags", "paths"} & set(table.headings):
+        raise InputError(f"{table.name} has no title, body, tags or paths to go by.")
     table = table.keep(parents_of(table).is_null(), "answer, not a question")
     table = table.keep(
         table.rows.select(pl.struct(pl.exclude(LINE)).is_first_distinct()).to_series(),
@@ -110,6 +111,7 @@ def read_questions(source: Any, hints: Hints) -> pl.DataFrame:
             table["title"],
             table["body"],
             values.tags(table).fill_null([]).list.unique().list.sort(),
+            paths(table),
             table["author"],
             table["site"],
             dates.times(table, "created"),

@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,10 +25,10 @@ _NAMES_SHOWN = 3
 
 
 def typed_paths(given: str | Path | Sequence[str | Path]) -> list[str]:
-    """The paths as git writes them, where "" is the whole repository. - reads standard input."""
+    """The paths as git writes them, where "" is the whole repository."""
     paths: list[str] = []
     for each in map(str, [given] if isinstance(given, str | Path) else given):
-        lines = re.split(r"[\r\n\0]+", sys.stdin.read() if each == "-" else each)
+        lines = re.split(r"[\r\n\0]+", each)
         paths += filter(None, (line.strip().lstrip("\ufeff") for line in lines))
     if not paths:
         raise InputError("`path=` names no file or folder.")
@@ -56,6 +55,13 @@ def files_meant(index: PathIndex, typed: Sequence[str]) -> dict[str, pl.Series]:
         each: files if len(files) or not len(old := _among(former, each)) else index.later_names(old)
         for each, files in found.items()
     }
+
+
+def files_of_change(index: PathIndex, typed: Sequence[str]) -> list[str]:
+    """The files that a new change or issue concerns. A new file stays, since its folders tell."""
+    meant = files_meant(index, list(map(_as_in_git, typed)))
+    found = (files if len(files) else [each] for each, files in meant.items())
+    return sorted({file for files in found for file in files})
 
 
 def _among(paths: pl.Series, typed: str) -> pl.Series:

@@ -23,15 +23,19 @@ from trustprop.trust.code.signals import (
     Signal,
     WorkSignals,
 )
-from trustprop.trust.code.work import FIXED, REPLIED, REVIEWED, WROTE, work_in
+from trustprop.trust.code.work import FIXED, REPLIED, REVIEWED, WROTE, own_work
 from trustprop.trust.routing.chances import NAMED, Lesson, capped, chances, tuned
 from trustprop.trust.routing.questions import Questions
-from trustprop.trust.standing import own_ledger, path_index
+from trustprop.trust.standing import path_index
 
 REVIEW, FIX = "review", "fix"
 
 WEIGHTS = {
     REVIEW: {
+        Signal(REVIEWED, FILE, 30): 0.1,
+        Signal(REVIEWED, TREE, 14): 0.1,
+        Signal(WROTE, FILE, 30): 0.1,
+        Signal(WROTE, FOLDER, 90): 0.1,
         Signal(REVIEWED, FILE, 365): 0.2,
         Signal(REVIEWED, FOLDER, 30): 0.2,
         Signal(REVIEWED, TREE, 90): 0.2,
@@ -69,7 +73,6 @@ TITLES = 3
 _MOST_LESSONS = 600  # the latest changes or issues; older ones would cost time and teach little
 _MOST_WORK = 30_000  # rows, likewise
 _MOST_CANDIDATES = 300
-_DAY = 1
 
 
 @dataclass(frozen=True)
@@ -84,9 +87,7 @@ class CodeRouterFit(Fitted):
 
 def asked_in(network: Network, dataset: Dataset, asked: pl.DataFrame, paths: pl.Series) -> Questions:
     """As `Questions.posted`, for changes or issues with these lists of `paths`."""
-    questions = replace(Questions.posted(network, dataset, asked, TITLES), paths=paths)
-    is_own = dataset is network.dataset
-    return replace(questions, thread=asked["thread"].to_numpy()) if is_own else questions
+    return replace(Questions.posted(network, dataset, asked, TITLES), paths=paths)
 
 
 def chances_of(
@@ -94,13 +95,12 @@ def chances_of(
     purpose: str,
     weights: Floats,
     questions: Questions,
-    offsets: Floats | float = 0,
     days: Floats | None = None,
 ) -> Iterator[Floats]:
-    """For each question, every candidate's chance. `offsets` are added to their log odds."""
+    """For each question, every candidate's chance. See `WorkSignals` for `days`."""
     habits = np.zeros((0, len(signals.people)))
     for some, values in signals(list(WEIGHTS[purpose]), questions, days):
-        found = chances(habits, values, offsets + _offsets(signals.people, some), weights)
+        found = chances(habits, values, _offsets(signals.people, some), weights)
         found = capped(found, signals.witnessed)
         yield from found / np.maximum(found.sum(axis=1, keepdims=True), 1e-300)
 
@@ -116,25 +116,24 @@ def cases(network: Network, work: pl.DataFrame, purpose: str) -> pl.DataFrame:
         return work.filter(did=REVIEWED).select("thread", "author", "weight")
     fixes = path_index(network).fixes.rename({"change": "thread"})
     found = work.filter(~pl.col("is_claimed"), did=FIXED).join(fixes, "thread")
-    return found.select("author", "weight", thread="issue")
+    issues = network.dataset.posts.select(issue="record", author="author")
+    return found.join(issues, issues.columns, "anti").select("author", "weight", thread="issue")
 
 
-def tuned_on(
-    network: Network, work: pl.DataFrame, purpose: str, lessons: int = _MOST_LESSONS
-) -> Floats:
+def tuned_on(network: Network, work: pl.DataFrame, purpose: str) -> Floats:
     """Tune the weights on the latest of this work, each piece predicted from its own past."""
     found = [
         lesson
         for own in by_venue(work).values()
-        if (lesson := _lesson(network, own.tail(_MOST_WORK), purpose, lessons))
+        if (lesson := _lesson(network, own.tail(_MOST_WORK), purpose))
     ]
     return tuned(found, np.array(list(WEIGHTS[purpose].values())))
 
 
-def _lesson(network: Network, work: pl.DataFrame, purpose: str, most: int) -> Lesson | None:
+def _lesson(network: Network, work: pl.DataFrame, purpose: str) -> Lesson | None:
     dataset, hits = network.dataset, cases(network, work, purpose)
     asked = dataset.posts.filter(~pl.col("is_answer"), pl.col("thread").is_in(hits["thread"].implode()))
-    asked = asked.drop_nulls("created").sort("created", "record").tail(most)
+    asked = asked.drop_nulls("created").sort("created", "record").tail(_MOST_LESSONS)
     if asked.is_empty():
         return None
     recent = work.filter(pl.col("created") >= asked["created"][0], pl.col("did") != REPLIED)
@@ -155,10 +154,6 @@ def _lesson(network: Network, work: pl.DataFrame, purpose: str, most: int) -> Le
     answered *= (matches.max(axis=0) > 0) & (offsets > -np.inf)  # nobody foresees a newcomer
     answered /= np.maximum(answered.sum(axis=1, keepdims=True), 1)
     return Lesson(np.zeros((0, len(people))), matches, offsets, answered)
-
-
-def own_work(network: Network) -> pl.DataFrame:
-    return network.remembered("work", lambda: work_in(network, own_ledger(network)))
 
 
 def fit_code_router(network: Network) -> CodeRouterFit:

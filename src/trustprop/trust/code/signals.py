@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from trustprop.base.arrays import NOBODY, Floats, Ints, maxima
+from trustprop.base.arrays import NOBODY, Floats, Ints, days_of, maxima, sums
 from trustprop.model.paths import ROUTINE, folder_of, within_folders
 from trustprop.ranking.network import Network
 from trustprop.trust.routing.questions import Questions, tag_rows
@@ -22,36 +22,31 @@ from trustprop.trust.standing import path_index, thread_index
 FILE, FOLDER, TREE = "file", "folder", "tree"  # the same files, their folders, or any folder above
 TEXT, TAGS, ASKER, ANY = "text", "tags", "asker", "any"
 
-_FLOOR = 0.003  # added to each share, so that no single signal rules anyone out
-_PRIOR_WORK = 0.1  # added to the total, so that a share of next to nothing is small
+_FLOOR = 0.001  # added to each share, so that no single signal rules anyone out
+_PRIOR_WORK = 0.02  # added to the total, so that a share of next to nothing is small
 _SHARPNESS = 3  # the power of a cosine, so that a few close threads outweigh many faint ones
 _CELLS_AT_ONCE = 2_000_000
-_RARE=0.5
-_PT=0.01
-_DEEP=1
 
 
 class Signal(NamedTuple):
-    """What people `did`, in threads that are `alike` in some way, with a `half_life` in days."""
+    """What people `did`, in threads that are `alike` in some way. Work of age t counts
+    1 / (1 + t / `days`)², which unlike a half-life leaves old work a say where there is no new."""
 
     did: str
     alike: str
-    half_life: float
-
-    def __str__(self) -> str:
-        return f"{self.did} {self.alike} {self.half_life}"
+    days: float
 
 
 class WorkSignals:
     def __init__(self, network: Network, work: pl.DataFrame, people: Ints) -> None:
         """`work` is that of one venue. `people` are the candidates, in order."""
         self._network, self.people = network, people
-        self.witnessed = maxima(work["author"].to_numpy(), work["witnessed"].to_numpy(), 0)[people]
+        self.witnessed = maxima(work["author"].to_numpy(), work["witnessed"].to_numpy(), network.size)[people]
         self._work = work = work.filter(pl.col("author").is_in(people))
         self._threads, self._row = np.unique(work["thread"].to_numpy(), return_inverse=True)
         self._column = np.searchsorted(people, work["author"].to_numpy())
-        day = work["day"].to_numpy()
-        self._day = np.nan_to_num(day, nan=float(work["day"].fill_nan(None).median() or 0))  # type: ignore[arg-type]
+        day = days_of(work["created"])
+        self._day = np.nan_to_num(day, nan=np.nanmedian(day) if work["created"].count() else 0)
         threads = pl.DataFrame({"thread": self._threads}).with_row_index("row")
         openings = network.dataset.posts.with_row_index("post").filter(~pl.col("is_answer"))
         self._openings = threads.join(openings, "thread", "left", maintain_order="left")
@@ -71,6 +66,17 @@ class WorkSignals:
             likeness = self._likeness(some, {key: each[rows] for key, each in places.items()})
             yield some, np.stack([self._signal(each, likeness, some, days[rows]) for each in signals])
 
+    def familiarity(self, questions: Questions) -> Floats:
+        """For each question: the part of its files and folders that this work has touched, plus its
+        highest cosine, plus a trace for the amount of work."""
+        cosines = questions.words @ self._words_and_tags[0].T
+        found = cosines.max(axis=1).toarray() + 1e-12 * self._work.height
+        cells = questions.paths.to_frame("path").with_row_index("row").explode("path").drop_nulls()
+        for alike, (places, _) in self._places.items():
+            known = _in_places(cells, alike).join(places, "place", "semi")["row"]
+            found += sums(known, None, len(found)) / np.maximum(sums(cells["row"], None, len(found)), 1)
+        return found
+
     def _signal(
         self, signal: Signal, likeness: dict[str, Floats], questions: Questions, days: Floats
     ) -> Floats:
@@ -79,13 +85,11 @@ class WorkSignals:
             return np.zeros((len(questions), len(self.people)), np.float32)
         age = days - self._day[rows, None]
         is_seen = (age > 0) & (self._threads[self._row[rows], None] != questions.thread)
-        faded = np.exp2(np.maximum(age.astype(np.float32) / -signal.half_life, -60).clip(max=0))
-        faded *= is_seen
+        faded = is_seen / (1 + age.clip(0).astype(np.float32) / signal.days) ** 2
         if signal.alike != ANY:
             faded *= likeness[signal.alike][self._row[rows]]
         done = (by_person @ faded).T
-        prior = _PT if signal.alike == TEXT else _PRIOR_WORK
-        return np.log1p(done / (done.sum(axis=1, keepdims=True) + prior) / _FLOOR)
+        return np.log1p(done / (done.sum(axis=1, keepdims=True) + _PRIOR_WORK) / _FLOOR)
 
     @cached_property
     def _kinds(self) -> dict[str, tuple[Ints, sparse.csr_array]]:
@@ -127,7 +131,7 @@ class WorkSignals:
         found = {}
         for alike in (FILE, FOLDER, TREE):
             own = _in_places(cells, alike).group_by("row", "place").agg(pl.max("weight"))
-            places = own.group_by("place").agg(rarity=pl.len() ** -_RARE).sort("place")
+            places = own.group_by("place").agg(rarity=1 / pl.len()).sort("place")
             own = own.join(places := places.with_row_index("column"), "place")
             where, shape = (own["row"], own["column"]), (len(self._threads), places.height)
             found[alike] = places, sparse.csr_array((own["weight"].to_numpy(), where), shape)
@@ -139,7 +143,7 @@ class WorkSignals:
         places, _ = self._places[alike]
         cells = questions.paths.to_frame("path").with_row_index("row").explode("path").drop_nulls()
         cells = _in_places(cells, alike).group_by("row", "place").len().join(places, "place")
-        weight = (cells["len"] ** _DEEP * cells["rarity"]).to_numpy()
+        weight = (cells["len"] * cells["rarity"]).to_numpy()
         shape = (len(questions), places.height)
         asked = sparse.csr_array((weight, (cells["row"], cells["column"])), shape)
         return sparse.csr_array(asked / np.maximum(asked.sum(axis=1), 1e-300)[:, None])

@@ -72,13 +72,14 @@ class Questions:
         times."""
         words = dataset.recorded("words", asked["record"])
         if titles:
-            title = to_words(dataset.recorded("title", asked["record"]))
-            words = words.fill_null([]).list.concat([title] * titles)
+            words = with_titles(words, dataset.recorded("title", asked["record"]), titles)
         tags = tag_names(dataset, asked["topics"])
         known = {name: number for number, name in enumerate(network.dataset.venues["venue"])}
         venue = np.array([known.get(name, -1) for name in dataset.venues["venue"]], int)
         asker, created = asked["asker"].to_numpy(), asked["created"]
-        return cls.of(network, words, tags, asker, created, venue[asked["venue"].to_numpy()])
+        found = cls.of(network, words, tags, asker, created, venue[asked["venue"].to_numpy()])
+        is_own = dataset is network.dataset
+        return replace(found, thread=asked["thread"].to_numpy()) if is_own else found
 
     def with_mentions(self, network: Network, texts: pl.Series) -> Self:
         """Find whom the questions' texts mention as @name. The longest name that fits is meant."""
@@ -106,6 +107,10 @@ class Questions:
 
     def __getitem__(self, rows: slice | Ints) -> Self:
         return type(self)(*(column[rows] for column in vars(self).values()))
+
+
+def with_titles(words: pl.Series, titles: pl.Series, times: int) -> pl.Series:
+    return words.fill_null([]).list.concat([to_words(titles)] * times)
 
 
 def _known_parts(index: ThreadIndex, words: pl.Series) -> Floats:

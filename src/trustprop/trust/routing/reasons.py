@@ -5,7 +5,7 @@ import polars as pl
 
 from trustprop.base.arrays import Flags, Floats, Ints
 from trustprop.index.passages import closest_passages
-from trustprop.model.records import REVIEW
+from trustprop.model.records import MERGING, REVIEW
 from trustprop.ranking.network import Network
 from trustprop.trust.citing import own_words
 from trustprop.trust.ledger import Ledger
@@ -41,7 +41,7 @@ class Closest:
         )
         self._opening = work["opening"].cast(pl.Int64).fill_null(-1).to_numpy()
         self._tags = tag_rows(dataset, dataset.posts["topics"].gather(work["post"]))
-        is_review = dataset.recorded("kind", work["record"]).eq_missing(REVIEW)
+        is_review = dataset.recorded("kind", work["record"]).is_in([REVIEW, MERGING]).fill_null(False)
         self._verb = np.select(
             [work["is_contribution"].to_numpy(), is_review.to_numpy()],
             [_CONTRIBUTED, _REVIEWED],
@@ -50,11 +50,14 @@ class Closest:
         self._cited: list[int | None] = []  # rows of the work
         self._reasons: list[str | None] = []  # each with {} for the cited thread's title
         self._asked: list[dict[str, float]] = []  # the weights of each row's question, by stem
+        self.unfamiliar = 0  # questions that no thread resembles
 
     def add(self, found: Routed, question: Questions, people: Ints) -> None:
         """`question` is a batch of one."""
         closeness = self._closeness(found, question, people)
-        is_tagged = (self._tags @ question.tags.toarray()[0]) > 0
+        is_other = self._thread != question.thread[0]
+        is_tagged = ((self._tags @ question.tags.toarray()[0]) > 0) & is_other
+        self.unfamiliar += not found.is_familiar
         named, stems = set(question.named.indices), self._index.stems["stem"]
         asked = dict(zip(stems.gather(question.words.indices), question.words.data, strict=True))
         self._asked += [asked] * len(people)
@@ -64,7 +67,7 @@ class Closest:
                 self._cited.append(None)
                 self._reasons.append(None)
                 continue
-            fit = closeness[theirs] * self._is_work[theirs]
+            fit = closeness[theirs] * (self._is_work & is_other)[theirs]
             # Among equals, the latest.
             self._cited.append(int(theirs.stop - 1 - fit[::-1].argmax()) if fit.any() else None)
             sentences = [_NAMED] * (person in named)

@@ -1,0 +1,125 @@
+"""Routing a batch of questions, each for its own purpose: an answer, a review or a fix."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from trustprop.base.arrays import Floats, Ints
+from trustprop.base.errors import InputError
+from trustprop.base.notes import warn
+from trustprop.base.progress import step
+from trustprop.jobs.options import Source
+from trustprop.jobs.request import AnswersRequest
+from trustprop.model.dataset import Dataset
+from trustprop.trust.code.paths import note_missing_files
+from trustprop.trust.code.reasons import Reasons
+from trustprop.trust.code.router import CODE_ROUTER, FIX, REVIEW, asked_in, has_changes
+from trustprop.trust.code.suggestions import suggested
+from trustprop.trust.code.work import work_in
+from trustprop.trust.routing.questions import Questions
+from trustprop.trust.routing.reasons import Closest
+from trustprop.trust.routing.router import routed
+from trustprop.trust.standing import path_index
+
+ANSWER = "answer"
+PURPOSES = (ANSWER, REVIEW, FIX)
+
+
+@dataclass(frozen=True)
+class Batch:
+    """The questions that have one `purpose`, and their `rows` among all that were asked."""
+
+    purpose: str
+    rows: Ints
+    questions: Questions
+
+
+class Routing(AnswersRequest):
+    def __init__(self, source: Source, options: Mapping[str, Any]) -> None:
+        super().__init__("route", source, options)
+        self._query = self.announced(self.subject)
+
+    def batches(
+        self, is_change: pl.Series, purpose: str | None, make: Callable[[str, Ints], Questions]
+    ) -> list[Batch]:
+        """Without a `purpose`, a change is for review and anything else for an answer. `make`
+        gives the questions at some rows."""
+        if not has_changes(self.network.dataset):
+            if purpose in (REVIEW, FIX):
+                raise InputError(
+                    f"`for_={purpose}` needs reviewed or merged changes, and this data has none."
+                )
+            purpose = ANSWER
+        purposes = np.where(is_change, purpose or REVIEW, purpose or ANSWER)
+        rows = {str(each): np.flatnonzero(purposes == each) for each in np.unique(purposes)}
+        rows = rows or {ANSWER: np.zeros(0, int)}
+        return [Batch(each, some, make(each, some)) for each, some in rows.items()]
+
+    def posted(self, asked: pl.DataFrame, purpose: str | None) -> list[Batch]:
+        """Batches of these rows of the dataset's own posts."""
+        network, dataset = self.network, self.network.dataset
+
+        def make(purpose: str, rows: Ints) -> Questions:
+            some = asked[rows]
+            if purpose == ANSWER:
+                questions = Questions.posted(network, dataset, some)
+            else:
+                paths = path_index(network).paths_of(some["thread"])
+                questions = asked_in(network, dataset, some, paths)
+            return questions.with_mentions(network, dataset.recorded("text", some["record"]))
+
+        return self.batches(asked["is_change"], purpose, make)
+
+    def scored(self, batch: Batch) -> Iterator[Any]:
+        """For each question, everyone's `scores` with what their reasons are made of."""
+        with step("Routing", len(batch.rows)) as advance:
+            for found in self._routed(batch):
+                yield found
+                advance(1)
+
+    def _routed(self, batch: Batch) -> Iterator[Any]:
+        if batch.purpose == ANSWER:
+            return routed(self.method, self._query, self.community.router, batch.questions)
+        weights, seeds = CODE_ROUTER.of(self.network).weights[batch.purpose], self._query.seeds
+        viewer = int(seeds.argmax()) if seeds is not None and seeds.max() == 1 else None
+        return suggested(
+            self.network, self._work, batch.purpose, np.array(weights), batch.questions, viewer
+        )
+
+    @cached_property
+    def _work(self) -> pl.DataFrame:
+        return work_in(self.network, self.method.ledger(self._query))
+
+    def rows(self, batches: list[Batch], choose: Callable[[int, Floats], Ints]) -> pl.DataFrame:
+        """A row for each person whom `choose` picks. `question` is a row of those asked."""
+        found = [self._rows(batch, choose) for batch in batches]
+        return pl.concat(found).sort("question", maintain_order=True)
+
+    def _rows(self, batch: Batch, choose: Callable[[int, Floats], Ints]) -> pl.DataFrame:
+        reasons: Closest | Reasons
+        if batch.purpose == ANSWER:
+            reasons = Closest(self.network, self.method.ledger(self._query))
+        else:
+            reasons = Reasons(self.network, batch.purpose)
+            if batch.questions.paths.list.len().sum():
+                note_missing_files(self.network)
+        scores: list[Floats] = [np.zeros(0)]
+        people = [np.zeros(0, int)]
+        for row, found in enumerate(self.scored(batch)):
+            people.append(choose(int(batch.rows[row]), found.scores))
+            scores.append(found.scores[people[-1]])
+            reasons.add(found, batch.questions[row : row + 1], people[-1])
+        if count := reasons.unfamiliar:
+            noun = "change" if batch.purpose == REVIEW else "question"
+            which = f"the {noun}" if len(batch.rows) == 1 else f"{count:,} of the {noun}s"
+            if batch.purpose == ANSWER:
+                warn(f"Nothing that was answered here resembles {which}, so activity alone decides.")
+            else:
+                warn(f"No earlier change is close to {which}, so recent work mostly decides.")
+        numbers = np.repeat(batch.rows, [len(some) for some in people[1:]])
+        listed = self.listed(np.concatenate(people), np.concatenate(scores))
+        return pl.DataFrame({"question": numbers}).with_columns(*listed, *reasons.columns())
