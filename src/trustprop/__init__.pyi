@@ -15,6 +15,7 @@ from trustprop.jobs.attention.alerts import alerts as alerts
 from trustprop.jobs.attention.route import route as route
 from trustprop.jobs.community import Community as Community
 from trustprop.jobs.connections import connections as connections
+from trustprop.jobs.data.aliases import aliases as aliases
 from trustprop.jobs.data.build import build as build
 from trustprop.jobs.data.fetch import fetch as fetch
 from trustprop.jobs.data.info import info as info
@@ -33,6 +34,7 @@ from trustprop.jobs.people.experts import experts as experts
 from trustprop.jobs.people.explain import explain as explain
 from trustprop.jobs.people.history import history as history
 from trustprop.jobs.people.overview import overview as overview
+from trustprop.jobs.people.owners import owners as owners
 from trustprop.jobs.people.profile import profile as profile
 from trustprop.jobs.people.rank import rank as rank
 from trustprop.jobs.people.seeds import seeds as seeds

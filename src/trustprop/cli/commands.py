@@ -28,12 +28,6 @@ _NO_MEMORY = re.compile("Cannot allocate memory|bad_alloc|start new thread|faile
 _THREADS = click.Option(
     ["--threads"], type=int, metavar="N", help="How many cores to use. Default all."
 )
-_FORMAT = click.Option(
-    ["--format"],
-    type=click.Choice(["table", "csv", "json"]),
-    default="table",
-    help="A table fits 100 columns. CSV and JSON have every column, at full precision.",
-)
 
 
 class _Commands(click.Group):
@@ -86,11 +80,20 @@ def _command(name: str, job: Job) -> click.Command:
         }
         with _errors_reported():
             limit_threads(threads)
-            _run(job, given, format)
+            _run(job, given | ({"format": format} if format in job.formats else {}), format)
 
     parameters = sorted(job.parameters.values(), key=_place_in_help)
-    params = [*map(_as_click, parameters), *([_FORMAT] if job.has_rows else []), _THREADS]
+    params = [*map(_as_click, parameters), *([_format(job)] if job.has_rows else []), _THREADS]
     return click.Command(name, callback=run, params=params, help=job.summary)
+
+
+def _format(job: Job) -> click.Option:
+    return click.Option(
+        ["--format"],
+        type=click.Choice(["table", "csv", "json", *job.formats]),
+        default="table",
+        help="A table fits 100 columns. CSV and JSON have every column, at full precision.",
+    )
 
 
 def _place_in_help(parameter: Parameter) -> tuple[bool, bool]:
@@ -136,6 +139,8 @@ def _run(job: Job, arguments: dict[str, Any], layout: str) -> None:
     if result.value is not None:
         show(result.value, layout)
         sys.stdout.flush()
+    if job.has_failed and job.has_failed(result.value, arguments):
+        sys.exit(_FAILED)
 
 
 @contextmanager

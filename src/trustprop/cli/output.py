@@ -19,6 +19,7 @@ _BELOW = (
     "title",
     "question_link",
     "detail",
+    "evidence",
     "reason",
     "quote",
     "link",
@@ -36,7 +37,9 @@ _MOST_DECIMALS = 8
 
 
 def show(result: Any, layout: str) -> None:
-    if not isinstance(result, list | dict | pl.DataFrame):
+    if isinstance(result, str):  # a file in a format of the job's own
+        _write("".join(plain(line) + "\n" for line in result.splitlines()), "utf-8")
+    elif not isinstance(result, list | dict | pl.DataFrame):
         _show_report(result, layout)
     elif isinstance(result, list):  # a sequence of lines and tables
         for part in result:

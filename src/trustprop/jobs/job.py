@@ -95,6 +95,8 @@ class Job:
     shown: what the command prints, given the result and the arguments: a list of lines and
         tables. Without it, the command prints the result.
     has_rows: it prints rows, so the command takes a format for them.
+    formats: further formats, whose text the function returns if it is given one as `format`.
+    has_failed: whether the command is to exit with 1, given the result and the arguments.
     is_endless: it runs until it is interrupted.
     """
 
@@ -103,6 +105,8 @@ class Job:
     hides: Collection[str] = ()
     shown: Callable[[Any, Mapping[str, Any]], list[Any]] | None = None
     has_rows: bool = True
+    formats: Sequence[str] = ()
+    has_failed: Callable[[Any, Mapping[str, Any]], bool] | None = None
     is_endless: bool = False
 
     @staticmethod

@@ -1,7 +1,7 @@
 """Pages as HTML, and tables as a page shows them: sorted, paged, and with each value as a cell."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from math import ceil, floor, log10
 from typing import Any
@@ -95,13 +95,17 @@ class Shown:
             low, high = row.get(f"{name}_low"), row.get(f"{name}_high")
             return Cell(f"{value:.0%}", aside="" if low is None else f"{low:.0%} to {high:.0%}")
         if name in ("name", "leader") and row.get("person"):
-            view = self._view.on(row["topic"]) if row.get("topic") else self._view
+            view = self._on_topic(row) if row.get("topic") else self._view
             return Cell(value, view.person_address(row["person"]))
         if name == "topic":
             words = row.get("distinctive") or ""  # only a topic whose name is a number has them
-            return Cell(value, self._view.on(value).ranking_address(), aside=words)
+            return Cell(value, self._on_topic(row).ranking_address(), aside=words)
         bar = max(value, 0) / largest if name == "score" and largest else None
         return Cell(_text(value, decimals), _if_https(row.get(_LINKS.get(name, ""))), bar)
+
+    def _on_topic(self, row: dict[str, Any]) -> View:
+        is_folder = row.get("kind") == "at-risk" and row["topic"].endswith("/")
+        return replace(self._view.on(), path=row["topic"]) if is_folder else self._view.on(row["topic"])
 
 
 def _sentences(name: str, row: dict[str, Any]) -> list[Cell]:

@@ -19,7 +19,7 @@ def address(page: str, query: Mapping[str, object] | None = None, /, **more: obj
 
 @dataclass(frozen=True)
 class View:
-    """A subject (a `topic`, or typed words), and the options of its ranking. Blank is unset."""
+    """A subject (a `topic`, typed words, or a `path`), and the options of its ranking. Blank is unset."""
 
     topic: str = ""
     about: str = ""
@@ -27,10 +27,11 @@ class View:
     method: str = ""
     viewer: str = ""
     as_of: str = ""
+    path: str = ""
 
     @property
     def subject(self) -> str:
-        return self.topic or self.about
+        return self.topic or self.about or self.path
 
     @property
     def query(self) -> dict[str, str]:
@@ -41,7 +42,8 @@ class View:
     @property
     def on_subject(self) -> dict[str, Any]:
         """The subject as a job's arguments."""
-        return {"topic": self.topic or None, "about": self.about or None} if self.subject else {}
+        given = {"topic": self.topic, "about": self.about, "path": self.path}
+        return {name: value for name, value in given.items() if value}
 
     @property
     def options(self) -> dict[str, Any]:
@@ -53,7 +55,8 @@ class View:
         """The same view of another topic, or of none. A method for topics cannot rank without one,
         so it is dropped when a topic comes or goes."""
         keeps_method = bool(topic) == bool(self.topic)
-        return replace(self, topic=topic, about="", method=self.method if keeps_method else "")
+        method = self.method if keeps_method else ""
+        return replace(self, topic=topic, about="", path="", method=method)
 
     def person_address(self, person: str) -> str:
         return address("person", {"id": person, **self.query})

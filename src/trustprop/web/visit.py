@@ -93,6 +93,7 @@ def _requested_view(
     name: str = "",
     topic: str = "",
     about: str = "",
+    path: str = "",
     active: str = "",
     method: str = "",
     viewer: Annotated[str, Query(alias="from")] = "",
@@ -106,7 +107,8 @@ def _requested_view(
         raise InputError("“As of” needs a date, written like 2021-03-04.") from None
     method = "" if method == "vouched" else method
     is_active = active.lower() in ("yes", "true", "1") and not method
-    return View((name or topic).strip(), about.strip(), is_active, method, viewer.strip(), as_of)
+    topic = (name or topic).strip()
+    return View(topic, about.strip(), is_active, method, viewer.strip(), as_of, path.strip())
 
 
 Viewing = Annotated[View, Depends(_requested_view)]

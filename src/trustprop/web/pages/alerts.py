@@ -16,7 +16,7 @@ _KINDS = {
     ),
     "at-risk": (
         "Topics that rest on one or two people",
-        "If these people left, at least half of the topic's answers would go with them.",
+        "If these people left, at least half of the work on it would go with them.",
         ("topic", "detail"),
     ),
     "gone-quiet": (

@@ -23,7 +23,7 @@ _COLUMNS = (
 
 
 def ranking_page(community: Community, view: View) -> Page:
-    title, size = view.about or "Everyone", ""
+    title, size = view.subject or "Everyone", ""
     if view.topic:
         title, posts, words = trustprop.topics(community, topic=view.topic, words=5).row(0)[:3]
         is_guessed = community.network.labels.are_discovered
@@ -117,7 +117,7 @@ def _lead(view: View, rows: pl.DataFrame) -> str:
     if rows.is_empty():
         return "Nobody here has earned trust" + (" on this subject." if view.subject else ".")
     first, *others = rows["name"].head(_NAMED)
-    about = f"“{view.about}”" if view.about else view.topic
+    about = f"“{view.about}”" if view.about else view.subject
     is_quiet = "around" in rows and not rows["around"][0]
     if view.active and is_quiet:
         lead = f"{first} was the most active" + (f" on {about}" if about else "")
@@ -153,7 +153,7 @@ def _graph(community: Community, view: View, rows: pl.DataFrame) -> list[Section
 
 
 def _methods(view: View) -> list[str]:
-    return ["vouched"] if view.about else list(trustprop.method_names(bool(view.topic)))
+    return ["vouched"] if view.about or view.path else list(trustprop.method_names(bool(view.topic)))
 
 
 def options_form(community: Community, view: View) -> Form:
@@ -161,6 +161,7 @@ def options_form(community: Community, view: View) -> Form:
     methods = {name: METHODS[name][0] for name in _methods(view)}
     fields.append(Field("from", "In whose view", view.viewer, "person"))
     fields.append(Field("method", "Method", view.method, choices=methods))
-    kept = {"name": view.topic, "about": view.about, "active": view.query["active"]}
+    kept = {"name": view.topic, "about": view.about, "path": view.path}
+    kept["active"] = view.query["active"]
     fields += [Field(name, "", value, "hidden") for name, value in kept.items() if value]
     return Form("topic" if view.subject else "rank", "Show", fields)
