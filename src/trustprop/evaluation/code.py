@@ -6,7 +6,7 @@ from datetime import datetime
 import numpy as np
 import polars as pl
 
-from trustprop.base.arrays import NOBODY, Floats, days_of, sums
+from trustprop.base.arrays import Floats, days_of
 from trustprop.base.errors import InputError
 from trustprop.base.notes import counted
 from trustprop.base.progress import step
@@ -16,8 +16,8 @@ from trustprop.evaluation.report import Report, leads, verdict
 from trustprop.evaluation.routing import WINDOWS
 from trustprop.evaluation.trials import Asker, cut_time
 from trustprop.ranking.network import Network
-from trustprop.ranking.ordering import best_first
 from trustprop.ranking.subject import EVERYTHING
+from trustprop.trust.code.people import busiest
 from trustprop.trust.code.router import (
     FIX,
     REVIEW,
@@ -36,7 +36,6 @@ from trustprop.trust.standing import path_index
 _MOST_CASES = 2_000  # per window; a larger window is sampled evenly
 _MOST_REPLAYED = 6_000  # the latest changes, for the replay of one after another
 _MOST_WORK = 40_000
-_BUSIEST = 2
 _WORDS = {REVIEW: ("change", "reviewer", "review"), FIX: ("issue", "fixer", "fix")}
 _CAPTIONS = {
     "accuracy": "Mean reciprocal rank, its 95% interval, and its lead over the best baseline",
@@ -109,8 +108,7 @@ def _window(
     paths = path_index(now).paths_of(asked["thread"], only_listed=True)
     questions = asked_in(past, now.dataset, asked, paths)
     questions = questions.with_mentions(past, now.dataset.recorded("text", asked["record"]))
-    done = work.filter(did=REVIEWED if purpose == REVIEW else FIXED)
-    busiest = best_first(sums(done["author"], None, past.size), _BUSIEST)
+    obvious = busiest(work, REVIEWED if purpose == REVIEW else FIXED)
 
     def judged(name: str, scores: Iterable[Floats]) -> pl.DataFrame:
         ranks = []
@@ -120,7 +118,7 @@ def _window(
         return asked.select(
             question=now.dataset.recorded("id", asked["record"]),
             asked="created",
-            is_beyond=np.array([not np.isin(takers[row], busiest).any() for row in rows]),
+            is_beyond=np.array([not np.isin(takers[row], obvious).any() for row in rows]),
             method=pl.lit(name),
             mrr=1 / np.array(ranks),
         )

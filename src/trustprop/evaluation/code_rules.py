@@ -35,7 +35,8 @@ def simple_rules(
         yield "reviewed the same files", _by_place(past, done(REVIEWED, None), questions, False)
         yield "reviewed in the same folders", _by_place(past, done(REVIEWED, 30), questions, True)
         yield "changed the same files", _by_place(past, done(WROTE, 365), questions, False)
-        yield "reviewed similar changes", _by_words(past, done(REVIEWED, 180), questions)
+        if questions.words.nnz:
+            yield "reviewed similar changes", _by_words(past, done(REVIEWED, 180), questions)
     else:
         yield "replied most lately", lately(REPLIED, 30)
         yield "fixed most lately", lately(FIXED, 30)
@@ -45,7 +46,8 @@ def simple_rules(
 def _by_place(
     past: Network, work: pl.DataFrame, questions: Questions, by_folder: bool
 ) -> Iterator[Floats]:
-    """Work on the same files; or in the same folders, where each level down counts four times."""
+    """Someone's shares of the work on each of the same files; or in each of the same folders, by
+    its depth."""
 
     def places(cells: pl.DataFrame, key: str) -> pl.DataFrame:
         if by_folder:
@@ -60,7 +62,8 @@ def _by_place(
     )
     cells = (theirs["weight"].to_numpy(), (theirs["column"], theirs["author"]))
     profiles = sparse.csr_array(cells, (names.height, past.size))
-    cells = (4.0 ** asked["depth"].to_numpy(), (asked["row"], asked["column"]))
+    weights = (1 + asked["depth"].to_numpy()) / profiles.sum(axis=1)[asked["column"].to_numpy()]
+    cells = (weights, (asked["row"], asked["column"]))
     wanted = sparse.csr_array(cells, (len(questions), names.height))
     return ((wanted[[row]] @ profiles).toarray()[0] for row in range(len(questions)))
 

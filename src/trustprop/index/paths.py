@@ -46,6 +46,12 @@ class PathIndex:
         return cls(cells.with_columns(is_generated), files, renames, _fixes(dataset, posts))
 
     @cached_property
+    def weighed(self) -> pl.DataFrame:
+        """The cells, in which a generated file has little `weight`."""
+        part = pl.when("is_generated").then(ROUTINE).otherwise(1)
+        return self.cells.with_columns(pl.col("weight") * part)
+
+    @cached_property
     def known(self) -> pl.Series:
         """Every path that a change touches or a clone has."""
         return pl.concat([self.cells["path"], self.files["path"]]).unique().sort()

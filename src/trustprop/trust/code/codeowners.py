@@ -14,7 +14,7 @@ from trustprop.model.marks import IN_GIT, mark
 from trustprop.model.paths import matching, within_folders
 from trustprop.ranking.network import Network
 from trustprop.ranking.pace import YEAR
-from trustprop.trust.code.folders import in_folders, shares, touches
+from trustprop.trust.code.folders import in_folders, shares
 from trustprop.trust.code.people import around, team
 from trustprop.trust.code.work import plain_work
 from trustprop.trust.standing import path_index
@@ -115,7 +115,8 @@ def _rules(text: str) -> Iterator[_Rule]:
 
 def problems(network: Network, venue: int, text: str, depth: int) -> pl.DataFrame:
     """PROBLEMS: a file's stale owners and dead patterns, and the busy folders that it leaves out."""
-    cells, files = touches(network, venue), path_index(network).files.filter(venue=venue)["path"]
+    index = path_index(network)
+    cells, files = index.weighed.filter(venue=venue), index.files.filter(venue=venue)["path"]
     paths, work = pl.concat([files, cells["path"]]).unique().sort(), plain_work(network)
     end = network.dataset.posts.filter(venue=venue).select(pl.max("created")).item()
     work = work.filter(venue=venue)

@@ -3,7 +3,7 @@
 import polars as pl
 
 from trustprop.base.arrays import sums
-from trustprop.model.paths import ROUTINE, within_folders
+from trustprop.model.paths import within_folders
 from trustprop.model.venues import within_venues
 from trustprop.ranking.fading import ages, fade
 from trustprop.ranking.network import Network
@@ -14,18 +14,13 @@ HALF_LIFE = 365  # days
 _REVIEW = 0.5  # beside writing the change
 
 
-def touches(network: Network, venue: int) -> pl.DataFrame:
-    """The venue's cells of the path index, in which a generated file has little `weight`."""
-    cells = path_index(network).cells.filter(venue=venue)
-    return cells.with_columns(pl.col("weight") * pl.when("is_generated").then(ROUTINE).otherwise(1))
-
-
 def in_folders(network: Network, venue: int, depth: int) -> pl.DataFrame:
     """Each `folder` down to this depth, with each `thread` that touches it, and that `weight`.
 
     A folder that a clone no longer has is left out, and so is one that is all generated.
     """
-    cells, files = touches(network, venue), path_index(network).files.filter(venue=venue)
+    index = path_index(network)
+    cells, files = index.weighed.filter(venue=venue), index.files.filter(venue=venue)
     files = (files if files.height else cells).filter(~pl.col("is_generated"))
     folders = within_folders(files.select(pl.col("path").unique()))["folder"].unique()
     above = within_folders(cells.select(pl.col("path").unique())).filter(

@@ -1,5 +1,7 @@
 """Who can be asked to review or fix in one venue, and how much they have been asked already."""
 
+from datetime import timedelta
+
 import numpy as np
 import polars as pl
 
@@ -8,17 +10,20 @@ from trustprop.intake.identity.accounts import identities, persons_of
 from trustprop.model.acts import MERGE
 from trustprop.model.records import MERGING
 from trustprop.ranking.network import Network
+from trustprop.ranking.ordering import best_first
 from trustprop.ranking.pace import YEAR, paces
 from trustprop.trust.code.work import REVIEWED, WROTE
 
 _TEAM = ("owner", "admin", "member", "collaborator")
+_LONG_BREAK = timedelta(days=90)  # reviewers often come back from a shorter one
 _REGULAR = 2  # the weight of a year's reviews that makes an outsider a reviewer
 
 
 def around(network: Network, venue: int, people: Ints) -> Ints:
     """Those of these people who still take part. Without dates, all of them."""
     found = paces(network, venue)
-    return np.intersect1d(people, found.filter("are_around")["author"]) if found.height else people
+    is_around = pl.col("are_around") | (pl.col("last") > pl.col("last").max() - _LONG_BREAK)
+    return np.intersect1d(people, found.filter(is_around)["author"]) if found.height else people
 
 
 def team(network: Network, venue: int) -> Ints | None:
@@ -75,6 +80,14 @@ def open_requests(network: Network, column: str) -> pl.DataFrame:
     ids = asked.select(persons_of(pl.col("account"), identities(dataset.records).table))
     asked = asked.select("thread", person=dataset.people.numbers(ids.to_series()))
     return asked.filter(pl.col("person") != NOBODY)
+
+
+def busiest(work: pl.DataFrame, did: str) -> Ints:
+    """The two people who did this most in the work's last year. A maintainer needs no help to
+    think of them."""
+    lately = work.filter(pl.col("created") > pl.col("created").max() - YEAR)
+    done = lately.filter(did=did if did in lately["did"] else WROTE)
+    return best_first(sums(done["author"], None, 0), 2)
 
 
 def load_of(requests: pl.DataFrame, thread: int, people: int) -> Floats:

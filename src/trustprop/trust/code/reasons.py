@@ -7,13 +7,14 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from trustprop.base.arrays import Floats, Ints, sums
+from trustprop.base.arrays import Ints
 from trustprop.base.notes import counted
 from trustprop.index.passages import closest_passages
 from trustprop.ranking.network import Network
 from trustprop.ranking.ordering import best_first
 from trustprop.ranking.pace import YEAR
 from trustprop.trust.citing import own_words
+from trustprop.trust.code.people import busiest
 from trustprop.trust.code.router import REVIEW
 from trustprop.trust.code.suggestions import Suggested
 from trustprop.trust.code.work import FIXED, REVIEWED, WROTE, plain_work
@@ -23,7 +24,6 @@ from trustprop.trust.standing import path_index, thread_index
 _LAST = 20  # changes to a folder
 _MOST_FOLDERS = 3
 _LEAST_COSINE = 0.25  # at which a change is called similar
-_OBVIOUS = 2  # the busiest people, whom a maintainer would think of without help
 
 
 class Reasons:
@@ -120,13 +120,11 @@ class Reasons:
 
     def _instead(self, found: Suggested, first: int) -> int | None:
         """If the first choice is among the busiest, the best of those who are not."""
-        lately = self._lately.filter(venue=found.venue)
-        done = lately.filter(did=self._main if self._main in lately["did"] else WROTE)
-        busiest = best_first(sums(done["author"], None, self._network.size), _OBVIOUS)
-        if first not in busiest:
+        obvious = busiest(self._lately.filter(venue=found.venue), self._main)
+        if first not in obvious:
             return None
-        ranked = [each for each in best_first(found.scores, _OBVIOUS + 1) if each != first]
-        return next((int(each) for each in sorted(ranked, key=busiest.__contains__)), None)
+        ranked = [each for each in best_first(found.scores, len(obvious) + 1) if each != first]
+        return next((int(each) for each in sorted(ranked, key=obvious.__contains__)), None)
 
 
 def _telling(paths: list[str]) -> list[str]:

@@ -12,17 +12,8 @@ from trustprop.base.progress import step
 from trustprop.model.dataset import Dataset
 from trustprop.model.venues import by_venue
 from trustprop.ranking.network import Network, Stage
-from trustprop.trust.code.signals import (
-    ANY,
-    ASKER,
-    FILE,
-    FOLDER,
-    TAGS,
-    TEXT,
-    TREE,
-    Signal,
-    WorkSignals,
-)
+from trustprop.trust.code.places import FILE, FOLDER, NAMES, TREE
+from trustprop.trust.code.signals import ANY, ASKER, TAGS, TEXT, Signal, WorkSignals
 from trustprop.trust.code.work import FIXED, REPLIED, REVIEWED, WROTE, own_work
 from trustprop.trust.routing.chances import NAMED, Lesson, capped, chances, tuned
 from trustprop.trust.routing.questions import Questions
@@ -32,32 +23,37 @@ REVIEW, FIX = "review", "fix"
 
 WEIGHTS = {
     REVIEW: {
-        Signal(REVIEWED, FILE, 30): 0.12,
-        Signal(REVIEWED, FOLDER, 30): 0.12,
-        Signal(REVIEWED, TREE, 14): 0.17,
-        Signal(REVIEWED, TREE, 90): 0.12,
-        Signal(REVIEWED, ASKER, 30): 0.18,
+        Signal(REVIEWED, FILE, 30): 0.05,
+        Signal(REVIEWED, FOLDER, 30): 0.05,
+        Signal(REVIEWED, TREE, 1): 0.05,
+        Signal(REVIEWED, TREE, 14): 0.06,
+        Signal(REVIEWED, TREE, 90): 0.15,
+        Signal(REVIEWED, NAMES, 1): 0.05,
+        Signal(REVIEWED, NAMES, 60): 0.29,
+        Signal(REVIEWED, ASKER, 1): 0.15,
+        Signal(REVIEWED, ASKER, 30): 0.05,
         Signal(REVIEWED, TEXT, 180): 0.3,
         Signal(REVIEWED, TAGS, 180): 0.13,
+        Signal(REVIEWED, ANY, 0.1): 0.07,
         Signal(REVIEWED, ANY, 2): 0.17,
-        Signal(REVIEWED, ANY, 14): 0.33,
-        Signal(WROTE, FILE, 30): 0.1,
-        Signal(WROTE, FILE, 365): 0.06,
+        Signal(REVIEWED, ANY, 14): 0.25,
+        Signal(WROTE, FILE, 180): 0.08,
         Signal(WROTE, FOLDER, 90): 0.05,
-        Signal(WROTE, TREE, 180): 0.12,
+        Signal(WROTE, TREE, 180): 0.05,
+        Signal(WROTE, NAMES, 180): 0.16,
         Signal(WROTE, TEXT, 180): 0.23,
-        Signal(WROTE, ANY, 30): 0.03,
+        Signal(WROTE, ANY, 30): 0.02,
     },
     FIX: {
-        Signal(WROTE, TEXT, 180): 0.37,
+        Signal(WROTE, TEXT, 180): 0.45,
         Signal(WROTE, TAGS, 180): 0.2,
         Signal(WROTE, FILE, 365): 0.3,
         Signal(WROTE, TREE, 180): 0.3,
         Signal(WROTE, ANY, 30): 0.05,
-        Signal(FIXED, TEXT, 365): 0.23,
-        Signal(FIXED, ANY, 14): 0.08,
-        Signal(REPLIED, TEXT, 180): 0.32,
-        Signal(REPLIED, TAGS, 180): 0.35,
+        Signal(FIXED, TEXT, 365): 0.25,
+        Signal(FIXED, ANY, 14): 0.05,
+        Signal(REPLIED, TEXT, 180): 0.4,
+        Signal(REPLIED, TAGS, 180): 0.3,
     },
 }
 """Where a project's own tuning starts: about the mean of fits to the earlier history of five projects."""
@@ -65,9 +61,9 @@ WEIGHTS = {
 TITLES = 3
 """How many more times the words of a title count."""
 
-_MOST_LESSONS = 600  # the latest changes or issues; older ones would cost time and teach little
-_MOST_WORK = 30_000  # rows, likewise
-_MOST_CANDIDATES = 300
+_MOST_LESSONS = 1_200  # the latest changes or issues; older ones would cost time and teach little
+_MOST_WORK = 12_000  # rows, likewise
+_MOST_CANDIDATES = 150
 
 
 @dataclass(frozen=True)
@@ -132,7 +128,9 @@ def _lesson(network: Network, work: pl.DataFrame, purpose: str) -> Lesson | None
     if asked.is_empty():
         return None
     recent = work.filter(pl.col("created") >= asked["created"][0], pl.col("did") != REPLIED)
-    counts = pl.concat([recent["author"], hits["author"]]).value_counts()
+    counts = recent["author"].value_counts()
+    if counts.is_empty():
+        return None
     people = np.sort(counts.top_k(_MOST_CANDIDATES, by=["count", "author"])["author"].to_numpy())
     signals = WorkSignals(network, work, people)
     paths = path_index(network).paths_of(asked["thread"], only_listed=True)
