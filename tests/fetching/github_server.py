@@ -7,10 +7,10 @@ from fetching.servers import Answer, Service
 
 TOKEN = "an-invented-token"
 _NOT_FOUND = {"message": "Not Found"}
-_LISTS = ("comment_data", "comment_regular_data", "review_data")
+_LISTS = ("comment_data", "comment_regular_data", "review_data", "files")
 _OF_ISSUES = (
     *("number", "title", "body", "user", "labels", "state", "html_url"),
-    *("created_at", "updated_at", "closed_at"),
+    *("created_at", "updated_at", "closed_at", "assignees", "author_association"),
 )
 
 
@@ -23,7 +23,7 @@ class GitHub(Service):
         self.discussions = {discussion["number"]: discussion for discussion in discussions}
         self.repository = {"id": 77, "full_name": name, "private": False, "has_discussions": True}
         self.hourly, self.deepest_page, self.refused = (60, 5000), 300, 0
-        self._used, self._reset = 0, 0
+        self._used, self._reset, self.largest_batch = 0, 0, 100
 
     def answer(self, request):
         has_token = request.headers.get("Authorization") == f"Bearer {TOKEN}"
@@ -94,6 +94,8 @@ class GitHub(Service):
             page = {"hasNextPage": end < len(nodes), "endCursor": str(end)}
             return {"nodes": nodes[start:end], "pageInfo": page, "totalCount": len(nodes)}
 
+        if "pullRequest(" in query:
+            return self._pulls(query, number, after, connection)
         everything = sorted(self.discussions.values(), key=lambda d: d["updatedAt"], reverse=True)
         if "id" in variables:
             comments = (c for d in everything for c in d["comments"]["nodes"])
@@ -117,6 +119,55 @@ class GitHub(Service):
         ]
         node = self.discussions[number] | {"comments": connection("comments", comments, after)}
         return {"data": {"repository": {"discussion": node}}}
+
+    def _pulls(self, query, number, after, connection):
+        wanted = re.findall(r"(\w+): pullRequest\(number: (\d+)", query) or [("pullRequest", number)]
+        if len(wanted) > self.largest_batch:
+            return {"data": None, "errors": [{"message": "Something went wrong. A timeout?"}]}
+        found = dict.fromkeys(alias for alias, _ in wanted)
+        for alias, number in wanted:
+            if pull := self.threads.get(int(number)):
+                node = _as_node(pull)
+                lists = (name for name in ("files", "reviews") if f"{name}(" in query)
+                found[alias] = node | {name: connection(name, node[name], after) for name in lists}
+        missing = [alias for alias in found if not found[alias]]
+        errors = [{"type": "NOT_FOUND", "path": ["repository", alias]} for alias in missing]
+        return {"data": {"repository": found}, "errors": errors}
+
+
+def _actor(user):
+    if not user:
+        return None
+    login = user["login"].removesuffix("[bot]")
+    return {"__typename": user.get("type", "User"), "login": login, "databaseId": user["id"]}
+
+
+def _as_node(pull):
+    reviews = [
+        {
+            "fullDatabaseId": str(review["id"]),
+            "url": review["html_url"],
+            "body": review.get("body") or "",
+            "state": review["state"],
+            "submittedAt": review["submitted_at"],
+            "authorAssociation": review.get("author_association", "NONE"),
+            "author": _actor(review["user"]),
+        }
+        for review in pull.get("review_data", [])
+    ]
+    requests = [{"requestedReviewer": _actor(each)} for each in pull.get("requested_reviewers", [])]
+    return {
+        "id": f"PR_{pull['id']}",
+        "fullDatabaseId": str(pull["id"]),
+        "isDraft": pull.get("draft", False),
+        "mergedAt": pull.get("merged_at"),
+        "mergedBy": _actor(pull.get("merged_by")),
+        "mergeCommit": {"oid": pull.get("merge_commit_sha")} if pull.get("merged_at") else None,
+        "reviewRequests": {"nodes": requests},
+        "closingIssuesReferences": {"nodes": pull.get("closingIssuesReferences", [])},
+        "files": [{"path": each["filename"]} for each in pull.get("files", [])],
+        "reviews": reviews,
+    }
 
 
 def _comments(thread, kind):

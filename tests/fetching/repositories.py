@@ -51,14 +51,19 @@ def pull(number):
         "user": user(number + 1),
         "body": "Fired well",
         "state": "APPROVED",
+        "author_association": "MEMBER",
     }
-    review |= {"submitted_at": time(number + 0.6), "html_url": f"{link}#pullrequestreview-1"}
+    review |= {"submitted_at": time(number + 0.6), "html_url": f"{link}#pullrequestreview-{first + 600}"}
     return issue(number) | {
         "html_url": link,
         "state": "closed",
         "merged_at": time(number + 0.9),
         "merged_by": user(number + 2),
-        "base": {"repo": {"id": 77, "full_name": NAME, "private": False}},
+        "base": {"repo": {"id": 77, "full_name": NAME, "private": False, "html_url": WEB}},
+        "draft": False,
+        "merge_commit_sha": f"{number:040}",
+        "requested_reviewers": [user(number + 3)],
+        "files": [{"filename": f"glazes/{number}.txt"}],
         "comment_data": [inline],
         "comment_regular_data": [comment(number, 1)],
         "review_data": [review],

@@ -1,7 +1,10 @@
 """`fetch github:OWNER/REPO`, against a stand-in on loopback."""
 
+import json
 from email.utils import formatdate
+from pathlib import Path
 
+import graphql
 import pytest
 from fetching.github_server import TOKEN, GitHub
 from fetching.repositories import NAME, WEB, comment, discussion, issue, pull, time
@@ -46,14 +49,19 @@ def assert_all_held(github, out):
     assert len(files) == len(github.threads) + len(github.discussions)
     for number, thread in github.threads.items():
         held = files[f"{'pulls' if 'base' in thread else 'issues'}/{number}.json"]
-        assert {name: held[name] for name in thread} == thread
+        assert {name: held[name] for name in thread if name != "base"} == {
+            name: value for name, value in thread.items() if name != "base"
+        }
+        assert "base" not in thread or held["base"]["repo"].items() >= {
+            ("private", github.repository["private"]), ("full_name", github.repository["full_name"])
+        }
     for number, node in github.discussions.items():
         assert files[f"discussions/{number}.json"] == node
 
 
 def test_all_pages_are_read_and_then_only_what_is_new(large, out):
     large.deepest_page = 1
-    assert len(fetched(large, out)) == 1 + 3 + 5 + 1 + 2 * 40 + 5
+    assert len(fetched(large, out)) == 1 + 3 + 5 + 1 + 2 + 5
     assert_all_held(large, out)
     before = snapshot(out)
     assert len(fetched(large, out)) <= 5
@@ -129,11 +137,11 @@ def test_a_transferred_issue_leaves(small, out):
     assert contents(out)["issues/2.json"]["deleted"]
 
 
-@pytest.mark.parametrize("after", [2, 6, 31, 92])
+@pytest.mark.parametrize("after", [2, 6, 12, 16])
 def test_it_goes_on_after_ctrl_c(large, out, run, interrupt, after):
     interrupt(after)
     run(*command(large, out), code=130)
-    assert after + len(fetched(large, out)) <= 95 + 7
+    assert after + len(fetched(large, out)) <= 17 + 7
     assert_all_held(large, out)
 
 
@@ -157,7 +165,7 @@ def test_limits_and_passing_faults_change_nothing(small, out, clock):
 
 
 def test_it_waits_for_the_hour_before_it_is_refused(large, out, run):
-    large.hourly = (60, 50)
+    large.hourly = (60, 7)
     assert "asks for a wait of 60 minutes" in run(*command(large, out)).stderr
     assert large.refused == 0
     assert_all_held(large, out)
@@ -171,7 +179,9 @@ def test_without_a_token_hourly_runs_add_the_reviews(large, out, run, monkeypatc
     assert (clock.slept, large.refused, len(contents(out))) == ([], 0, 260)
     clock.time += 3600
     assert "Discussions are left out" in run(*command(large, out)).stderr
-    large.discussions.clear()
+    assert contents(out)["pulls/221.json"]["review_data"] == large.threads[221]["review_data"]
+    monkeypatch.setenv("GITHUB_TOKEN", TOKEN)  # which brings the files, too
+    fetched(large, out)
     assert_all_held(large, out)
 
 
@@ -208,10 +218,42 @@ def test_a_recheck_that_was_interrupted_goes_on_and_then_ends(small, out, run, i
     fetched(small, out)
     interrupt(9)
     run(*command(small, out), "--recheck", code=130)
-    reviews = [f"{REPO}/pulls/{number}/reviews" for number in (4, 3)]
+    reviews = [f"{REPO}/pulls/{number}/comments" for number in (4, 3)]
     assert [path for path in small.paths()[-9:] if path in reviews] == reviews[:1]
     assert [path for path in fetched(small, out, recheck=True) if path in reviews] == reviews[1:]
     assert [path for path in fetched(small, out, recheck=True) if path in reviews] == reviews
+
+
+def test_a_batch_that_fails_is_halved_and_a_lone_one_comes_by_rest(large, out, run, tmp_path):
+    large.largest_batch = 6
+    assert len(fetched(large, out)) < 40
+    assert_all_held(large, out)
+    large.largest_batch = 0
+    assert "come without files" in run(*command(large, tmp_path / "rest")).stderr
+    assert contents(tmp_path / "rest")["pulls/221.json"]["merged_by"]["login"] == "dirk"
+
+
+def test_long_lists_are_paged_and_every_query_fits_githubs_schema(small, out):
+    file = Path(__file__).parents[2] / "build/node_modules/@octokit/graphql-schema/schema.json"
+    if not file.exists():
+        pytest.skip("needs `npm install --no-save --prefix build @octokit/graphql-schema`")
+    review = small.threads[3]["review_data"][0]
+    small.threads[3]["review_data"] = [
+        review | {"id": n, "html_url": f"{WEB}/pull/3#pullrequestreview-{n}"} for n in range(1, 131)
+    ]
+    small.threads[3]["files"] = [{"filename": f"kiln/{number}.c"} for number in range(250)]
+    small.threads[3]["closingIssuesReferences"] = [{"url": f"{WEB}/issues/1"}]
+    small.threads[1]["type"] = {"name": "Bug"}
+    small.discussions[6] = discussion(6, replies=60)
+    fetched(small, out)
+    assert_all_held(small, out)
+    queries = {request.body["query"] for request in small.asked if request.body}
+    schema = graphql.build_client_schema(json.loads(file.read_bytes()), assume_valid=True)
+    assert [graphql.validate(schema, graphql.parse(each)) for each in queries] == [[]] * 6
+    posts = trustprop.load(out).records.posts.collect()
+    change = posts.filter(id="3").row(0, named=True)
+    assert (len(change["paths"]), change["fixes"]) == (250, ["1"])
+    assert posts.filter(id="1")["tags"].to_list() == [["bug", "glaze"]]
 
 
 def test_a_token_that_may_not_read_discussions(small, out, run):

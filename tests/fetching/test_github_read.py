@@ -55,6 +55,7 @@ def test_a_real_repository_gives_what_its_backup_does(shared, serve, write, tmp_
         files = [write(f"backup/{m.name}", archive.extractfile(m).read()) for m in members]
     github = serve(GitHub(COPIES[copy], [as_served(json.loads(f.read_bytes())) for f in files]))
     ours, theirs = map(trustprop.load, (fetched(github, tmp_path / "data"), tmp_path / "backup"))
+    assert len(github.asked) < 300
     assert trustprop.info(ours) == trustprop.info(theirs)
     assert_frame_equal(trustprop.rank(ours, top=0), trustprop.rank(theirs, top=0))
     for question in ("root directory detection", "wallet dialog crashes"):

@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from trustprop.base.errors import quoted
 from trustprop.base.notes import warn
 from trustprop.base.progress import step
-from trustprop.sources.fetching.client import UNSTATED_WAIT, Client, RefusedError, TemporaryError
+from trustprop.sources.fetching.client import Client, RefusedError
 from trustprop.sources.fetching.folder import Backlog, Fields, Folder, only
-from trustprop.sources.fetching.waiting import asked_wait
+from trustprop.sources.github.fetch.graphql import ACTOR, MORE, next_cursor, query
 from trustprop.sources.github.fetch.issues import (
     comment_tombstone,
     thread_tombstone,
@@ -15,18 +14,15 @@ from trustprop.sources.github.fetch.issues import (
 )
 
 _KIND = "discussions"
-_STATUSES = {"NOT_FOUND": 404, "FORBIDDEN": 403, "INSUFFICIENT_SCOPES": 403}
-_ACTOR = "{ __typename login ... on User { databaseId } ... on Bot { databaseId } }"
-_MORE = "pageInfo { hasNextPage endCursor }"
 _COMMENT = (
     "id databaseId url body createdAt updatedAt deletedAt upvoteCount isAnswer isMinimized"
-    f" minimizedReason authorAssociation author {_ACTOR}"
+    f" minimizedReason authorAssociation author {ACTOR}"
 )
 
 _LIST = f"""query List($owner: String!, $name: String!, $after: String) {{
   repository(owner: $owner, name: $name) {{
     discussions(first: 100, after: $after, orderBy: {{field: UPDATED_AT, direction: DESC}}) {{
-      totalCount {_MORE}
+      totalCount {MORE}
       nodes {{ number updatedAt upvoteCount answerChosenAt comments {{ totalCount }} }}
     }}
   }}
@@ -37,15 +33,15 @@ query Discussion($owner: String!, $name: String!, $number: Int!, $after: String)
   repository(owner: $owner, name: $name) {{
     discussion(number: $number) {{
       __typename id databaseId number url title body createdAt updatedAt closed upvoteCount
-      authorAssociation author {_ACTOR}
+      authorAssociation author {ACTOR}
       category {{ name }}
       labels(first: 100) {{ nodes {{ name }} }}
       answer {{ id databaseId }}
       answerChosenAt
-      answerChosenBy {_ACTOR}
+      answerChosenBy {ACTOR}
       comments(first: 50, after: $after) {{
-        {_MORE}
-        nodes {{ {_COMMENT} replies(first: 50) {{ {_MORE} nodes {{ {_COMMENT} }} }} }}
+        {MORE}
+        nodes {{ {_COMMENT} replies(first: 50) {{ {MORE} nodes {{ {_COMMENT} }} }} }}
       }}
     }}
   }}
@@ -54,7 +50,7 @@ query Discussion($owner: String!, $name: String!, $number: Int!, $after: String)
 _REPLIES = f"""query Replies($id: ID!, $after: String) {{
   node(id: $id) {{
     ... on DiscussionComment {{
-      replies(first: 100, after: $after) {{ {_MORE} nodes {{ {_COMMENT} }} }}
+      replies(first: 100, after: $after) {{ {MORE} nodes {{ {_COMMENT} }} }}
     }}
   }}
 }}"""
@@ -95,7 +91,7 @@ class Discussions:
                 if self._listed.get(number) != node:
                     self.backlog.add([number])
                     self._listed[number] = node
-            if not (after := _next_cursor(page)):
+            if not (after := next_cursor(page)):
                 self.backlog.add(gone := self._listed.keys() - seen)
                 for number in gone:
                     del self._listed[number]
@@ -114,7 +110,7 @@ class Discussions:
         after = None
         while node := self._ask(_DISCUSSION, number=int(number), after=after)["discussion"]:
             comments += map(self._with_replies, filter(None, node["comments"]["nodes"]))
-            if not (after := _next_cursor(node["comments"])):
+            if not (after := next_cursor(node["comments"])):
                 node["comments"] = _merged(comments, held, "comments")
                 self._folder.write(name, only(node, ("__typename",)) | node)
                 return
@@ -125,14 +121,14 @@ class Discussions:
     def _with_replies(self, comment: Fields) -> Fields:
         page = comment["replies"]
         replies = page["nodes"]
-        while after := _next_cursor(page):
-            data = _query(self._client, _REPLIES, id=comment["id"], after=after)
+        while after := next_cursor(page):
+            data = query(self._client, _REPLIES, id=comment["id"], after=after)
             page = data["node"]["replies"]
             replies += page["nodes"]
         return comment | {"replies": {"nodes": list(filter(None, replies))}}
 
-    def _ask(self, query: str, **variables: Any) -> Fields:
-        return dict(_query(self._client, query, **self._repository, **variables)["repository"])
+    def _ask(self, text: str, **variables: Any) -> Fields:
+        return dict(query(self._client, text, **self._repository, **variables)["repository"])
 
 
 def _merged(current: list[Fields], held: Fields, key: str) -> Fields:
@@ -147,30 +143,3 @@ def _merged(current: list[Fields], held: Fields, key: str) -> Fields:
             kept = kept | {"replies": replies}
         nodes.append(kept)
     return {"nodes": with_tombstones(nodes, list(earlier.values()))}
-
-
-def _query(client: Client, query: str, **variables: Any) -> Fields:
-    """The query's data, in which a missing discussion is null. Errors come with the status 200."""
-    url = f"{client.address.removesuffix('/v3')}/graphql"  # Enterprise has /api/v3 and /api/graphql
-
-    def attempt() -> Fields:
-        reply = client.reply(url, "POST", json={"query": query, "variables": variables})
-        for error in reply.data.get("errors") or ():
-            kind, said = error.get("type", ""), error.get("message", "")
-            if kind == "NOT_FOUND" and error.get("path") == ["repository", "discussion"]:
-                continue
-            message = f"{client.host} sent an error: {quoted(said)}."
-            if kind.startswith("RATE_LIMIT") or "rate limit" in said.lower():
-                # The client waits as the headers say before its next request.
-                raise TemporaryError(message, 0 if asked_wait(reply.headers) else UNSTATED_WAIT)
-            if kind in _STATUSES:
-                raise RefusedError(message, _STATUSES[kind], said)
-            raise TemporaryError(message)
-        return dict(reply.data["data"])
-
-    return client.retried(attempt)
-
-
-def _next_cursor(connection: Fields) -> str | None:
-    page = connection["pageInfo"]
-    return page["endCursor"] if page["hasNextPage"] and connection["nodes"] else None

@@ -1,7 +1,8 @@
 """Issues and pull requests, through the REST API.
 
 Three lists give all threads and comments at 100 a request. No list has a pull request's reviews,
-who merged it, or what was deleted, so each thread that has changed is then completed on its own.
+who merged it, or what was deleted, so each thread that has changed is then completed: with a token
+in batches, by `pulls.py`, and otherwise on its own.
 A deleted comment or thread leaves a tombstone in the file, which tells a store of the deletion.
 """
 
@@ -15,6 +16,7 @@ from trustprop.base.progress import step
 from trustprop.sources.fetching.client import Client, RefusedError, Reply
 from trustprop.sources.fetching.folder import Backlog, Fields, Folder, only
 from trustprop.sources.fetching.waiting import server_time
+from trustprop.sources.github.fetch.pulls import REPOSITORY_FIELDS, Pulls
 
 _PAGE = 100
 _LAG = 60  # seconds by which a change may be late in reaching a list
@@ -24,7 +26,8 @@ _COMMENTS = {_ISSUES: "comment_data", _PULLS: "comment_regular_data"}
 
 
 class Issues:
-    def __init__(self, client: Client, folder: Folder, repository: Fields) -> None:
+    def __init__(self, client: Client, folder: Folder, repository: Fields, pulls: Pulls | None) -> None:
+        self._pulls = pulls
         self._client, self._folder, self._repository = client, folder, repository
         self._path = f"/repos/{repository['full_name']}"
         self.backlog = Backlog(folder, "threads")
@@ -39,6 +42,9 @@ class Issues:
     def read_lists(self) -> None:
         saved = self._folder.numbers(_ISSUES) | self._folder.numbers(_PULLS)
         self._doubt(self._listed.keys() - saved)
+        if self._pulls and not self._folder.state.get("has files"):
+            self.backlog.add(self._folder.numbers(_PULLS) & self._listed.keys())
+        self._folder.state["has files"] = bool(self._pulls)
         with step("Listing issues and pull requests"):
             for page in self._changed("issues", "threads", state="all"):
                 for issue in page:
@@ -139,19 +145,29 @@ class Issues:
         return False
 
     def _with_details(self, thread: Fields) -> Fields:
-        path = f"pulls/{thread['number']}"
-        thread |= self._client.get(f"{self._path}/{path}", "number").data
-        for end in filter(None, (thread.get("base"), thread.get("head"))):
-            if end.get("repo"):  # its count of stars would change the file at every fetch
-                end["repo"] = only(end["repo"], ("id", "name", "full_name", "private", "html_url"))
-        reviews = self._everything(f"{path}/reviews")
+        held_reviews, number = thread.get(_REVIEWS, []), thread["number"]
+        waiting = (int(n) for n in self.backlog.numbers if self._listed.get(n, {}).get("kind") == _PULLS)
+        if details := self._pulls and self._pulls.details(number, waiting):
+            # GraphQL has no count of the comments on code. Only one that an earlier run saved can
+            # have been deleted since.
+            count = sum(not comment.get("deleted") for comment in thread[_INLINE])
+            is_unsure = count and "review_comments" in thread
+            thread |= details | {"review_comments": None if is_unsure else count}
+        else:
+            thread |= self._client.get(f"{self._path}/pulls/{number}", "number").data
+            for end in filter(None, (thread.get("base"), thread.get("head"))):
+                if end.get("repo"):  # its count of stars would change the file at every fetch
+                    end["repo"] = only(end["repo"], REPOSITORY_FIELDS)
+            thread[_REVIEWS] = self._everything(f"pulls/{number}/reviews")
         self._recount(thread, _INLINE, "review_comments", _PULLS)
+        reviews = thread[_REVIEWS]
         # A token shows its owner's drafts, which are not public.
         drafts = {review["id"] for review in reviews if review["state"] == "PENDING"}
         reviews = [review for review in reviews if review["id"] not in drafts]
         inline = [c for c in thread[_INLINE] if c.get("pull_request_review_id") not in drafts]
-        reviews = _in_order(with_tombstones(reviews, thread.get(_REVIEWS, [])))
-        return thread | {_INLINE: inline, _REVIEWS: reviews}
+        reviews = _in_order(with_tombstones(reviews, held_reviews))
+        count = sum(not comment.get("deleted") for comment in inline)
+        return thread | {_INLINE: inline, _REVIEWS: reviews, "review_comments": count}
 
     def _recount(self, thread: Fields, key: str, count: str, kind: str) -> None:
         """List a thread's comments again if GitHub's count differs from the number saved."""

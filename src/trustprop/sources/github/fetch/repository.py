@@ -8,15 +8,15 @@ from trustprop.base.errors import InputError, TrustpropError, quoted
 from trustprop.base.notes import counted, note, warn
 from trustprop.sources.fetching.client import Client, RefusedError, checked_address, token_for
 from trustprop.sources.fetching.folder import Fields, opened
-from trustprop.sources.fetching.waiting import LimitError, duration
+from trustprop.sources.fetching.waiting import LimitError
 from trustprop.sources.github.fetch.discussions import Discussions
 from trustprop.sources.github.fetch.issues import Issues
+from trustprop.sources.github.fetch.pulls import Pulls
 
 _TOKEN = "GITHUB_TOKEN"
 _HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
 _PACE = {60: 600}  # GitHub allows 900 requests a minute, on top of its hourly limit
 _SHORT_WAIT = 120  # seconds; the longest wait for details when there is no token
-_MANY = 25  # with this many pull requests or more, a note gives the time needed
 
 
 def fetch_repository(name: str, api: str, path: Path, is_private: bool, is_recheck: bool) -> None:
@@ -29,15 +29,16 @@ def fetch_repository(name: str, api: str, path: Path, is_private: bool, is_reche
         raise InputError(f"`private=` needs {_TOKEN} in the environment.")
     headers = _HEADERS | ({"Authorization": f"Bearer {token}"} if token else {})
     with Client(address, headers, token, _PACE) as client, opened(path) as folder:
-        repository, hourly = _repository(client, name, is_private)
+        repository = _repository(client, name, is_private)
         name, former = repository["full_name"], folder.state.get("name")
         folder.claim(f"github {urlsplit(repository['html_url']).netloc} {repository['id']}", name)
         if not token and not former:
             note(
                 f"Without {_TOKEN}, GitHub allows 60 requests an hour. Each lists 100 threads or"
-                " comments, and then each pull request takes two. A token allows 5,000."
+                " comments, and then each pull request takes two, and comes without its files."
             )
-        issues, discussions = Issues(client, folder, repository), Discussions(client, folder, name)
+        issues = Issues(client, folder, repository, Pulls(client, repository) if token else None)
+        discussions = Discussions(client, folder, name)
         if is_renamed := former not in (None, name):
             warn(f"{former} is now {name}, so all is read again.")
         if folder.begin_recheck(is_recheck or is_renamed) or is_renamed:
@@ -49,12 +50,11 @@ def fetch_repository(name: str, api: str, path: Path, is_private: bool, is_reche
                 discussions.fetch()
             else:
                 note(f"Discussions are left out, since GitHub sends them only with {_TOKEN}.")
-        _complete(client, issues, hourly, bool(token))
+        _complete(client, issues, bool(token))
         folder.finish("threads", client.requests)
 
 
-def _repository(client: Client, name: str, is_private: bool) -> tuple[Fields, int]:
-    """The repository's JSON, and the hourly request limit (0 if the server states none)."""
+def _repository(client: Client, name: str, is_private: bool) -> Fields:
     try:
         reply = client.get(f"/repos/{name}", "full_name")
     except RefusedError as error:
@@ -69,17 +69,11 @@ def _repository(client: Client, name: str, is_private: bool) -> tuple[Fields, in
     is_public = reply.data["private"] is False and reply.data.get("visibility") in (None, "public")
     if not is_public and not is_private:
         raise InputError(f"{name} is not public. To fetch it all the same, give `private=`.")
-    return reply.data, int(reply.headers.get("X-RateLimit-Limit", 0))
+    return reply.data
 
 
-def _complete(client: Client, issues: Issues, hourly: int, has_token: bool) -> None:
+def _complete(client: Client, issues: Issues, has_token: bool) -> None:
     """Add reviews and merges. The folder is usable without them, so wait only with a token."""
-    if has_token and (pulls := issues.pulls_waiting()) >= _MANY:
-        seconds = max(2 * pulls * 60 / _PACE[60], 2 * pulls // hourly * 3_600 if hourly else 0)
-        note(
-            f"Reviews and merges take two requests for each of {pulls:,} pull requests, so at least"
-            f" {duration(seconds)}. After Ctrl-C the folder can be built, and the next run goes on."
-        )
     if not has_token:
         client.pace.longest_wait = _SHORT_WAIT
     try:
