@@ -121,7 +121,9 @@ class GitHub(Service):
         return {"data": {"repository": {"discussion": node}}}
 
     def _pulls(self, query, number, after, connection):
-        wanted = re.findall(r"(\w+): pullRequest\(number: (\d+)", query) or [("pullRequest", number)]
+        wanted = re.findall(r"(\w+): pullRequest\(number: (\d+)", query) or [
+            ("pullRequest", number)
+        ]
         if len(wanted) > self.largest_batch:
             return {"data": None, "errors": [{"message": "Something went wrong. A timeout?"}]}
         found = dict.fromkeys(alias for alias, _ in wanted)

@@ -53,7 +53,10 @@ def pull(number):
         "state": "APPROVED",
         "author_association": "MEMBER",
     }
-    review |= {"submitted_at": time(number + 0.6), "html_url": f"{link}#pullrequestreview-{first + 600}"}
+    review |= {
+        "submitted_at": time(number + 0.6),
+        "html_url": f"{link}#pullrequestreview-{first + 600}",
+    }
     return issue(number) | {
         "html_url": link,
         "state": "closed",

@@ -53,7 +53,8 @@ def assert_all_held(github, out):
             name: value for name, value in thread.items() if name != "base"
         }
         assert "base" not in thread or held["base"]["repo"].items() >= {
-            ("private", github.repository["private"]), ("full_name", github.repository["full_name"])
+            ("private", github.repository["private"]),
+            ("full_name", github.repository["full_name"]),
         }
     for number, node in github.discussions.items():
         assert files[f"discussions/{number}.json"] == node

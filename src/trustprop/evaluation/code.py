@@ -49,7 +49,11 @@ def evaluate_code(now: Network, purpose: str, part: float, ask: Asker, method: V
     """Split the later changes or issues into five windows, and route each from its own past."""
     dataset, seed, (noun, doer, verb) = now.dataset, now.settings.seed, _WORDS[purpose]
     if not has_changes(dataset) or (taken := _taken(now, purpose)).is_empty():
-        how = "changes that someone else reviewed" if purpose == REVIEW else "merged changes that say which issue they fix"
+        how = (
+            "changes that someone else reviewed"
+            if purpose == REVIEW
+            else "merged changes that say which issue they fix"
+        )
         raise InputError(f"This experiment needs {how}, and the data has none.")
     among = pl.col("is_change") == (purpose == REVIEW)
     parts = (part + (1 - part) * n / WINDOWS for n in range(WINDOWS))
@@ -141,13 +145,20 @@ def _change_by_change(network: Network, taken: pl.DataFrame) -> pl.DataFrame:
     people, since = first["author"].to_numpy(), days_of(first["created"])
     for asked in taken.iter_slices(1 + taken.height // WINDOWS):
         weights = tuned_on(network, work.filter(pl.col("created") < asked["created"][0]), REVIEW)
-        signals = WorkSignals(network, work.filter(pl.col("created") <= asked["created"][-1]), people)
+        signals = WorkSignals(
+            network, work.filter(pl.col("created") <= asked["created"][-1]), people
+        )
         paths = path_index(network).paths_of(asked["thread"], only_listed=True)
-        questions, days = asked_in(network, network.dataset, asked, paths), days_of(asked["created"])
+        questions, days = (
+            asked_in(network, network.dataset, asked, paths),
+            days_of(asked["created"]),
+        )
         found = chances_of(signals, REVIEW, weights, questions, days)
         for day, takers, scores in zip(days, asked["takers"], found, strict=True):
             known = np.flatnonzero(np.isin(people, takers) & (since < day))
             ranks.append(places(scores * (since < day), known).min() if len(known) else np.inf)
     place = np.array(ranks)
     row = {"method": "route", "changes": len(place), "mrr": np.mean(1 / place)}
-    return pl.DataFrame([row | {"precision_at_1": np.mean(place == 1), "success_at_3": np.mean(place <= 3)}])
+    return pl.DataFrame(
+        [row | {"precision_at_1": np.mean(place == 1), "success_at_3": np.mean(place <= 3)}]
+    )

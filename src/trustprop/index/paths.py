@@ -33,7 +33,9 @@ class PathIndex:
     @classmethod
     def of(cls, dataset: Dataset) -> Self:
         records = dataset.records
-        venues = dataset.venues.select(site="venue").with_row_index("venue").cast({"venue": pl.Int32})
+        venues = (
+            dataset.venues.select(site="venue").with_row_index("venue").cast({"venue": pl.Int32})
+        )
         clones = records.clones.select("origin", "site").collect().join(venues, "site")
         files, renames = (
             rows.collect().join(clones, "origin", maintain_order="left").drop("origin", "site")
@@ -59,7 +61,9 @@ class PathIndex:
     def paths_of(self, threads: pl.Series, only_listed: bool = False) -> pl.Series:
         """The list of each thread's paths."""
         cells = self.cells.filter("is_listed") if only_listed else self.cells
-        lists = cells.filter(pl.col("thread").is_in(threads.implode())).group_by("thread").agg("path")
+        lists = (
+            cells.filter(pl.col("thread").is_in(threads.implode())).group_by("thread").agg("path")
+        )
         found = threads.to_frame("thread").join(lists, "thread", "left", maintain_order="left")
         return found["path"].fill_null([])
 
@@ -116,7 +120,9 @@ def _cells(posts: pl.DataFrame, renames: pl.DataFrame) -> pl.DataFrame:
     cells = cells.explode("path").drop_nulls("path")
     cells = cells.with_columns(followed(cells, renames))
     cells = cells.group_by("thread", "path").agg(
-        pl.first("venue"), pl.any("is_listed"), is_routine=pl.all("is_routine") & pl.any("is_routine")
+        pl.first("venue"),
+        pl.any("is_listed"),
+        is_routine=pl.all("is_routine") & pl.any("is_routine"),
     )
     bulk = (BULK / pl.len().over("thread")).clip(0, 1) ** 2
     weight = bulk * pl.when("is_routine").then(ROUTINE).otherwise(1)

@@ -39,8 +39,21 @@ LEARNED: Stage[LearnedFit] = Stage(
 )
 TRIADS = Stage(SavedSums, lambda net: SavedSums.of(triad_sums(ratings_of(net))), needs=has_ratings)
 
-STAGES: list[Stage[Any]] = [LABELS, HINTS, ECHOES, INDEX, QUALITY, TOPICS, ROUTER, CODE_ROUTER, LEARNED, TRIADS]
+STAGES: list[Stage[Any]] = [
+    LABELS,
+    HINTS,
+    ECHOES,
+    INDEX,
+    QUALITY,
+    TOPICS,
+    ROUTER,
+    CODE_ROUTER,
+    LEARNED,
+    TRIADS,
+]
 """A stage comes after those that it uses."""
+
+_ROUTERS: list[Stage[Any]] = [ROUTER, CODE_ROUTER]
 
 
 @dataclass(frozen=True)
@@ -58,8 +71,8 @@ def everything(network: Network, but: Stage[Any] | None = None) -> list[Fitted]:
     """All that a store holds: the records, the dataset, and each model that the data allows."""
     dataset = network.dataset
     stages = [stage for stage in STAGES if stage is not but and stage.needs(dataset)]
-    # Tuning the router leaves cores idle, so it runs beside the others.
-    with meanwhile(lambda: ROUTER in stages and ROUTER.of(network)):
+    # Tuning the routers leaves cores idle, so it runs beside the others.
+    with meanwhile(lambda: [each.of(network) for each in stages if each in _ROUTERS]):
         return [dataset.records, dataset.cleaned, *(stage.of(network) for stage in stages)]
 
 

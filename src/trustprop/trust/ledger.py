@@ -60,7 +60,11 @@ def ledger(
 
 
 def _in_venue(
-    evidence: Evidence, seeds: Floats, is_outright: Flags, passed_on: float | None, is_personal: bool
+    evidence: Evidence,
+    seeds: Floats,
+    is_outright: Flags,
+    passed_on: float | None,
+    is_personal: bool,
 ) -> Ledger:
     acts, answers = evidence.acts, evidence.answers
     # An account is one person in one period. Account 0 stands for unknown people, and stays empty.

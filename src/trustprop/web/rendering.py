@@ -105,7 +105,11 @@ class Shown:
 
     def _on_topic(self, row: dict[str, Any]) -> View:
         is_folder = row.get("kind") == "at-risk" and row["topic"].endswith("/")
-        return replace(self._view.on(), path=row["topic"]) if is_folder else self._view.on(row["topic"])
+        return (
+            replace(self._view.on(), path=row["topic"])
+            if is_folder
+            else self._view.on(row["topic"])
+        )
 
 
 def _sentences(name: str, row: dict[str, Any]) -> list[Cell]:

@@ -28,13 +28,16 @@ def each_part_once(posts: pl.DataFrame) -> pl.DataFrame:
         return posts
     is_change, has_pull = pl.col("is_contribution"), pl.col("pull").is_not_null()
     is_written = is_change & has_pull & pl.col("is_claimed").is_null()
-    is_shared = pl.col("author").filter(is_written).n_unique().over("thread") > 1
     is_noted = pl.col("is_claimed").is_not_null() | is_written
-    posts = posts.filter(
-        ~is_written | is_shared, ~(is_noted & (pl.col("author") == pl.col("asker"))).fill_null(False)
+    columns = ("record", "thread", "author", "asker", "is_contribution", "is_claimed", "pull")
+    rows = posts.select(columns).filter(
+        pl.col("thread").is_in(pl.col("thread").filter(is_noted).implode())
     )
-    part = pl.struct("thread", "author", "is_contribution")
-    order = pl.int_range(pl.len()).over(part, order_by=[is_noted, "is_claimed", "record"])
-    return posts.filter(~is_noted | (order == 0)).with_columns(
+    is_shared = pl.when(is_written).then("author").drop_nulls().n_unique().over("thread") > 1
+    is_own = (pl.col("author") == pl.col("asker")).fill_null(False)
+    kept = rows.filter(~is_written | is_shared, ~(is_noted & is_own))
+    kept = kept.sort(is_noted, "is_claimed", "record")
+    kept = kept.unique(["thread", "author", "is_contribution"], keep="first")["record"]
+    return posts.filter(~is_noted | pl.col("record").is_in(kept.implode())).with_columns(
         is_claimed=pl.col("is_claimed") | is_written
     )

@@ -36,14 +36,16 @@ def namesakes(records: Records) -> pl.DataFrame:
     accounts = accounts.with_columns(is_address=(in_git | pl.col("by_mail")).fill_null(False))
     accounts = accounts.with_columns(site=pl.when("is_address").then(account).otherwise(site))
 
-    names = accounts.select("person", "site", "is_address", key=pl.concat_list("name", "handle")).explode("key")
+    names = accounts.select(
+        "person", "site", "is_address", key=pl.concat_list("name", "handle")
+    ).explode("key")
     words = pl.col("key").str.normalize("NFKD").str.to_lowercase().str.replace_all(r"\p{M}", "")
     words = words.str.extract_all(r"[^\W_]+")
     names = names.with_columns(key=words.list.join(""), is_full=words.list.len() > 1)
-    names = names.filter(pl.col("key").str.len_bytes() >= _SHORTEST_NAME, pl.col("key").str.contains(r"^\d*\D"))
-    by_address = accounts.filter("is_address").with_columns(
-        key=account.str.strip_prefix(IN_GIT)
+    names = names.filter(
+        pl.col("key").str.len_bytes() >= _SHORTEST_NAME, pl.col("key").str.contains(r"^\d*\D")
     )
+    by_address = accounts.filter("is_address").with_columns(key=account.str.strip_prefix(IN_GIT))
     by_login = accounts.with_columns(key=pl.col("login").str.to_lowercase())
     is_full = pl.col("is_full") & pl.col("is_full_right")
     found = [
@@ -51,7 +53,9 @@ def namesakes(records: Records) -> pl.DataFrame:
         _in_pull_requests(records, table).with_columns(evidence=pl.lit(PULL_REQUEST)),
         _sharing(by_login).select("person", "person_right", evidence=pl.lit(USERNAME)),
         # Beside an address, a single word is most often a first name.
-        _sharing(names).filter(is_full | ~(pl.col("is_address") & pl.col("is_address_right"))).select(
+        _sharing(names)
+        .filter(is_full | ~(pl.col("is_address") & pl.col("is_address_right")))
+        .select(
             "person",
             "person_right",
             evidence=pl.when(is_full).then(pl.lit(FULL_NAME)).otherwise(pl.lit(SHORT_NAME)),
@@ -59,7 +63,9 @@ def namesakes(records: Records) -> pl.DataFrame:
     ]
     ends = ("person", "person_right")
     pairs = pl.concat(found).filter(pl.col("person") != pl.col("person_right"))
-    return pairs.select("evidence", one=pl.min_horizontal(ends), other=pl.max_horizontal(ends)).unique()
+    return pairs.select(
+        "evidence", one=pl.min_horizontal(ends), other=pl.max_horizontal(ends)
+    ).unique()
 
 
 def _sharing(rows: pl.DataFrame) -> pl.DataFrame:
@@ -79,5 +85,6 @@ def _in_pull_requests(records: Records, table: pl.DataFrame) -> pl.DataFrame:
     pairs = commits.unique(["site", "pull"], keep="none").join(pulls, ["site", "pull"]).collect()
     pairs = pairs.filter(~(CLAIM + pl.col("author")).is_in(claims.implode()))
     return pairs.select(
-        person=persons_of(pl.col("account"), table), person_right=persons_of(pl.col("author"), table)
+        person=persons_of(pl.col("account"), table),
+        person_right=persons_of(pl.col("author"), table),
     )

@@ -106,7 +106,9 @@ def _changes(sources: Sequence[Records], gone: pl.DataFrame) -> pl.DataFrame:
     copies = copies.join(gone, ["origin", "id", "source"], "anti").sort("seen", "source")
     is_erased = pl.col("removed") == ERASED
     # A fresh copy still has its author, through whom erasure finds their other accounts.
-    account = pl.coalesce(pl.col("account").drop_nulls().last(), pl.when(is_erased.any()).then(pl.lit(ERASED)))
+    account = pl.coalesce(
+        pl.col("account").drop_nulls().last(), pl.when(is_erased.any()).then(pl.lit(ERASED))
+    )
     return (
         copies.filter(pl.col("removed").is_null() | is_erased)
         .group_by(_COMMIT)

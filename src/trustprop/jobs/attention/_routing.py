@@ -1,7 +1,7 @@
 """Routing a batch of questions, each for its own purpose: an answer, a review or a fix."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -14,7 +14,6 @@ from trustprop.base.notes import warn
 from trustprop.base.progress import step
 from trustprop.jobs.options import Source
 from trustprop.jobs.request import AnswersRequest
-from trustprop.model.dataset import Dataset
 from trustprop.trust.code.paths import note_missing_files
 from trustprop.trust.code.reasons import Reasons
 from trustprop.trust.code.router import CODE_ROUTER, FIX, REVIEW, asked_in, has_changes
@@ -117,7 +116,9 @@ class Routing(AnswersRequest):
             noun = "change" if batch.purpose == REVIEW else "question"
             which = f"the {noun}" if len(batch.rows) == 1 else f"{count:,} of the {noun}s"
             if batch.purpose == ANSWER:
-                warn(f"Nothing that was answered here resembles {which}, so activity alone decides.")
+                warn(
+                    f"Nothing that was answered here resembles {which}, so activity alone decides."
+                )
             else:
                 warn(f"No earlier change is close to {which}, so recent work mostly decides.")
         numbers = np.repeat(batch.rows, [len(some) for some in people[1:]])

@@ -153,7 +153,9 @@ def _new_batches(routing: Routing, asked: pl.DataFrame, purpose: str | None) -> 
         if purpose != ANSWER:
             words = with_titles(words, some["title"], TITLES)
             paths = [files_of_change(path_index(network), each) for each in paths]
-        found = Questions.of(network, words, some["tags"], some["asker"].to_numpy(), some["created"])
+        found = Questions.of(
+            network, words, some["tags"], some["asker"].to_numpy(), some["created"]
+        )
         found = replace(found, paths=pl.Series(paths, dtype=TEXTS))
         return found.with_mentions(network, some["text"])
 
@@ -173,7 +175,9 @@ def _thread_meant(dataset: Dataset, text: str) -> pl.DataFrame:
         typed = pl.lit(re.sub(r"[?#].*", "", wanted.lower()) + "/")
         has_number = typed.str.extract(r"^\w+://[^/]+/(?:[^/]+/)+?(\d+)/") == number
         site = link.str.extract(r"^(.*?/)[a-z]+/\d+(?:/\d+)?$")
-        found = asked.filter(typed.str.starts_with(link + "/") | (has_number & typed.str.starts_with(site)))
+        found = asked.filter(
+            typed.str.starts_with(link + "/") | (has_number & typed.str.starts_with(site))
+        )
     else:
         found = asked.filter(number=wanted)
     if found.height > 1:

@@ -32,13 +32,17 @@ def aliases(source: Source, **options: Unpack[DataOptions]) -> pl.DataFrame:
     ends = ends.join(counts, left_on="value", right_on="person").sort(
         pl.col("value").str.starts_with(IN_GIT), -pl.col("posts"), "value"
     )
-    found = ends.filter(pl.len().over("pair") == 2).group_by("pair").agg(
-        person=pl.first("value"),
-        alias=pl.last("value"),
-        name=pl.first("name"),
-        alias_name=pl.last("name"),
-        posts=pl.min("posts"),
-        evidence=pl.first("evidence"),
+    found = (
+        ends.filter(pl.len().over("pair") == 2)
+        .group_by("pair")
+        .agg(
+            person=pl.first("value"),
+            alias=pl.last("value"),
+            name=pl.first("name"),
+            alias_name=pl.last("name"),
+            posts=pl.min("posts"),
+            evidence=pl.first("evidence"),
+        )
     )
     if found.height:
         note("These are guesses. Keep the right rows of the CSV, and give it as `same_person=`.")

@@ -46,7 +46,12 @@ _RESERVED = ("route", "split", "kind", "pairs")  # rows and columns of the table
 @job(hides=("active",))
 def evaluate(
     task: Annotated[
-        str, Option("TASK", "experts, routing, reviewers, fixers, ratings or reputation.", is_positional=True)
+        str,
+        Option(
+            "TASK",
+            "experts, routing, reviewers, fixers, ratings or reputation.",
+            is_positional=True,
+        ),
     ],
     source: Source,
     *,

@@ -25,7 +25,9 @@ _TRIED = 10  # files
 _SURELY_DATA = 50 * MEGABYTE  # a project keeps no such file beside its code
 
 
-def with_clones(sources: Sequence[Any], hints: Hints, known: pl.DataFrame | None = None) -> list[Any]:
+def with_clones(
+    sources: Sequence[Any], hints: Hints, known: pl.DataFrame | None = None
+) -> list[Any]:
     """The sources, with a `Clone` for each folder that is to be read as history."""
     found = []
     for source in sources:

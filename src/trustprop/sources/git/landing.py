@@ -30,8 +30,9 @@ def with_landings(commits: pl.DataFrame) -> pl.DataFrame:
 def _merges(commits: pl.DataFrame) -> pl.Series:
     """For each commit, the row of the nearest merge that brought it in, or null. The newest commit
     must come last."""
-    rows = {commit: row for row, commit in enumerate(commits["commit"])}
-    parents = [[rows.get(each) for each in own] for own in commits["parents"].to_list()]
+    rows = range(commits.height)
+    row_of = pl.element().replace_strict(commits["commit"], pl.Series(rows), default=None)
+    parents = commits["parents"].list.eval(row_of).to_list() if rows else []
     catches_up = commits["subject"].str.contains(_CATCHES_UP).to_list()
     found: dict[int, int | None] = {}
     branches: list[tuple[int | None, int | None]] = [(len(rows) - 1, None)] if rows else []

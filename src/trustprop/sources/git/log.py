@@ -21,47 +21,36 @@ _LAST_SECOND = 2**33  # in the year 2242
 
 
 def read_log(repository: Repository, after: str | None) -> pl.DataFrame:
-    """The commits that the commit `after` lacks, parents first: `_FIELDS`, and a list of `entries`.
+    """The `_FIELDS` of the commits that the commit `after` lacks, parents first."""
+    commits = _log(repository, after, _FIELDS, "--reverse", "--topo-order", "--encoding=UTF-8")
+    seconds = pl.col("written", "committed").cast(pl.Int64, strict=False)
+    return commits.drop("rest").with_columns(
+        pl.col("parents").str.extract_all(r"\w+"),
+        pl.from_epoch(pl.when(seconds.is_between(1, _LAST_SECOND)).then(seconds), "s"),
+    )
 
-    Only whole clones can tell that a file was edited and renamed at once.
+
+def changed_files(repository: Repository, after: str | None) -> pl.DataFrame:
+    """A row for each of those commits and each `path` that it changes, with any `old` path, and
+    whether the file `is_edited` or only moved.
+
+    Only a clone with the files' contents can tell that one was edited and renamed at once.
     """
-    start = secrets.token_hex(16)  # no message can hold it
+    renames = "-M100%" if repository.is_partial else "-M"
     try:
-        text = repository.git(
-            *("-c", f"mailmap.file={repository.scratch / 'mailmap'}", "-c", "mailmap.blob="),
-            *("log", "-z", "--reverse", "--topo-order", "--name-status", "--encoding=UTF-8"),
-            "-M100%" if repository.is_partial else "-M",
-            f"--format={start}{'%x00'.join(_FIELDS.values())}",
-            *(repository.head, *([f"^{after}"] if after else []), "--"),
-        )
+        commits = _log(repository, after, {"commit": "%H"}, "--name-status", renames)
     except GitError as error:
         if not repository.is_partial:
             raise
         raise GitError(
             f"{error} A clone made with --filter=tree:0 lacks its folders. Use --filter=blob:none."
         ) from None
-    columns = [*_FIELDS, "entries"]
-    cells = pl.Series(text.split(start)[1:], dtype=pl.String).str.splitn("\0", len(columns))
-    seconds = pl.col("written", "committed").cast(pl.Int64, strict=False)
-    return (
-        cells.struct.rename_fields(columns)
-        .struct.unnest()
-        .with_columns(
-            pl.col("parents").str.extract_all(r"\w+"),
-            pl.from_epoch(pl.when(seconds.is_between(1, _LAST_SECOND)).then(seconds), "s"),
-            # Without its parent, a commit seems to add every file.
-            pl.when(~pl.col("commit").is_in(repository.boundary)).then(
-                pl.col("entries").fill_null("").str.extract_all(_ENTRY)
-            ),
-        )
+    # Without its parent, a commit seems to add every file.
+    commits = commits.filter(~pl.col("commit").is_in(repository.boundary))
+    cells = (
+        commits.with_columns(pl.col("rest").str.extract_all(_ENTRY)).explode("rest").drop_nulls()
     )
-
-
-def changed_files(commits: pl.DataFrame) -> pl.DataFrame:
-    """A row for each `commit` and `path`, with any `old` path, and whether the file `is_edited`
-    or only moved."""
-    cells = commits.select("commit", "entries").explode("entries").drop_nulls()
-    parts = pl.col("entries").str.split("\0").list
+    parts = pl.col("rest").str.split("\0").list
     status = parts.get(0)
     files = cells.select(
         "commit",
@@ -71,6 +60,19 @@ def changed_files(commits: pl.DataFrame) -> pl.DataFrame:
         is_edited=status != "R100",
     )
     return _with_moves(files).drop("status")
+
+
+def _log(
+    repository: Repository, after: str | None, fields: dict[str, str], *options: str
+) -> pl.DataFrame:
+    """A column for each of the `fields`, and the `rest` of what git prints for each commit."""
+    start = secrets.token_hex(16)  # no message can hold it
+    text = repository.git(
+        *("log", "-z", *options, f"--format={start}{'%x00'.join(fields.values())}"),
+        *(repository.head, *([f"^{after}"] if after else []), "--"),
+    )
+    cells = pl.Series(text.split(start)[1:], dtype=pl.String).str.splitn("\0", len(fields) + 1)
+    return cells.struct.rename_fields([*fields, "rest"]).struct.unnest()
 
 
 def _with_moves(files: pl.DataFrame) -> pl.DataFrame:

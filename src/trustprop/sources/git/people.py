@@ -37,8 +37,8 @@ def trailers(repository: Repository, commits: pl.DataFrame) -> pl.DataFrame:
         return rows
     written = rows["who"].unique().to_list()
     mapped = repository.git(
-        *("-c", f"mailmap.file={repository.scratch / 'mailmap'}", "-c", "mailmap.blob="),
-        *("check-mailmap", "--stdin"),
+        "check-mailmap",
+        "--stdin",
         given="\n".join([*written, ""]),
     )
     return rows.with_columns(pl.col("who").replace(written, mapped.split("\n")[:-1]))

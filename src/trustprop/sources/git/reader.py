@@ -1,6 +1,7 @@
 """A clone's history as records: all of it, or only what a store has not read yet."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -16,7 +17,7 @@ from trustprop.model.records import SCHEMAS
 from trustprop.sources.collector import Collector
 from trustprop.sources.files.opening import File
 from trustprop.sources.git import GIT
-from trustprop.sources.git.commits import described, posts_and_accounts
+from trustprop.sources.git.commits import posts_and_accounts, with_files
 from trustprop.sources.git.landing import with_landings
 from trustprop.sources.git.log import changed_files, read_log
 from trustprop.sources.git.people import trailers
@@ -68,21 +69,29 @@ class _Reading:
     def read(self, into: Collector) -> None:
         repository = self._repository
         (repository.scratch / "mailmap").write_text(self._texts[_MAILMAP] or "", "utf-8")
-        log = read_log(repository, self.after)
+        # git takes longest over the files, so the messages are read meanwhile.
+        with ThreadPoolExecutor(1) as pool:
+            listing = pool.submit(changed_files, repository, self.after)
+            log = read_log(repository, self.after)
+            commits = with_landings(log)
+            credited = trailers(repository, commits)
+            posts, accounts = posts_and_accounts(commits, credited, self._project)
+            files, current = listing.result(), pl.Series(repository.files(), dtype=pl.String)
         origin = self._origin or f"{GIT}-{self._first_commit(log)[:12]}"
-        commits = with_landings(log)
-        files, current = changed_files(commits), pl.Series(repository.files(), dtype=pl.String)
         generated = self._marked_generated(pl.concat([files["path"], current]).unique())
-        commits = described(commits, files, generated, self._texts[_IGNORED] or "", self._project)
-        posts, accounts = posts_and_accounts(commits, trailers(repository, commits))
-        into.add_posts(posts.with_columns(origin=pl.lit(origin), site=pl.lit(self._name)))
+        posts = with_files(
+            posts, files, generated, self._texts[_IGNORED] or "", repository.boundary
+        )
+        into.add("posts", posts.with_columns(origin=pl.lit(origin), site=pl.lit(self._name)))
         # A few new commits say less of someone's usual name than the store does.
         into.add("accounts", accounts.drop("seen") if self.after else accounts)
 
-        renames = files.drop_nulls("old").join(commits, "commit", maintain_order="left")
+        renames = commits.join(files.drop_nulls("old"), "commit", maintain_order="left_right")
         renames = renames.select("old", new="path", time="landed")
-        listing = pl.DataFrame({"path": current, "is_generated": current.is_in(generated.implode())})
-        for table, rows in (("renames", renames), ("files", listing)):
+        present = pl.DataFrame(
+            {"path": current, "is_generated": current.is_in(generated.implode())}
+        )
+        for table, rows in (("renames", renames), ("files", present)):
             rows = rows.with_columns(without_addresses_in(pl.col(pl.String)), origin=pl.lit(origin))
             into.add(table, rows)
         prefix = f"https://{self._host}/{self._project}/" if self._host in _FORGES else None
@@ -100,7 +109,7 @@ class _Reading:
 
     def _first_commit(self, log: pl.DataFrame) -> str:
         """The root of the first parents, which stays the same when another history is merged."""
-        parents = dict(log.select("commit", pl.col("parents").list.first()).rows())
+        parents = dict(zip(log["commit"], log["parents"].list.first(), strict=True))
         commit = self._repository.head
         while parent := parents.get(commit):
             commit = parent

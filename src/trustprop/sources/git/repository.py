@@ -49,7 +49,11 @@ class Repository:
     objects: Path
 
     def git(self, *arguments: str, given: str = "") -> str:
-        return _git(self.path, self.scratch, *arguments, given=given, objects=self.objects)
+        """What git prints. It applies the file `mailmap` in the scratch folder, if there is one."""
+        mailmap = ("-c", f"mailmap.file={self.scratch / 'mailmap'}", "-c", "mailmap.blob=")
+        return _git(
+            self.path, self.scratch, *mailmap, *arguments, given=given, objects=self.objects
+        )
 
     def has_ancestor(self, commit: str) -> bool:
         try:

@@ -25,7 +25,9 @@ _LEAST_PART = 0.25  # of the first owner's, for a further owner
 _LEAST_WORK = 2  # about two recent changes; less is no ground for a line or for ownership
 _BUSY = 5  # changes in the last year
 
-PROBLEMS = pl.Schema({"problem": str, "line": pl.Int64, "pattern": str, "owner": str, "detail": str})
+PROBLEMS = pl.Schema(
+    {"problem": str, "line": pl.Int64, "pattern": str, "owner": str, "detail": str}
+)
 
 
 def logins(network: Network) -> dict[int, str]:
@@ -68,7 +70,9 @@ def written(network: Network, venue: int, depth: int) -> str:
     for folder, people in rows.rows():
         owners[folder] = {*people}
         above = (each for each in sorted(owners, reverse=True) if each != folder)
-        if owners[folder] == next((owners[each] for each in above if folder.startswith(each)), None):
+        if owners[folder] == next(
+            (owners[each] for each in above if folder.startswith(each)), None
+        ):
             continue
         pattern = _pattern_of(folder)
         if missing := [names[person] for person in people if person not in usernames]:
@@ -109,7 +113,9 @@ class _Rule:
 def _rules(text: str) -> Iterator[_Rule]:
     for number, line in enumerate(text.splitlines(), 1):
         words = re.findall(r"(?:\\.|\S)+", re.sub(r"(^|\s)#.*", "", line))
-        if words and not re.match(r"\^?\[[^\]/]*\](\[\d+\])?(\s|$)", line.strip()):  # GitLab's section
+        if words and not re.match(
+            r"\^?\[[^\]/]*\](\[\d+\])?(\s|$)", line.strip()
+        ):  # GitLab's section
             yield _Rule(number, words[0], words[1:])
 
 
@@ -147,7 +153,9 @@ def problems(network: Network, venue: int, text: str, depth: int) -> pl.DataFram
         pl.col("weight") > 0.5,
     )
     for folder, count in _busy(unowned, depth).rows():
-        detail = f"{counted(count, 'change')} in the last year touched files here that have no owner."
+        detail = (
+            f"{counted(count, 'change')} in the last year touched files here that have no owner."
+        )
         rows.append(("no owner", None, f"/{folder}", None, detail))
     return pl.DataFrame(rows, PROBLEMS, orient="row")
 
@@ -170,7 +178,9 @@ class _Judge:
         self._dataset, self._lately = network.dataset, lately
         self._posts = network.dataset.posts.filter(venue=venue)
         self._around = around(network, venue, np.arange(network.size))
-        self._has_all_usernames = team(network, venue) is not None or not self._dataset.records.clones.collect().height
+        self._has_all_usernames = (
+            team(network, venue) is not None or not self._dataset.records.clones.collect().height
+        )
         accounts = identities(network.dataset.records).table
         people = network.dataset.people.numbers(accounts["person"]).tolist()
         self._people = dict(zip(accounts["account"], people, strict=True))
@@ -187,7 +197,11 @@ class _Judge:
             return None
         if person not in self._around:
             last = self._posts.filter(author=person).select(pl.max("created")).item()
-            return f"They were last active on {spelt_date(last)}." if last else "They are not active here."
+            return (
+                f"They were last active on {spelt_date(last)}."
+                if last
+                else "They are not active here."
+            )
         changes = self._lately.filter(pl.col("thread").is_in(threads.implode()))
         if (count := changes["thread"].n_unique()) >= _BUSY and person not in changes["author"]:
             return f"They wrote or reviewed none of the last year's {count:,} changes there."
@@ -195,4 +209,6 @@ class _Judge:
 
     def tell_unjudged(self) -> None:
         if self._unjudged:
-            note(f"The data does not say who these are, so they pass: {listed(sorted(self._unjudged))}.")
+            note(
+                f"The data does not say who these are, so they pass: {listed(sorted(self._unjudged))}."
+            )

@@ -51,7 +51,9 @@ def shares(network: Network, places: pl.DataFrame) -> pl.DataFrame:
     return (
         found.with_columns(part=(pl.Series(amounts) / pl.col("total")).round(12))
         .sort("folder", "part", "author", descending=[False, True, False])
-        .with_columns(bus_factor=(part.cum_sum() - part < 0.5 - 1e-9).sum().cast(pl.Int64).over("folder"))
+        .with_columns(
+            bus_factor=(part.cum_sum() - part < 0.5 - 1e-9).sum().cast(pl.Int64).over("folder")
+        )
     )
 
 

@@ -52,7 +52,9 @@ def files_meant(index: PathIndex, typed: Sequence[str]) -> dict[str, pl.Series]:
     former = index.renames["old"].unique().sort()
     found = {each: _among(index.known, each) for each in typed}
     return {
-        each: files if len(files) or not len(old := _among(former, each)) else index.later_names(old)
+        each: files
+        if len(files) or not len(old := _among(former, each))
+        else index.later_names(old)
         for each, files in found.items()
     }
 
@@ -90,7 +92,9 @@ def require_paths(network: Network, what: str) -> PathIndex:
 
 def note_missing_files(network: Network) -> None:
     """Say so if most merged changes came without their list of files."""
-    merged = network.dataset.posts.filter("is_contribution", ~pl.col("is_routine"))["thread"].unique()
+    merged = network.dataset.posts.filter("is_contribution", ~pl.col("is_routine"))[
+        "thread"
+    ].unique()
     known = merged.is_in(path_index(network).cells.filter("is_listed")["thread"].implode()).sum()
     if 2 * known < len(merged):
         note(
@@ -116,7 +120,9 @@ class Paths(Subject):
         index = require_paths(network, "`path=`")
         unknown = [each for each, files in files_meant(index, self.paths).items() if not len(files)]
         if len(unknown) == len(self.paths):
-            folders = within_folders(index.known.to_frame())["folder"].unique().str.strip_suffix("/")
+            folders = (
+                within_folders(index.known.to_frame())["folder"].unique().str.strip_suffix("/")
+            )
             last = posixpath.basename(unknown[0]).lower()
             known = pl.concat([folders.sort(), index.known])
             alike = known.filter(known.str.to_lowercase().str.contains(last[:2], literal=True))

@@ -49,7 +49,9 @@ class Reasons:
         work = self._work.filter(others, pl.col("did").is_in(self._kinds), venue=found.venue)
         places = list(self._places(question.paths[0].to_list(), found.venue, others))
         cosines = self._changes.with_columns(cosine=self._words @ question.words.toarray()[0])
-        similar = work.join(cosines.filter(pl.col("cosine") * question.known[0] >= _LEAST_COSINE), "thread")
+        similar = work.join(
+            cosines.filter(pl.col("cosine") * question.known[0] >= _LEAST_COSINE), "thread"
+        )
         self.unfamiliar += not places and similar.is_empty()
         stems = thread_index(self._network).stems["stem"].gather(question.words.indices)
         self._asked += [dict(zip(stems, question.words.data, strict=True))] * len(people)
@@ -81,10 +83,15 @@ class Reasons:
         cells = path_index(self._network).cells.filter(others, venue=venue)
         for place in _telling(paths):
             path = pl.col("path")
-            inside = cells.filter(path.str.starts_with(place) if place[-1] == "/" else path == place)
+            inside = cells.filter(
+                path.str.starts_with(place) if place[-1] == "/" else path == place
+            )
             changes = self._changes.join(inside, "thread", "semi")
             if changes.height:
-                yield place, changes.sort("opened", "thread", descending=True, nulls_last=True)["thread"]
+                yield (
+                    place,
+                    changes.sort("opened", "thread", descending=True, nulls_last=True)["thread"],
+                )
 
     def _in_places(
         self, theirs: pl.DataFrame, places: list[tuple[str, pl.Series]]
@@ -136,6 +143,8 @@ def _telling(paths: list[str]) -> list[str]:
     above = places[1]
     while above := posixpath.dirname(above):
         places.append(above)
-    files = paths if len(paths) == 1 else [each for each in paths if "/" not in each][:_MOST_FOLDERS]
+    files = (
+        paths if len(paths) == 1 else [each for each in paths if "/" not in each][:_MOST_FOLDERS]
+    )
     named = [f"{place}/" for place in dict.fromkeys(places) if place]
     return [*files, *named] if len(paths) == 1 else [*named, *files]

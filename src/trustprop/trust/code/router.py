@@ -1,12 +1,12 @@
 """Who should review a change, and who will fix an issue: `route`'s softmax over other signals."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
-from trustprop.base.arrays import NOBODY, Flags, Floats, Ints, days_of, sums
+from trustprop.base.arrays import NOBODY, Floats, Ints, days_of
 from trustprop.base.fitted import Fitted
 from trustprop.base.progress import step
 from trustprop.model.dataset import Dataset
@@ -76,7 +76,9 @@ class CodeRouterFit(Fitted):
     weights: dict[str, list[float]]
 
 
-def asked_in(network: Network, dataset: Dataset, asked: pl.DataFrame, paths: pl.Series) -> Questions:
+def asked_in(
+    network: Network, dataset: Dataset, asked: pl.DataFrame, paths: pl.Series
+) -> Questions:
     """As `Questions.posted`, for changes or issues with these lists of `paths`."""
     return replace(Questions.posted(network, dataset, asked, TITLES), paths=paths)
 
@@ -123,7 +125,9 @@ def tuned_on(network: Network, work: pl.DataFrame, purpose: str) -> Floats:
 
 def _lesson(network: Network, work: pl.DataFrame, purpose: str) -> Lesson | None:
     dataset, hits = network.dataset, cases(network, work, purpose)
-    asked = dataset.posts.filter(~pl.col("is_answer"), pl.col("thread").is_in(hits["thread"].implode()))
+    asked = dataset.posts.filter(
+        ~pl.col("is_answer"), pl.col("thread").is_in(hits["thread"].implode())
+    )
     asked = asked.drop_nulls("created").sort("created", "record").tail(_MOST_LESSONS)
     if asked.is_empty():
         return None

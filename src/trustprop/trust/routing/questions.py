@@ -63,10 +63,14 @@ class Questions:
         known = _known_parts(index, words)
         vectors, no_paths = index.vectors(words), pl.Series([[]] * len(asker), dtype=TEXTS)
         no_thread = np.full(len(asker), -1)
-        return cls(vectors, tagged, asker, days_of(created), venue, known, nobody, no_paths, no_thread)
+        return cls(
+            vectors, tagged, asker, days_of(created), venue, known, nobody, no_paths, no_thread
+        )
 
     @classmethod
-    def posted(cls, network: Network, dataset: Dataset, asked: pl.DataFrame, titles: int = 0) -> Self:
+    def posted(
+        cls, network: Network, dataset: Dataset, asked: pl.DataFrame, titles: int = 0
+    ) -> Self:
         """The questions `asked`, which are rows of the posts of a `dataset` that may be later than
         the network. Their `asker` must be numbered as in the network. A title counts `titles` more
         times."""

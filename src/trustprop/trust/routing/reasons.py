@@ -41,7 +41,9 @@ class Closest:
         )
         self._opening = work["opening"].cast(pl.Int64).fill_null(-1).to_numpy()
         self._tags = tag_rows(dataset, dataset.posts["topics"].gather(work["post"]))
-        is_review = dataset.recorded("kind", work["record"]).is_in([REVIEW, MERGING]).fill_null(False)
+        is_review = (
+            dataset.recorded("kind", work["record"]).is_in([REVIEW, MERGING]).fill_null(False)
+        )
         self._verb = np.select(
             [work["is_contribution"].to_numpy(), is_review.to_numpy()],
             [_CONTRIBUTED, _REVIEWED],

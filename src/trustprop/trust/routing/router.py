@@ -113,6 +113,8 @@ def _routed_within(
 def fit_router(network: Network) -> RouterFit:
     """Tune the signals' weights by replaying recent windows, each predicted from its own past."""
     prior = np.array([WEIGHTS[name] for name in SIGNALS])
+    if network.dataset.cleaned.tables["posts"].select(pl.all("is_change")).collect().item():
+        return RouterFit(dict(WEIGHTS))  # there is no question to learn from
     with step("Learning who answers what"), quiet():
         lessons = list(_lessons(_latest(network)))
         return RouterFit(dict(zip(SIGNALS, tuned(lessons, prior).tolist(), strict=True)))

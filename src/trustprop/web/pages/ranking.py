@@ -153,7 +153,9 @@ def _graph(community: Community, view: View, rows: pl.DataFrame) -> list[Section
 
 
 def _methods(view: View) -> list[str]:
-    return ["vouched"] if view.about or view.path else list(trustprop.method_names(bool(view.topic)))
+    return (
+        ["vouched"] if view.about or view.path else list(trustprop.method_names(bool(view.topic)))
+    )
 
 
 def options_form(community: Community, view: View) -> Form:

@@ -26,7 +26,9 @@ _COMMENTS = {_ISSUES: "comment_data", _PULLS: "comment_regular_data"}
 
 
 class Issues:
-    def __init__(self, client: Client, folder: Folder, repository: Fields, pulls: Pulls | None) -> None:
+    def __init__(
+        self, client: Client, folder: Folder, repository: Fields, pulls: Pulls | None
+    ) -> None:
         self._pulls = pulls
         self._client, self._folder, self._repository = client, folder, repository
         self._path = f"/repos/{repository['full_name']}"
@@ -146,7 +148,9 @@ class Issues:
 
     def _with_details(self, thread: Fields) -> Fields:
         held_reviews, number = thread.get(_REVIEWS, []), thread["number"]
-        waiting = (int(n) for n in self.backlog.numbers if self._listed.get(n, {}).get("kind") == _PULLS)
+        waiting = (
+            int(n) for n in self.backlog.numbers if self._listed.get(n, {}).get("kind") == _PULLS
+        )
         if details := self._pulls and self._pulls.details(number, waiting):
             # GraphQL has no count of the comments on code. Only one that an earlier run saved can
             # have been deleted since.
