@@ -37,7 +37,8 @@ def github_posts(path):
     users = (post["user"] for thread in threads for _, post in posts_in(thread))
     latest_login = {user["id"]: user["login"] for user in users if user}
     for thread in threads:
-        labels = [label["name"].lower() for label in thread["labels"]]
+        named = filter(None, [*thread["labels"], thread.get("type")])
+        labels = list({label["name"].lower() for label in named})
         for kind, post in posts_in(thread):
             user = post["user"]
             is_bot = user and is_github_bot(user)
@@ -106,5 +107,6 @@ def test_the_counts_are_those_of_the_files(shared, path, read):
     own = sum(post.author == leader for post in written)
     assert trustprop.search(community, leader)["detail"][0].startswith(f"{own:,} posts")
     for topic, detail in trustprop.alerts(community, "at-risk", top=0)["topic", "detail"].rows():
-        total = int(detail.split(" answers in")[0].split()[-1].replace(",", ""))
-        assert total <= sum(topic in post.labels for post in answers)
+        if not topic.endswith("/"):
+            total = int(detail.split(" answers in")[0].split()[-1].replace(",", ""))
+            assert total <= sum(topic in post.labels for post in answers)

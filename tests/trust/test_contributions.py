@@ -14,9 +14,7 @@ def test_a_merge_backs_its_author_and_is_cited(tmp_path):
     save(tmp_path, HELP, pull(2, "ines", merger="omar", review_data=[review(5, "zoe")]))
     row = trustprop.explain(tmp_path, "ines", from_="omar").row(0, named=True)
     assert (row["part"], row["amount"], row["person"]) == ("pull request", 1.5, "omar")
-    assert row["detail"] == (
-        "Contributed “Tighten the chain” in 2024: approved by zoe, merged by omar."
-    )
+    assert row["detail"] == ("Wrote “Tighten the chain” in 2024: approved by zoe, merged by omar.")
     assert row["link"].endswith("/pull/2")
 
 

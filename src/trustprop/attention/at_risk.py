@@ -1,4 +1,4 @@
-"""Folders and topics that rest on one or two people, by the bus factor (CHAOSS's absence factor)."""
+"""Folders and topics that rest on one or two people, by the bus factor, as CHAOSS defines it."""
 
 from collections.abc import Iterator
 
@@ -73,7 +73,8 @@ def _thin(scene: Scene, rows: pl.DataFrame, noun: str, done: str, guess: str) ->
     for topic, answers, people, gave, has_repeats, others in thin.rows():
         detail = (
             f"{scene.names(people)} {'gave' if noun == 'answers' else 'made'}"
-            f" {part_of(gave, answers)} {noun}{scene.where} in the last {scene.days(_DAYS):,} days. "
+            f" {part_of(gave, answers)} {noun}{scene.where} in the last"
+            f" {scene.days(_DAYS):,} days. "
         )
         if others:
             detail += f"{scene.names(others)} could step in."

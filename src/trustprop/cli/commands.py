@@ -115,8 +115,9 @@ def _as_click(parameter: Parameter) -> click.Parameter:
 
 
 def _with_input(context: click.Context, _: click.Parameter, given: tuple[str]) -> tuple[str, ...]:
-    stream = click.get_binary_stream("stdin")
-    return tuple(stream.read().decode(errors="replace") if each == "-" else each for each in given)
+    return tuple(
+        sys.stdin.buffer.read().decode(errors="replace") if each == "-" else each for each in given
+    )
 
 
 def _run(job: Job, arguments: dict[str, Any], layout: str) -> None:

@@ -93,11 +93,11 @@ def _posts_of_changes(dataset: Dataset) -> pl.DataFrame:
     """The posts that name paths or fixes, each with its `thread`. For a commit that came by a pull
     request, that is the pull request's."""
     records = dataset.records
-    rows = records.posts.with_row_index("record").filter(
+    telling = records.posts.with_row_index("record").filter(
         (pl.col("paths").list.len() > 0) | (pl.col("fixes").list.len() > 0)
     )
     rows = collected(
-        rows.select(
+        telling.select(
             *("record", "site", "pull", "paths", "fixes", "is_routine"),
             time=pl.coalesce("closed", "created", datetime.min),
             is_listed=IS_OPENING,
@@ -122,7 +122,7 @@ def _cells(posts: pl.DataFrame, renames: pl.DataFrame) -> pl.DataFrame:
     cells = cells.group_by("thread", "path").agg(
         pl.first("venue"),
         pl.any("is_listed"),
-        is_routine=pl.all("is_routine") & pl.any("is_routine"),
+        is_routine=pl.col("is_routine").min().fill_null(False),
     )
     bulk = (BULK / pl.len().over("thread")).clip(0, 1) ** 2
     weight = bulk * pl.when("is_routine").then(ROUTINE).otherwise(1)

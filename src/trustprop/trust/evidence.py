@@ -22,8 +22,8 @@ _LONGEST_SILENCE = 13  # weeks; a longer one counts as this long, so that no per
 @dataclass(frozen=True)
 class Evidence:
     """answers: each person's best answer in each thread that someone else started, and their
-        merged changes, which have no asker unless a trailer claims them. Beside the dataset's columns each has its `post`
-        (its row there), its `period`, and the columns that `valued` describes.
+        merged changes, which have no asker unless a trailer claims them. Beside the dataset's
+        columns each has its `post` (its row there), its `period`, and those of `valued`.
     acts: those that vouch for someone, with their `venue`, `thread`, `period` and `strength`.
     undated: the venues that have answers, but too few dates to use.
     """

@@ -19,7 +19,7 @@ def address(page: str, query: Mapping[str, object] | None = None, /, **more: obj
 
 @dataclass(frozen=True)
 class View:
-    """A subject (a `topic`, typed words, or a `path`), and the options of its ranking. Blank is unset."""
+    """A subject (a `topic`, typed words or a `path`), and its ranking's options. Blank is unset."""
 
     topic: str = ""
     about: str = ""

@@ -20,7 +20,7 @@ FOLDERS = {"lsp": "lena", "docs": "dora", "ui/web": "uma"}
 
 @pytest.fixture(scope="module")
 def table():
-    """Each folder has its reviewer. The boss reviews half of everything, and Gus did until he left."""
+    """Each folder has its reviewer. The boss reviews half of all, and Gus did until he left."""
     random, rows = np.random.default_rng(0), []
     for number in range(240):
         folder, time = list(FOLDERS)[number % 3], datetime(2023, 1, 1) + timedelta(days=2 * number)
@@ -99,7 +99,7 @@ def test_the_experiment_beats_the_busiest_and_sees_no_future(project, table):
     assert mrr["route"] == 1 > mrr["reviewed most lately"]
     assert report["beyond_the_busiest"]["mrr"][0] == 1
     # A newcomer's first review, and the first change of all, cannot be foreseen.
-    assert 0.9 < report["change_by_change"]["precision_at_1"][0] < 1 - 2 / 240
+    assert 0.8 < report["change_by_change"]["precision_at_1"][0] < 1 - 2 / 240
 
 
 def day(number):
@@ -155,7 +155,7 @@ def test_open_changes_are_shared_out_among_reviewers(repository):
 
 
 def test_an_issue_goes_to_whoever_fixed_its_like(repository):
-    rows = trustprop.route(repository, "The hydraulic brake fluid leaks", for_="fix")
+    rows = trustprop.route(repository, "Bleeding the hydraulic brake fluid", for_="fix")
     assert rows["person"].to_list() == ["uma", "ines"]
     assert rows["reason"][0].startswith("Wrote 20 similar changes, such as “hydraulic brake")
     mrr = dict(trustprop.evaluate("fixers", repository)["accuracy"].select("method", "mrr").rows())

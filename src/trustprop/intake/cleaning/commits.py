@@ -37,7 +37,7 @@ def each_part_once(posts: pl.DataFrame) -> pl.DataFrame:
     is_own = (pl.col("author") == pl.col("asker")).fill_null(False)
     kept = rows.filter(~is_written | is_shared, ~(is_noted & is_own))
     kept = kept.sort(is_noted, "is_claimed", "record")
-    kept = kept.unique(["thread", "author", "is_contribution"], keep="first")["record"]
-    return posts.filter(~is_noted | pl.col("record").is_in(kept.implode())).with_columns(
+    kept = kept.unique(["thread", "author", "is_contribution"], keep="first")
+    return posts.filter(~is_noted | pl.col("record").is_in(kept["record"].implode())).with_columns(
         is_claimed=pl.col("is_claimed") | is_written
     )

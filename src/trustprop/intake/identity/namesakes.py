@@ -20,11 +20,11 @@ _SHORTEST_NAME = 4
 
 
 def namesakes(records: Records) -> pl.DataFrame:
-    """Pairs of people, `one` and `other` in order of id, with a row for each piece of `evidence`."""
+    """Pairs of people, `one` and `other` in order of id, once for each piece of `evidence`."""
     table = identities(records).table
     accounts = records.accounts.drop("person").collect().join(table.drop("name"), "account")
-    used = records.posts.select("account", "origin", by_mail=on_mailing_list()).drop_nulls()
-    used = used.unique("account").collect()
+    posts = records.posts.select("account", "origin", by_mail=on_mailing_list()).drop_nulls()
+    used = posts.unique("account", keep="first").collect()
     # In a table without names, an id is all that someone is called.
     bare = used.join(accounts, "account", "anti").with_columns(name="account")
     bare = bare.with_columns(person=persons_of(pl.col("account"), table))

@@ -29,8 +29,8 @@ def rewritten_posts(sources: Sequence[Records], absent: str | None) -> pl.DataFr
     """The COPY columns of the posts that a later reading of their history lacks, as after a forced
     push, and why they are `removed`. A shallow clone says nothing of what is older than it."""
     whole = _last_whole(stacked(sources, "clones")).filter(absent != KEEP)
-    posts = stacked_posts(sources).select(*COPY, "thread", "removed")
-    posts = posts.join(whole.lazy(), "origin").collect()
+    copies = stacked_posts(sources).select(*COPY, "thread", "removed")
+    posts = copies.join(whole.lazy(), "origin").collect()
     kept = posts.filter(pl.col("source") >= pl.col("whole"))
     gone = posts.filter(_is_reread(pl.col("seen")), pl.col("removed").ne_missing(GONE))
     gone = gone.join(kept, ["origin", "id"], "anti")

@@ -101,8 +101,8 @@ class Pulls:
 def _changes(sources: Sequence[Records], gone: pl.DataFrame) -> pl.DataFrame:
     """The last copy of each commit and merged pull request. An erased author is ERASED."""
     columns = ("origin", "id", "source", "seen", "thread", "account", "closed", "landed_as")
-    copies = stacked_posts(sources).filter(kind=QUESTION, state="merged")
-    copies = copies.select(*columns, "removed").collect()
+    merged = stacked_posts(sources).filter(kind=QUESTION, state="merged")
+    copies = merged.select(*columns, "removed").collect()
     copies = copies.join(gone, ["origin", "id", "source"], "anti").sort("seen", "source")
     is_erased = pl.col("removed") == ERASED
     # A fresh copy still has its author, through whom erasure finds their other accounts.
@@ -141,7 +141,7 @@ def _best(matches: pl.DataFrame) -> pl.DataFrame:
     """One pull request for each commit. A later commit that only mentions a number has none."""
     is_first = pl.col("closed") == pl.col("closed").min().over("home", "pull")
     matches = matches.filter(
-        pl.col("is_sure") | (is_first & ~pl.any("is_sure").over("home", "pull"))
+        pl.col("is_sure") | (is_first & ~pl.col("is_sure").any().over("home", "pull"))
     )
     return matches.sort("order", "pull").unique(_COMMIT, keep="first")
 

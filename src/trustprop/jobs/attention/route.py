@@ -103,10 +103,7 @@ def route(
         routing = Routing(source, options)
         asked = _thread_meant(routing.network.dataset, str(thread))
         return _best(routing, routing.posted(asked, for_), asked, top)
-    if is_typed:
-        asked = _typed(text, tags, path)
-    else:
-        asked = read_questions(questions, hints_from(options))
+    asked = _typed(text, tags, path) if is_typed else read_questions(questions, hints_from(options))
     routing = Routing(source, options)
     community = routing.community
     if path is not None:

@@ -4,24 +4,26 @@ import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import polars as pl
 
 from trustprop.base.errors import InputError
 from trustprop.base.notes import note, quiet
 from trustprop.sources.files.limits import MEGABYTE
-from trustprop.sources.files.opening import is_hidden
 from trustprop.sources.git.reader import Clone
 from trustprop.sources.git.repository import git_folder, opened
 from trustprop.sources.groups import Group
 from trustprop.sources.reading import read_groups
 from trustprop.sources.tables.table import Hints
 
+Name = TypeVar("Name")
+
 _DATA = re.compile(r"(?i)\.([ct]sv|jsonl?|xml|parquet|xlsx|mbox|eml|7z|zip|tar|t?gz|bz2|xz|zst)$")
 _MAYBE_DATA = re.compile(r"(?i)\.(txt|edges|edgelist|mtx|graphml)$|(^|/)(out\.[^/]*|\d+)$")
-_PAPERWORK = re.compile(r"(?i)\.(md|png|jpe?g|gif|pdf)$|^licen[cs]e")
-_TRIED = 10  # files
+_PAPERWORK = re.compile(r"(?i)\.(md|png|jpe?g|gif|pdf)$|^licen[cs]e|(^|/)\.")
+_TEST = re.compile(r"(?i)(^|/)(tests?|testdata|specs?|fixtures|examples?|samples?)/")
+_TRIED = 20  # files
 _SURELY_DATA = 50 * MEGABYTE  # a project keeps no such file beside its code
 
 
@@ -43,22 +45,28 @@ def with_clones(
 
 
 def _holds_export(folder: Path, hints: Hints) -> bool:
-    """Whether a working copy has posts or ratings at its top, or mostly consists of them. The
-    files that a project's tests read are neither."""
-    top = [path for path in sorted(folder.iterdir()) if _DATA.search(path.name)]
-    if any(_has_rows(path, hints) for path in top if not is_hidden(path.name)):
+    """Whether a working copy has posts or ratings at its top or in `data`, or mostly consists of
+    them. The files that a project's tests read are neither."""
+    near = (path for place in ("[!.]*", "data/[!.]*") for path in sorted(folder.glob(place)))
+    if any(_has_rows(path, hints) for path in _spread([p for p in near if _DATA.search(p.name)])):
         return True
     try:
         with opened(folder) as repository:
-            tracked = [name for name in repository.files() if not is_hidden(name)]
+            names = repository.files()
     except InputError:  # nothing is committed, or git is not at hand
-        return any(map(_DATA.search, map(str, folder.glob("[!.]*/**/*"))))
-    tracked = [name for name in tracked if not _PAPERWORK.search(name)]
-    data = [name for name in tracked if _DATA.search(name) or _MAYBE_DATA.search(name)]
-    if 2 * len(data) < len(tracked):
+        names = sorted(path.relative_to(folder).as_posix() for path in folder.glob("[!.]*/**/*.*"))
+    names = [name for name in names if not _PAPERWORK.search(name)]
+    data = [n for n in names if (_DATA.search(n) or _MAYBE_DATA.search(n)) and not _TEST.search(n)]
+    if not data or 2 * len(data) < len(names):
         return False
-    tried = data[:: 1 + len(data) // _TRIED]
-    return 2 * sum(_has_rows(folder / name, hints) for name in tried) >= max(len(tried), 1)
+    tried = _spread(data)
+    return 2 * len(data) * sum(_has_rows(folder / n, hints) for n in tried) >= len(names) * len(
+        tried
+    )
+
+
+def _spread(files: list[Name]) -> list[Name]:
+    return files[:: 1 + len(files) // _TRIED]
 
 
 def _has_rows(path: Path, hints: Hints) -> bool:
@@ -70,5 +78,5 @@ def _has_rows(path: Path, hints: Hints) -> bool:
         with quiet():
             found = read_groups([Group(path, [path], set())], hints)
             return not all(records.is_empty() for records in found)
-    except InputError:
-        return False
+    except InputError:  # reading it as an export will say what is wrong
+        return path.name.lower().startswith(("posts.", "ratings."))

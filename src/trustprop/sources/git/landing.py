@@ -41,6 +41,7 @@ def _merges(commits: pl.DataFrame) -> pl.Series:
         # A branch's oldest merge is pushed last, and so is the first to claim its commits.
         while row is not None and row not in found:
             found[row] = merge
-            row, sides, own = next(iter(parents[row]), None), parents[row][1:], row
-            branches += [(side, None if catches_up[own] else own) for side in sides]
+            first, *sides = parents[row] or [None]
+            branches += [(side, None if catches_up[row] else row) for side in sides]
+            row = first
     return pl.Series([found.get(row) for row in range(len(rows))], dtype=pl.UInt32)

@@ -51,8 +51,8 @@ def identified(everyone: pl.Series) -> pl.DataFrame:
         name, _, address = who.removesuffix(">").rpartition("<")
         name = " ".join(re.sub(r"\S*@\S*", " ", without_addresses(name)).split())
         login = found[1] if (found := _NO_REPLY.fullmatch(address)) else None
-        is_bot = _MACHINE_NAME.fullmatch(name) or _MACHINE_ADDRESS.fullmatch(address)
-        is_bot = is_bot or is_named_as_bot(login or name)
+        is_machine = _MACHINE_NAME.fullmatch(name) or _MACHINE_ADDRESS.fullmatch(address)
+        is_bot = is_machine or is_named_as_bot(login or name)
         # People who never set an address share ones such as root@localhost.
         is_own = re.search(r"@(?!localhost\b).*\.(?!\(none\))", address)
         key = mark(address.lower() if is_own else who.lower())

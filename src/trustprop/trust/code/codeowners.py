@@ -120,7 +120,7 @@ def _rules(text: str) -> Iterator[_Rule]:
 
 
 def problems(network: Network, venue: int, text: str, depth: int) -> pl.DataFrame:
-    """PROBLEMS: a file's stale owners and dead patterns, and the busy folders that it leaves out."""
+    """PROBLEMS: a file's stale owners and dead patterns, and the busy folders without an owner."""
     index = path_index(network)
     cells, files = index.weighed.filter(venue=venue), index.files.filter(venue=venue)["path"]
     paths, work = pl.concat([files, cells["path"]]).unique().sort(), plain_work(network)
@@ -144,8 +144,9 @@ def problems(network: Network, venue: int, text: str, depth: int) -> pl.DataFram
             continue
         threads = cells.filter(pl.col("path").is_in(paths.filter(is_matched).implode()))["thread"]
         for owner in rule.owners:
-            if why := judge.why_stale(owner, threads):
-                rows.append(("stale owner", *where, owner if owner[0] == "@" else "[address]", why))
+            if stale := judge.why_stale(owner, threads):
+                shown = owner if owner[0] == "@" else "[address]"
+                rows.append(("stale owner", *where, shown, stale))
     judge.tell_unjudged()
     unowned = cells.filter(
         pl.col("path").is_in(paths.filter(~is_owned & is_current.to_numpy()).implode()),
@@ -209,6 +210,4 @@ class _Judge:
 
     def tell_unjudged(self) -> None:
         if self._unjudged:
-            note(
-                f"The data does not say who these are, so they pass: {listed(sorted(self._unjudged))}."
-            )
+            note(f"These owners pass unchecked: {listed(sorted(self._unjudged))}.")

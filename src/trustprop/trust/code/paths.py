@@ -22,6 +22,7 @@ from trustprop.trust.standing import path_index
 _GLOB = re.compile(r"[*?\[]")
 _MOST_GLOBS = 100  # each is tried on every path
 _NAMES_SHOWN = 3
+_MOST_SUGGESTED = 20_000  # paths to compare with a misspelt one
 
 
 def typed_paths(given: str | Path | Sequence[str | Path]) -> list[str]:
@@ -123,10 +124,8 @@ class Paths(Subject):
             folders = (
                 within_folders(index.known.to_frame())["folder"].unique().str.strip_suffix("/")
             )
-            last = posixpath.basename(unknown[0]).lower()
-            known = pl.concat([folders.sort(), index.known])
-            alike = known.filter(known.str.to_lowercase().str.contains(last[:2], literal=True))
-            raise not_found("file or folder", unknown[0], alike.head(20_000))
+            known = pl.concat([folders.sort(), index.known]).head(_MOST_SUGGESTED)
+            raise not_found("file or folder", unknown[0], known)
         if unknown:
             warn(f"No change has touched these, so they are left out: {listed(unknown)}.")
         note_missing_files(network)

@@ -23,7 +23,7 @@ from trustprop.trust.standing import path_index, thread_index
 
 _LAST = 20  # changes to a folder
 _MOST_FOLDERS = 3
-_LEAST_COSINE = 0.25  # at which a change is called similar
+_LEAST_COSINE = 0.2  # at which a change is called similar
 
 
 class Reasons:
@@ -79,7 +79,7 @@ class Reasons:
     def _places(
         self, paths: list[str], venue: int, others: pl.Expr
     ) -> Iterator[tuple[str, pl.Series]]:
-        """Files and folders to speak of, the most telling first, with their changes, latest first."""
+        """Places to speak of, the most telling first, each with its changes, the latest first."""
         cells = path_index(self._network).cells.filter(others, venue=venue)
         for place in _telling(paths):
             path = pl.col("path")

@@ -56,7 +56,7 @@ WEIGHTS = {
         Signal(REPLIED, TAGS, 180): 0.3,
     },
 }
-"""Where a project's own tuning starts: about the mean of fits to the earlier history of five projects."""
+"""Where a project's own tuning starts: about the mean of fits to five projects' earlier history."""
 
 TITLES = 3
 """How many more times the words of a title count."""

@@ -47,7 +47,9 @@ class WorkSignals:
         self._work = work = work.filter(pl.col("author").is_in(people))
         self._threads, self._row = np.unique(work["thread"].to_numpy(), return_inverse=True)
         day = days_of(work["created"])
-        self._day = np.nan_to_num(day, nan=np.nanmedian(day) if work["created"].count() else 0)
+        self._day = np.nan_to_num(
+            day, nan=float(np.nanmedian(day)) if work["created"].count() else 0
+        )
         threads = pl.DataFrame({"thread": self._threads}).with_row_index("row")
         openings = network.dataset.posts.with_row_index("post").filter(~pl.col("is_answer"))
         self._openings = threads.join(openings, "thread", "left", maintain_order="left")
@@ -91,7 +93,8 @@ class WorkSignals:
     @cached_property
     def _kinds(self) -> dict[str, tuple[Ints, sparse.csr_array]]:
         """For each kind of work: its rows, and candidates × those rows, with their weights."""
-        kinds, weight = {}, self._work["weight"].to_numpy().astype(np.float32)
+        kinds: dict[str, tuple[Ints, sparse.csr_array]] = {}
+        weight = self._work["weight"].to_numpy().astype(np.float32)
         person = np.searchsorted(self.people, self._work["author"].to_numpy())
         for did in self._work["did"].unique():
             rows = np.flatnonzero(self._work["did"] == did)

@@ -48,7 +48,8 @@ def suggested(
     }
     requests = open_requests(network, "reviewers" if purpose == REVIEW else "assignees")
     for home, thread in zip(homes, questions.thread, strict=True):
-        load, scores = load_of(requests, thread, network.size), np.zeros(network.size)
+        load = load_of(requests, thread, network.size)
+        scores: Floats = np.zeros(network.size)
         if home in venues:
             scores = sums(venues[home].people, next(found[home]), network.size)
             scores /= 1 + load / _FULL_LOAD

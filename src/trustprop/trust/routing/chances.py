@@ -28,7 +28,7 @@ class Lesson:
 
 def chances(habits: Floats, matches: Floats, offsets: Floats, weights: Floats) -> Floats:
     """Questions × candidates, like the `offsets` of the log odds. `habits` are signals ×
-    candidates, `matches` are signals × questions × candidates, and the weights are in that order."""
+    candidates, `matches` are signals × questions × candidates, and the weights follow suit."""
     odds = offsets + np.einsum("sc,s->c", habits, weights[: len(habits)])
     odds += np.einsum("sqc,s->qc", matches, weights[len(habits) :])
     scores = np.exp(odds - np.maximum(odds.max(axis=1, keepdims=True), -1e300))

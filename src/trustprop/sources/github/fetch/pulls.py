@@ -23,7 +23,9 @@ _NODES = {
 }
 _DETAILS = f"""fragment Details on PullRequest {{
   id fullDatabaseId isDraft mergedAt mergedBy {ACTOR} mergeCommit {{ oid }}
-  reviewRequests(first: 100) {{ nodes {{ requestedReviewer {{ ... on User {{ login databaseId }} }} }} }}
+  reviewRequests(first: 100) {{
+    nodes {{ requestedReviewer {{ ... on User {{ login databaseId }} }} }}
+  }}
   closingIssuesReferences(first: 100) {{ nodes {{ url }} }}
   files(first: 100) {{ {MORE} nodes {{ {_NODES["files"]} }} }}
   reviews(first: 100) {{ {MORE} nodes {{ {_NODES["reviews"]} }} }}
