@@ -36,6 +36,8 @@ from trustprop.trust.standing import path_index
 _MOST_CASES = 2_000  # per window; a larger window is sampled evenly
 _MOST_REPLAYED = 6_000  # the latest changes, for the replay of one after another
 _MOST_WORK = 40_000
+_LEAST_BETWEEN = 100  # changes between two tunings
+_TUNINGS = 15  # about as often as a store that is updated is fitted again
 _WORDS = {REVIEW: ("change", "reviewer", "review"), FIX: ("issue", "fixer", "fix")}
 _CAPTIONS = {
     "accuracy": "Mean reciprocal rank, its 95% interval, and its lead over the best baseline",
@@ -135,7 +137,7 @@ def _window(
 
 
 def _change_by_change(network: Network, taken: pl.DataFrame) -> pl.DataFrame:
-    """The papers' protocol. The weights are tuned five times, on what came before. The ledger and
+    """The papers' protocol. The weights are tuned now and then, on what came before. The ledger and
     who is around are judged only once for a whole history, so here they play no part."""
     ranks = []
     venue = taken["venue"].mode().min()
@@ -143,8 +145,9 @@ def _change_by_change(network: Network, taken: pl.DataFrame) -> pl.DataFrame:
     work = plain_work(network).filter(venue=venue).tail(_MOST_WORK)
     first = work.filter(did=REVIEWED).group_by("author").agg(pl.min("created")).sort("author")
     people, since = first["author"].to_numpy(), days_of(first["created"])
-    for asked in taken.iter_slices(1 + taken.height // WINDOWS):
-        weights = tuned_on(network, work.filter(pl.col("created") < asked["created"][0]), REVIEW)
+    for asked in taken.iter_slices(max(1 + taken.height // _TUNINGS, _LEAST_BETWEEN)):
+        earlier = work.filter(pl.col("created") < asked["created"][0])
+        weights = tuned_on(network, earlier, REVIEW, lag=1)
         signals = WorkSignals(
             network, work.filter(pl.col("created") <= asked["created"][-1]), people
         )

@@ -35,10 +35,11 @@ class Places(NamedTuple):
 
     def asked(self, paths: pl.Series) -> sparse.csr_array:
         """Lists of paths × places. For NAMES a row has length 1. Otherwise it sums to the part of
-        its places that are known."""
+        its places that are known, and in a TREE a deeper folder weighs more."""
         cells = paths.to_frame("path").with_row_index("row").explode("path").drop_nulls()
         cells = _in_places(cells, self.kind).select("row", "place").unique()
-        cells = cells.with_columns(part=1 / pl.len().over("row")).join(self.known, "place")
+        weight = 1.0 + pl.col("place").str.count_matches("/") * (self.kind == TREE)
+        cells = cells.with_columns(part=weight / weight.sum().over("row")).join(self.known, "place")
         shape = (len(paths), self.known.height)
         if self.kind == NAMES:
             return unit_rows(_matrix(cells, "idf", shape))

@@ -25,11 +25,14 @@ WEIGHTS = {
     REVIEW: {
         Signal(REVIEWED, FILE, 30): 0.05,
         Signal(REVIEWED, FOLDER, 30): 0.05,
+        Signal(REVIEWED, TREE, 0.05): 0.03,
         Signal(REVIEWED, TREE, 1): 0.05,
         Signal(REVIEWED, TREE, 14): 0.06,
         Signal(REVIEWED, TREE, 90): 0.15,
-        Signal(REVIEWED, NAMES, 1): 0.05,
-        Signal(REVIEWED, NAMES, 60): 0.29,
+        Signal(REVIEWED, NAMES, 0.05): 0.03,
+        Signal(REVIEWED, NAMES, 1): 0.03,
+        Signal(REVIEWED, NAMES, 8): 0.05,
+        Signal(REVIEWED, NAMES, 60): 0.25,
         Signal(REVIEWED, ASKER, 1): 0.15,
         Signal(REVIEWED, ASKER, 30): 0.05,
         Signal(REVIEWED, TEXT, 180): 0.3,
@@ -64,6 +67,7 @@ TITLES = 3
 _MOST_LESSONS = 1_200  # the latest changes or issues; older ones would cost time and teach little
 _MOST_WORK = 12_000  # rows, likewise
 _MOST_CANDIDATES = 150
+_LAG = 150
 
 
 @dataclass(frozen=True)
@@ -113,17 +117,20 @@ def cases(network: Network, work: pl.DataFrame, purpose: str) -> pl.DataFrame:
     return found.join(issues, issues.columns, "anti").select("author", "weight", thread="issue")
 
 
-def tuned_on(network: Network, work: pl.DataFrame, purpose: str) -> Floats:
-    """Tune the weights on the latest of this work, each piece predicted from its own past."""
+def tuned_on(network: Network, work: pl.DataFrame, purpose: str, lag: int = _LAG) -> Floats:
+    """Tune the weights on the latest of this work, each piece predicted from its own past.
+
+    A store is seldom up to the minute, so every other case lacks up to `lag` of those before it.
+    """
     found = [
         lesson
         for own in by_venue(work).values()
-        if (lesson := _lesson(network, own.tail(_MOST_WORK), purpose))
+        if (lesson := _lesson(network, own.tail(_MOST_WORK), purpose, lag))
     ]
     return tuned(found, np.array(list(WEIGHTS[purpose].values())))
 
 
-def _lesson(network: Network, work: pl.DataFrame, purpose: str) -> Lesson | None:
+def _lesson(network: Network, work: pl.DataFrame, purpose: str, lag: int) -> Lesson | None:
     dataset, hits = network.dataset, cases(network, work, purpose)
     asked = dataset.posts.filter(
         ~pl.col("is_answer"), pl.col("thread").is_in(hits["thread"].implode())
@@ -139,6 +146,8 @@ def _lesson(network: Network, work: pl.DataFrame, purpose: str) -> Lesson | None
     signals = WorkSignals(network, work, people)
     paths = path_index(network).paths_of(asked["thread"], only_listed=True)
     questions, days = asked_in(network, dataset, asked, paths), days_of(asked["created"])
+    row = np.arange(len(days))
+    days = days[np.where(row % 2, row, row - row % min(lag, 1 + len(days) // 8))]
     values = [each for _, each in signals(list(WEIGHTS[purpose]), questions, days)]
     matches = np.concatenate(values, axis=1, dtype=float)
 
