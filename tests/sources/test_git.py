@@ -136,6 +136,44 @@ def test_a_clone_that_holds_an_export_is_read_as_that(tmp_path):
     assert trustprop.info(code.path)["ratings"] == 1
 
 
+def test_what_only_looks_like_a_chore_a_move_or_an_export_is_none(tmp_path):
+    clone = Clone(tmp_path / "gears")
+    clone.commit("ada", *(f"engine/{n}.c" for n in range(60)), "docs/a.md")
+    clone.commit("wes", "engine/1.c", message="lexer: fix crash on leading whitespace")
+    clone.git("rm", "-q", "docs/a.md")
+    clone.commit("nia", texts={"billing/a.md": "Nothing alike"})
+    clone.commit("zed", "engine/2.c", day=25_000)
+    (clone.path / "ratings.csv").write_text("rater,ratee,rating\na,b,1\n")
+    result = trustprop.run(trustprop.load, clone.path)
+    assert "1 commit with an impossible date" in result.notes[0].text
+    assert knowing(result.value, "engine") == {"Ada": 1.5, "Wes": 1.5, "Zed": 1.5}
+    assert list(knowing(result.value, "billing")) == ["Nia"]
+    assert set(trustprop.route(result.value, path="engine")["name"]) >= {"Ada", "Wes"}
+    with pytest.raises(trustprop.InputError, match=r"give the whole clone .* `path=engine`"):
+        trustprop.load(clone.path / "engine")
+    with pytest.raises(trustprop.InputError, match="needs the files of changes"):
+        trustprop.owners(clone.path / "ratings.csv")
+
+
+def test_clones_of_one_project_add_up(tmp_path):
+    clone = Clone(tmp_path / "gears")
+    clone.commit("ada", "a.c")
+    fork = Clone(clone.copy(tmp_path / "fork"))
+    clone.commit("bo", "a.c")
+    fork.commit("cleo", "a.c")
+    assert knowing([fork.path, clone.path], "a.c") == {"Ada": 1.5, "Bo": 1.5, "Cleo": 1.5}
+
+
+def test_an_author_may_be_new_or_have_two_addresses(tmp_path):
+    clone = Clone(tmp_path / "gears")
+    for person in ("ada", "Ada <ada@work.example>", "bo"):
+        clone.commit(person, "a.c")
+    loaded = trustprop.load(clone.path)
+    for author, count in (("Ada", 1), ("ada@work.example", 1), ("Newcomer", 3)):
+        assert trustprop.route(loaded, path="a.c", asker=author).height == count
+    assert "lists who would fix it" in notes(trustprop.route, loaded, "spokes")
+
+
 def test_a_clone_without_commits_is_refused(tmp_path):
     with pytest.raises(trustprop.InputError, match="has no commits"):
         trustprop.load(Clone(tmp_path / "empty").path)
@@ -145,7 +183,8 @@ def test_updates_read_what_is_new_and_follow_a_rewritten_history(tmp_path):
     clone, store = Clone(tmp_path / "gears"), tmp_path / "store"
     for person in ("ada", "bo", "ada"):
         clone.commit(person, "old/lex.c")
-    trustprop.build(clone.path, store)
+    trustprop.build(clone.path, store, as_of="2024-01-04")
+    assert "Read" not in notes(trustprop.update, store, clone.path)
 
     def updated():
         told = notes(trustprop.update, store, clone.path)

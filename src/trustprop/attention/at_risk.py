@@ -9,7 +9,7 @@ from trustprop.attention.silence import still_around
 from trustprop.index.labels import DISCOVERED
 from trustprop.model.paths import folder_of
 from trustprop.ranking.subject import CLOSE
-from trustprop.trust.code.folders import in_folders, venues_with_paths
+from trustprop.trust.code.owners.folders import in_folders, venues_with_paths
 from trustprop.trust.code.router import has_changes
 
 _DAYS = 365

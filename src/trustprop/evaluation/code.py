@@ -72,7 +72,7 @@ def evaluate_code(now: Network, purpose: str, part: float, ask: Asker, method: V
     rules = details["method"].unique(maintain_order=True).to_list()[1:]
     rare = details.filter("is_beyond")
     hits = details.group_by("method", maintain_order=True).agg(
-        precision_at_1=(pl.col("mrr") == 1).mean(), success_at_3=(pl.col("mrr") > 0.3).mean()
+        precision_at_1=(pl.col("mrr") == 1).mean(), success_at_3=(pl.col("mrr") >= 1 / 3).mean()
     )
     accuracy = leads(details, "mrr", rules, seed)
     beyond = leads(rare, "mrr", rules, seed) if rare.height else accuracy.clear()

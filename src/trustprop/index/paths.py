@@ -12,7 +12,7 @@ from trustprop.model.paths import ROUTINE, looks_generated
 from trustprop.model.records import IS_OPENING, Records, collected
 
 BULK = 20
-"""A change of n files, where n is above this, counts (BULK / n)² for each."""
+"""A change of n files, where n is above this, counts (BULK / n)² for each that it did not add."""
 
 
 @dataclass(frozen=True)
@@ -33,9 +33,8 @@ class PathIndex:
     @classmethod
     def of(cls, dataset: Dataset) -> Self:
         records = dataset.records
-        venues = (
-            dataset.venues.select(site="venue").with_row_index("venue").cast({"venue": pl.Int32})
-        )
+        venues = dataset.venues.select(site=pl.col("venue").cast(pl.String))
+        venues = venues.with_columns(venue=pl.int_range(pl.len(), dtype=pl.Int32))
         clones = records.clones.select("origin", "site").collect().join(venues, "site")
         files, renames = (
             rows.collect().join(clones, "origin", maintain_order="left").drop("origin", "site")
@@ -43,7 +42,9 @@ class PathIndex:
         )
         files = files.with_columns(pl.col("is_generated") | looks_generated(pl.col("path")))
         posts = _posts_of_changes(dataset)
-        cells = _cells(posts, renames).join(files, ["venue", "path"], "left", maintain_order="left")
+        cells = _cells(posts, renames, clones["venue"]).join(
+            files, ["venue", "path"], "left", maintain_order="left"
+        )
         is_generated = pl.col("is_generated").fill_null(looks_generated(pl.col("path")))
         return cls(cells.with_columns(is_generated), files, renames, _fixes(dataset, posts))
 
@@ -107,7 +108,8 @@ def _posts_of_changes(dataset: Dataset) -> pl.DataFrame:
     if rows["pull"].count():
         rows = rows.join(pulls.collect(), ["site", "pull"], "left")
         rows = rows.with_columns(record=pl.coalesce("opening", "record"))
-    return rows.join(dataset.posts.select("record", "thread", "venue"), "record")
+    threads = dataset.posts.select("record", "thread", pl.col("venue").cast(pl.Int32))
+    return rows.join(threads, "record")
 
 
 def _openings(records: Records) -> pl.LazyFrame:
@@ -115,18 +117,22 @@ def _openings(records: Records) -> pl.LazyFrame:
     return posts.select("origin", "id", "record")
 
 
-def _cells(posts: pl.DataFrame, renames: pl.DataFrame) -> pl.DataFrame:
+def _cells(posts: pl.DataFrame, renames: pl.DataFrame, cloned: pl.Series) -> pl.DataFrame:
+    """`cloned` are the venues whose whole history is known."""
     cells = posts.select("thread", "venue", "time", "is_listed", "is_routine", path="paths")
     cells = cells.explode("path").drop_nulls("path")
     cells = cells.with_columns(followed(cells, renames))
     cells = cells.group_by("thread", "path").agg(
         pl.first("venue"),
         pl.any("is_listed"),
+        pl.min("time"),
         is_routine=pl.col("is_routine").min().fill_null(False),
     )
     bulk = (BULK / pl.len().over("thread")).clip(0, 1) ** 2
+    is_first = pl.col("time").rank("max").over("venue", "path") == 1
+    bulk = pl.when(is_first, pl.col("venue").is_in(cloned.implode())).then(1).otherwise(bulk)
     weight = bulk * pl.when("is_routine").then(ROUTINE).otherwise(1)
-    return cells.with_columns(weight=weight).drop("is_routine").sort("thread", "path")
+    return cells.with_columns(weight=weight).drop("is_routine", "time").sort("thread", "path")
 
 
 def _fixes(dataset: Dataset, posts: pl.DataFrame) -> pl.DataFrame:

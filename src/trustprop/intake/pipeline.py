@@ -105,8 +105,12 @@ def settled(
         return Contents(records, replace(choices.settings, erased=erased), names)
 
 
+class NothingFoundError(InputError):
+    """Sources without a post or a rating."""
+
+
 def nothing_found(sources: Sequence[str]) -> InputError:
-    return InputError(f"Found no posts or ratings in {', '.join(sources) or 'nothing'}.")
+    return NothingFoundError(f"Found no posts or ratings in {', '.join(sources) or 'nothing'}.")
 
 
 def _merged(held: Contents, found: list[Records], absent: str | None) -> Contents:
@@ -182,4 +186,9 @@ def _until(records: Records, cut: datetime) -> Records:
         raise InputError(f"Nothing in the data is from before {cut}.")
     if has_undated_votes(past):
         warn(UNDATED_VOTES)
-    return past
+    # A clone's files are known only as they are now, and an update must read its later commits.
+    return past.replace(
+        clones=past.clones.with_columns(head=pl.lit(""), rules=pl.lit("")),
+        files=past.files.clear(),
+        renames=past.renames.filter(pl.col("time") < cut),
+    )

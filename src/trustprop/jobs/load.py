@@ -11,14 +11,14 @@ import polars as pl
 
 from trustprop.base.errors import InputError, quoted
 from trustprop.base.notes import note
-from trustprop.intake.pipeline import NOTHING, Choices, Contents, take_in
+from trustprop.intake.pipeline import NOTHING, Choices, Contents, NothingFoundError, take_in
 from trustprop.jobs.community import Community
 from trustprop.jobs.options import DataOptions, Source, given, hints_from, names
 from trustprop.model.addresses import without_addresses
 from trustprop.model.marks import Erased
 from trustprop.model.records import Records, height
 from trustprop.model.settings import Settings
-from trustprop.sources.git.exports import with_clones
+from trustprop.sources.git.exports import hint_for, with_clones
 from trustprop.sources.groups import grouped
 from trustprop.sources.platforms import on_live_site
 from trustprop.sources.reading import read_groups
@@ -48,7 +48,10 @@ def load_without(
     held = before_reading(sources, options)
     hints = hints_from(options)
     found = read_groups(list(grouped(with_clones(sources, hints), is_store)), hints)
-    community = taken_in(held, choices_from(options, held, erased), found)
+    try:
+        community = taken_in(held, choices_from(options, held, erased), found)
+    except NothingFoundError as error:
+        raise InputError(f"{error}{hint_for(sources)}") from None
     assert community
     _check_something_kept(community)
     report_reading(community)

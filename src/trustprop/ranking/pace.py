@@ -12,7 +12,7 @@ YEAR = timedelta(days=365)
 
 _LEAST_SILENCE = timedelta(days=30)  # anyone may take a holiday
 _MISSED_DAYS = 5  # expected posting days that were missed; by chance, under 1 time in 100
-_LONGEST_SILENCE = timedelta(days=180)  # after which even an occasional visitor is not around
+LONGEST_SILENCE = timedelta(days=180)  # after which even an occasional visitor is not around
 
 
 def paces(network: Network, venue: int) -> pl.DataFrame:
@@ -37,7 +37,7 @@ def paces(network: Network, venue: int) -> pl.DataFrame:
         is_unusual = (silence > pl.col("pause")) & (missed >= _MISSED_DAYS)
         have_stopped = is_unusual & (silence >= _LEAST_SILENCE)
         return found.with_columns(
-            have_stopped=have_stopped, are_around=~have_stopped & (silence <= _LONGEST_SILENCE)
+            have_stopped=have_stopped, are_around=~have_stopped & (silence <= LONGEST_SILENCE)
         )
 
     return network.remembered(("paces", venue), work_out)

@@ -58,7 +58,7 @@ def test_a_check_finds_stale_owners_dead_patterns_and_gaps(clone, loaded, run, w
     lines = [
         "# a comment",
         "*.c @Ada @velo/team  # @gone",
-        "/src/* @gone dirk@example.org",
+        "/src/* @gone dirk@example.org bo",
         "/attic/ @ada",
         "/SRC/ @ada",
         "!x @ada",
@@ -68,6 +68,7 @@ def test_a_check_finds_stale_owners_dead_patterns_and_gaps(clone, loaded, run, w
     file = write("CODEOWNERS", "\r\n".join(lines))
     assert trustprop.owners(loaded, check=file).drop("detail").rows() == [
         ("stale owner", 3, "/src/*", "@gone"),
+        ("invalid owner", 3, "/src/*", "bo"),
         ("dead pattern", 4, "/attic/", None),
         ("dead pattern", 5, "/SRC/", None),
         ("dead pattern", 6, "!x", None),

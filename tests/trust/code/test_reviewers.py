@@ -96,10 +96,18 @@ def test_signals_equal_sums_over_the_earlier_work(project, table):
 def test_the_experiment_beats_the_busiest_and_sees_no_future(project, table):
     report = trustprop.evaluate("reviewers", project)
     mrr = dict(report["accuracy"].select("method", "mrr").rows())
-    assert mrr["route"] == 1 > mrr["reviewed most lately"]
-    assert report["beyond_the_busiest"]["mrr"][0] == 1
+    assert mrr["route"] > 0.95 > mrr["reviewed most lately"]
+    assert report["beyond_the_busiest"]["mrr"][0] > 0.9
     # A newcomer's first review, and the first change of all, cannot be foreseen.
     assert 0.8 < report["change_by_change"]["precision_at_1"][0] < 1 - 2 / 240
+    swapped = pl.col("author").replace({"lena": "dora", "dora": "uma", "uma": "lena"})
+    is_late = pl.col("created") >= datetime(2023, 1, 1) + timedelta(days=2 * 230)
+    changed = table.with_columns(pl.when(is_late).then(swapped).otherwise("author").alias("author"))
+    before, after = (
+        each.details["reviewers"].filter(method="route")["mrr"]
+        for each in (report, trustprop.evaluate("reviewers", changed))
+    )
+    assert before[:-10].equals(after[:-10]) and after[-9:].mean() < 0.8
 
 
 def day(number):

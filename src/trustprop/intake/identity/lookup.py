@@ -44,6 +44,7 @@ class Lookup:
                 | (has_link & pl.col("person").is_null())
                 | pl.col("links").list.eval(pl.element().is_in(claims)).list.any()
                 | (pl.col("name").str.to_lowercase() == text.strip().lower())
+                | (pl.col("login").str.to_lowercase() == text.strip().removeprefix("@").lower())
                 | (pl.col("name_marks").list.contains(typed_mark(text)) & by_any_name)
             )
             if len(found := self.owners(pl.Series([text, *matches["account"]]))) == 1:

@@ -1,4 +1,4 @@
-"""Merging what was read from git clones: the last reading of each history stands."""
+"""Merging what was read from git clones: a new reading of a history replaces the store's."""
 
 from collections.abc import Sequence
 
@@ -15,7 +15,7 @@ def clone_tables(sources: Sequence[Records]) -> dict[str, pl.DataFrame]:
     latest = clones.unique("origin", keep="last").sort("origin")
     files = stacked(sources, "files").join(latest, ["origin", "source"], "semi")
     renames = stacked(sources, "renames").join(
-        _last_whole(clones), "origin", "left", maintain_order="left"
+        _reread(clones), "origin", "left", maintain_order="left"
     )
     renames = renames.filter(~_is_reread(pl.col("time"))).select("origin", "old", "new", "time")
     return {
@@ -28,10 +28,10 @@ def clone_tables(sources: Sequence[Records]) -> dict[str, pl.DataFrame]:
 def rewritten_posts(sources: Sequence[Records], absent: str | None) -> pl.DataFrame:
     """The COPY columns of the posts that a later reading of their history lacks, as after a forced
     push, and why they are `removed`. A shallow clone says nothing of what is older than it."""
-    whole = _last_whole(stacked(sources, "clones")).filter(absent != KEEP)
+    whole = _reread(stacked(sources, "clones")).filter(absent != KEEP)
     copies = stacked_posts(sources).select(*COPY, "thread", "removed")
     posts = copies.join(whole.lazy(), "origin").collect()
-    kept = posts.filter(pl.col("source") >= pl.col("whole"))
+    kept = posts.filter(pl.col("source") > 0)
     gone = posts.filter(_is_reread(pl.col("seen")), pl.col("removed").ne_missing(GONE))
     gone = gone.join(kept, ["origin", "id"], "anti")
     if count := gone.join(kept, ["origin", "thread"], "anti")["thread"].n_unique():
@@ -39,11 +39,15 @@ def rewritten_posts(sources: Sequence[Records], absent: str | None) -> pl.DataFr
     return gone.select(*COPY, removed=pl.lit(GONE))
 
 
-def _last_whole(clones: pl.DataFrame) -> pl.DataFrame:
-    """For each `origin`, the last source that is `whole`: it lists every commit `since` a time."""
-    wholes = clones.drop_nulls("since").unique("origin", keep="last")
-    return wholes.select("origin", "since", whole="source")
+def _reread(clones: pl.DataFrame) -> pl.DataFrame:
+    """Each `origin` in a store, which is source 0, that is read again in full `since` some time.
+
+    Clones that are given together, such as a fork and its upstream, add up.
+    """
+    is_new, is_whole = pl.col("source") > 0, pl.col("since").is_not_null()
+    only_store_is_partial = ((is_new == is_whole).all() & (~is_new).any()).over("origin")
+    return clones.filter(only_store_is_partial & is_new).group_by("origin").agg(pl.min("since"))
 
 
 def _is_reread(time: pl.Expr) -> pl.Expr:
-    return ((pl.col("source") < pl.col("whole")) & (time > pl.col("since"))).fill_null(False)
+    return ((pl.col("source") == 0) & (time > pl.col("since"))).fill_null(False)

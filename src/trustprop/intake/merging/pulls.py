@@ -10,6 +10,7 @@ from typing import Self
 
 import polars as pl
 
+from trustprop.intake.identity.openers import openers
 from trustprop.model.marks import CLAIM, IN_GIT
 from trustprop.model.records import (
     ERASED,
@@ -24,9 +25,6 @@ from trustprop.model.records import (
 _COMMIT = ["origin", "thread"]
 _SAME_DAY = timedelta(days=1)
 _AT_ONCE = timedelta(seconds=10)  # GitHub rebases a pull request's commits within this time
-# Anyone can put another's address on a commit of their own. So their pull requests must hold this
-# part of the address's commits, or be this many.
-_LEAST_PART, _ENOUGH_PULLS = 0.25, 5
 
 
 @dataclass(frozen=True)
@@ -56,7 +54,7 @@ class Pulls:
         matches = _matches(commits, pulls)
         homes = _homes(matches, clones, stacked(sources, "origins"))
         found = _with_rebased(_best(matches.join(homes, ["origin", "home"], "semi")), commits)
-        authors = _authors(found, commits, stacked(sources, "accounts"))
+        authors = openers(found, commits, stacked(sources, "accounts"))
         erased = authors.filter(opener=ERASED)["account"].implode()
         is_erased = pl.col("account").is_in(erased) & (pl.col("opener") == ERASED)
         found = found.select(*_COMMIT, "pull", is_erased=is_erased)
@@ -159,33 +157,3 @@ def _with_rebased(found: pl.DataFrame, commits: pl.DataFrame) -> pl.DataFrame:
         check_sortedness=False,
     )
     return pl.concat([found, rebased.drop_nulls("pull").select(found.columns)])
-
-
-def _authors(found: pl.DataFrame, commits: pl.DataFrame, accounts: pl.DataFrame) -> pl.DataFrame:
-    """An address is the opener's if most pull requests that hold only its commits are theirs.
-
-    Where the data lacks a pull request, its merge may still name the fork that it came from.
-    """
-    key = pl.element().str
-    others = commits.join(found, _COMMIT, "anti").with_columns(
-        pull=pl.col("landed_as").list.filter(key.starts_with("#")).list.first(),
-        fork=pl.col("landed_as").list.filter(key.starts_with("@")).list.first(),
-    )
-    forks = accounts.filter(~pl.col("account").str.starts_with(IN_GIT)).drop_nulls("login")
-    forks = forks.select(opener="account", fork="@" + pl.col("login").str.to_lowercase()).unique()
-    forked = others.join(forks.unique("fork", keep="none"), "fork")
-    columns = ("origin", "pull", "account", "opener")
-    proven = pl.concat([found.filter("is_sure").select(columns), forked.select(columns)])
-    is_alone = pl.col("account").n_unique().over("origin", "pull") == 1
-    own = proven.filter(is_alone, pl.col("account") != ERASED).drop_nulls("opener")
-    pairs = own.group_by("account", "opener").agg(
-        commits=pl.len(), pulls=pl.struct("origin", "pull").n_unique()
-    )
-    # A commit that came by an unknown pull request speaks neither for nor against anyone.
-    telling = pl.concat([proven["account"], others.filter(pl.col("pull").is_null())["account"]])
-    pairs = pairs.join(telling.value_counts(name="all"), "account")
-    pulls = pl.col("pulls")
-    return pairs.filter(
-        2 * pulls > pulls.sum().over("account"),
-        (pl.col("commits") >= _LEAST_PART * pl.col("all")) | (pulls >= _ENOUGH_PULLS),
-    ).select("account", "opener")

@@ -10,18 +10,19 @@ import polars as pl
 
 from trustprop.base.arrays import Floats, Ints
 from trustprop.base.errors import InputError
-from trustprop.base.notes import warn
+from trustprop.base.notes import note, warn
 from trustprop.base.progress import step
 from trustprop.jobs.options import Source
 from trustprop.jobs.request import AnswersRequest
 from trustprop.trust.code.paths import note_missing_files
+from trustprop.trust.code.people import is_wordless
 from trustprop.trust.code.reasons import Reasons
 from trustprop.trust.code.router import CODE_ROUTER, FIX, REVIEW, asked_in, has_changes
-from trustprop.trust.code.suggestions import suggested
+from trustprop.trust.code.suggestions import Suggested, suggested
 from trustprop.trust.code.work import work_in
 from trustprop.trust.routing.questions import Questions
 from trustprop.trust.routing.reasons import Closest
-from trustprop.trust.routing.router import routed
+from trustprop.trust.routing.router import Routed, routed
 from trustprop.trust.standing import path_index
 
 ANSWER = "answer"
@@ -53,7 +54,15 @@ class Routing(AnswersRequest):
                     f"`for_={purpose}` needs reviewed or merged changes, and this data has none."
                 )
             purpose = ANSWER
-        purposes = np.where(is_change, purpose or REVIEW, purpose or ANSWER)
+        posts, usual = self.network.dataset.posts, ANSWER
+        if (
+            not (purpose or is_change.all())
+            and is_wordless(posts)
+            and posts["is_contribution"].any()
+        ):
+            note("The data has commits and no answers, so this lists who would fix it.")
+            usual = FIX
+        purposes = np.where(is_change, purpose or REVIEW, purpose or usual)
         rows = {str(each): np.flatnonzero(purposes == each) for each in np.unique(purposes)}
         rows = rows or {ANSWER: np.zeros(0, int)}
         return [Batch(each, some, make(each, some)) for each, some in rows.items()]
@@ -73,14 +82,14 @@ class Routing(AnswersRequest):
 
         return self.batches(asked["is_change"], purpose, make)
 
-    def scored(self, batch: Batch) -> Iterator[Any]:
+    def scored(self, batch: Batch) -> Iterator[Routed | Suggested]:
         """For each question, everyone's `scores` with what their reasons are made of."""
         with step("Routing", len(batch.rows)) as advance:
             for found in self._routed(batch):
                 yield found
                 advance(1)
 
-    def _routed(self, batch: Batch) -> Iterator[Any]:
+    def _routed(self, batch: Batch) -> Iterator[Routed | Suggested]:
         if batch.purpose == ANSWER:
             return routed(self.method, self._query, self.community.router, batch.questions)
         weights, seeds = CODE_ROUTER.of(self.network).weights[batch.purpose], self._query.seeds
@@ -99,7 +108,7 @@ class Routing(AnswersRequest):
         return pl.concat(found).sort("question", maintain_order=True)
 
     def _rows(self, batch: Batch, choose: Callable[[int, Floats], Ints]) -> pl.DataFrame:
-        reasons: Closest | Reasons
+        reasons: Any  # each kind takes what its own router finds
         if batch.purpose == ANSWER:
             reasons = Closest(self.network, self.method.ledger(self._query))
         else:
@@ -113,7 +122,7 @@ class Routing(AnswersRequest):
             scores.append(found.scores[people[-1]])
             reasons.add(found, batch.questions[row : row + 1], people[-1])
         if count := reasons.unfamiliar:
-            noun = "change" if batch.purpose == REVIEW else "question"
+            noun = {REVIEW: "change", FIX: "issue", ANSWER: "question"}[batch.purpose]
             which = f"the {noun}" if len(batch.rows) == 1 else f"{count:,} of the {noun}s"
             if batch.purpose == ANSWER:
                 warn(

@@ -1,22 +1,21 @@
 """Who should answer a question, review a change or fix an issue."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import partial
 from typing import Annotated, Unpack
 
 import numpy as np
 import polars as pl
 
 from trustprop.base.arrays import Floats, Ints
-from trustprop.base.errors import InputError, NotFoundError, check_choice, quoted
+from trustprop.base.errors import InputError, check_choice
 from trustprop.base.notes import listed, note, warn
 from trustprop.base.words import to_words
-from trustprop.intake.identity.accounts import identities
+from trustprop.jobs.attention._asked import askers_of, author_meant, thread_meant
 from trustprop.jobs.attention._routing import ANSWER, PURPOSES, Batch, Routing
 from trustprop.jobs.attention._waiting import route_open
-from trustprop.jobs.community import Community
 from trustprop.jobs.job import Option, job
 from trustprop.jobs.options import (
     DAYS,
@@ -30,7 +29,6 @@ from trustprop.jobs.options import (
     hints_from,
     names,
 )
-from trustprop.model.dataset import Dataset
 from trustprop.model.records import TEXTS
 from trustprop.ranking.ordering import best_first
 from trustprop.sources.tables.side_tables import read_questions
@@ -101,14 +99,15 @@ def route(
         return route_open(routing, for_, days or _DAYS, per_person or _PER_PERSON, top)
     if thread is not None:
         routing = Routing(source, options)
-        asked = _thread_meant(routing.network.dataset, str(thread))
+        asked = thread_meant(routing.network.dataset, str(thread))
         return _best(routing, routing.posted(asked, for_), asked, top)
     asked = _typed(text, tags, path) if is_typed else read_questions(questions, hints_from(options))
     routing = Routing(source, options)
     community = routing.community
     if path is not None:
         require_paths(routing.network, "`path=`")
-    askers = _askers(community, asked) if asker is None else np.array([community.find(asker)])
+    find = community.find if path is None else partial(author_meant, community)
+    askers = askers_of(community, asked) if asker is None else np.array([find(asker)])
     asked = asked.with_columns(asker=askers)
     return _best(routing, _new_batches(routing, asked, for_), asked, top)
 
@@ -159,45 +158,8 @@ def _new_batches(routing: Routing, asked: pl.DataFrame, purpose: str | None) -> 
     return routing.batches(asked["paths"].list.len() > 0, purpose, make)
 
 
-def _thread_meant(dataset: Dataset, text: str) -> pl.DataFrame:
-    """The opening post, with its `id`, of the one thread that has this number or link."""
-    wanted = text.strip().removeprefix("#")
-    asked = dataset.posts.filter(~pl.col("is_answer"))
-    ids, numbers = (dataset.recorded(name, asked["record"]) for name in ("id", "thread"))
-    asked = asked.with_columns(ids, number=numbers.fill_null(ids))
-    if re.match(r"(?i)https?://", wanted):
-        asked = asked.with_columns(dataset.links(asked["record"]))
-        link, number = pl.col("link").str.to_lowercase(), pl.col("number")
-        # A link may hold a title, or lead to a reply, and GitHub serves a change as an issue too.
-        typed = pl.lit(re.sub(r"[?#].*", "", wanted.lower()) + "/")
-        has_number = typed.str.extract(r"^\w+://[^/]+/(?:[^/]+/)+?(\d+)/") == number
-        site = link.str.extract(r"^(.*?/)[a-z]+/\d+(?:/\d+)?$")
-        found = asked.filter(
-            typed.str.starts_with(link + "/") | (has_number & typed.str.starts_with(site))
-        )
-    else:
-        found = asked.filter(number=wanted)
-    if found.height > 1:
-        raise InputError(f"Several sources have a thread {quoted(wanted)}. Give its link.")
-    if found.is_empty():
-        raise NotFoundError(f"There is no thread {quoted(wanted)}.")
-    return found
-
-
 def _with_hints(tags: set[str], known: list[str]) -> str:
     """The tags, each with a known one that it may be a misspelling of."""
     close = {tag: get_close_matches(tag, known, 1, 0.8) for tag in sorted(tags)[:10]}
     hinted = {tag: f"{tag} (did you mean {near[0]}?)" for tag, near in close.items() if near}
     return listed([hinted.get(tag, tag) for tag in sorted(tags)])
-
-
-def _askers(community: Community, asked: pl.DataFrame) -> Ints:
-    """Each asker's number, found by id or name, or by site id if it is a dump's OwnerUserId."""
-    people = community.dataset.people
-    sites = community.records.posts.select(pl.col("origin").unique()).collect().to_series()
-    if not (asked["is_local"].any() and (sites != "").any()):
-        return people.numbers(community.ids(asked["author"]))
-    users = identities(community.records).table
-    local = asked["site"].fill_null(sites[0] if len(sites) == 1 else "") + ":" + asked["author"]
-    ids = local.replace_strict(users["account"], users["person"], default=None)
-    return people.numbers(ids.fill_null(local))

@@ -15,8 +15,9 @@ from trustprop.model.dataset import IS_WRITTEN
 from trustprop.ranking.network import Network
 from trustprop.sources.files.decoding import decode
 from trustprop.sources.files.opening import open_path
-from trustprop.trust.code import codeowners
-from trustprop.trust.code.folders import in_folders, shares, venues_with_paths
+from trustprop.trust.code.owners.checking import problems
+from trustprop.trust.code.owners.folders import in_folders, shares, venues_with_paths
+from trustprop.trust.code.owners.writing import written
 from trustprop.trust.code.paths import note_missing_files, require_paths
 from trustprop.trust.code.router import has_changes
 
@@ -62,8 +63,8 @@ def owners(
     if len(venues) > 1:
         raise InputError("A CODEOWNERS file is for one repository. Give only its sources.")
     if text is None:
-        return codeowners.written(network, venues[0], depth)
-    found = codeowners.problems(network, venues[0], text, depth)
+        return written(network, venues[0], depth)
+    found = problems(network, venues[0], text, depth)
     if found.is_empty():
         note(f"{check} has no stale owner or dead pattern, and leaves out no busy folder.")
     return found

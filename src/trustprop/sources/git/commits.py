@@ -5,6 +5,7 @@ from collections.abc import Set
 
 import polars as pl
 
+from trustprop.base.notes import listed, note
 from trustprop.model.paths import looks_generated, without_addresses_in
 from trustprop.model.records import BY_BOT, CONTRIBUTION, MERGING, QUESTION, REVIEW, TEXTS, conform
 from trustprop.sources.collector import Collector
@@ -13,7 +14,7 @@ from trustprop.sources.github.fields import numbers_linked
 from trustprop.sources.github.own_words import own_text, own_words
 
 _REFORMATS = (
-    r"(?i)^style[:(]|^(\S+: )?(re-?format\b|re-?indent\b|(fix|remove|strip|trailing) [\w ]*"
+    r"(?i)^style[:(]|^(\S+: )?(re-?format\b|re-?indent\b|(fix|remove|strip) (trailing )?"
     r"white ?space$|format(ting)?$|format (all|the code|code|everything|files|with|using)\b"
     r"|((re-?)?run|apply) (the )?(black|prettier|gofmt|rustfmt|cargo fmt|clang-format|stylua"
     r"|ruff format|isort|formatter|formatting)\b)"
@@ -30,6 +31,13 @@ def posts_and_accounts(
     credited: the commits' `trailers`. project: the repository's name on its host, as owner/name.
     """
     people = identified(pl.concat([commits["author"], commits["merger"], credited["who"]]))
+    if (
+        bots := people.filter(pl.col("account").is_null(), "is_guess")["name"]
+        .unique()
+        .sort()
+        .to_list()
+    ):
+        note(f"Taken for bots by their names, and left out: {listed(bots)}.")
     commits = commits.join(people, left_on="author", right_on="who", maintain_order="left")
     commits = commits.with_columns(
         thread="commit",
@@ -72,7 +80,9 @@ def _fixes(commits: pl.DataFrame, project: str) -> pl.Series:
     texts = commits["subject"] + "\n" + commits["message"]
     may_fix = texts.str.contains(r"(?i)(clos|fix|resolv)\w*:?[ \t]+\S*[#/]\d")
     found = [sorted(numbers_linked(text, "fixes", project)) for text in texts.filter(may_fix)]
-    return pl.Series([[], *found], dtype=TEXTS).gather(may_fix.cum_sum() * may_fix)
+    rows = may_fix.arg_true()
+    place = pl.zeros(len(texts), pl.UInt32, eager=True).scatter(rows, range(1, len(rows) + 1))
+    return pl.Series([[], *found], dtype=TEXTS).gather(place)  # place 0 is the empty list
 
 
 def with_files(

@@ -1,6 +1,7 @@
 """A clone's commits as a table, with the files that each changes and renames."""
 
 import secrets
+import time
 
 import polars as pl
 
@@ -17,16 +18,18 @@ _FIELDS = {
     "message": "%b",
 }
 _ENTRY = r"R\d+\x00[^\x00]*\x00[^\x00]*\x00|[A-Z]\x00[^\x00]*\x00"
-_LAST_SECOND = 2**33  # in the year 2242
+_DAY = 86_400  # seconds
+_USUAL_NAME = r"(?i)^(__\w+__|index|main|mod|init|readme|makefile|cmakelists|build|package|\.\w+)\b"
 
 
 def read_log(repository: Repository, after: str | None) -> pl.DataFrame:
-    """The `_FIELDS` of the commits that the commit `after` lacks, parents first."""
+    """The `_FIELDS` of the commits that the commit `after` lacks, parents first. A time in the
+    future is null, or everyone else would seem to have left long ago."""
     commits = _log(repository, after, _FIELDS, "--reverse", "--topo-order", "--encoding=UTF-8")
     seconds = pl.col("written", "committed").cast(pl.Int64, strict=False)
     return commits.drop("rest").with_columns(
         pl.col("parents").str.extract_all(r"\w+"),
-        pl.from_epoch(pl.when(seconds.is_between(1, _LAST_SECOND)).then(seconds), "s"),
+        pl.from_epoch(pl.when(seconds.is_between(1, time.time() + _DAY)).then(seconds), "s"),
     )
 
 
@@ -59,7 +62,7 @@ def changed_files(repository: Repository, after: str | None) -> pl.DataFrame:
         old=pl.when(status.str.starts_with("R")).then(parts.get(1)),
         is_edited=status != "R100",
     )
-    return _with_moves(files).drop("status")
+    return (_with_moves(files) if repository.is_partial else files).drop("status")
 
 
 def _log(
@@ -80,7 +83,11 @@ def _with_moves(files: pl.DataFrame) -> pl.DataFrame:
     key = ["commit", "name"]
     files = files.with_columns(name=pl.col("path").str.extract(r"([^/]*)$"))
     added, deleted = (files.filter(status=each).unique(key, keep="none") for each in "AD")
-    moves = added.join(deleted, key).select("commit", "path", old="path_right")
+    moves = (
+        added.filter(~pl.col("name").str.contains(_USUAL_NAME))
+        .join(deleted, key)
+        .select("commit", "path", old="path_right")
+    )
     files = files.join(
         moves.select("commit", path="old"), ["commit", "path"], "anti", maintain_order="left"
     )

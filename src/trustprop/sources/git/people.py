@@ -45,7 +45,8 @@ def trailers(repository: Repository, commits: pl.DataFrame) -> pl.DataFrame:
 
 
 def identified(everyone: pl.Series) -> pl.DataFrame:
-    """For each distinct `who`: their `account`, which is null for a bot, `name` and `login`."""
+    """For each distinct `who`: their `account`, `name` and `login`. A bot has no account, and
+    `is_guess` says that it does not call itself one of GitHub's."""
     rows = []
     for who in everyone.drop_nulls().unique():
         name, _, address = who.removesuffix(">").rpartition("<")
@@ -56,9 +57,10 @@ def identified(everyone: pl.Series) -> pl.DataFrame:
         # People who never set an address share ones such as root@localhost.
         is_own = re.search(r"@(?!localhost\b).*\.(?!\(none\))", address)
         key = mark(address.lower() if is_own else who.lower())
-        rows.append((who, None if is_bot else IN_GIT + key, name or login, login))
+        is_guess = bool(name) and not re.search(r"(?i)\[bot\]|github", who)
+        rows.append((who, None if is_bot else IN_GIT + key, name or login, login, is_guess))
     columns = dict.fromkeys(("who", "account", "name", "login"), pl.String)
-    return pl.DataFrame(rows, columns, orient="row")
+    return pl.DataFrame(rows, {**columns, "is_guess": pl.Boolean}, orient="row")
 
 
 def account_rows(uses: pl.DataFrame) -> pl.DataFrame:

@@ -57,14 +57,16 @@ class _Reading:
         self._texts = {name: repository.text_of(name) for name in (_MAILMAP, _ATTRIBUTES, _IGNORED)}
         remote = _REMOTE.fullmatch(repository.remote.strip())
         self._host, self._project = (remote[1].lower(), remote[2].lower()) if remote else ("", "")
+        # The place identifies a clone whose history has been replaced altogether.
         self._place = mark(self._host + self._project or str(repository.path.resolve()))
+        # If one of these changes, the commits that were read before would now read differently.
         self._rules = mark(ascii([self._texts, sorted(repository.boundary)]))
         earlier = (_NONE_READ if known is None else known).rows(named=True)
-        continued = [each for each in earlier if repository.has_ancestor(each["head"])]
-        same = [*continued, *(each for each in earlier if each["place"] == self._place)]
-        self._origin: str | None = same[0]["origin"] if same else None
-        is_continued = continued and continued[0]["rules"] == self._rules
-        self.after: str | None = continued[0]["head"] if is_continued else None
+        ancestors = [each for each in earlier if repository.has_ancestor(each["head"])]
+        in_store = [*ancestors, *(each for each in earlier if each["place"] == self._place)]
+        self._origin: str | None = in_store[0]["origin"] if in_store else None
+        can_go_on = ancestors and ancestors[0]["rules"] == self._rules
+        self.after: str | None = ancestors[0]["head"] if can_go_on else None
 
     def read(self, into: Collector) -> None:
         repository = self._repository
@@ -144,6 +146,10 @@ class _Reading:
                 f"{path} is a shallow clone. It has only {counted(log.height, 'commit')}{since},"
                 " and cannot tell what the oldest changed. For all of the history, run git fetch"
                 " --unshallow, or check out with fetch-depth: 0."
+            )
+        if undated := log["committed"].null_count():
+            warn(
+                f"{path} has {counted(undated, 'commit')} with an impossible date, left undated."
             )
         for name, text in self._texts.items():
             if text is None and name in current:

@@ -71,7 +71,8 @@ def _among(paths: pl.Series, typed: str) -> pl.Series:
     """`paths` are sorted. A name such as app/[id] is taken literally if that finds anything."""
     if not typed:
         return paths
-    bounds = pl.Series([typed + last for last in ("", "\0", "/", "0")])
+    # The file itself lies between the first two, and the folder's files between the last two.
+    bounds = pl.Series([typed + last for last in ("", "\0", "/", chr(ord("/") + 1))])
     file, after, start, end = paths.search_sorted(bounds)
     found = pl.concat([paths[file:after], paths[start:end]])
     if len(found) or not _GLOB.search(typed):

@@ -11,7 +11,7 @@ from trustprop.model.acts import MERGE
 from trustprop.model.records import MERGING
 from trustprop.ranking.network import Network
 from trustprop.ranking.ordering import best_first
-from trustprop.ranking.pace import YEAR, paces
+from trustprop.ranking.pace import LONGEST_SILENCE, YEAR, paces
 from trustprop.trust.code.work import REVIEWED, WROTE
 
 _TEAM = ("owner", "admin", "member", "collaborator")
@@ -20,10 +20,22 @@ _REGULAR = 2  # the weight of a year's reviews that makes an outsider a reviewer
 
 
 def around(network: Network, venue: int, people: Ints) -> Ints:
-    """Those of these people who still take part. Without dates, all of them."""
+    """Those of these people who still take part. Without dates, all of them.
+
+    Where the data has no conversation, a maintainer who only merges may seem to have stopped.
+    """
     found = paces(network, venue)
-    is_around = pl.col("are_around") | (pl.col("last") > pl.col("last").max() - _LONG_BREAK)
+    grace = (
+        LONGEST_SILENCE if is_wordless(network.dataset.posts.filter(venue=venue)) else _LONG_BREAK
+    )
+    is_around = pl.col("are_around") | (pl.col("last") > pl.col("last").max() - grace)
     return np.intersect1d(people, found.filter(is_around)["author"]) if found.height else people
+
+
+def is_wordless(posts: pl.DataFrame) -> bool:
+    """Whether these posts are all changes and sign-offs, as those of a clone are."""
+    is_on_record = ~pl.col("is_answer") | pl.col("is_contribution") | pl.col("is_sign_off")
+    return posts.select((pl.col("is_change") & is_on_record).all()).item()
 
 
 def team(network: Network, venue: int) -> Ints | None:

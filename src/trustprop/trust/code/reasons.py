@@ -3,6 +3,7 @@
 import posixpath
 from collections import Counter
 from collections.abc import Iterator
+from datetime import datetime
 
 import numpy as np
 import polars as pl
@@ -23,6 +24,7 @@ from trustprop.trust.standing import path_index, thread_index
 
 _LAST = 20  # changes to a folder
 _MOST_FOLDERS = 3
+_STAND_INS = 4  # who are considered
 _LEAST_COSINE = 0.2  # at which a change is called similar
 
 
@@ -55,19 +57,25 @@ class Reasons:
         self.unfamiliar += not places and similar.is_empty()
         stems = thread_index(self._network).stems["stem"].gather(question.words.indices)
         self._asked += [dict(zip(stems, question.words.data, strict=True))] * len(people)
+
+        def evidence_of(person: int) -> tuple[str, int] | None:
+            in_place = self._in_places(work.filter(author=person), places)
+            return in_place or self._alike(similar.filter(author=person))
+
         for person in people:
             if not found.scores[person]:
                 self._rows.append((None, None))
                 continue
-            in_place = self._in_places(work.filter(author=person), places)
-            evidence = in_place or self._alike(similar.filter(author=person))
+            evidence = evidence_of(person)
             sentences = ["The text mentions their name."] * (person in question.named.indices)
             sentences += [evidence[0] if evidence else self._otherwise(person, found.venue)]
             if load := int(found.load[person]):
                 noun = "other open review request" if self._main == REVIEWED else "other open issue"
                 sentences.append(f"Has {counted(load, noun)}.")
-            if person == people[0] and (other := self._instead(found, person)) is not None:
-                sentences.append(f"To spare them, ask {self._dataset.persons['name'][other]}.")
+            # If the first choice has work that is close, so must whoever stands in for them.
+            rest = self._instead(found, person) if person == people[0] else []
+            if fit := [each for each in rest if not evidence or evidence_of(each)][:1]:
+                sentences.append(f"To spare them, ask {self._dataset.persons['name'][fit[0]]}.")
             self._rows.append((" ".join(sentences), evidence[1] if evidence else None))
 
     def columns(self) -> list[pl.Series]:
@@ -106,7 +114,8 @@ class Reasons:
                     of = f"{' and '.join(parts)} of the {last}{len(among):,} changes"
                     of = of if len(among) > 1 else f"{done['did'][0]} the only change"
                     time = done["created"].drop_nulls().last()
-                    when = f", most recently in {time:%B %Y}" if time else ""  # type: ignore[str-bytes-safe]
+                    when = f" in {time:%B %Y}" if isinstance(time, datetime) else ""
+                    when = f", most recently{when}" if when and len(among) > 1 else when
                     return f"{of.capitalize()} to {place}{when}.", done["record"][-1]
         return None
 
@@ -125,13 +134,11 @@ class Reasons:
         lately = f"{' and '.join(parts).capitalize()} in the last year" if parts else "Active here"
         return f"{lately}, though nothing of theirs is close to this."
 
-    def _instead(self, found: Suggested, first: int) -> int | None:
-        """If the first choice is among the busiest, the best of those who are not."""
+    def _instead(self, found: Suggested, first: int) -> list[int]:
+        """If the first choice is among the busiest: the next best, with the other busy one last."""
         obvious = busiest(self._lately.filter(venue=found.venue), self._main)
-        if first not in obvious:
-            return None
-        ranked = [each for each in best_first(found.scores, len(obvious) + 1) if each != first]
-        return next((int(each) for each in sorted(ranked, key=obvious.__contains__)), None)
+        ranked = best_first(found.scores, _STAND_INS + 1)[1:].tolist() if first in obvious else []
+        return sorted((each for each in ranked if each != first), key=obvious.__contains__)
 
 
 def _telling(paths: list[str]) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from trustprop.base.arrays import Floats, Ints, sums
+from trustprop.base.arrays import NOBODY, Floats, Ints, sums
 from trustprop.model.venues import by_venue
 from trustprop.ranking.network import Network
 from trustprop.trust.code.people import fixers, load_of, open_requests, reviewers
@@ -47,12 +47,15 @@ def suggested(
         for venue, signals in venues.items()
     }
     requests = open_requests(network, "reviewers" if purpose == REVIEW else "assignees")
-    for home, thread in zip(homes, questions.thread, strict=True):
+    names = network.dataset.persons["name"]
+    for home, thread, asker in zip(homes, questions.thread, questions.asker, strict=True):
         load = load_of(requests, thread, network.size)
         scores: Floats = np.zeros(network.size)
         if home in venues:
             scores = sums(venues[home].people, next(found[home]), network.size)
             scores /= 1 + load / _FULL_LOAD
+        if asker != NOBODY:  # a namesake is most likely the author, under another address
+            scores *= (names != names[int(asker)]).to_numpy()
         yield Suggested(scores / (scores.sum() or 1), load, home)
 
 

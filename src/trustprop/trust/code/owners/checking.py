@@ -1,4 +1,4 @@
-"""Writing a CODEOWNERS file, and checking one against who does the work."""
+"""Checking a CODEOWNERS file against who does the work."""
 
 import re
 from collections.abc import Iterator
@@ -7,94 +7,24 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from trustprop.base.arrays import NOBODY, Ints
-from trustprop.base.notes import counted, listed, note, spelt_date, warn
+from trustprop.base.arrays import NOBODY
+from trustprop.base.notes import counted, listed, note, spelt_date
 from trustprop.intake.identity.accounts import identities
 from trustprop.model.marks import IN_GIT, mark
 from trustprop.model.paths import matching, within_folders
 from trustprop.ranking.network import Network
 from trustprop.ranking.pace import YEAR
-from trustprop.trust.code.folders import in_folders, shares
+from trustprop.trust.code.owners.usernames import logins
 from trustprop.trust.code.people import around, team
 from trustprop.trust.code.work import plain_work
 from trustprop.trust.standing import path_index
 
-_LOGIN = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,38}$"
-_MOST_OWNERS = 3
-_LEAST_PART = 0.25  # of the first owner's, for a further owner
-_LEAST_WORK = 2  # about two recent changes; less is no ground for a line or for ownership
+_OWNER = re.compile(r"@[\w.-]+(/[\w.-]+)*|[^@\s]+@[^@\s]+\.\w+")
 _BUSY = 5  # changes in the last year
 
 PROBLEMS = pl.Schema(
     {"problem": str, "line": pl.Int64, "pattern": str, "owner": str, "detail": str}
 )
-
-
-def logins(network: Network) -> dict[int, str]:
-    """Each person's username: GitHub's own, or a table's id, or the one in an address."""
-    records, people = network.dataset.records, network.dataset.people
-    accounts = records.accounts.select("account", "login").collect()
-    known = accounts.join(identities(records).table, "account").drop_nulls("login")
-    # An address can claim any username, so it gives none that GitHub's own data shows.
-    is_claim = pl.col("account").str.starts_with(IN_GIT)
-    taken = pl.col("login").str.to_lowercase().filter(~is_claim).implode()
-    known = known.filter(~is_claim | ~pl.col("login").str.to_lowercase().is_in(taken))
-    ids = people.table.select("person", login="person").filter(
-        ~pl.col("person").str.contains(r"^\d+$"), records.origins.collect().is_empty()
-    )
-    rows = pl.concat([ids, known.sort(~is_claim, "login").select("person", "login")])
-    rows = rows.filter(pl.col("login").str.contains(_LOGIN))
-    found = dict(zip(people.numbers(rows["person"]).tolist(), rows["login"], strict=True))
-    return {person: login for person, login in found.items() if person != NOBODY}
-
-
-def _may_own(network: Network, venue: int) -> Ints:
-    """Who is still around and, as far as the data tells, may write to the repository."""
-    people, insiders = around(network, venue, np.arange(network.size)), team(network, venue)
-    return people if insiders is None else np.intersect1d(people, insiders)
-
-
-def written(network: Network, venue: int, depth: int) -> str:
-    """A line for the whole repository, and one for each folder whose owners differ from those of
-    the folder above."""
-    rows, usernames = shares(network, in_folders(network, venue, depth)), logins(network)
-    rows = rows.filter(pl.col("author").is_in(_may_own(network, venue)))
-    part, is_top = pl.col("part"), pl.col("folder") == ""
-    rows = rows.filter(
-        part >= _LEAST_PART * part.max().over("folder"),
-        (part * pl.col("total") >= _LEAST_WORK) | (is_top & (part == part.max().over("folder"))),
-    )
-    rows = rows.group_by("folder", maintain_order=True).agg(pl.col("author").head(_MOST_OWNERS))
-    names, owners, unnamed = network.dataset.persons["name"], {}, set()
-    lines = ["# Proposed by trustprop, from who wrote and reviewed changes lately."]
-    for folder, people in rows.rows():
-        owners[folder] = {*people}
-        above = (each for each in sorted(owners, reverse=True) if each != folder)
-        if owners[folder] == next(
-            (owners[each] for each in above if folder.startswith(each)), None
-        ):
-            continue
-        pattern = _pattern_of(folder)
-        if missing := [names[person] for person in people if person not in usernames]:
-            unnamed.update(missing)
-            who = re.sub(r"[@\s]+", " ", ", ".join(missing))
-            lines.append(f"# {pattern.replace('@', '?')}: add the username of {who}")
-        if known := [f"@{usernames[person]}" for person in people if person in usernames]:
-            lines.append(" ".join([pattern, *known]))
-    if unnamed:
-        warn(
-            f"The data gives no GitHub username for {listed(sorted(unnamed))}, so they are only in"
-            " comments. Add the fetched repository as a source, or fill the names in."
-        )
-    if team(network, venue) is None:
-        note("The data does not say who may write to the repository. GitHub needs that of owners.")
-    return "".join(f"{line}\n" for line in lines)
-
-
-def _pattern_of(folder: str) -> str:
-    """GitHub has no escape for most special characters, so a wildcard stands for each."""
-    escaped = re.sub(r"[\[\]\\*?#\x00-\x1f\x7f]|[^\S ]", "?", folder).replace(" ", r"\ ")
-    return f"/{escaped}" if folder else "*"
 
 
 @dataclass(frozen=True)
@@ -144,8 +74,12 @@ def problems(network: Network, venue: int, text: str, depth: int) -> pl.DataFram
             continue
         threads = cells.filter(pl.col("path").is_in(paths.filter(is_matched).implode()))["thread"]
         for owner in rule.owners:
-            if stale := judge.why_stale(owner, threads):
-                shown = owner if owner[0] == "@" else "[address]"
+            shown = "[address]" if "@" in owner[1:] else owner
+            if not _OWNER.fullmatch(owner):
+                rows.append(
+                    ("invalid owner", *where, shown, "Write @user, @org/team or an address.")
+                )
+            elif stale := judge.why_stale(owner, threads):
                 rows.append(("stale owner", *where, shown, stale))
     judge.tell_unjudged()
     unowned = cells.filter(

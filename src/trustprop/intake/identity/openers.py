@@ -1,0 +1,41 @@
+"""Whose an address in git is, by the pull requests that brought its commits in."""
+
+import polars as pl
+
+from trustprop.model.marks import IN_GIT
+from trustprop.model.records import ERASED
+
+# Anyone can put another's address on a commit of their own. So their pull requests must hold this
+# part of the address's commits, or be this many.
+_LEAST_PART, _ENOUGH_PULLS = 0.25, 5
+
+
+def openers(found: pl.DataFrame, commits: pl.DataFrame, accounts: pl.DataFrame) -> pl.DataFrame:
+    """An address is the opener's if most pull requests that hold only its commits are theirs.
+
+    Where the data lacks a pull request, its merge may still name the fork that it came from.
+    `found` are those of the `commits` that have a `pull`, with its `opener`.
+    """
+    key = pl.element().str
+    others = commits.join(found, ["origin", "thread"], "anti").with_columns(
+        pull=pl.col("landed_as").list.filter(key.starts_with("#")).list.first(),
+        fork=pl.col("landed_as").list.filter(key.starts_with("@")).list.first(),
+    )
+    forks = accounts.filter(~pl.col("account").str.starts_with(IN_GIT)).drop_nulls("login")
+    forks = forks.select(opener="account", fork="@" + pl.col("login").str.to_lowercase()).unique()
+    forked = others.join(forks.unique("fork", keep="none"), "fork")
+    columns = ("origin", "pull", "account", "opener")
+    proven = pl.concat([found.filter("is_sure").select(columns), forked.select(columns)])
+    is_alone = pl.col("account").n_unique().over("origin", "pull") == 1
+    own = proven.filter(is_alone, pl.col("account") != ERASED).drop_nulls("opener")
+    pairs = own.group_by("account", "opener").agg(
+        commits=pl.len(), pulls=pl.struct("origin", "pull").n_unique()
+    )
+    # A commit that came by an unknown pull request speaks neither for nor against anyone.
+    telling = pl.concat([proven["account"], others.filter(pl.col("pull").is_null())["account"]])
+    pairs = pairs.join(telling.value_counts(name="all"), "account")
+    pulls = pl.col("pulls")
+    return pairs.filter(
+        2 * pulls > pulls.sum().over("account"),
+        (pl.col("commits") >= _LEAST_PART * pl.col("all")) | (pulls >= _ENOUGH_PULLS),
+    ).select("account", "opener")

@@ -1,0 +1,1 @@
+"""Each folder's people, and CODEOWNERS files."""
