@@ -10,7 +10,9 @@ import numpy as np
 import polars as pl
 import pyarrow.compute
 import pytest
+from clones import Clone
 from engines import assert_same_store, share_distance
+from repositories import pull, save
 from samples import DUMP, EXPORTS, POSTS, RATINGS, answer, question, xml
 
 import trustprop
@@ -298,3 +300,12 @@ def test_a_newer_copy_replaces_an_older_one_and_a_name_is_erased(build, unfitted
     sources, name = [tmp_path / "old", tmp_path / "new"], life.name(life.threads[0].posts[0])
     built = build(sources, (5_000, 10, 10), exclude=name)
     assert_same_store(built, trustprop.load(sources, exclude=name))
+
+
+@pytest.mark.slow
+def test_a_clone_with_its_pull_requests(build, tmp_path):
+    clone = Clone(tmp_path / "clone")
+    commits = [clone.commit(person, "a.c", committer="kai") for person in ("ada", "bo", "ada")]
+    backup = save(tmp_path / "backup", pull(1, "ines", merger="omar", merge_commit_sha=commits[1]))
+    sources = [clone.path, backup]
+    assert trustprop.owners(build(sources), top=0).equals(trustprop.owners(sources, top=0))

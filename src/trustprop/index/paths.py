@@ -108,8 +108,7 @@ def _posts_of_changes(dataset: Dataset) -> pl.DataFrame:
     if rows["pull"].count():
         rows = rows.join(pulls.collect(), ["site", "pull"], "left")
         rows = rows.with_columns(record=pl.coalesce("opening", "record"))
-    threads = dataset.posts.select("record", "thread", pl.col("venue").cast(pl.Int32))
-    return rows.join(threads, "record")
+    return rows.join(dataset.posts.select("record", "thread", "venue"), "record")
 
 
 def _openings(records: Records) -> pl.LazyFrame:

@@ -25,10 +25,9 @@ from trustprop.spark.fitting.topics import fit_topic_model
 from trustprop.spark.merging import merge_batches
 from trustprop.spark.reading.tasks import read_sources
 from trustprop.spark.workspace import Workspace
-from trustprop.store.stages import everything
+from trustprop.store.stages import ROUTERS, everything
 from trustprop.store.writing import publish, scratch_folder, write_tables
 from trustprop.trust.quality import quality_of
-from trustprop.trust.routing.router import fit_router
 from trustprop.trust.standing import post_credit
 
 
@@ -94,8 +93,11 @@ def _fit_posts(cluster: Cluster, cleaned: OnCluster) -> None:
         return divide_threads(space, network.dataset.posts, post_credit(network))
 
     def tune_router() -> None:
-        """Fit the router. This reads only the latest posts."""
-        space.keep_model(fit_router(Network(cleaned.dataset(), cleaned.settings)))
+        """Fit the routers. They read only the latest posts."""
+        network = Network(cleaned.dataset(), cleaned.settings)
+        for stage in ROUTERS:
+            if stage.needs(network.dataset):
+                space.keep_model(stage.of(network))
 
     title = "Following trust, and learning who answers what"
     blocks, _ = cluster.each(title, [follow_trust, tune_router], lambda job: job())

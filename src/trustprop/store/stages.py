@@ -53,7 +53,7 @@ STAGES: list[Stage[Any]] = [
 ]
 """A stage comes after those that it uses."""
 
-_ROUTERS: list[Stage[Any]] = [ROUTER, CODE_ROUTER]
+ROUTERS: list[Stage[Any]] = [ROUTER, CODE_ROUTER]
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def everything(network: Network, but: Stage[Any] | None = None) -> list[Fitted]:
     dataset = network.dataset
     stages = [stage for stage in STAGES if stage is not but and stage.needs(dataset)]
     # Tuning the routers leaves cores idle, so it runs beside the others.
-    with meanwhile(lambda: [each.of(network) for each in stages if each in _ROUTERS]):
+    with meanwhile(lambda: [each.of(network) for each in stages if each in ROUTERS]):
         return [dataset.records, dataset.cleaned, *(stage.of(network) for stage in stages)]
 
 

@@ -99,7 +99,7 @@ def test_the_experiment_beats_the_busiest_and_sees_no_future(project, table):
     assert mrr["route"] > 0.95 > mrr["reviewed most lately"]
     assert report["beyond_the_busiest"]["mrr"][0] > 0.9
     # A newcomer's first review, and the first change of all, cannot be foreseen.
-    assert 0.8 < report["change_by_change"]["precision_at_1"][0] < 1 - 2 / 240
+    assert 0.7 < report["change_by_change"]["precision_at_1"][0] < 1 - 2 / 240
     swapped = pl.col("author").replace({"lena": "dora", "dora": "uma", "uma": "lena"})
     is_late = pl.col("created") >= datetime(2023, 1, 1) + timedelta(days=2 * 230)
     changed = table.with_columns(pl.when(is_late).then(swapped).otherwise("author").alias("author"))

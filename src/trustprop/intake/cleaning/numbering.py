@@ -20,6 +20,8 @@ def people_of(ids: pl.Series, identities: pl.DataFrame) -> People:
 
 
 def numbers_in(values: pl.Expr, names: pl.Series) -> pl.Expr:
+    if names.is_empty():  # Polars would leave the type as it is
+        return values.cast(pl.Int32)
     return values.replace_strict(names, range(len(names)), return_dtype=pl.Int32)
 
 

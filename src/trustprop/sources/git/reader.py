@@ -148,9 +148,7 @@ class _Reading:
                 " --unshallow, or check out with fetch-depth: 0."
             )
         if undated := log["committed"].null_count():
-            warn(
-                f"{path} has {counted(undated, 'commit')} with an impossible date, left undated."
-            )
+            warn(f"{path} has {counted(undated, 'commit')} with an impossible date, left undated.")
         for name, text in self._texts.items():
             if text is None and name in current:
                 note(f"{path} lacks the contents of {name}, so that file is not applied.")

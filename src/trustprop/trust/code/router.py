@@ -8,6 +8,7 @@ import polars as pl
 
 from trustprop.base.arrays import NOBODY, Floats, Ints, days_of
 from trustprop.base.fitted import Fitted
+from trustprop.base.notes import quiet
 from trustprop.base.progress import step
 from trustprop.model.dataset import Dataset
 from trustprop.model.venues import by_venue
@@ -17,6 +18,7 @@ from trustprop.trust.code.signals import ANY, ASKER, TAGS, TEXT, Signal, WorkSig
 from trustprop.trust.code.work import FIXED, REPLIED, REVIEWED, WROTE, own_work
 from trustprop.trust.routing.chances import NAMED, Lesson, capped, chances, tuned
 from trustprop.trust.routing.questions import Questions
+from trustprop.trust.routing.router import latest
 from trustprop.trust.standing import path_index
 
 REVIEW, FIX = "review", "fix"
@@ -163,8 +165,8 @@ def _lesson(network: Network, work: pl.DataFrame, purpose: str, lag: int) -> Les
 
 
 def fit_code_router(network: Network) -> CodeRouterFit:
-    with step("Learning who reviews and fixes what"):
-        work = own_work(network)
+    with step("Learning who reviews and fixes what"), quiet():
+        work = own_work(network := latest(network))
         return CodeRouterFit({each: tuned_on(network, work, each).tolist() for each in WEIGHTS})
 
 

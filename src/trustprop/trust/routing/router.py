@@ -116,11 +116,11 @@ def fit_router(network: Network) -> RouterFit:
     if network.dataset.cleaned.tables["posts"].select(pl.all("is_change")).collect().item():
         return RouterFit(dict(WEIGHTS))  # there is no question to learn from
     with step("Learning who answers what"), quiet():
-        lessons = list(_lessons(_latest(network)))
+        lessons = list(_lessons(latest(network)))
         return RouterFit(dict(zip(SIGNALS, tuned(lessons, prior).tolist(), strict=True)))
 
 
-def _latest(network: Network) -> Network:
+def latest(network: Network) -> Network:
     """The network cut to its latest _MOST_POSTS posts, if it has more."""
     times = network.dataset.cleaned.tables["posts"].select("created").collect()["created"]
     if times.count() <= _MOST_POSTS:
