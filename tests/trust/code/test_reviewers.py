@@ -37,9 +37,10 @@ def project(table):
 
 
 def test_a_change_goes_to_whoever_reviews_there_and_is_around(project):
-    rows = trustprop.route(project, path=["lsp/a.lua", "lsp/new.lua"], asker="dev1")
+    rows = trustprop.route(project, path=["lsp/a.lua", "lsp/new.lua"])
     assert rows["person"].to_list()[:2] == ["lena", "boss"]
-    assert not {"gus", "dev1"} & {*rows["person"]}
+    assert "gus" not in rows["person"] and "dev1" in rows["person"]
+    assert "dev1" not in trustprop.route(project, path="lsp", asker="dev1")["person"]
     assert (
         rows["reason"][1]
         == "Reviewed 10 of the last 20 changes to lsp/, most recently in April 2024."

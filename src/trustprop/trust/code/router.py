@@ -42,6 +42,11 @@ WEIGHTS = {
         Signal(REVIEWED, ANY, 0.1): 0.07,
         Signal(REVIEWED, ANY, 2): 0.17,
         Signal(REVIEWED, ANY, 14): 0.25,
+        Signal(REVIEWED, ANY, 90): 0.05,
+        Signal(REVIEWED, ANY, 730): 0,
+        Signal(REVIEWED, ASKER, 365): 0,
+        Signal(REVIEWED, FOLDER, 365): 0.05,
+        Signal(WROTE, ANY, 365): 0,
         Signal(WROTE, FILE, 180): 0.08,
         Signal(WROTE, FOLDER, 90): 0.05,
         Signal(WROTE, TREE, 180): 0.05,
@@ -70,6 +75,8 @@ _MOST_LESSONS = 1_200  # the latest changes or issues; older ones would cost tim
 _MOST_WORK = 12_000  # rows, likewise
 _MOST_CANDIDATES = 150
 _LAG = 150
+_PRIOR_STRENGTH = 100  # more than for answers, since the signals are many and alike
+_LEAST_WEIGHT = -1.5  # old work can count against new, which then marks who is taking over
 
 
 @dataclass(frozen=True)
@@ -129,7 +136,7 @@ def tuned_on(network: Network, work: pl.DataFrame, purpose: str, lag: int = _LAG
         for own in by_venue(work).values()
         if (lesson := _lesson(network, own.tail(_MOST_WORK), purpose, lag))
     ]
-    return tuned(found, np.array(list(WEIGHTS[purpose].values())))
+    return tuned(found, np.array(list(WEIGHTS[purpose].values())), _PRIOR_STRENGTH, _LEAST_WEIGHT)
 
 
 def _lesson(network: Network, work: pl.DataFrame, purpose: str, lag: int) -> Lesson | None:

@@ -58,9 +58,10 @@ class WorkSignals:
         self, signals: Sequence[Signal], questions: Questions, days: Floats | None = None
     ) -> Iterator[tuple[Questions, Floats]]:
         """Batches of questions, each with signals × questions × candidates. With `days`, each
-        question sees only the work before its day. None sees its own thread."""
-        end = np.nextafter(self._day.max(initial=0), np.inf)
-        days = np.full(len(questions), end) if days is None else days
+        question sees only the work before its day; without, it comes a day after the last work.
+        None sees its own thread."""
+        tomorrow = self._day.max(initial=0) + 1
+        days = np.full(len(questions), tomorrow) if days is None else days
         height = max(1, _CELLS_AT_ONCE // max(self._work.height, len(self.people) * len(signals)))
         for start in range(0, len(questions), height):
             some, their_days = questions[start : start + height], days[start : start + height]

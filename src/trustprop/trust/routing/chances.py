@@ -11,8 +11,7 @@ NAMED = np.log(10)
 """Added to the log odds of someone whom the question mentions."""
 
 _CAPPING_ROUNDS = 3  # lowering some scores lowers the total, and with it the others' limits
-_PRIOR_STRENGTH = 7.0  # the starting weights count as about this many questions
-_MOST_WEIGHT = 1.5  # weights stay from 0 to this, so no signal flips its sign or dominates
+_MOST_WEIGHT = 1.5  # so that no signal dominates
 
 
 @dataclass(frozen=True)
@@ -44,16 +43,16 @@ def capped(found: Floats, witnessed: Floats) -> Floats:
     return lowered
 
 
-def tuned(lessons: list[Lesson], prior: Floats) -> Floats:
-    """The weights that maximise the likelihood under a Gaussian prior, so that a small community
-    stays near the `prior`."""
+def tuned(lessons: list[Lesson], prior: Floats, strength: float, least: float) -> Floats:
+    """The weights, from `least` up, that maximise the likelihood under a Gaussian prior of this
+    precision. So a small community stays near the `prior`."""
     if not lessons:
         return prior
     from scipy.optimize import minimize
 
     def loss(weights: Floats) -> tuple[float, Floats]:
-        value = _PRIOR_STRENGTH / 2 * np.sum((weights - prior) ** 2)
-        gradient = _PRIOR_STRENGTH * (weights - prior)
+        value = strength / 2 * np.sum((weights - prior) ** 2)
+        gradient = strength * (weights - prior)
         for lesson in lessons:
             found = chances(lesson.habits, lesson.matches, lesson.offsets, weights)
             hits, habits = lesson.answered > 0, len(lesson.habits)
@@ -64,5 +63,5 @@ def tuned(lessons: list[Lesson], prior: Floats) -> Floats:
         return float(value), gradient
 
     return minimize(
-        loss, prior, jac=True, method="L-BFGS-B", bounds=[(0, _MOST_WEIGHT)] * len(prior)
+        loss, prior, jac=True, method="L-BFGS-B", bounds=[(least, _MOST_WEIGHT)] * len(prior)
     ).x

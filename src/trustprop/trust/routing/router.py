@@ -42,6 +42,7 @@ WEIGHTS = {
 _RESEMBLES = 0.05  # the least cosine at which a thread counts as resembling a question
 _GUESSING = 0.25  # the power that flattens the chances where no thread resembles the question
 
+_PRIOR_STRENGTH = 7.0  # the starting weights count as about this many questions
 _WINDOWS, _WINDOW_PART = 6, 0.05  # at most the last 30% of the questions are replayed
 # Each window rebuilds the past, and more than these would cost time and teach little.
 _MOST_POSTS = 40_000
@@ -117,7 +118,8 @@ def fit_router(network: Network) -> RouterFit:
         return RouterFit(dict(WEIGHTS))  # there is no question to learn from
     with step("Learning who answers what"), quiet():
         lessons = list(_lessons(latest(network)))
-        return RouterFit(dict(zip(SIGNALS, tuned(lessons, prior).tolist(), strict=True)))
+        weights = tuned(lessons, prior, _PRIOR_STRENGTH, least=0)  # no signal flips its sign
+        return RouterFit(dict(zip(SIGNALS, weights.tolist(), strict=True)))
 
 
 def latest(network: Network) -> Network:
