@@ -87,6 +87,15 @@ def test_someone_who_was_erased_stays_out_of_a_later_clone(sources, tmp_path):
     assert "Roth" not in str(updated.records.accounts.collect().rows())
 
 
+def test_a_merge_names_the_fork_of_a_pull_request_that_the_data_lacks(sources, tmp_path):
+    clone = Clone(tmp_path / "clone")
+    clone.commit("boss", "a.c")
+    clone.merged("boss", "Merge pull request #90 from Uma/seat", ("U. Kay <uk@example.org>", "b.c"))
+    both = trustprop.load([clone.path, sources[1]])
+    assert changes(both, "b.c") == {"uma": 1, "Boss": 0}
+    assert "uma" not in str(both.records.posts.select("landed_as").collect().rows())
+
+
 def test_names_are_proposed_across_platforms_but_not_within_one(sources, write):
     table = "id,parent,author,name\n1,,a,Ines Roth\n2,1,b,Jo Bell\n3,1,c,Jo Bell\n"
     found = trustprop.aliases([sources[0], write("posts.csv", table)])

@@ -79,6 +79,8 @@ def test_paths_from_standard_input_and_mistakes(project, loaded, run):
         knowing(loaded, "src/praser")
     with pytest.raises(trustprop.NotFoundError):
         knowing(loaded, "src/pars")
+    with pytest.raises(trustprop.NotFoundError):
+        knowing(loaded, "*?" * 40 + "!")
 
 
 @pytest.mark.parametrize("options", [["--bare"], ["--filter=blob:none"]])
@@ -153,6 +155,12 @@ def test_what_only_looks_like_a_chore_a_move_or_an_export_is_none(tmp_path):
         trustprop.load(clone.path / "engine")
     with pytest.raises(trustprop.InputError, match="needs the files of changes"):
         trustprop.owners(clone.path / "ratings.csv")
+
+
+def test_a_shallow_clone_removes_nothing_from_a_store(project, loaded, tmp_path):
+    trustprop.build(loaded, tmp_path / "store")
+    updated = trustprop.update(tmp_path / "store", project.copy(tmp_path / "copy", "--depth=6"))
+    assert knowing(updated, "/") == knowing(loaded, "/")
 
 
 def test_clones_of_one_project_add_up(tmp_path):

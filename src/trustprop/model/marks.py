@@ -95,6 +95,12 @@ def typed_mark(name: str) -> str:
     return mark(name.strip().removeprefix("@").lower())
 
 
+def fork_keys(logins: pl.Series) -> pl.Series:
+    """How `landed_as` names the owners of forks: by a mark, since they may be erased."""
+    distinct = logins.drop_nulls().unique()
+    return logins.replace(distinct, [f"@{typed_mark(login)}" for login in distinct])
+
+
 def name_marks(names: Iterable[str | None]) -> list[list[str]]:
     """For each name, the marks by which `Erased.names_in` finds it in a text or in a post's words.
 

@@ -1,7 +1,5 @@
 """Paths of files in a repository: patterns for them, and which files people do not write."""
 
-import re
-
 import polars as pl
 
 from trustprop.model.addresses import PLAIN_ADDRESS
@@ -44,8 +42,10 @@ def matching(paths: pl.Series, pattern: str) -> pl.Series:
     from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
     expression, _ = GitIgnoreSpecPattern.pattern_to_regex(pattern)
-    compiled = re.compile(expression or "(?!)")
-    return pl.Series([bool(compiled.search(path)) for path in paths], dtype=pl.Boolean)
+    try:  # Polars matches in linear time, whatever the pattern
+        return paths.str.contains(expression or r"[^\s\S]")
+    except pl.exceptions.ComputeError:
+        raise ValueError(pattern) from None
 
 
 def without_addresses_in(path: pl.Expr) -> pl.Expr:

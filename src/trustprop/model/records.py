@@ -59,7 +59,7 @@ SCHEMAS: dict[str, dict[str, Any]] = {
         "head": pl.String,
         "place": pl.String,  # a hash of its remote or its folder
         "rules": pl.String,  # a hash of the files that affect its reading, such as .mailmap
-        "since": TIME,  # only from a reader: it lists every commit after this time
+        "is_whole": pl.Boolean,  # only from a reader: it lists every commit
     },
     # A clone's files as they are now, and those that were renamed, in order.
     "files": {"origin": pl.String, "path": pl.String, "is_generated": pl.Boolean},
@@ -113,7 +113,7 @@ SCHEMAS: dict[str, dict[str, Any]] = {
         "duplicates": TEXTS,
         "moved_to": TEXTS,
         # Of a merged change: the commits that put it on the branch, and the "#number" and
-        # "@fork" that their subjects name.
+        # the "@" and hash of the fork's owner that their subjects name.
         "landed_as": TEXTS,
         "pull": pl.String,  # of a commit's posts: the pull request in their `site` that it came by
         "is_routine": pl.Boolean,  # the change only reformats, moves or generates files

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from trustprop.model.marks import IN_GIT
+from trustprop.model.marks import IN_GIT, fork_keys
 from trustprop.model.records import ERASED
 
 # Anyone can put another's address on a commit of their own. So their pull requests must hold this
@@ -22,7 +22,7 @@ def openers(found: pl.DataFrame, commits: pl.DataFrame, accounts: pl.DataFrame) 
         fork=pl.col("landed_as").list.filter(key.starts_with("@")).list.first(),
     )
     forks = accounts.filter(~pl.col("account").str.starts_with(IN_GIT)).drop_nulls("login")
-    forks = forks.select(opener="account", fork="@" + pl.col("login").str.to_lowercase()).unique()
+    forks = forks.select(opener="account", fork=fork_keys(forks["login"])).unique()
     forked = others.join(forks.unique("fork", keep="none"), "fork")
     columns = ("origin", "pull", "account", "opener")
     proven = pl.concat([found.filter("is_sure").select(columns), forked.select(columns)])

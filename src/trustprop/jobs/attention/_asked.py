@@ -9,9 +9,7 @@ from trustprop.base.errors import InputError, NotFoundError, quoted
 from trustprop.base.notes import warn
 from trustprop.intake.identity.accounts import identities
 from trustprop.jobs.community import Community
-from trustprop.jobs.options import (
-    Person,
-)
+from trustprop.jobs.options import Person
 from trustprop.model.dataset import Dataset
 
 _COMMIT_ID = 40  # characters

@@ -2,6 +2,8 @@
 
 import polars as pl
 
+from trustprop.model.marks import fork_keys
+
 _NUMBER = r"^Merge (?:pull request |PR |[\w.-]+/[\w.-]+)?#(\d+)|#(\d+)\)?\.?$"
 _FORK = r"^Merge (?:pull request )?#\d+ from ([\w-]+)/"
 # `git pull`, and other merges that only bring a branch up to date, accept nobody's work.
@@ -13,10 +15,10 @@ _CATCHES_UP = (
 def with_landings(commits: pl.DataFrame) -> pl.DataFrame:
     """The commits other than merges, each with when it `landed`, its `merger` if any, and what it
     `landed_as`: its own id and any "#number" in its subject, then its merge's, and then the
-    "@owner" of the fork that was merged."""
+    key of the fork that was merged."""
     number = pl.col("subject").str.extract_groups(_NUMBER).struct
     commits = commits.with_columns(number="#" + pl.coalesce(number["1"], number["2"]))
-    fork = "@" + pl.col("subject").str.extract(_FORK).str.to_lowercase()
+    fork = fork_keys(commits["subject"].str.extract(_FORK))
     merge = commits.select("commit", "number", "author", "committed", fork=fork)[_merges(commits)]
     has_merge = merge["commit"].is_not_null()
     keys = pl.concat_list("commit", "number", merge["commit"], merge["number"], merge["fork"])

@@ -3,7 +3,6 @@
 import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 
 import polars as pl
@@ -29,7 +28,6 @@ _REMOTE = re.compile(
     r"(?:\w+://)?(?:[^/]*@)?([\w-]+(?:\.[\w-]+)+)(?::\d+/|[:/])([\w./-]+?)(?:\.git)?/?", re.ASCII
 )
 _FORGES = ("github.com", "gitlab.com", "codeberg.org")  # whose links to commits have one form
-_ALL_TIME = datetime(1970, 1, 1)
 _NONE_READ = pl.DataFrame(schema=SCHEMAS["clones"])
 
 
@@ -100,7 +98,7 @@ class _Reading:
         into.add("origins", [{"origin": origin, "platform": GIT, "prefix": prefix}])
         state = {"origin": origin, "site": self._name, "head": repository.head}
         state |= {"place": self._place, "rules": self._rules}
-        into.add("clones", [state | {"since": self._whole_since(log)}])
+        into.add("clones", [state | {"is_whole": not (self.after or repository.boundary)}])
         self._tell(log, current)
 
     @property
@@ -116,11 +114,6 @@ class _Reading:
         while parent := parents.get(commit):
             commit = parent
         return commit
-
-    def _whole_since(self, log: pl.DataFrame) -> datetime | None:
-        """The time after which this reading lists every commit. None if it has only new ones."""
-        cut = log.filter(pl.col("commit").is_in(self._repository.boundary))
-        return None if self.after else cut.select(pl.max("committed")).item() or _ALL_TIME
 
     def _marked_generated(self, paths: pl.Series) -> pl.Series:
         """The paths that `.gitattributes` marks as generated or vendored."""

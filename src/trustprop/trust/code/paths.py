@@ -48,7 +48,8 @@ def _as_in_git(path: str) -> str:
 def files_meant(index: PathIndex, typed: Sequence[str]) -> dict[str, pl.Series]:
     """The known files that each typed file, folder or glob stands for. A file or folder that is
     known only by a former name stands for what it became."""
-    if sum(bool(_GLOB.search(each)) for each in set(typed) - set(index.known)) > _MOST_GLOBS:
+    globs = set(filter(_GLOB.search, typed))
+    if len(globs) > _MOST_GLOBS and len(globs - set(index.known)) > _MOST_GLOBS:
         raise InputError(f"`path=` takes at most {_MOST_GLOBS} patterns.")
     former = index.renames["old"].unique().sort()
     found = {each: _among(index.known, each) for each in typed}
@@ -79,7 +80,7 @@ def _among(paths: pl.Series, typed: str) -> pl.Series:
         return found
     try:
         return paths.filter(matching(paths, typed))
-    except (ValueError, re.error):
+    except ValueError:
         raise InputError(f"{quoted(typed)} is not a valid pattern.") from None
 
 
@@ -100,7 +101,7 @@ def note_missing_files(network: Network) -> None:
     known = merged.is_in(path_index(network).cells.filter("is_listed")["thread"].implode()).sum()
     if 2 * known < len(merged):
         note(
-            f"Only {known:,} of the {len(merged):,} merged changes list their files. For the others,"
+            f"Only {known:,} of the {len(merged):,} merged changes list their files. For the rest,"
             " only the files of review comments count. Add a clone as a source to have them all."
         )
 

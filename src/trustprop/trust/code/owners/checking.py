@@ -20,6 +20,7 @@ from trustprop.trust.code.work import plain_work
 from trustprop.trust.standing import path_index
 
 _OWNER = re.compile(r"@[\w.-]+(/[\w.-]+)*|[^@\s]+@[^@\s]+\.\w+")
+_SECTION = re.compile(r"\^?\[[^\]/]*\](\[\d+\])?(\s|$)")  # GitLab's
 _BUSY = 5  # changes in the last year
 
 PROBLEMS = pl.Schema(
@@ -43,9 +44,7 @@ class _Rule:
 def _rules(text: str) -> Iterator[_Rule]:
     for number, line in enumerate(text.splitlines(), 1):
         words = re.findall(r"(?:\\.|\S)+", re.sub(r"(^|\s)#.*", "", line))
-        if words and not re.match(
-            r"\^?\[[^\]/]*\](\[\d+\])?(\s|$)", line.strip()
-        ):  # GitLab's section
+        if words and not _SECTION.match(line.strip()):
             yield _Rule(number, words[0], words[1:])
 
 
@@ -64,7 +63,7 @@ def problems(network: Network, venue: int, text: str, depth: int) -> pl.DataFram
         where = (rule.line, re.sub(r"\S+@\S+\.\w+$", "[address]", rule.pattern))
         try:
             is_matched = rule.matches(paths) & (rule.pattern[0] != "!")
-        except (ValueError, re.error):
+        except ValueError:
             is_matched = is_current & False
         is_owned[is_matched.to_numpy()] = bool(rule.owners)
         if not (is_matched & is_current).any():

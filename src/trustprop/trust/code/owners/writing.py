@@ -39,14 +39,13 @@ def written(network: Network, venue: int, depth: int) -> str:
         warn(f"{name} has the largest part, but is left out: they are gone, or not on the team.")
     rows = rows.filter(is_able & (has_share | is_last_resort))
     rows = rows.group_by("folder", maintain_order=True).agg(pl.col("author").head(_MOST_OWNERS))
-    names, owners, unnamed = network.dataset.persons["name"], {}, set()
+    names, unnamed = network.dataset.persons["name"], set()
+    owners: dict[str, set[int]] = {}
     lines = ["# Proposed by trustprop, from who wrote and reviewed changes lately."]
     for folder, people in rows.rows():
+        above = max((each for each in owners if folder.startswith(each)), default=None)
         owners[folder] = {*people}
-        above = (each for each in sorted(owners, reverse=True) if each != folder)
-        if owners[folder] == next(
-            (owners[each] for each in above if folder.startswith(each)), None
-        ):
+        if above is not None and owners[above] == owners[folder]:
             continue
         pattern = _pattern_of(folder)
         if missing := [names[person] for person in people if person not in usernames]:
