@@ -1,7 +1,6 @@
 """Suggested reviewers and fixers, judged by who really took the later changes and issues."""
 
 from collections.abc import Iterable, Iterator
-from datetime import datetime
 
 import numpy as np
 import polars as pl
@@ -13,8 +12,7 @@ from trustprop.base.progress import step
 from trustprop.evaluation.code_rules import simple_rules
 from trustprop.evaluation.metrics import places
 from trustprop.evaluation.report import Report, leads, verdict
-from trustprop.evaluation.routing import WINDOWS
-from trustprop.evaluation.trials import Asker, cut_time
+from trustprop.evaluation.trials import Asker, windows
 from trustprop.ranking.network import Network
 from trustprop.ranking.subject import EVERYTHING
 from trustprop.trust.code.people import busiest
@@ -57,17 +55,16 @@ def evaluate_code(now: Network, purpose: str, part: float, ask: Asker, method: V
             else "merged changes that say which issue they fix"
         )
         raise InputError(f"This experiment needs {how}, and the data has none.")
-    among = pl.col("is_change") == (purpose == REVIEW)
-    parts = (part + (1 - part) * n / WINDOWS for n in range(WINDOWS))
-    starts = sorted({cut_time(dataset, each, among) for each in parts})
+    periods = windows(dataset, part, among=pl.col("is_change") == (purpose == REVIEW))
+    first, _ = periods[0]
     frames: list[pl.DataFrame] = []
-    with step(f"Routing the later {noun}s", len(starts)) as advance:
-        for start, end in zip(starts, [*starts[1:], datetime.max], strict=True):
+    with step(f"Routing the later {noun}s", len(periods)) as advance:
+        for start, end in periods:
             asked = taken.filter(pl.col("created").is_between(start, end, "left"))
             frames += _window(now, now.before(start), purpose, asked, ask, method)
             advance(1)
     if not frames:
-        raise InputError(f"No known {doer} takes a later {noun}, from {starts[0]:%Y-%m-%d} on.")
+        raise InputError(f"No known {doer} takes a later {noun}, from {first:%Y-%m-%d} on.")
     details = pl.concat(frames)
     rules = details["method"].unique(maintain_order=True).to_list()[1:]
     rare = details.filter("is_beyond")
@@ -79,9 +76,9 @@ def evaluate_code(now: Network, purpose: str, part: float, ask: Asker, method: V
     tables = {"accuracy": accuracy, "beyond_the_busiest": beyond, "hits": hits}
     if purpose == REVIEW:
         tables["change_by_change"] = _change_by_change(now, taken)
-    count, later = details.height // hits.height, (taken["created"] >= starts[0]).sum()
+    count, later = details.height // hits.height, (taken["created"] >= first).sum()
     summary = [
-        f"Judged on {counted(count, noun)} from {starts[0]:%Y-%m-%d} on, of {later:,} that had a"
+        f"Judged on {counted(count, noun)} from {first:%Y-%m-%d} on, of {later:,} that had a"
         f" {doer}. Neither of the two busiest people took {rare.height // hits.height:,} of them.",
         f"To find who will {verb} it, {verdict(accuracy, 'mrr')}",
     ]

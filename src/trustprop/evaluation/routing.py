@@ -16,7 +16,7 @@ from trustprop.base.notes import counted
 from trustprop.base.progress import step
 from trustprop.evaluation.metrics import places
 from trustprop.evaluation.report import Report, beside, leads, verdict
-from trustprop.evaluation.trials import Asker, Split, caveats, cut_at, cut_time
+from trustprop.evaluation.trials import Asker, Split, caveats, cut_at, windows
 from trustprop.index.corpus import Corpus
 from trustprop.index.thread_index import tfidf
 from trustprop.model.dataset import Dataset
@@ -29,7 +29,6 @@ from trustprop.trust.routing.questions import Questions, tag_names, tag_rows
 from trustprop.trust.routing.router import fit_router, routed
 from trustprop.trust.text import Text
 
-WINDOWS = 5
 _MOST_QUESTIONS = 2_000  # per window; a larger window is sampled evenly
 _RECENT_DAYS = 30
 _TOPIC_FREE_FORMS = {
@@ -53,10 +52,11 @@ def evaluate_routing(
 ) -> Report:
     """Split the later questions into five windows, and route each from the history before it."""
     dataset, seed = now.dataset, now.settings.seed
-    starts = sorted({cut_time(dataset, part + (1 - part) * n / WINDOWS) for n in range(WINDOWS)})
+    periods = windows(dataset, part)
+    first, _ = periods[0]
     frames, baselines, unanswered = [], {}, 0
-    with step("Routing the later questions", len(starts)) as advance:
-        for start, end in zip(starts, [*starts[1:], datetime.max], strict=True):
+    with step("Routing the later questions", len(periods)) as advance:
+        for start, end in periods:
             window = Window(dataset, cut_at(now, start), end)
             unanswered += window.unanswered
             if len(window.asked):
@@ -67,7 +67,7 @@ def evaluate_routing(
                 frames += [window.judge(name, scores) for name, scores in every.items()]
             advance(1)
     if not frames:
-        raise InputError(f"No known person answers a question asked after {starts[0]:%Y-%m-%d}.")
+        raise InputError(f"No known person answers a question asked after {first:%Y-%m-%d}.")
     details = pl.concat(frames)
     accuracy = leads(details, "mrr", baselines, seed)
     hits = [
@@ -77,7 +77,7 @@ def evaluate_routing(
     tables = {"accuracy": accuracy, "hits": pl.DataFrame(hits, ["method", *_HITS], orient="row")}
     questions = details.height // len(hits)
     summary = [
-        f"Judged on {counted(questions, 'question')} from {starts[0]:%Y-%m-%d} on."
+        f"Judged on {counted(questions, 'question')} from {first:%Y-%m-%d} on."
         f" Another {unanswered:,} had no answer from anyone who had answered before.",
         f"To find who will answer, {verdict(accuracy, 'mrr')}",
         *caveats(dataset),

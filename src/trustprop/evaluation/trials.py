@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -25,6 +26,7 @@ Asker = Callable[[Subject, Network], Query]
 """The query for a subject, with the user's seeds numbered as in the network."""
 
 TOPICS = 25
+_WINDOWS = 5
 _LEAST_PEOPLE = 3
 _MOST_RIVALS = 100  # in one thread, since their pairs grow as the square
 
@@ -56,6 +58,15 @@ def cut_time(dataset: Dataset, part: float, among: pl.Expr | bool = True) -> dat
     if asked.is_empty():
         raise InputError("This experiment needs questions with dates, and the data has none.")
     return asked.dt.truncate("1d")[min(int(part * len(asked)), len(asked) - 1)]
+
+
+def windows(
+    dataset: Dataset, part: float, among: pl.Expr | bool = True
+) -> list[tuple[datetime, datetime]]:
+    """The start and end of up to five periods that share the questions after `cut_time`."""
+    parts = (part + (1 - part) * n / _WINDOWS for n in range(_WINDOWS))
+    starts = sorted({cut_time(dataset, each, among) for each in parts})
+    return list(pairwise([*starts, datetime.max]))
 
 
 def cut_at(now: Network, time: datetime) -> Split:

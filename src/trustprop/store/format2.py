@@ -14,9 +14,12 @@ _SAME_DAY_FROM = 8  # o'clock, UTC
 
 def migrated(saved: Saved, version: int) -> Records:
     """Upgrade records of an older `Records.VERSION`. Before version 4 they had no containers."""
+    if version >= 4:  # the other tables are as they were, and are checked only when used
+        older = Records.load(saved)
+        added = {name: Records.of().tables[name] for name in SCHEMAS.keys() - set(saved.tables)}
+        widened = {name: conform(name, older.tables[name]) for name in ("posts", "accounts")}
+        return older.replace(**added, **widened)
     tables = {name: conform(name, rows) for name, rows in saved.tables.items()}
-    if version >= 4:
-        return Records.of(**tables).counting(saved.values["dropped"])
     origins = tables["origins"].collect()
 
     def is_on(platform: str) -> pl.Expr:

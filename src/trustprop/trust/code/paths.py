@@ -7,14 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-import numpy as np
 import polars as pl
 
 from trustprop.base.arrays import Floats, maxima
 from trustprop.base.errors import InputError, not_found, quoted
 from trustprop.base.notes import listed, note, warn
 from trustprop.index.paths import PathIndex
-from trustprop.model.paths import ROUTINE, matching, within_folders
+from trustprop.model.paths import matching, within_folders
 from trustprop.ranking.network import Network
 from trustprop.ranking.subject import Match, Subject
 from trustprop.trust.standing import path_index
@@ -136,10 +135,11 @@ class Paths(Subject):
     def match(self, network: Network, credit: Floats | None = None) -> Match:
         index, thread = path_index(network), network.dataset.posts["thread"].to_numpy()
         files = pl.concat(files_meant(index, self.paths).values())
-        cells = index.cells.filter(pl.col("path").is_in(files.implode()))
-        weight = cells["weight"].to_numpy()
+        is_inside = pl.col("path").is_in(files.implode())
+        cells = index.cells.filter(is_inside)
         if not cells["is_generated"].all():
-            weight = weight * np.where(cells["is_generated"], ROUTINE, 1)
+            cells = index.weighed.filter(is_inside)
+        weight = cells["weight"].to_numpy()
         weights = maxima(cells["thread"].to_numpy(), weight, thread.max(initial=0) + 1)[thread]
         return Match(weights, sharper=weights)
 

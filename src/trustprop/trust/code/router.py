@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from trustprop.base.arrays import NOBODY, Floats, Ints, days_of
+from trustprop.base.arrays import NOBODY, Floats, days_of
 from trustprop.base.fitted import Fitted
 from trustprop.base.notes import quiet
 from trustprop.base.progress import step
@@ -16,7 +16,7 @@ from trustprop.ranking.network import Network, Stage
 from trustprop.trust.code.places import FILE, FOLDER, NAMES, TREE
 from trustprop.trust.code.signals import ANY, ASKER, TAGS, TEXT, Signal, WorkSignals
 from trustprop.trust.code.work import FIXED, REPLIED, REVIEWED, WROTE, own_work
-from trustprop.trust.routing.chances import NAMED, Lesson, capped, chances, tuned
+from trustprop.trust.routing.chances import Lesson, capped, chances, offsets_of, tuned
 from trustprop.trust.routing.questions import Questions
 from trustprop.trust.routing.router import latest
 from trustprop.trust.standing import path_index
@@ -106,14 +106,9 @@ def chances_of(
     """For each question, every candidate's chance. See `WorkSignals` for `days`."""
     habits = np.zeros((0, len(signals.people)))
     for some, values in signals(list(WEIGHTS[purpose]), questions, days):
-        found = chances(habits, values, _offsets(signals.people, some), weights)
+        found = chances(habits, values, offsets_of(signals.people, some), weights)
         found = capped(found, signals.witnessed)
         yield from found / np.maximum(found.sum(axis=1, keepdims=True), 1e-300)
-
-
-def _offsets(people: Ints, questions: Questions) -> Floats:
-    named = NAMED * questions.named[:, people].toarray()
-    return np.where(people == questions.asker[:, None], -np.inf, named)
 
 
 def cases(network: Network, work: pl.DataFrame, purpose: str) -> pl.DataFrame:
@@ -165,7 +160,7 @@ def _lesson(network: Network, work: pl.DataFrame, purpose: str, lag: int) -> Les
     answered = np.zeros((asked.height, len(people)))
     cells = (hits["row"], np.searchsorted(people, hits["author"]))
     np.maximum.at(answered, cells, hits["weight"].to_numpy())
-    offsets = _offsets(people, questions)
+    offsets = offsets_of(people, questions)
     answered *= (matches.max(axis=0) > 0) & (offsets > -np.inf)  # nobody foresees a newcomer
     answered /= np.maximum(answered.sum(axis=1, keepdims=True), 1)
     return Lesson(np.zeros((0, len(people))), matches, offsets, answered)

@@ -24,6 +24,12 @@ def work_in(network: Network, book: Ledger) -> pl.DataFrame:
     The other columns are `author`, `venue`, `record`, `created`, `weight`, `is_claimed`, and the
     author's `witnessed` answers.
     """
+    if book is own_ledger(network):
+        return network.remembered("work", lambda: _backed(network, book))
+    return _backed(network, book)
+
+
+def _backed(network: Network, book: Ledger) -> pl.DataFrame:
     is_review = pl.col("is_change") & ~pl.col("is_contribution") & ~pl.col("is_sign_off")
     brief = pl.when(is_review, pl.col("score") >= 0).then(_BRIEF_REVIEW)
     weight = pl.col("backing") * pl.col("heeded") * pl.max_horizontal("substance", brief)
@@ -34,7 +40,7 @@ def work_in(network: Network, book: Ledger) -> pl.DataFrame:
 
 
 def own_work(network: Network) -> pl.DataFrame:
-    return network.remembered("work", lambda: work_in(network, own_ledger(network)))
+    return work_in(network, own_ledger(network))
 
 
 def plain_work(network: Network) -> pl.DataFrame:

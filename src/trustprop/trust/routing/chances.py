@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from trustprop.base.arrays import Floats
+from trustprop.base.arrays import Floats, Ints
+from trustprop.trust.routing.questions import Questions
 from trustprop.trust.witnesses import WELL_KNOWN
 
-NAMED = np.log(10)
-"""Added to the log odds of someone whom the question mentions."""
-
+_NAMED = np.log(10)  # someone whom the question mentions is this much likelier to answer
 _CAPPING_ROUNDS = 3  # lowering some scores lowers the total, and with it the others' limits
 _MOST_WEIGHT = 1.5  # so that no signal dominates
 
@@ -23,6 +22,12 @@ class Lesson:
     matches: Floats
     offsets: Floats
     answered: Floats
+
+
+def offsets_of(people: Ints, questions: Questions) -> Floats:
+    """Log odds, as questions × candidates, that favour whoever is named and rule out the asker."""
+    named = _NAMED * questions.named[:, people].toarray()
+    return np.where(people == questions.asker[:, None], -np.inf, named)
 
 
 def chances(habits: Floats, matches: Floats, offsets: Floats, weights: Floats) -> Floats:

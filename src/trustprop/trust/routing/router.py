@@ -16,7 +16,7 @@ from trustprop.ranking.method import Query
 from trustprop.ranking.network import Network, Stage, has_answers
 from trustprop.trust.ledger import Ledger
 from trustprop.trust.method import Vouched
-from trustprop.trust.routing.chances import NAMED, Lesson, capped, chances, tuned
+from trustprop.trust.routing.chances import Lesson, capped, chances, offsets_of, tuned
 from trustprop.trust.routing.questions import Questions, tag_rows
 from trustprop.trust.routing.signals import (
     SIGNALS,
@@ -123,12 +123,16 @@ def fit_router(network: Network) -> RouterFit:
 
 
 def latest(network: Network) -> Network:
-    """The network cut to its latest _MOST_POSTS posts, if it has more."""
+    """The network cut to its latest _MOST_POSTS posts, if it has more. Both routers use it."""
     times = network.dataset.cleaned.tables["posts"].select("created").collect()["created"]
     if times.count() <= _MOST_POSTS:
         return network
-    records = since(network.dataset.records, times.top_k(_MOST_POSTS).sort()[0])
-    return Network(clean(records, replace(network.settings, min_posts=0)), network.settings)
+
+    def cut() -> Network:
+        records = since(network.dataset.records, times.top_k(_MOST_POSTS).sort()[0])
+        return Network(clean(records, replace(network.settings, min_posts=0)), network.settings)
+
+    return network.remembered("latest posts", cut)
 
 
 def _lessons(network: Network) -> Iterator[Lesson]:
@@ -175,8 +179,7 @@ def _lesson(
 
 
 def _offsets(signals: Signals, questions: Questions) -> Floats:
-    offsets = np.log(signals.activity) + NAMED * questions.named[:, signals.people].toarray()
-    return np.where(signals.people == questions.asker[:, None], -np.inf, offsets)
+    return np.log(signals.activity) + offsets_of(signals.people, questions)
 
 
 ROUTER: Stage[RouterFit] = Stage(
