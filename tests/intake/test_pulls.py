@@ -96,6 +96,18 @@ def test_a_merge_names_the_fork_of_a_pull_request_that_the_data_lacks(sources, t
     assert "uma" not in str(both.records.posts.select("landed_as").collect().rows())
 
 
+@pytest.mark.parametrize(("role", "written"), [("CONTRIBUTOR", 16), ("MEMBER", None)])
+def test_an_outsider_cannot_take_an_address_by_forging_it(tmp_path, role, written):
+    clone, pulls = Clone(tmp_path / "clone"), []
+    for number in range(100, 116):  # pull requests that the backup lacks
+        clone.commit("boss", "core/hub.c", message=f"Oil the hub (#{number})")
+    for number in range(1, 6):
+        facts = {"merge_commit_sha": clone.commit("boss", "bell.c"), "author_association": role}
+        pulls.append(pull(number, "zoe", merger="omar", **facts))
+    found = changes([clone.path, save(tmp_path / "backup", *pulls)], "core")
+    assert found == ({"Boss": written} if written else {"zoe": 16})
+
+
 def test_names_are_proposed_across_platforms_but_not_within_one(sources, write):
     table = "id,parent,author,name\n1,,a,Ines Roth\n2,1,b,Jo Bell\n3,1,c,Jo Bell\n"
     found = trustprop.aliases([sources[0], write("posts.csv", table)])

@@ -21,6 +21,8 @@ LONGEST_TEXT = 4_000
 """Characters that are kept of a post's text."""
 
 ROLES = ("owner", "admin", "moderator", "member", "collaborator", "contributor", "none")
+TEAM = ("owner", "admin", "member", "collaborator")
+"""The roles of those who run a project."""
 
 SCHEMAS: dict[str, dict[str, Any]] = {
     # A dump's site or a forum: a place within which the ids of posts and accounts are unique.

@@ -5,16 +5,20 @@ import polars as pl
 from trustprop.model.marks import IN_GIT, fork_keys
 from trustprop.model.records import ERASED
 
-# Anyone can put another's address on a commit of their own. So their pull requests must hold this
-# part of the address's commits, or be this many.
-_LEAST_PART, _ENOUGH_PULLS = 0.25, 5
+# Anyone can put another's address on a commit of their own. So an opener's pull requests must hold
+# this part of all the address's commits, and a forger cannot gain much more than they wrote.
+_LEAST_PART = 0.25
+_ENOUGH_PULLS = 5  # for an opener who has no need to forge it
 
 
-def openers(found: pl.DataFrame, commits: pl.DataFrame, accounts: pl.DataFrame) -> pl.DataFrame:
+def openers(
+    found: pl.DataFrame, commits: pl.DataFrame, accounts: pl.DataFrame, team: pl.Series
+) -> pl.DataFrame:
     """An address is the opener's if most pull requests that hold only its commits are theirs.
 
     Where the data lacks a pull request, its merge may still name the fork that it came from.
-    `found` are those of the `commits` that have a `pull`, with its `opener`.
+    `found` are those of the `commits` that have a `pull`, with its `opener`. Less will do for an
+    opener on the `team`, who could push anything anyway, or one whom the address itself names.
     """
     key = pl.element().str
     others = commits.join(found, ["origin", "thread"], "anti").with_columns(
@@ -33,9 +37,14 @@ def openers(found: pl.DataFrame, commits: pl.DataFrame, accounts: pl.DataFrame) 
     )
     # A commit that came by an unknown pull request speaks neither for nor against anyone.
     telling = pl.concat([proven["account"], others.filter(pl.col("pull").is_null())["account"]])
-    pairs = pairs.join(telling.value_counts(name="all"), "account")
-    pulls = pl.col("pulls")
+    pairs = pairs.join(telling.value_counts(name="telling"), "account")
+    pairs = pairs.join(commits["account"].value_counts(name="all"), "account")
+    logins = accounts.select("account", pl.col("login").str.to_lowercase()).drop_nulls().unique()
+    named = logins.join(logins.rename({"account": "opener"}), "login").drop("login").unique()
+    pairs = pairs.join(named.with_columns(is_named=True), ["account", "opener"], "left")
+    is_credible = pl.col("opener").is_in(team.implode()) | pl.col("is_named").fill_null(False)
+    pulls, held = pl.col("pulls"), pl.col("commits") / _LEAST_PART
+    is_likely = (held >= pl.col("telling")) | (pulls >= _ENOUGH_PULLS)
     return pairs.filter(
-        2 * pulls > pulls.sum().over("account"),
-        (pl.col("commits") >= _LEAST_PART * pl.col("all")) | (pulls >= _ENOUGH_PULLS),
+        2 * pulls > pulls.sum().over("account"), (held >= pl.col("all")) | (is_credible & is_likely)
     ).select("account", "opener")

@@ -16,6 +16,7 @@ from trustprop.model.records import (
     ERASED,
     QUESTION,
     SCHEMAS,
+    TEAM,
     TEXTS,
     Records,
     stacked,
@@ -54,7 +55,8 @@ class Pulls:
         matches = _matches(commits, pulls)
         homes = _homes(matches, clones, stacked(sources, "origins"))
         found = _with_rebased(_best(matches.join(homes, ["origin", "home"], "semi")), commits)
-        authors = openers(found, commits, stacked(sources, "accounts"))
+        team = stacked_posts(sources).filter(pl.col("role").is_in(TEAM)).select("account").unique()
+        authors = openers(found, commits, stacked(sources, "accounts"), team.collect()["account"])
         erased = authors.filter(opener=ERASED)["account"].implode()
         is_erased = pl.col("account").is_in(erased) & (pl.col("opener") == ERASED)
         found = found.select(*_COMMIT, "pull", is_erased=is_erased)

@@ -8,13 +8,12 @@ import polars as pl
 from trustprop.base.arrays import NOBODY, Floats, Ints, sums
 from trustprop.intake.identity.accounts import identities, persons_of
 from trustprop.model.acts import MERGE
-from trustprop.model.records import MERGING
+from trustprop.model.records import MERGING, TEAM
 from trustprop.ranking.network import Network
 from trustprop.ranking.ordering import best_first
 from trustprop.ranking.pace import LONGEST_SILENCE, YEAR, paces
 from trustprop.trust.code.work import REVIEWED, WROTE
 
-_TEAM = ("owner", "admin", "member", "collaborator")
 _LONG_BREAK = timedelta(days=90)  # reviewers often come back from a shorter one
 _REGULAR = 2  # the weight of a year's reviews that makes an outsider a reviewer
 
@@ -57,7 +56,7 @@ def team(network: Network, venue: int) -> Ints | None:
             ]
         )
         mergers = mergers.filter(pl.col("created") > pl.lit(posts["created"].max()) - YEAR)
-        return np.union1d(roles.filter(pl.col("role").is_in(_TEAM))["author"], mergers["author"])
+        return np.union1d(roles.filter(pl.col("role").is_in(TEAM))["author"], mergers["author"])
 
     return network.remembered(("team", venue), work_out)
 
