@@ -8,6 +8,7 @@ from typing import NamedTuple
 import polars as pl
 
 from trustprop.base.arrays import NOBODY
+from trustprop.base.notes import joined
 from trustprop.model.dataset import IS_WRITTEN
 from trustprop.ranking.network import Network
 from trustprop.trust.standing import own_ledger
@@ -100,9 +101,7 @@ class Scene:
         return self.network.labels.topics["topic"][number]
 
     def names(self, people: Iterable[int]) -> str:
-        """These people's names as a phrase, such as "Ada, Bo and Cy"."""
-        *others, last = (self.dataset.persons["name"][person] for person in people)
-        return f"{', '.join(others)} and {last}" if others else last
+        return joined([self.dataset.persons["name"][int(person)] for person in people])
 
 
 def part_of(part: int, whole: int) -> str:

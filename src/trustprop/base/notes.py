@@ -1,7 +1,7 @@
 """What a job has to say beside its result: dropped rows, warnings, and the seeds that it chose."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -55,6 +55,12 @@ def warn(text: str) -> None:
 def counted(count: int, noun: str) -> str:
     """As in "1 pair" and "1,200 pairs"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def joined(names: Sequence[str]) -> str:
+    """As in "Ada, Bo and Cy"."""
+    *others, last = names
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def listed(names: list[str]) -> str:

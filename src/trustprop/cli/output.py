@@ -29,6 +29,12 @@ _BELOW = (
 )
 # The columns that are left out first. After these, the last column goes.
 _SPARE = (["quality_low", "quality_high"], ["low_name", "high_name"], ["percentile"], ["accepted"])
+_SPARE_IF_WAITING = (
+    ["score", "answers", "accepted", "last_active", "asked", "requested"],
+    ["person"],
+    ["kind"],
+    ["waiting_for"],
+)
 _LEAST_COLUMNS = 4
 _KEY_COLUMNS = 2  # the first text columns, which each piece of a divided table repeats
 _SHORTENED, _LONGEST = ("name", "topic"), 40  # one long name must not push out other columns
@@ -127,6 +133,12 @@ def _spare(rows: pl.DataFrame, shown: list[str], is_whole: bool) -> list[str]:
     if "topic" in shown and rows["topic"].n_unique() == 1:
         repeated.append(["topic"])
     spare = [] if is_whole else [*filter(None, [empty]), *repeated, *_SPARE]
+    if "waiting_for" in rows:
+        spare = [
+            *filter(
+                None, ([n for n in names if n in shown] for names in [empty, *_SPARE_IF_WAITING])
+            )
+        ]
     last = shown[-2:] if shown[-1].endswith("high") else shown[-1:]
     return next((names for names in spare if {*names} <= {*shown}), last)
 

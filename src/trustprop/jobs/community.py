@@ -3,8 +3,10 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from copy import copy
 from datetime import datetime
 from functools import cached_property
+from typing import Self
 
 import polars as pl
 
@@ -13,6 +15,7 @@ from trustprop.base.errors import NotFoundError
 from trustprop.base.fitted import Fitted, ModelCache, Saved
 from trustprop.intake.cleaning.steps import clean
 from trustprop.intake.identity.lookup import Lookup
+from trustprop.model.config import Config
 from trustprop.model.dataset import Cleaned, Dataset
 from trustprop.model.records import Records
 from trustprop.model.settings import Settings
@@ -42,6 +45,7 @@ class Community:
         self.sources = list(sources)
         self.opened = self._store = store  # a refitted copy keeps `opened`, but not `_store`
         self.as_of: datetime | None = None  # the cut-off, if later rows were left out
+        self.config = Config()
         self.cache = ModelCache(self._stored)
 
     def __repr__(self) -> str:
@@ -67,7 +71,16 @@ class Community:
 
     @cached_property
     def network(self) -> Network:
-        return Network(self.dataset, self.settings, self.cache)
+        return Network(self.dataset, self.settings, self.cache, self.config)
+
+    def with_config(self, config: Config) -> Self:
+        """The same community and fitted models, under another config."""
+        if config == self.config:
+            return self
+        other = copy(self)
+        other.config = config
+        vars(other).pop("network", None)
+        return other
 
     @property
     def router(self) -> RouterFit:

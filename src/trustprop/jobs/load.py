@@ -15,9 +15,11 @@ from trustprop.intake.pipeline import NOTHING, Choices, Contents, NothingFoundEr
 from trustprop.jobs.community import Community
 from trustprop.jobs.options import DataOptions, Source, given, hints_from, names
 from trustprop.model.addresses import without_addresses
-from trustprop.model.marks import Erased
+from trustprop.model.config import Config
+from trustprop.model.marks import Erased, typed_mark
 from trustprop.model.records import Records, height
 from trustprop.model.settings import Settings
+from trustprop.sources.config import DEFAULT_FILE, read_config
 from trustprop.sources.git.exports import hint_for, with_clones
 from trustprop.sources.groups import grouped
 from trustprop.sources.platforms import on_live_site
@@ -41,21 +43,43 @@ def load_without(
     sources: list[Any], options: Mapping[str, Any], erased: Erased = _NOBODY
 ) -> Community:
     """As `load`, but also leave out the `erased`: those excluded from a store being replaced."""
+    is_loaded = len(sources) == 1 and isinstance(sources[0], Community)
+    config = None if is_loaded and "config" not in options else config_from(options)
     if len(sources) == 1 and is_built(source := sources[0]):
         old = source if isinstance(source, Community) else open_store(Path(source).expanduser())
         held = Contents(old.records, old.settings, old.sources)
-        return taken_in(held, choices_from(options, held, erased), old=old) or old
+        if not is_loaded and _under(config, old.settings) != old.settings:
+            note(
+                "The store was built with other bots or ignored labels, so it is fitted again in"
+                " memory. To spare that, `update` it with `config=`."
+            )
+        changed = taken_in(held, choices_from(options, config, held, erased), old=old)
+        return (changed or old).with_config(config or old.config)
     held = before_reading(sources, options)
     hints = hints_from(options)
     found = read_groups(list(grouped(with_clones(sources, hints), is_store)), hints)
     try:
-        community = taken_in(held, choices_from(options, held, erased), found)
+        community = taken_in(held, choices_from(options, config, held, erased), found)
     except NothingFoundError as error:
         raise InputError(f"{error}{hint_for(sources)}") from None
     assert community
     _check_something_kept(community)
     report_reading(community)
-    return community
+    return community.with_config(config or Config())
+
+
+def config_from(options: Mapping[str, Any]) -> Config | None:
+    if "config" in options:
+        return read_config(Path(options["config"]).expanduser())
+    return read_config(DEFAULT_FILE) if DEFAULT_FILE.is_file() else None
+
+
+def _under(config: Config | None, settings: Settings) -> Settings:
+    """The settings, with the config's part in them. Without a config, a store keeps what it has."""
+    if config is None:
+        return settings
+    bots, labels = sorted(set(map(typed_mark, config.bots))), sorted(set(config.ignore_labels))
+    return replace(settings, bots=bots, ignored_labels=labels)
 
 
 def taken_in(
@@ -80,9 +104,11 @@ def before_reading(sources: list[Any], options: Mapping[str, Any]) -> Contents:
     )
 
 
-def choices_from(options: Mapping[str, Any], held: Contents, erased: Erased = _NOBODY) -> Choices:
+def choices_from(
+    options: Mapping[str, Any], config: Config | None, held: Contents, erased: Erased = _NOBODY
+) -> Choices:
     """Check the options and read their tables, so that a typo is found before a long read."""
-    hints, settings = hints_from(options), held.settings
+    hints, settings = hints_from(options), _under(config, held.settings)
     for name in ("levels", "unknown"):
         if name in options and _as_read(hints)[name] != _as_read(settings)[name]:
             raise InputError(

@@ -54,6 +54,10 @@ class DataOptions(TypedDict, total=False):
         str | date | None,
         Option("DATE", "Use only what came before this date, such as 2021-03-04.", is_remote=True),
     ]
+    config: Annotated[
+        Location | None,
+        Option("FILE", "The team, holidays, caps and more. Default trustprop.toml, if it exists."),
+    ]
     topic_by: Annotated[str | None, Option("tag|site", "What labels a post. Guessed by default.")]
     documents: Annotated[str | None, Option("post|person", "Labeled LDA's unit. Default post.")]
     min_posts: Annotated[int | None, Option("N", "Keep only people with N posts in some topic.")]

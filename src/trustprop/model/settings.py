@@ -10,6 +10,8 @@ from trustprop.model.marks import Erased
 
 @dataclass(frozen=True)
 class Settings:
+    """`bots` are the marks of their names, and `ignored_labels` are patterns. See `Config`."""
+
     topic_by: str | None = None
     documents: str = "post"
     min_posts: int = 0
@@ -18,6 +20,8 @@ class Settings:
     unknown: str | None = None
     neutral: float | None = None
     seed: int = 0
+    bots: list[str] = field(default_factory=list)
+    ignored_labels: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         if self.topic_by is not None:

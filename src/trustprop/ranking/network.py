@@ -20,9 +20,11 @@ from trustprop.index.updating import has_stale_names, updated_labels, updated_to
 from trustprop.intake.cleaning.steps import clean
 from trustprop.intake.past import before
 from trustprop.model.changes import Changes
+from trustprop.model.config import Config
 from trustprop.model.dataset import Dataset
 from trustprop.model.settings import Settings
 from trustprop.ranking.neutral import guess_neutral
+from trustprop.ranking.roster import Roster
 
 
 class Network:
@@ -31,10 +33,12 @@ class Network:
         dataset: Dataset,
         settings: Settings,
         cache: ModelCache | None = None,
+        config: Config | None = None,
     ) -> None:
         self.dataset = dataset
         self.settings = settings
         self.cache = cache or ModelCache()
+        self._config = config or Config()
         self.size = len(dataset.people)
         self.remembered = self.cache.remembered
 
@@ -74,6 +78,11 @@ class Network:
         with step("Counting words"):
             posts = self.dataset.posts["record"]
             return Corpus.of(self.dataset.recorded("words", posts))
+
+    @cached_property
+    def roster(self) -> Roster:
+        """Networks with other rosters may share the cache, so nothing `remembered` depends on it."""
+        return Roster(self.dataset, self._config)
 
     @cached_property
     def neutral(self) -> float:

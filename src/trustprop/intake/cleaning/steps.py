@@ -7,7 +7,7 @@ import polars as pl
 
 from trustprop.base.errors import InputError
 from trustprop.intake.cleaning import numbering
-from trustprop.intake.cleaning.automatic import automatic_replies
+from trustprop.intake.cleaning.automatic import automatic_replies, without_bots
 from trustprop.intake.cleaning.commits import each_part_once, in_pull_requests
 from trustprop.intake.cleaning.shards import InMemory, Shard, Shards
 from trustprop.intake.cleaning.stray_dates import STRAY, Span
@@ -46,10 +46,12 @@ def run_cleaning(shards: Shards, settings: Settings, dropped: Dropped) -> Cleane
     """Run every cleaning step. `dropped` counts the rows that reading and merging left out."""
     merged, span = shards.once("Linking accounts", _identify)
     taggings, lost_acts = zip(
-        *shards.each("Linking people and posts", partial(_link, span)), strict=True
+        *shards.each("Linking people and posts", partial(_link, span, settings)), strict=True
     )
     venues = venues_from(pl.concat(taggings), settings)
-    found = shards.each("Joining answers to askers", partial(_thread, venues), ("linked", "thread"))
+    found = shards.each(
+        "Joining answers to askers", partial(_thread, venues, settings), ("linked", "thread")
+    )
     heights, labelled, lost_posts = zip(*found, strict=True)
     kept, lost = "threaded", [*lost_acts, *lost_posts]
     if settings.min_posts > 1:
@@ -71,7 +73,7 @@ def _identify(whole: Shard) -> tuple[Counter[str], Span]:
     return found.merged, Span.of(whole.records)
 
 
-def _link(span: Span, shard: Shard) -> tuple[pl.DataFrame, Dropped]:
+def _link(span: Span, settings: Settings, shard: Shard) -> tuple[pl.DataFrame, Dropped]:
     """Put people in place of accounts, and give each reply a parent."""
     records, people, dropped = shard.records, shard["identities"], Dropped()
     if span.bounds:
@@ -92,8 +94,10 @@ def _link(span: Span, shard: Shard) -> tuple[pl.DataFrame, Dropped]:
     is_wordless = (pl.col("length").fill_null(0) == 0) & ~on_live_site(records.origins)
     posts = posts.with_columns(is_sign_off=is_wordless & ~pl.col("is_contribution"))
     posts = with_parents(in_pull_requests(posts), records.posts.select("title"))
-    shard["linked"] = posts = posts.drop("account", "kind", "thread", "references", "seen")
     acts = records.acts.with_columns(persons_of(pl.col("giver", "taker"), people))
+    if settings.bots:
+        posts, acts = without_bots(posts, collected(acts), people, settings.bots, dropped)
+    shard["linked"] = posts = posts.drop("account", "kind", "thread", "references", "seen")
     shard["standing"] = _standing_ratings(collected(ratings_in(acts)), dropped)
     shard["acts"] = _standing_acts(collected(acts.filter(pl.col("kind") != RATING)), posts, dropped)
     return tagging_of(posts, records), dropped
@@ -123,7 +127,7 @@ def _standing_acts(acts: pl.DataFrame, posts: pl.DataFrame, dropped: Dropped) ->
     return dropped.keep(acts, is_latest, "repeated act").drop("origin", "post", "author")
 
 
-def _thread(venues: pl.DataFrame, shard: Shard) -> tuple[int, bool, Dropped]:
+def _thread(venues: pl.DataFrame, settings: Settings, shard: Shard) -> tuple[int, bool, Dropped]:
     """Drop removed and orphaned posts. Give the rest their thread's asker, labels and venue."""
     posts, dropped = shard["linked"], Dropped()
     top = threads(posts)
@@ -138,6 +142,9 @@ def _thread(venues: pl.DataFrame, shard: Shard) -> tuple[int, bool, Dropped]:
         labels = pl.when(pl.col("venue").is_in(by_site.implode())).then(sites).otherwise(labels)
     if names := dict(shard.records.topic_names.collect().rows()):
         labels = labels.list.eval(pl.element().replace(names))
+    if settings.ignored_labels:
+        ignored = "|".join(map(pl.escape_regex, settings.ignored_labels)).replace(r"\*", ".*")
+        labels = labels.list.filter(~pl.element().str.contains(f"(?i)^(?:{ignored})$"))
     posts = posts.with_columns(
         thread=question["record"],
         venue=pl.col("venue").gather(top),

@@ -1,8 +1,8 @@
 """Routing a batch of questions, each for its own purpose: an answer, a review or a fix."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -12,8 +12,10 @@ from trustprop.base.arrays import Floats, Ints
 from trustprop.base.errors import InputError
 from trustprop.base.notes import note, warn
 from trustprop.base.progress import step
+from trustprop.index.passages import closest_passages
 from trustprop.jobs.options import Source
 from trustprop.jobs.request import AnswersRequest
+from trustprop.trust.citing import own_words
 from trustprop.trust.code.paths import note_missing_files
 from trustprop.trust.code.people import is_wordless
 from trustprop.trust.code.reasons import Reasons
@@ -23,10 +25,13 @@ from trustprop.trust.code.work import work_in
 from trustprop.trust.routing.questions import Questions
 from trustprop.trust.routing.reasons import Closest
 from trustprop.trust.routing.router import Routed, routed
-from trustprop.trust.standing import path_index
+from trustprop.trust.standing import path_index, thread_index
 
 ANSWER = "answer"
 PURPOSES = (ANSWER, REVIEW, FIX)
+
+Choice = Callable[[int, Floats], Ints]
+"""Picks people, given a question's row and everyone's scores for it."""
 
 
 @dataclass(frozen=True)
@@ -86,7 +91,8 @@ class Routing(AnswersRequest):
         """For each question, everyone's `scores` with what their reasons are made of."""
         with step("Routing", len(batch.rows)) as advance:
             for found in self._routed(batch):
-                yield found
+                scores = found.scores * self.network.roster.is_available
+                yield replace(found, scores=scores / (scores.sum() or 1))
                 advance(1)
 
     def _routed(self, batch: Batch) -> Iterator[Routed | Suggested]:
@@ -102,17 +108,39 @@ class Routing(AnswersRequest):
     def _work(self) -> pl.DataFrame:
         return work_in(self.network, self.method.ledger(self._query))
 
-    def rows(self, batches: list[Batch], choose: Callable[[int, Floats], Ints]) -> pl.DataFrame:
-        """A row for each person whom `choose` picks. `question` is a row of those asked."""
-        found = [self._rows(batch, choose) for batch in batches]
+    def candidates(
+        self, batches: list[Batch], choose: Choice, offers_others: bool = True
+    ) -> pl.DataFrame:
+        """For each person whom `choose` picks: the `question`'s row among those asked, their
+        `number` and `score`, and the columns of `Closest.rows`."""
+        found = [self._candidates(batch, choose, offers_others) for batch in batches]
         return pl.concat(found).sort("question", maintain_order=True)
 
-    def _rows(self, batch: Batch, choose: Callable[[int, Floats], Ints]) -> pl.DataFrame:
+    def described(self, batches: list[Batch], rows: pl.DataFrame) -> pl.DataFrame:
+        """Some of the `candidates` as users see them, with a quotation from each cited post."""
+        dataset, stems = self.network.dataset, thread_index(self.network).stems["stem"]
+        vectors = {row: (b.questions, n) for b in batches for n, row in enumerate(b.rows.tolist())}
+
+        @cache
+        def weights(row: int) -> dict[str, float]:
+            questions, number = vectors[row]
+            words = questions.words[number : number + 1]
+            return dict(zip(stems.gather(words.indices), words.data, strict=True))
+
+        return rows.select(
+            "question",
+            *self.listed(rows["number"].to_numpy(), rows["score"].to_numpy()),
+            "reason",
+            dataset.links(rows["record"]),
+            closest_passages(own_words(dataset, rows["record"]), [*map(weights, rows["question"])]),
+        )
+
+    def _candidates(self, batch: Batch, choose: Choice, offers_others: bool) -> pl.DataFrame:
         reasons: Any  # each kind takes what its own router finds
         if batch.purpose == ANSWER:
             reasons = Closest(self.network, self.method.ledger(self._query))
         else:
-            reasons = Reasons(self.network, batch.purpose)
+            reasons = Reasons(self.network, batch.purpose, offers_others)
             if batch.questions.paths.list.len().sum():
                 note_missing_files(self.network)
         scores: list[Floats] = [np.zeros(0)]
@@ -130,6 +158,9 @@ class Routing(AnswersRequest):
                 )
             else:
                 warn(f"No earlier change is close to {which}, so recent work mostly decides.")
-        numbers = np.repeat(batch.rows, [len(some) for some in people[1:]])
-        listed = self.listed(np.concatenate(people), np.concatenate(scores))
-        return pl.DataFrame({"question": numbers}).with_columns(*listed, *reasons.columns())
+        questions = np.repeat(batch.rows, [len(some) for some in people[1:]])
+        return reasons.rows().with_columns(
+            question=pl.Series(questions, dtype=pl.UInt32),
+            number=pl.Series(np.concatenate(people), dtype=pl.Int32),
+            score=pl.Series(np.concatenate(scores)),
+        )

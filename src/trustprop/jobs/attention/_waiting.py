@@ -1,64 +1,147 @@
-"""Sharing out the community's own open questions and changes."""
+"""Sharing out what waits for the community."""
+
+from datetime import timedelta
 
 import numpy as np
 import polars as pl
 
 from trustprop.attention.scene import Scene
 from trustprop.attention.silence import still_around
+from trustprop.attention.waiting.requested import Requested
+from trustprop.attention.waiting.turns import Turns, is_live
+from trustprop.base.arrays import NOBODY, Floats, Ints
 from trustprop.base.notes import counted, note, warn
 from trustprop.jobs.attention._routing import Routing
-from trustprop.model.questions import open_questions
-from trustprop.model.venues import by_venue
+from trustprop.model.dataset import Dataset
+from trustprop.model.records import TIME
 from trustprop.ranking.network import Network
+from trustprop.ranking.ordering import best_first
 from trustprop.trust.code.router import REVIEW
 from trustprop.trust.routing.assignment import assigned
 
+PER_PERSON = 3
 
-def route_open(
-    routing: Routing, purpose: str | None, days: int, per_person: int, top: int
+_CANDIDATES = 20
+# Besides the first choice, someone suits an item if they have this part of that person's score:
+_IF_CLOSE = 1 / 20  # with work of their own that is close to it
+_IF_NOBODY_IS = 1 / 4  # where not even the first choice has any
+_TIER = timedelta(days=14)  # each fortnight is shared out before the one before it
+
+
+def route_waiting(
+    routing: Routing, purpose: str | None, days: int | None, per_person: int | None, top: int
 ) -> pl.DataFrame:
-    """A question that is left unassigned has a row without a person."""
-    network, dataset = routing.network, routing.network.dataset
-    asked = open_questions(dataset)
-    asked = _recent(network, asked.filter(is_change=purpose == REVIEW) if purpose else asked, days)
-    records, batches = asked["record"], routing.posted(asked, purpose)
-    is_around = {venue: still_around(Scene(network, venue=venue)) for venue in set(asked["venue"])}
-    scores = (
-        found.scores * is_around[venue]
-        for batch in batches
-        for found, venue in zip(routing.scored(batch), batch.questions.venue, strict=True)
-    )
-    order = np.concatenate([batch.rows for batch in batches])
-    chosen = dict(zip(order, assigned(scores, per_person, top or network.size), strict=True))
-    if left := sum(not len(people) for people in chosen.values()):
-        warn(
-            f"Nobody who is still around is left for {counted(left, 'question')}. Try a higher"
-            " `per_person=`."
-        )
-    about = pl.DataFrame(
-        {
-            "id": dataset.recorded("id", records),
-            "title": dataset.recorded("title", records),
-            "asked": asked["created"].dt.date(),
-            "question_link": dataset.links(records),
-        }
-    )
-    rows = routing.rows(batches, lambda row, _: chosen[row])
-    found = about.with_row_index("question").join(
-        rows.cast({"question": pl.UInt32}), "question", "left", maintain_order="left_right"
-    )
-    return found.with_columns(question="id").select(*rows.columns, *about.columns[1:])
+    """An item that is left unassigned has a row without a person."""
+    network, waiting = routing.network, Turns(routing.network).waiting()
+    requested = Requested(network, waiting)
+    items = waiting.filter(is_change=purpose == REVIEW) if purpose else waiting
+    items = _live(network, items, days).with_row_index("question")
+    held = items.select("question", "thread").join(requested.standing, "thread").drop("thread")
+    batches = routing.posted(items, purpose)
+    venues, reviewers = items["venue"].to_list(), items["reviewer"].to_list()
+    is_around = {venue: still_around(Scene(network, venue=venue)) for venue in set(venues)}
+    holders = held.rows_by_key("question")
+
+    def choose(row: int, scores: Floats) -> Ints:
+        if row in holders:
+            return np.ravel(holders[row])
+        scores = scores * is_around[venues[row]]
+        best = best_first(scores, max(_CANDIDATES, top))
+        best = best[scores[best] >= _IF_CLOSE * scores.max(initial=0)]
+        reviewer = reviewers[row]
+        is_back = reviewer not in (None, NOBODY) and scores[reviewer] > 0
+        return np.r_[reviewer, best[best != reviewer]] if is_back else best
+
+    pairs = routing.candidates(batches, choose, offers_others=False)
+    pairs = pairs.join(items["question", "reviewer", "tier"], "question", maintain_order="left")
+    kept = pairs.filter(pl.col("question").is_in(list(holders)))
+    pairs = _suited(pairs.join(kept, "question", "anti", maintain_order="left"))
+    roster = network.roster
+    caps = roster.caps_or(per_person or (PER_PERSON if (cap := roster.config.cap) is None else cap))
+    chosen = assigned(pairs, caps - requested.load, top or network.size)
+    rows = pl.concat([_leading(kept, top), chosen.select(kept.columns)])
+    return _listed(network, items, routing.described(batches, rows), pairs, requested)
 
 
-def _recent(network: Network, asked: pl.DataFrame, days: int) -> pl.DataFrame:
-    waiting = [asked.clear()]
-    for venue, own in by_venue(asked).items():
-        is_recent = pl.col("created") > Scene(network, venue=venue).start(days)
-        waiting.append(own.filter(is_recent) if own["created"].count() else own)
-    recent = asked.filter(pl.col("record").is_in(pl.concat(waiting)["record"].implode()))
-    if older := asked.height - recent.height:
+def _live(network: Network, items: pl.DataFrame, days: int | None) -> pl.DataFrame:
+    """The items that have had a post lately, the latest first, each with its `tier`."""
+    ends = [scene.end for scene in Scene(network).by_venue()]
+    end = pl.lit(pl.Series(ends, dtype=TIME).gather(items["venue"]))
+    items = items.with_columns(end=end)
+    live = items.filter(is_live(pl.col("end"), days))
+    if dead := items.height - live.height:
+        silent = f"no post for over {days:,} days" if days else "no post for a long time"
         note(
-            f"Left out {counted(older, 'open question')} over {days:,} days old. `days=`"
-            " reaches further back."
+            f"Left out {counted(dead, 'waiting thread')} with {silent}. `days=` goes further back."
         )
-    return recent
+    silence = pl.col("end") - pl.col("latest")
+    tier = (silence / _TIER).floor().fill_null(np.inf)
+    return live.with_columns(tier=tier).sort(silence, "record", nulls_last=True)
+
+
+def _suited(pairs: pl.DataFrame) -> pl.DataFrame:
+    """The pairs that suit, with their `gain`. A change goes back to its reviewer, if possible."""
+    score, is_close = pl.col("score"), pl.col("is_close")
+    is_reviewer = pl.col("number").eq_missing(pl.col("reviewer"))
+    best = score.max().over("question")
+    has_no_lead = ~(is_close & (score == best)).any().over("question")
+    is_as_good = (score == best) | (has_no_lead & (score >= _IF_NOBODY_IS * best))
+    returned = "Its author has replied to them. " + pl.when(is_close).then("reason").otherwise(
+        pl.lit("")
+    )
+    return pairs.filter(is_reviewer | is_close | is_as_good).with_columns(
+        gain=pl.when(is_reviewer).then(1.0).otherwise(score / 2),
+        reason=pl.when(is_reviewer).then(returned.str.strip_chars()).otherwise("reason"),
+    )
+
+
+def _leading(kept: pl.DataFrame, top: int) -> pl.DataFrame:
+    """The `top` of those who were asked already. That is reason enough, so only close work is added."""
+    kept = kept.sort("question", "score", "number", descending=[False, True, False])
+    kept = kept.filter((pl.int_range(pl.len()).over("question") < top) | (top == 0))
+    return kept.with_columns(pl.when("is_close").then("reason"))
+
+
+def _listed(
+    network: Network,
+    items: pl.DataFrame,
+    rows: pl.DataFrame,
+    pairs: pl.DataFrame,
+    requested: Requested,
+) -> pl.DataFrame:
+    """The items with their people, the longest wait first."""
+    dataset, records = network.dataset, items["record"]
+    if left := items.height - rows["question"].n_unique():
+        warn(f"Nobody who suits and has room is left for {counted(left, 'thread')}.")
+    about = items.select(
+        title=dataset.recorded("title", records),
+        asked=pl.col("created").dt.date(),
+        question_link=dataset.links(records),
+        kind="kind",
+        waiting_for=pl.when("is_change").then(pl.lit("review")).otherwise(pl.lit("reply")),
+        since=pl.col("since").dt.date(),
+        asker=dataset.people.at(items["asker"].to_numpy())["name"],
+        channel=_channels(dataset, items),
+    )
+    best = pairs.with_columns(dataset.persons["name"].gather(pairs["number"]))
+    best = best.sort("gain", descending=True, maintain_order=True).unique("question", keep="first")
+    unmet = pl.format("{} suits it best, but has reached their cap.", "name")
+    found = (
+        about.with_columns(*items["question", "thread"], id=dataset.recorded("id", records))
+        .with_columns(began=items["since"])
+        .join(requested.told, "thread", "left")
+        .join(best.select("question", unmet=unmet), "question", "left")
+        .sort("began", "thread", nulls_last=True)
+        .join(rows, "question", "left", maintain_order="left_right")
+    )
+    nobody = pl.col("unmet").fill_null("Nobody who is around has a record that suits it.")
+    reason = pl.when(pl.col("person").is_null()).then(nobody).otherwise("reason")
+    reason = pl.concat_str("told", reason, separator=" ", ignore_nulls=True)
+    found = found.with_columns(question="id", reason=reason)
+    return found.select(*rows.columns, *about.columns, "requested")
+
+
+def _channels(dataset: Dataset, items: pl.DataFrame) -> pl.Series:
+    is_channel = dataset.venues["topics_are_channels"].gather(items["venue"])
+    topics = items.select(pl.when(is_channel).then(pl.col("topics").list.first())).to_series()
+    return dataset.topics["topic"].gather(topics)

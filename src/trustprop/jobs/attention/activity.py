@@ -6,12 +6,12 @@ from typing import Annotated, Any, Unpack
 import polars as pl
 
 from trustprop.attention.scene import Scene
+from trustprop.attention.waiting.turns import Turns, is_live
 from trustprop.base.errors import InputError
 from trustprop.jobs.job import Option, job
 from trustprop.jobs.load import load
 from trustprop.jobs.options import DAYS, DataOptions, Source
 from trustprop.model.dataset import Dataset
-from trustprop.model.questions import questions
 
 _PERIODS = (30, 90, 365)  # days
 _ENOUGH = 30  # questions or ratings in a period; with fewer, a change is mostly chance
@@ -27,8 +27,10 @@ def activity(
 ) -> pl.DataFrame:
     """A row for each of the last `periods` periods of `days` days, newest first: `start`, `end`.
 
-    With posts: the `questions`, how many were `answered` by the period's end, the median
-    `hours_to_answer`, and the `answerers`. With ratings: the `ratings`, and how many were
+    With posts: the `questions`, which include issues, changes and a chat's requests. Of those, how
+    many were `answered` or merged by the period's end, and how many were still open and
+    `unanswered`. The median `hours_to_answer`, the `answerers`, and the live threads `waiting` at
+    the end. With changes: how many were `merged`. With ratings: the `ratings`, and how many were
     `negative`. Always: the `newcomers`.
 
     By default a period is the shortest of 30, 90 and 365 days that has 30 questions or ratings.
@@ -37,8 +39,10 @@ def activity(
     dataset, scene = community.dataset, Scene(community.network)
     if scene.end is None:
         raise InputError("This needs dates, and the data has none.")
-    asked = questions(dataset)
-    times = pl.concat([asked["created"], dataset.ratings["time"]])
+    turns = Turns(community.network)
+    asked = turns.with_first_answers()
+    merges = dataset.posts.filter("is_contribution", ~pl.col("is_claimed"))["created"]
+    times = pl.concat([asked["created"] if asked.height else merges, dataset.ratings["time"]])
     busy = (each for each in _PERIODS if (times > scene.start(each)).sum() >= _ENOUGH)
     length = timedelta(days=days or next(busy, _PERIODS[-1]))
     ratings = dataset.ratings.select(created="time", author=pl.concat_list("rater", "ratee"))
@@ -49,7 +53,15 @@ def activity(
     while len(rows) < periods and (not rows or (arrivals <= end).any()):
         start = end - length
         row = {"start": start.date(), "end": end.date(), **_counts(dataset, asked, start, end)}
-        rows.append(row | {"newcomers": arrivals.is_between(start, end, "right").sum()})
+        row["newcomers"] = arrivals.is_between(start, end, "right").sum()
+        if asked.height:
+            waiting = turns.waiting(end)
+            is_new = (pl.col("created") > start) & pl.col("reviewer").is_null()
+            row["unanswered"] = waiting.filter(is_new).height
+            row["waiting"] = waiting.filter(is_live(end)).height
+        if len(merges):
+            row["merged"] = merges.is_between(start, end, "right").sum()
+        rows.append(row)
         end = start
     types = {"hours_to_answer": pl.Float64} if asked.height else None  # it may be null throughout
     return pl.DataFrame(rows, schema_overrides=types)

@@ -15,7 +15,7 @@ from trustprop.base.notes import listed, note, warn
 from trustprop.base.words import to_words
 from trustprop.jobs.attention._asked import askers_of, author_meant, thread_meant
 from trustprop.jobs.attention._routing import ANSWER, PURPOSES, Batch, Routing
-from trustprop.jobs.attention._waiting import route_open
+from trustprop.jobs.attention._waiting import route_waiting
 from trustprop.jobs.job import Option, job
 from trustprop.jobs.options import (
     DAYS,
@@ -37,8 +37,6 @@ from trustprop.trust.code.router import TITLES
 from trustprop.trust.routing.questions import Questions, with_titles
 from trustprop.trust.standing import path_index
 
-_DAYS, _PER_PERSON = 14, 3
-
 
 @job(is_served=True, hides=("active", "damping", "coverage_power", "dead_ends", "seeds_by"))
 def route(
@@ -52,17 +50,15 @@ def route(
         str | int | None, Option("N", "A thread of the data, by its number or link.")
     ] = None,
     questions: Annotated[TableSource, Option("FILE", "A posts table of several questions.")] = None,
-    unanswered: Annotated[
-        bool, Option("", "Share out the community's own open questions.")
-    ] = False,
+    unanswered: Annotated[bool, Option("", "Share out all that waits for the community.")] = False,
     for_: Annotated[
         str | None, Option("answer|review|fix", "Default review for a change, else answer.")
     ] = None,
     days: Annotated[
-        int | None, replace(DAYS, help="Only open questions this recent. Default 14.")
+        int | None, replace(DAYS, help="Only threads with a post this recent. Default 30 to 180.")
     ] = None,
     per_person: Annotated[
-        int | None, Option("N", "Open questions for each person. Default 3.", least=1)
+        int | None, Option("N", "Waiting threads for each person. Default 3.", least=1)
     ] = None,
     top: Annotated[int | None, TOP] = None,
     **options: Unpack[TrustOptions],
@@ -75,8 +71,9 @@ def route(
     `thread` of the data; or a posts table of `questions`. A question's scores sum to 1, its asker
     is never listed, and `top` is 10. Someone is wanted `for_` an answer, a review or a fix.
 
-    With `unanswered`, the open questions of the last 14 `days` are shared out, at most 3
-    `per_person` and with a `top` of 1. That adds `title`, `asked` and `question_link`.
+    With `unanswered`, all that waits for the community is shared out, the longest wait first, at
+    most 3 `per_person` and with a `top` of 1. That adds `title`, `asked`, `question_link`, `kind`,
+    `waiting_for`, `since`, `asker`, `channel` and `requested`.
     """
     top = (1 if unanswered else 10) if top is None else top
     is_typed = text is not None or path is not None
@@ -96,7 +93,7 @@ def route(
         raise InputError("`path=` goes with `for_=review` or `for_=fix`.")
     if unanswered:
         routing = Routing(source, options)
-        return route_open(routing, for_, days or _DAYS, per_person or _PER_PERSON, top)
+        return route_waiting(routing, for_, days, per_person, top)
     if thread is not None:
         routing = Routing(source, options)
         asked = thread_meant(routing.network.dataset, str(thread))
@@ -115,9 +112,9 @@ def route(
 def _best(routing: Routing, batches: list[Batch], asked: pl.DataFrame, top: int) -> pl.DataFrame:
     def best(row: int, scores: Floats) -> Ints:
         people = best_first(scores, top)
-        return people[people != asked["asker"][row]]
+        return people[(people != asked["asker"][row]) & routing.network.roster.is_available[people]]
 
-    rows = routing.rows(batches, best)
+    rows = routing.described(batches, routing.candidates(batches, best))
     if not rows["score"].to_numpy().any():
         if all(batch.purpose == ANSWER for batch in batches):
             warn("There is nobody to suggest: no trust reaches anyone else who has answered.")

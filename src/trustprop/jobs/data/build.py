@@ -14,6 +14,7 @@ from trustprop.jobs.load import (
     as_list,
     before_reading,
     choices_from,
+    config_from,
     is_built,
     load_without,
     open_store,
@@ -74,13 +75,13 @@ def _on_spark(
         raise InputError("Spark's executors cannot read standard input. Save it as a file.")
     if any(map(is_built, sources)):
         raise InputError("`engine=spark` reads files and frames, not a store or a Community.")
-    held = before_reading(sources, options)
+    held, config = before_reading(sources, options), config_from(options)
     with locked(path):
-        choices = choices_from(options, held, recorded_exclusions(path))
+        choices = choices_from(options, config, held, recorded_exclusions(path))
         with session_for(sources, session, master) as session:
             build_on_spark(session, sources, types.hints_from(options), held, choices, path)
     report_reading(community := open_store(path))
-    return community
+    return community.with_config(config or community.config)
 
 
 def _check_nothing_lost(sources: list[Any], path: Path, options: Mapping[str, Any]) -> None:

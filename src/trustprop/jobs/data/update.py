@@ -16,6 +16,7 @@ from trustprop.jobs.job import Option, job
 from trustprop.jobs.load import (
     as_list,
     choices_from,
+    config_from,
     names_of,
     open_store,
     report_reading,
@@ -58,10 +59,11 @@ def update(
         raise InputError(WOULD_CUT)
     if not (sources or refit or chosen.keys() - {"threads"}):
         raise InputError("Give the newer files, or an option such as `exclude=`.")
-    names = names_of(sources)
+    names, config = names_of(sources), config_from(chosen)
+    chosen.pop("config", None)  # it has no bearing on how files are read
     with locked(path):  # lock before reading, or one of two concurrent updates would be lost
         old = open_store(path)
-        choices = choices_from(chosen, Contents(old.records, old.settings, old.sources))
+        choices = choices_from(chosen, config, Contents(old.records, old.settings, old.sources))
         recorded = {"levels": old.settings.levels, "unknown": old.settings.unknown}
         has_dump = bool(origins_with(lambda each: each.exports_whole_sites, old.records.origins))
         hints = replace(types.hints_from(recorded | chosen), has_dump=has_dump)
@@ -72,9 +74,10 @@ def update(
         files = list(grouped([each for each in found if not isinstance(each, Clone)], is_store))
         groups, fingerprints = unread(files, known, __version__) if files else ([], known)
         is_same = not files or (known.rest and fingerprints.rest == known.rest and not groups)
-        if is_same and not (refit or chosen) and all(each.is_unchanged() for each in clones):
+        is_asked = refit or chosen or choices.settings != old.settings
+        if is_same and not is_asked and all(each.is_unchanged() for each in clones):
             note("No file has changed since the last update.")
-            return old
+            return old.with_config(config or old.config)
         newer = list(read_groups([*groups, *clones], hints))
         if sources and not any(height(rows) for each in newer for rows in each.tables.values()):
             raise nothing_found(names)
@@ -90,4 +93,4 @@ def update(
         kept = None if refit else quickly_updated(old.opened, old.network, community.network)
         fitted = [*kept, fingerprints] if kept else community.fitted()
         write_store(path, fitted, community.sources, community.settings)
-    return community
+    return community.with_config(config or old.config)

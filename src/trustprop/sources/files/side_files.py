@@ -28,7 +28,7 @@ from trustprop.sources.tables.table import Hints
 _PAPERWORK = ("readme", "license", "licence", "meta", "_success", "thumbs", "desktop")
 _NOT_DATA = (
     r"\.(md|pdf|png|jpe?g|gif|svg|html?|css|js|py|ipynb|r|sh|sql|docx?|pptx?|od[tp]|epub|torrent"
-    r"|sqlite|md5|sha\d+)$"
+    r"|sqlite|toml|md5|sha\d+)$"
     r"|[\\/](ent|rel)\.[^\\/.]+\.[^\\/]+$"  # KONECT's attributes of nodes and edges
 )
 _NAMED_AS_DATA = (

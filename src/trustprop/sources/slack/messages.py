@@ -3,7 +3,7 @@
 import html
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from textwrap import shorten
 from typing import Any, NamedTuple, Self
@@ -29,6 +29,8 @@ _NO_PRAISE = re.compile(
 _NOT_WORDS = re.compile(
     r"(?m)^(?:&gt;|>){3}(?s:.*)|^(?:&gt;|>).*|<([^<>\n]*)>|(?<!\w):[a-z0-9_+-]+:(?!\w)"
 )
+_QUOTE_MARK = re.compile(r"(?m)^(?:&gt;|>)+")
+_LINK = re.compile(r"https?://(?:[^\s/]*@)?(?:www\.)?([^\s/?#]*)\S*")
 _TITLE = 80  # characters
 
 
@@ -119,10 +121,16 @@ class Message:
 
         return _NOT_WORDS.sub(spelt, self.markup)
 
-    @property
-    def title(self) -> str:
-        """The message's first words, since Slack threads have no titles."""
-        opening = html.unescape(" ".join(self.body.split())[: 10 * _TITLE])
+    def title(self, names: Mapping[str, str]) -> str:
+        """The message's first words, since Slack threads have no titles. A link without a label
+        shows as its host. A message that only quotes is titled by the quotation."""
+        text = self.text(names)
+        text = (
+            text
+            if text.strip()
+            else replace(self, markup=_QUOTE_MARK.sub("", self.markup)).text(names)
+        )
+        opening = html.unescape(" ".join(_LINK.sub(r"\1", text).split())[: 10 * _TITLE])
         opening = re.sub(PLAIN_ADDRESS, "[address]", opening)
         title = shorten(opening, _TITLE, placeholder="…")
         return opening[: _TITLE - 1] + "…" if title == "…" else title

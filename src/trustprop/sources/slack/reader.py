@@ -192,7 +192,7 @@ class Slack(Reader):
             "edited": message.edited,
             "site": channel,
             "address": address if is_first else f"{address}?thread_ts={message.thread}",
-            "title": ("" if message.removed else message.title) if is_first else None,
+            "title": ("" if message.removed else message.title(self._shown)) if is_first else None,
             "body": message.body if is_spoken else "",
             "text": message.text(self._shown) if is_spoken else "",
             "role": self._roles.get(user),

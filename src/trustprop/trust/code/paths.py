@@ -100,8 +100,8 @@ def note_missing_files(network: Network) -> None:
     known = merged.is_in(path_index(network).cells.filter("is_listed")["thread"].implode()).sum()
     if 2 * known < len(merged):
         note(
-            f"Only {known:,} of the {len(merged):,} merged changes list their files. For the rest,"
-            " only the files of review comments count. Add a clone as a source to have them all."
+            f"{len(merged) - known:,} of the {len(merged):,} merged changes do not list their files,"
+            " so only the files of review comments count. Add a clone as a source to have them all."
         )
 
 

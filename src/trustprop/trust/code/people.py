@@ -38,6 +38,14 @@ def is_wordless(posts: pl.DataFrame) -> bool:
 
 
 def team(network: Network, venue: int) -> Ints | None:
+    """Who runs the venue, by its data or by the config. None where neither tells."""
+    found, stated = team_in_data(network, venue), network.roster.team
+    if found is None:
+        return stated if len(stated) else None
+    return np.union1d(found, stated)
+
+
+def team_in_data(network: Network, venue: int) -> Ints | None:
     """Who may merge there: by their latest role, or since they have merged within a year. None
     where the data gives no roles."""
 

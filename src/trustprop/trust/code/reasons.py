@@ -10,11 +10,9 @@ import polars as pl
 
 from trustprop.base.arrays import Ints
 from trustprop.base.notes import counted
-from trustprop.index.passages import closest_passages
 from trustprop.ranking.network import Network
 from trustprop.ranking.ordering import best_first
 from trustprop.ranking.pace import YEAR
-from trustprop.trust.citing import own_words
 from trustprop.trust.code.people import busiest
 from trustprop.trust.code.router import REVIEW
 from trustprop.trust.code.suggestions import Suggested
@@ -32,7 +30,8 @@ class Reasons:
     """Collects a reason for each listed person and question. It counts every review and merged
     change once, whatever weight the ledger gives it."""
 
-    def __init__(self, network: Network, purpose: str) -> None:
+    def __init__(self, network: Network, purpose: str, offers_others: bool) -> None:
+        self._offers_others = offers_others
         self._network, self._dataset = network, network.dataset
         self._main = REVIEWED if purpose == REVIEW else FIXED
         self._kinds = (REVIEWED, WROTE) if purpose == REVIEW else (WROTE,)
@@ -42,7 +41,6 @@ class Reasons:
         self._changes = openings.filter("is_change").select("thread", "post", opened="created")
         self._words = thread_index(network).matrix[self._changes["post"].to_numpy()]
         self._rows: list[tuple[str | None, int | None]] = []  # a reason, and the post that it cites
-        self._asked: list[dict[str, float]] = []
         self.unfamiliar = 0
 
     def add(self, found: Suggested, question: Questions, people: Ints) -> None:
@@ -55,8 +53,6 @@ class Reasons:
             cosines.filter(pl.col("cosine") * question.known[0] >= _LEAST_COSINE), "thread"
         )
         self.unfamiliar += not places and similar.is_empty()
-        stems = thread_index(self._network).stems["stem"].gather(question.words.indices)
-        self._asked += [dict(zip(stems, question.words.data, strict=True))] * len(people)
 
         def evidence_of(person: int) -> tuple[str, int] | None:
             in_place = self._in_places(work.filter(author=person), places)
@@ -73,16 +69,17 @@ class Reasons:
                 noun = "other open review request" if self._main == REVIEWED else "other open issue"
                 sentences.append(f"Has {counted(load, noun)}.")
             # If the first choice has work that is close, so must whoever stands in for them.
-            rest = self._instead(found, person) if person == people[0] else []
+            rest = (
+                self._instead(found, person) if self._offers_others and person == people[0] else []
+            )
             if fit := [each for each in rest if not evidence or evidence_of(each)][:1]:
                 sentences.append(f"To spare them, ask {self._dataset.persons['name'][fit[0]]}.")
             self._rows.append((" ".join(sentences), evidence[1] if evidence else None))
 
-    def columns(self) -> list[pl.Series]:
-        """`reason`, `link` and `quote`, for each person added."""
+    def rows(self) -> pl.DataFrame:
+        """As `Closest.rows`."""
         rows = pl.DataFrame(self._rows, {"reason": pl.String, "record": pl.UInt32}, orient="row")
-        quotes = closest_passages(own_words(self._dataset, rows["record"]), self._asked)
-        return [rows["reason"], self._dataset.links(rows["record"]), quotes]
+        return rows.select("record", "reason", is_close=pl.col("record").is_not_null())
 
     def _places(
         self, paths: list[str], venue: int, others: pl.Expr

@@ -4,10 +4,8 @@ import numpy as np
 import polars as pl
 
 from trustprop.base.arrays import Flags, Floats, Ints
-from trustprop.index.passages import closest_passages
 from trustprop.model.records import MERGING, REVIEW
 from trustprop.ranking.network import Network
-from trustprop.trust.citing import own_words
 from trustprop.trust.ledger import Ledger
 from trustprop.trust.routing.questions import Questions, tag_rows
 from trustprop.trust.routing.router import Routed
@@ -51,7 +49,6 @@ class Closest:
         )
         self._cited: list[int | None] = []  # rows of the work
         self._reasons: list[str | None] = []  # each with {} for the cited thread's title
-        self._asked: list[dict[str, float]] = []  # the weights of each row's question, by stem
         self.unfamiliar = 0  # questions that no thread resembles
 
     def add(self, found: Routed, question: Questions, people: Ints) -> None:
@@ -60,9 +57,9 @@ class Closest:
         is_other = self._thread != question.thread[0]
         is_tagged = ((self._tags @ question.tags.toarray()[0]) > 0) & is_other
         self.unfamiliar += not found.is_familiar
-        named, stems = set(question.named.indices), self._index.stems["stem"]
-        asked = dict(zip(stems.gather(question.words.indices), question.words.data, strict=True))
-        self._asked += [asked] * len(people)
+        named, channels = set(question.named.indices), self._dataset.venues["topics_are_channels"]
+        is_chat = channels[int(question.venue[0])] if question.venue[0] >= 0 else channels.all()
+        alike = "in its channel" if is_chat else "with its tags"
         starts, ends = (np.searchsorted(self._author, people, side) for side in ("left", "right"))
         for person, theirs in zip(people, map(slice, starts, ends), strict=True):
             if not found.scores[person]:
@@ -73,23 +70,21 @@ class Closest:
             # Among equals, the latest.
             self._cited.append(int(theirs.stop - 1 - fit[::-1].argmax()) if fit.any() else None)
             sentences = [_NAMED] * (person in named)
-            sentences += _record(fit > 0, is_tagged[theirs], self._verb[theirs])
+            sentences += _record(fit > 0, is_tagged[theirs], self._verb[theirs], alike)
             otherwise = _ACTIVE if found.is_familiar else _UNFAMILIAR
             self._reasons.append(" ".join(sentences) or otherwise)
 
-    def columns(self) -> list[pl.Series]:
-        """`reason`, `link` and `quote`, for each person added."""
+    def rows(self) -> pl.DataFrame:
+        """For each person added: the `reason`, the `record` that it cites, and whether any of their
+        work `is_close` to the question."""
         cited = self._work.select("record", "thread")[pl.Series(self._cited, dtype=pl.UInt32)]
         titles = self._dataset.recorded("title", cited["thread"])
         reasons = [
             reason and reason.format(f"“{title}”" if title else "the one linked")
             for reason, title in zip(self._reasons, titles, strict=True)
         ]
-        return [
-            pl.Series("reason", reasons, pl.String),
-            self._dataset.links(cited["record"]),
-            closest_passages(own_words(self._dataset, cited["record"]), self._asked),
-        ]
+        rows = cited.select("record", reason=pl.Series(reasons, dtype=pl.String))
+        return rows.with_columns(is_close=~pl.col("reason").is_in([_ACTIVE, _UNFAMILIAR]))
 
     def _closeness(self, found: Routed, question: Questions, people: Ints) -> Floats:
         """For these people's work in similar threads, the lesser of the two cosines; or else 0."""
@@ -108,7 +103,7 @@ class Closest:
         return closeness
 
 
-def _record(is_similar: Flags, is_tagged: Flags, verb: Ints) -> list[str]:
+def _record(is_similar: Flags, is_tagged: Flags, verb: Ints, alike: str) -> list[str]:
     """A sentence on one person's similar threads, with {} for a title; or else on those that share
     a tag, which is too little to cite one; or else none."""
     verb = verb[is_similar if is_similar.any() else is_tagged]
@@ -119,7 +114,7 @@ def _record(is_similar: Flags, is_tagged: Flags, verb: Ints) -> list[str]:
     is_answer = verb == _ANSWERED
     thread = "question" if is_answer.all() else "thread" if is_answer.any() else "pull request"
     if not is_similar.any():
-        return [f"{did} {f'{count:,} {thread}s' if count > 1 else f'a {thread}'} with its tags."]
+        return [f"{did} {f'{count:,} {thread}s' if count > 1 else f'a {thread}'} {alike}."]
     if count == 1:
         return [f"{did} a similar {thread}: {{}}."]
     return [f"{did} {count:,} similar {thread}s, such as {{}}."]

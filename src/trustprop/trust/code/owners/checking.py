@@ -15,7 +15,7 @@ from trustprop.model.paths import matching, within_folders
 from trustprop.ranking.network import Network
 from trustprop.ranking.pace import YEAR
 from trustprop.trust.code.owners.usernames import logins
-from trustprop.trust.code.people import around, team
+from trustprop.trust.code.people import around, team_in_data
 from trustprop.trust.code.work import plain_work
 from trustprop.trust.standing import path_index
 
@@ -113,7 +113,8 @@ class _Judge:
         self._posts = network.dataset.posts.filter(venue=venue)
         self._around = around(network, venue, np.arange(network.size))
         self._has_all_usernames = (
-            team(network, venue) is not None or not self._dataset.records.clones.collect().height
+            team_in_data(network, venue) is not None
+            or not self._dataset.records.clones.collect().height
         )
         accounts = identities(network.dataset.records).table
         people = network.dataset.people.numbers(accounts["person"]).tolist()

@@ -20,6 +20,7 @@ _LEAST_WORK = 2  # about two recent changes; less is no ground for a line or for
 def _may_own(network: Network, venue: int) -> Ints:
     """Who is still around and, as far as the data tells, may write to the repository."""
     people, insiders = around(network, venue, np.arange(network.size)), team(network, venue)
+    people = np.setdiff1d(people, network.roster.never)
     return people if insiders is None else np.intersect1d(people, insiders)
 
 
@@ -36,7 +37,10 @@ def written(network: Network, venue: int, depth: int) -> str:
     )
     if (leader := rows.filter(is_top).head(1).filter(~is_able)).height:
         name = network.dataset.persons["name"][leader["author"][0]]
-        warn(f"{name} has the largest part, but is left out: they are gone, or not on the team.")
+        warn(
+            f"{name} has the largest part, but is left out: they are gone,"
+            f" not on the team, or never to be suggested."
+        )
     rows = rows.filter(is_able & (has_share | is_last_resort))
     rows = rows.group_by("folder", maintain_order=True).agg(pl.col("author").head(_MOST_OWNERS))
     names, unnamed = network.dataset.persons["name"], set()

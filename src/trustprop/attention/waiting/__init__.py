@@ -1,0 +1,1 @@
+"""What waits for the community: which messages ask, which replies answer, and whose turn it is."""
