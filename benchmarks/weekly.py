@@ -14,12 +14,14 @@ import trustprop
 from trustprop import Ring
 from trustprop.evaluation.trials import cut_at
 from trustprop.ranking.method import Query
+from trustprop.trust.code.people import presumed_team
 from trustprop.trust.method import Vouched
 from trustprop.trust.routing.assignment import assigned
 from trustprop.trust.routing.questions import Questions
 from trustprop.trust.routing.router import fit_router, routed
 
 BATCH, CAP = 20, 3
+REVIEWS = 5  # changes in half a year, to count as having gone on to review
 HALF_YEAR = timedelta(days=180)
 
 
@@ -66,6 +68,25 @@ def rising(community):
         later = liked.filter(pl.col("created").is_between(cut, cut + HALF_YEAR))
         totals += [later.join(ten, "person", "semi").height for ten in (busiest, ours)]
     return totals
+
+
+def promote(community):
+    """At each quarter's start: how many people `promote` lists, how many of them went on to review
+    others' changes, and how many did among as many outsiders with the most posts in the year before."""
+    posts = with_ids(community, community.dataset.posts).filter(~pl.col("is_contribution"))
+    reviews = posts.filter("is_answer", "is_change", pl.col("author") != pl.col("asker"))
+    first, last = posts.filter("is_change", ~pl.col("is_answer"))["created"].quantile([0.2, 1.0])
+    for cut in pl.datetime_range(first, last - HALF_YEAR, "1q", eager=True).dt.truncate("1q"):
+        past = trustprop.load(community, as_of=cut)
+        ours = trustprop.alerts(past, "promote")
+        insiders = past.dataset.persons["person"].gather(presumed_team(past.network, 0))
+        before = posts.filter(pl.col("created").is_between(cut - 2 * HALF_YEAR, cut))
+        counts = before.filter(~pl.col("person").is_in(insiders.implode())).group_by("person").len()
+        busiest = counts.sort("len", "person", descending=True).head(ours.height)
+        later = reviews.filter(pl.col("created").is_between(cut, cut + HALF_YEAR))
+        went_on = later.filter(pl.n_unique("thread").over("person") >= REVIEWS)
+        found = (people.join(went_on, "person", "semi").height for people in (ours, busiest))
+        yield cut.date(), ours.height, *found
 
 
 def rings(community):

@@ -1,4 +1,4 @@
-"""Folders and topics that rest on one or two people, by the bus factor, as CHAOSS defines it."""
+"""Whole sources, folders and topics that rest on one or two people."""
 
 from collections.abc import Iterator
 
@@ -13,21 +13,33 @@ from trustprop.trust.code.owners.folders import in_folders, venues_with_paths
 from trustprop.trust.code.router import has_changes
 
 _DAYS = 365
-_MOST_PEOPLE = 2
-_LEAST_ANSWERS = 5  # with fewer, any two people can account for half
+_LEAST_THREADS = 8  # with fewer, one person may have most of them by chance
+_ONE, _TWO = 0.5, 0.7  # a place rests on one person, or two, who have over this part of its work
+_LEAST_TO_STAND_IN = 2  # threads
 _STAND_INS = 3
 _DEPTH = 2  # of folders
 
 
 def at_risk(scene: Scene) -> Iterator[Alert]:
-    """Folders first. A clone's topics are only its top folders again, so they are left out."""
+    """The source as a whole, then folders, then topics."""
+    yield from _thin(scene, _replies(scene), "replies to others")
     if has_changes(scene.dataset) and scene.venue in venues_with_paths(scene.network):
-        yield from _thin(scene, _by_folder(scene), "changes and reviews", "worked there", "")
+        yield from _thin(scene, _by_folder(scene), "changes and reviews")
     labels, answers = scene.network.labels, scene.answers_by_topic
     answers = answers.with_columns(topic=labels.topics["topic"].gather(answers["topic"]))
-    answers = answers.filter(~pl.col("topic").str.ends_with("/"))
-    guess = f" {DISCOVERED}" if labels.are_discovered else ""
-    yield from _thin(scene, answers, "answers", "answered on it", guess)
+    answers = answers.filter(~pl.col("topic").str.ends_with("/"))  # a clone's top folders again
+    noun = "changes and replies" if answers["is_contribution"].any() else "answers"
+    yield from _thin(scene, answers, noun, f" {DISCOVERED}" if labels.are_discovered else "")
+
+
+def _replies(scene: Scene) -> pl.DataFrame:
+    """Every reply in someone else's thread, as rows of `Scene.answers` with no topic."""
+    replies = scene.own(scene.dataset.answers).filter(
+        pl.col("author") != pl.col("asker"), ~pl.col("is_contribution"), ~pl.col("is_sign_off")
+    )
+    earned = scene.answers.select("thread", "author", "earned")
+    replies = replies.join(earned, ["thread", "author"], "left", maintain_order="left")
+    return replies.with_columns(topic=pl.lit(""), has_repeats=False)
 
 
 def _by_folder(scene: Scene) -> pl.DataFrame:
@@ -42,57 +54,47 @@ def _by_folder(scene: Scene) -> pl.DataFrame:
     return answers.join(repeated, "folder", "anti").rename({"folder": "topic"}).sort("post")
 
 
-def _bus_factors(scene: Scene, answers: pl.DataFrame) -> pl.DataFrame:
-    """For each `topic` with recent `answers`: the fewest `people` who gave half of them, and how
-    many they `gave`. The topic with the most answers comes first."""
-    recent = answers.filter(pl.col("created") > scene.start(_DAYS))
-    counts = recent.group_by("topic", "author").agg(
-        pl.len(), pl.any("has_repeats"), last=pl.max("created")
+def _thin(scene: Scene, work: pl.DataFrame, noun: str, guess: str = "") -> Iterator[Alert]:
+    """An alert for each `topic` of this work that rests on few people, the busiest first."""
+    work = work.filter(pl.col("created") > scene.start(_DAYS))
+    work = work.filter(pl.col("thread").n_unique().over("topic") >= _LEAST_THREADS)
+    counts = work.group_by("topic", "author").agg(
+        pl.len(),
+        pl.any("has_repeats"),
+        last=pl.max("created"),
+        threads=pl.col("thread").filter(pl.col("earned") > 0).n_unique(),
     )
-    count = pl.col("len")
-    is_needed = 2 * (count.cum_sum() - count) < count.sum()
-    return (
-        counts.sort("len", "last", "author", descending=[True, True, False])
-        .group_by("topic")
-        .agg(
-            answers=count.sum(),
-            people=pl.col("author").filter(is_needed),
-            gave=count.filter(is_needed).sum(),
-            has_repeats=pl.any("has_repeats"),
+    counts = counts.with_columns(total=pl.sum("len").over("topic")).sort(
+        "total", "topic", "len", "last", "author", descending=[True, False, True, True, False]
+    )
+    is_around, since = still_around(scene), scene.start(_DAYS).date()
+    can_step_in = pl.Series(is_around & scene.network.roster.is_available)
+    for (topic,), rows in counts.group_by("topic", maintain_order=True):
+        total = rows["total"][0]
+        few = rows.head(1 if rows["len"][0] > _ONE * total else 2)
+        if few.height == 2 and few["len"].sum() <= _TWO * total:
+            continue
+        others = rows.slice(few.height)
+        others = others.filter(
+            can_step_in[others["author"]], pl.col("threads") >= _LEAST_TO_STAND_IN
         )
-        .sort("answers", "topic", descending=[True, False])
-    )
-
-
-def _thin(scene: Scene, rows: pl.DataFrame, noun: str, done: str, guess: str) -> Iterator[Alert]:
-    thin = _bus_factors(scene, rows).filter(
-        pl.col("answers") >= _LEAST_ANSWERS, pl.col("people").list.len() <= _MOST_PEOPLE
-    )
-    thin = thin.join(_stand_ins(scene, rows, thin), "topic", "left", maintain_order="left")
-    since = scene.start(_DAYS).date()
-    for topic, answers, people, gave, has_repeats, others in thin.rows():
         detail = (
-            f"{scene.names(people)} {'gave' if noun == 'answers' else 'made'}"
-            f" {part_of(gave, answers)} {noun}{scene.where} in the last"
-            f" {scene.days(_DAYS):,} days. "
+            f"{scene.names(few['author'])} {'made' if 'changes' in noun else 'gave'}"
+            f" {part_of(int(few['len'].sum()), total)} {noun}{scene.where} in the last"
+            f" {scene.days(_DAYS):,} days."
+            f"{_have_left(scene, [each for each in few['author'] if not is_around[each]])}"
+            f" {_advice(scene, others.head(_STAND_INS))}"
+            f"{ONCE_PER_THREAD if rows['has_repeats'].any() else ''}{guess}"
         )
-        if others:
-            detail += f"{scene.names(others)} could step in."
-        else:
-            detail += f"Nobody else who is still around has {done}."
-        detail += (ONCE_PER_THREAD if has_repeats else "") + guess
-        yield Alert(people[0], detail, since, topic, weight=answers)
+        yield Alert(few["author"][0], detail, since, topic or None, weight=total)
 
 
-def _stand_ins(scene: Scene, answers: pl.DataFrame, thin: pl.DataFrame) -> pl.DataFrame:
-    """For each topic, the others with the best record on it who are still around."""
-    answers = answers.join(thin, "topic", maintain_order="left")
-    is_other = ~pl.col("people").list.contains(pl.col("author"))
-    answers = answers.filter(pl.col("earned") > 0, is_other, still_around(scene)[answers["author"]])
-    return (
-        answers.group_by("topic", "author")
-        .agg(pl.sum("earned").round(9))
-        .sort("earned", "author", descending=[True, False])
-        .group_by("topic")
-        .agg(others=pl.col("author").head(_STAND_INS))
-    )
+def _have_left(scene: Scene, people: list[int]) -> str:
+    verb = "is" if len(people) == 1 else "are"
+    return f" {scene.names(people)} {verb} no longer around." if people else ""
+
+
+def _advice(scene: Scene, others: pl.DataFrame) -> str:
+    if others.is_empty():
+        return "Nobody else is ready to step in, so look for a helper."
+    return f"Pass some to {scene.counted_names(others.select('author', 'len'))}."

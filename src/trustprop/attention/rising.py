@@ -1,47 +1,75 @@
 """Newcomers whose answers established members value."""
 
 from collections.abc import Iterator
+from typing import Any
 
+import numpy as np
 import polars as pl
 
 from trustprop.attention.scene import ONCE_PER_THREAD, Alert, Scene
+from trustprop.attention.silence import still_around
 from trustprop.base.arrays import sums
-from trustprop.base.notes import spelt_date
+from trustprop.base.notes import counted, joined, spelt_date
 from trustprop.ranking.fading import ages, fade
 from trustprop.ranking.ordering import best_first
+from trustprop.trust.code.people import team
 
 _DAYS = 180
 _HALF_LIFE = 30  # days, since most newcomers soon leave again
+_LEAST_LIKED = 2  # threads, on different days
+_LEADERS = 25  # a newcomer is rising once they are among this many of everyone, lately
 
 
 def rising(scene: Scene) -> Iterator[Alert]:
     """Alerts for newcomers, ordered by the trust their answers earned; recent ones count most.
 
-    If the data has votes or recognition, one of their answers must have some. Someone known from
-    another venue is no newcomer.
+    Someone known from another venue is no newcomer. Nor is a member of the team, or someone who
+    came in the first half of a young community's life.
     """
-    is_liked = (pl.col("score") > 0) | (pl.col("recognition") > 0)
-    arrivals = scene.network.remembered("arrivals", lambda: _arrivals(Scene(scene.network)))
-    answers = scene.answers.with_columns(fresh=fade(ages(scene.answers["created"]), _HALF_LIFE))
-    answers = answers.filter(is_liked.any().over("author") | ~is_liked.any()).join(
-        arrivals.filter(pl.col("first") > scene.start(_DAYS)), "author", maintain_order="left"
+    network, created = scene.network, pl.col("created")
+    is_liked = (pl.col("score") > 0) | (pl.col("recognition") > 0) | pl.col("is_contribution")
+    answers = scene.answers.with_columns(is_liked=is_liked)
+    fresh = answers["earned"] * fade(ages(answers["created"]), _HALF_LIFE)
+    promise = sums(answers["author"], fresh, network.size)
+    insiders = team(network, scene.venue or 0)
+    leaders = np.setdiff1d(best_first(promise, _LEADERS), [] if insiders is None else insiders)
+    arrivals = network.remembered("arrivals", lambda: _arrivals(Scene(network)))
+    first = pl.col("first")
+    is_founder = first - first.min() < (scene.end - first.min()) / 2
+    arrivals = arrivals.filter(
+        first > scene.start(_DAYS), ~is_founder, pl.col("author").is_in(leaders)
     )
-    promise = sums(answers["author"], answers["earned"] * answers["fresh"], scene.network.size)
-    people = best_first(promise, len(promise)).tolist()
-    facts = answers.group_by("author").agg(
-        pl.first("first"), pl.len(), is_liked.sum(), pl.max("created"), pl.any("has_repeats")
-    )
-    by_person, topics = facts.rows_by_key("author", unique=True), scene.main_topics(people)
-    for person in people:
-        first, count, liked, last, has_repeats = by_person[person]
-        if count == 1:
-            record = f"one answer{scene.where}" + (", which was well received" if liked else "")
-        else:
-            received = f", {liked:,} of them well received" if liked else ""
-            record = f"{count:,} answers{scene.where}{received}, the latest on {spelt_date(last)}"
-        detail = f"Arrived on {spelt_date(first)}, and gave {record}."
-        detail += ONCE_PER_THREAD if has_repeats else ""
-        yield Alert(person, detail, first.date(), topics.get(person), weight=promise[person])
+    counts = (pl.col("is_liked") | ~pl.lit(answers["is_liked"].any())) & (pl.col("earned") > 0)
+    records = answers.join(arrivals, "author").group_by("author")
+    found = records.agg(
+        pl.first("first"),
+        pl.any("has_repeats"),
+        merged=pl.sum("is_contribution"),
+        replies=(~pl.col("is_contribution")).sum(),
+        liked=(pl.col("is_liked") & ~pl.col("is_contribution")).sum(),
+        days=created.filter(counts).dt.date().n_unique(),
+        last=created.max(),
+    ).filter(pl.col("days") >= _LEAST_LIKED)
+    found = found.filter(still_around(scene)[found["author"]])
+    topics = scene.main_topics(found["author"])
+    for row in sorted(
+        found.rows(named=True), key=lambda row: (-promise[row["author"]], row["author"])
+    ):
+        person, arrival = row["author"], row["first"]
+        detail = (
+            f"Arrived on {spelt_date(arrival)}, and has {_record(row)}{scene.where}. The latest is of"
+            f" {spelt_date(row['last'])}. Thank them, and ask what they would like to take on."
+        )
+        detail += ONCE_PER_THREAD if row["has_repeats"] and row["replies"] else ""
+        yield Alert(person, detail, arrival.date(), topics.get(person), weight=promise[person])
+
+
+def _record(row: dict[str, Any]) -> str:
+    parts = [counted(row["merged"], "merged change")] if row["merged"] else []
+    if row["replies"]:
+        received = f" ({row['liked']:,} well received)" if row["liked"] else ""
+        parts.append(counted(row["replies"], "answer") + received)
+    return joined(parts)
 
 
 def _arrivals(whole: Scene) -> pl.DataFrame:

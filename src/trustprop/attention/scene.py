@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from trustprop.attention.areas import is_area
 from trustprop.base.arrays import NOBODY
 from trustprop.base.notes import joined
 from trustprop.model.dataset import IS_WRITTEN
@@ -78,10 +79,20 @@ class Scene:
 
     @cached_property
     def answers_by_topic(self) -> pl.DataFrame:
-        """The `answers`, with a row for each `topic` of the thread."""
-        labels = self.network.labels.posts.collect().cast({"post": pl.UInt32})
-        answers = self.answers.select("post", "author", "created", "earned", "has_repeats")
-        return labels.join(answers, "post", maintain_order="left")
+        """The `answers`, with a row for each `topic` of the thread. In a tracker, labels such as
+        "duplicate" are no topics."""
+        labels = self.network.labels
+        pairs = labels.posts.collect().cast({"post": pl.UInt32})
+        if self._is_tracker:
+            areas = labels.topics.select(is_area(pl.col("topic"))).to_series()
+            pairs = pairs.filter(areas[pairs["topic"]])
+        columns = ("thread", "author", "created", "earned", "has_repeats", "is_contribution")
+        return pairs.join(self.answers.select("post", *columns), "post", maintain_order="left")
+
+    @property
+    def _is_tracker(self) -> bool:
+        openings = self.own(self.dataset.posts).filter(~pl.col("is_answer"))["record"]
+        return self.dataset.recorded("thread_kind", openings).is_in(["issue", "change"]).any()
 
     @cached_property
     def posts(self) -> pl.DataFrame:
@@ -89,11 +100,12 @@ class Scene:
         posts = self.own(self.dataset.posts).filter(IS_WRITTEN, pl.col("author") != NOBODY)
         return posts.select("author", "created").drop_nulls()
 
-    def main_topics(self, people: Iterable[int]) -> dict[int, str]:
-        """The topic that each of them answers most. Guessed topics are left out."""
+    def main_topics(self, people: Iterable[int], days: int | None = None) -> dict[int, str]:
+        """The topic that each of them answers most, ever or lately. Guessed topics are left out."""
         if self.network.labels.are_discovered:
             return {}
         theirs = self.answers_by_topic.filter(pl.col("author").is_in(list(people)))
+        theirs = theirs.filter(pl.col("created") > self.start(days)) if days else theirs
         counts = theirs.group_by("author", "topic").len().sort("len", -pl.col("topic"))
         return {author: self.topic(topic) for author, topic, _ in counts.rows()}
 
@@ -102,6 +114,10 @@ class Scene:
 
     def names(self, people: Iterable[int]) -> str:
         return joined([self.dataset.persons["name"][int(person)] for person in people])
+
+    def counted_names(self, counts: pl.DataFrame) -> str:
+        """A phrase such as "Ada (5) and Bo (2)", from a column of people and one of counts."""
+        return joined([f"{self.names([person])} ({count:,})" for person, count in counts.rows()])
 
 
 def part_of(part: int, whole: int) -> str:

@@ -1,18 +1,22 @@
 """Who has stopped posting, judged by their own earlier pace."""
 
 from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from trustprop.attention.scene import Alert, Scene
 from trustprop.base.arrays import NOBODY, Flags, sums
-from trustprop.base.notes import spelt_date
+from trustprop.base.notes import counted, spelt_date
 from trustprop.ranking.ordering import best_first
-from trustprop.ranking.pace import YEAR, paces
+from trustprop.ranking.pace import YEAR, is_wordless, paces
 
 _DAYS = 730  # how far back to look; someone who left earlier is old news
-_LEAST_POSTS = 10  # in their last year; with fewer, they had all but left already
+_LEAST_POSTS = 10  # in their last year, and missed since at their old part of all posts
+_LEAST_TO_FALL = 50  # posts a year
+_FALLEN = 0.1  # of what they used to write
 _LEADERS = 20
 _TOPIC_ANSWERS = 10  # with this many, a topic's leader counts as a leading expert
 
@@ -46,35 +50,65 @@ def _moved_on(scene: Scene) -> pl.DataFrame:
 
 
 def gone_quiet(scene: Scene) -> Iterator[Alert]:
-    """Leading experts who have stopped, ordered by what their last year's answers earned.
+    """Leading experts who have stopped or all but stopped, those who earned most in a year first.
 
-    Someone who went on to another venue, and is still around there, is not lost.
+    Someone who is away, or went on to another venue and is still around there, is not lost.
     """
-    answers = scene.answers
-    scores = sums(answers["author"], answers["earned"], scene.network.size)
-    stopped = paces(scene.network, scene.venue or 0).filter(
-        "have_stopped",
-        pl.col("posts") >= _LEAST_POSTS,
-        pl.col("last") > scene.start(_DAYS),
-        pl.col("author").is_in([*best_first(scores, _LEADERS).tolist(), *_topic_leaders(scene)]),
+    answers, network = scene.answers, scene.network
+    scores = sums(answers["author"], answers["earned"], network.size)
+    leaders = {*best_first(scores, _LEADERS).tolist(), *_topic_leaders(scene)}
+    people = paces(network, scene.venue or 0).join(_moved_on(scene), "author", "left")
+    if is_wordless(scene.own(scene.dataset.posts)):  # in git, one person has many addresses
+        name = scene.dataset.persons["name"].gather(people["author"])
+        people = people.with_columns(name).filter(pl.col("last") == pl.max("last").over("name"))
+    people = people.filter(
+        pl.col("author").is_in(list(leaders - network.roster.away.keys())),
+        (pl.col("last") >= pl.col("latest")).fill_null(True),
     )
-    stopped = stopped.join(_moved_on(scene), "author", "left", maintain_order="left")
-    stopped = stopped.filter((pl.col("last") > pl.col("latest")).fill_null(True))
-    lost = answers.join(stopped, "author", maintain_order="left").filter(
-        pl.col("created") > pl.col("last") - YEAR
+    topics, found = scene.main_topics(people["author"]), []
+    for pace in people.sort("author").rows(named=True):
+        person = pace["author"]
+        if silence := _stop(scene, pace) or _fall(scene, pace):
+            since, detail = silence
+            year = answers.filter(pl.col("created").is_between(since - YEAR, since), author=person)
+            place = f"{np.sum(scores > scores[person]) + 1:,}{scene.where or ' overall'}"
+            detail += f" They are number {place}. Ask how they are, or who should take over."
+            loss = round(year["earned"].sum(), 9)
+            found.append(Alert(person, detail, since.date(), topics.get(person), weight=loss))
+    yield from sorted((each for each in found if each.weight > 0), key=lambda each: -each.weight)
+
+
+def _stop(scene: Scene, pace: dict[str, Any]) -> tuple[datetime, str] | None:
+    """When they stopped, if they did so lately and the others went on without them."""
+    last, times = pace["last"], scene.posts["created"]
+    if not pace["have_stopped"] or pace["posts"] < _LEAST_POSTS or last <= scene.start(_DAYS):
+        return None
+    part = pace["posts"] / times.is_between(last - YEAR, last, "right").sum()
+    if part * (times > last).sum() < _LEAST_POSTS:
+        return None
+    return last, (
+        f"No post{scene.where} for {(scene.end - last).days:,} days, since {spelt_date(last)}."
+        f" In the year before, they wrote {pace['posts']:,} posts and never paused for over"
+        f" {pace['pause'].days + 1:,} days."
     )
-    loss = sums(lost["author"], lost["earned"], scene.network.size)
-    stopped = stopped.with_columns(loss=loss[stopped["author"]]).filter(pl.col("loss") > 0)
-    topics = scene.main_topics(stopped["author"])
-    for row in stopped.sort("loss", "author", descending=[True, False]).rows(named=True):
-        person, last = row["author"], row["last"]
-        detail = (
-            f"No post{scene.where} for {(scene.end - last).days:,} days, since {spelt_date(last)}."
-            f" In the year before, they wrote {row['posts']:,} posts and never paused for over"
-            f" {row['pause'].days + 1:,} days. They are number"
-            f" {np.sum(scores > scores[person]) + 1:,}{scene.where or ' overall'}."
-        )
-        yield Alert(person, detail, last.date(), topics.get(person), weight=row["loss"])
+
+
+def _fall(scene: Scene, pace: dict[str, Any]) -> tuple[datetime, str] | None:
+    """The end of their busiest recent year, if they have since fallen far more than the others."""
+    end = scene.end or datetime.max
+    years = scene.posts.group_by(ago=((end - pl.col("created")) / YEAR).floor()).agg(
+        everyone=pl.len(), own=(pl.col("author") == pace["author"]).sum()
+    )
+    years = years.filter(pl.col("ago") <= timedelta(days=scene.days(_DAYS)) / YEAR)
+    ago, everyone, own = years.sort("own", "ago", descending=[True, False]).row(0)
+    _, everyone_now, own_now = years.sort("ago").row(0)
+    expected = own * min(1, everyone_now / everyone)
+    if expected < _LEAST_TO_FALL or own_now > _FALLEN * expected:
+        return None
+    return end - ago * YEAR, (
+        f"{counted(own_now, 'post')}{scene.where} in the last year, after {own:,} in the year to"
+        f" {spelt_date(end - ago * YEAR)}. The latest is of {spelt_date(pace['last'])}."
+    )
 
 
 def _topic_leaders(scene: Scene) -> pl.Series:

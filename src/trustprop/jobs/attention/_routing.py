@@ -15,9 +15,9 @@ from trustprop.base.progress import step
 from trustprop.index.passages import closest_passages
 from trustprop.jobs.options import Source
 from trustprop.jobs.request import AnswersRequest
+from trustprop.ranking.pace import is_wordless
 from trustprop.trust.citing import own_words
 from trustprop.trust.code.paths import note_missing_files
-from trustprop.trust.code.people import is_wordless
 from trustprop.trust.code.reasons import Reasons
 from trustprop.trust.code.router import CODE_ROUTER, FIX, REVIEW, asked_in, has_changes
 from trustprop.trust.code.suggestions import Suggested, suggested

@@ -1,4 +1,4 @@
-"""What needs attention: topics at risk, leavers, newcomers and rings."""
+"""What needs attention: topics at risk, leavers, newcomers, people to promote, and rings."""
 
 from typing import Annotated, Unpack
 
@@ -24,7 +24,8 @@ _SCHEMA = pl.Schema(
 def alerts(
     source: Source,
     kind: Annotated[
-        Texts, Option("KIND", "at-risk, gone-quiet, rising, ring or turned-bad. Repeatable.")
+        Texts,
+        Option("KIND", "at-risk, gone-quiet, rising, promote, ring or turned-bad. Repeatable."),
     ] = None,
     *,
     days: Annotated[int | None, DAYS] = None,
@@ -45,7 +46,10 @@ def alerts(
     with step("Looking for alerts", len(kinds)) as advance:
         for name, each in kinds.items():
             if each.suits(dataset):
-                rows += [(name, *alert) for alert in _first(each.alerts(scene), top)]
+                dismissed = [
+                    one for one in community.network.roster.config.dismissed if one.kind == name
+                ]
+                rows += [(name, *alert) for alert in _first(each.alerts(scene, dismissed), top)]
             elif wanted:
                 needed = f"{each.needs} with dates" if each.needs else "answers or ratings"
                 raise InputError(f"The alert {name} needs {needed}, and the data has none.")

@@ -11,30 +11,19 @@ from trustprop.model.acts import MERGE
 from trustprop.model.records import MERGING, TEAM
 from trustprop.ranking.network import Network
 from trustprop.ranking.ordering import best_first
-from trustprop.ranking.pace import LONGEST_SILENCE, YEAR, paces
-from trustprop.trust.code.work import REVIEWED, WROTE
+from trustprop.ranking.pace import YEAR, paces
+from trustprop.trust.code.work import REVIEWED, WROTE, plain_work
 
 _LONG_BREAK = timedelta(days=90)  # reviewers often come back from a shorter one
 _REGULAR = 2  # the weight of a year's reviews that makes an outsider a reviewer
+_CORE = 0.8  # the part of all reviews that a team is presumed to do
 
 
 def around(network: Network, venue: int, people: Ints) -> Ints:
-    """Those of these people who still take part. Without dates, all of them.
-
-    Where the data has no conversation, a maintainer who only merges may seem to have stopped.
-    """
+    """Those of these people who still take part. Without dates, all of them."""
     found = paces(network, venue)
-    grace = (
-        LONGEST_SILENCE if is_wordless(network.dataset.posts.filter(venue=venue)) else _LONG_BREAK
-    )
-    is_around = pl.col("are_around") | (pl.col("last") > pl.col("last").max() - grace)
+    is_around = pl.col("are_around") | (pl.col("last") > pl.col("last").max() - _LONG_BREAK)
     return np.intersect1d(people, found.filter(is_around)["author"]) if found.height else people
-
-
-def is_wordless(posts: pl.DataFrame) -> bool:
-    """Whether these posts are all changes and sign-offs, as those of a clone are."""
-    is_on_record = ~pl.col("is_answer") | pl.col("is_contribution") | pl.col("is_sign_off")
-    return posts.select((pl.col("is_change") & is_on_record).all()).item()
 
 
 def team(network: Network, venue: int) -> Ints | None:
@@ -52,21 +41,36 @@ def team_in_data(network: Network, venue: int) -> Ints | None:
     def work_out() -> Ints | None:
         dataset = network.dataset
         posts = dataset.posts.filter(venue=venue).select("record", "author", "created")
-        posts = posts.with_columns(dataset.recorded(n, posts["record"]) for n in ("role", "kind"))
+        posts = posts.with_columns(dataset.recorded("role", posts["record"]))
         roles = posts.drop_nulls("role").sort("created", "record").unique("author", keep="last")
         if roles.is_empty():
             return None
-        merges = dataset.acts_with_venues.filter(kind=MERGE, venue=venue)
-        mergers = pl.concat(
-            [
-                posts.filter(kind=MERGING).select("author", "created"),
-                merges.select(author="giver", created="time"),
-            ]
-        )
-        mergers = mergers.filter(pl.col("created") > pl.lit(posts["created"].max()) - YEAR)
-        return np.union1d(roles.filter(pl.col("role").is_in(TEAM))["author"], mergers["author"])
+        by_role = roles.filter(pl.col("role").is_in(TEAM))["author"]
+        return np.union1d(by_role, _mergers(network, venue))
 
     return network.remembered(("team", venue), work_out)
+
+
+def presumed_team(network: Network, venue: int) -> Ints:
+    """For data without roles: who merged a change in the last year, and the fewest people who did
+    most of that year's reviews."""
+    work = plain_work(network).filter(venue=venue, did=REVIEWED)
+    work = work.filter(pl.col("created") > pl.col("created").max() - YEAR)
+    counts = work.group_by("author").len().sort("len", "author", descending=[True, False])
+    is_core = pl.col("len").cum_sum() - pl.col("len") < _CORE * pl.sum("len")
+    return np.union1d(counts.filter(is_core)["author"], _mergers(network, venue))
+
+
+def _mergers(network: Network, venue: int) -> Ints:
+    dataset = network.dataset
+    posts = dataset.posts.filter(venue=venue)
+    in_git = posts.filter("is_sign_off")
+    in_git = in_git.filter(dataset.recorded("kind", in_git["record"]) == MERGING)
+    merges = dataset.acts_with_venues.filter(kind=MERGE, venue=venue)
+    rows = pl.concat([in_git["author", "created"], merges.select(author="giver", created="time")])
+    return rows.filter(pl.col("created") > pl.lit(posts["created"].max()) - YEAR)[
+        "author"
+    ].to_numpy()
 
 
 def reviewers(network: Network, work: pl.DataFrame) -> Ints:

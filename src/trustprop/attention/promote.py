@@ -1,0 +1,82 @@
+"""People outside the team whose merged work and reviews would justify more responsibility."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from trustprop.attention.scene import Alert, Scene
+from trustprop.attention.silence import still_around
+from trustprop.attention.vouches import vouches
+from trustprop.base.arrays import Ints
+from trustprop.base.notes import spelt_date
+from trustprop.model.acts import RATING
+from trustprop.ranking.fading import ages, fade
+from trustprop.trust.code.people import presumed_team, team
+from trustprop.trust.code.work import REVIEWED, WROTE, own_work, plain_work
+
+_DAYS = 365
+_LEAST_MERGED, _LEAST_MONTHS, _LEAST_REVIEWS = 5, 3, 3
+_HALF_LIFE = 90  # days
+_VOUCHERS = 3
+_PRESUMED = " The data does not say who is on the team, so they may be on it already."
+
+
+def promote(scene: Scene) -> Iterator[Alert]:
+    """Only work that the ledger backs makes someone eligible. The detail counts all of it."""
+    network, venue = scene.network, scene.venue or 0
+    insiders, doubt = team(network, venue), ""
+    if insiders is None:
+        insiders, doubt = presumed_team(network, venue), _PRESUMED
+    found = _records(scene, own_work(network)).filter(
+        pl.col("merged") >= _LEAST_MERGED,
+        pl.col("months") >= _LEAST_MONTHS,
+        pl.col("reviews") >= _LEAST_REVIEWS,
+        ~pl.col("author").is_in(insiders),
+        pl.col("author").is_in(np.flatnonzero(still_around(scene))),
+    )
+    plain = _records(scene, plain_work(network)).rows_by_key("author", named=True, unique=True)
+    topics = scene.main_topics(found["author"], _DAYS)
+    for person, promise in found.select("author", "promise").rows():
+        record = plain[person]
+        detail = (
+            f"In the last {scene.days(_DAYS):,} days, {record['merged']:,} of their changes were"
+            f" merged{scene.where}, in {record['months']} different months, and they reviewed"
+            f" {record['reviews']:,} by others, the latest on {spelt_date(record['reviewed'])}."
+            f"{_vouchers(scene, person, insiders)} Consider giving them a larger role.{doubt}"
+        )
+        yield Alert(person, detail, record["first"].date(), topics.get(person), weight=promise)
+
+
+def _records(scene: Scene, work: pl.DataFrame) -> pl.DataFrame:
+    """Each `author`'s record in the period, with the highest `promise` first."""
+    created, wrote, reviewed = pl.col("created"), pl.col("did") == WROTE, pl.col("did") == REVIEWED
+    work = scene.own(work).filter(created > scene.start(_DAYS))
+    work = work.filter(~(wrote & pl.col("is_claimed")), wrote | reviewed)
+    lately = pl.col("weight") * fade(ages(work["created"]), _HALF_LIFE)
+    records = work.with_columns(lately=lately).group_by("author")
+    return records.agg(
+        merged=wrote.sum(),
+        months=created.filter(wrote).dt.truncate("1mo").n_unique(),
+        reviews=reviewed.sum(),
+        first=created.min(),
+        reviewed=created.filter(reviewed).max(),
+        promise=pl.col("lately").filter(reviewed).sum().round(9),
+    ).sort("promise", "author", descending=[True, False])
+
+
+def _vouchers(scene: Scene, person: int, insiders: Ints) -> str:
+    """Who on the team merged or approved their changes. Where no file says, who reviewed them."""
+    is_fit = (pl.col("time") > scene.start(_DAYS)) & pl.col("giver").is_in(insiders)
+    acts = scene.own(vouches(scene.network)).filter(is_fit, pl.col("kind") != RATING, taker=person)
+    did = "merged or approved"
+    if acts.is_empty():
+        work = scene.own(plain_work(scene.network))
+        acts = work.filter(did=REVIEWED).join(
+            work.filter(did=WROTE, author=person), "thread", "semi"
+        )
+        acts = acts.select(giver="author", time="created", record="thread").filter(is_fit)
+        did = "reviewed"
+    counts = acts.group_by("giver").agg(pl.n_unique("record"))
+    most = counts.sort("record", "giver", descending=[True, False]).head(_VOUCHERS)
+    return f" Their changes were {did} by {scene.counted_names(most)}." if most.height else ""
