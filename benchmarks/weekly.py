@@ -72,7 +72,7 @@ def rising(community):
 
 def promote(community):
     """At each quarter's start: how many people `promote` lists, how many of them went on to review
-    others' changes, and how many did among as many outsiders with the most posts in the year before."""
+    others' changes, and how many did among as many outsiders with the year's most posts."""
     posts = with_ids(community, community.dataset.posts).filter(~pl.col("is_contribution"))
     reviews = posts.filter("is_answer", "is_change", pl.col("author") != pl.col("asker"))
     first, last = posts.filter("is_change", ~pl.col("is_answer"))["created"].quantile([0.2, 1.0])

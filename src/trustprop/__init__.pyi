@@ -38,6 +38,7 @@ from trustprop.jobs.people.owners import owners as owners
 from trustprop.jobs.people.profile import profile as profile
 from trustprop.jobs.people.rank import rank as rank
 from trustprop.jobs.people.seeds import seeds as seeds
+from trustprop.jobs.people.vet import vet as vet
 from trustprop.jobs.people.weigh import weigh as weigh
 from trustprop.jobs.plant_ring import plant_ring as plant_ring
 from trustprop.jobs.ratings.fit import fit as fit

@@ -7,10 +7,10 @@ import polars as pl
 
 from trustprop.attention.scene import Alert, Scene
 from trustprop.attention.silence import still_around
-from trustprop.attention.vouches import vouches
+from trustprop.attention.vetting.sentences import of_vouches
+from trustprop.attention.vetting.vouches import listings
 from trustprop.base.arrays import Ints
 from trustprop.base.notes import spelt_date
-from trustprop.model.acts import RATING
 from trustprop.ranking.fading import ages, fade
 from trustprop.trust.code.people import presumed_team, team
 from trustprop.trust.code.work import REVIEWED, WROTE, own_work, plain_work
@@ -66,17 +66,17 @@ def _records(scene: Scene, work: pl.DataFrame) -> pl.DataFrame:
 
 
 def _vouchers(scene: Scene, person: int, insiders: Ints) -> str:
-    """Who on the team merged or approved their changes. Where no file says, who reviewed them."""
-    is_fit = (pl.col("time") > scene.start(_DAYS)) & pl.col("giver").is_in(insiders)
-    acts = scene.own(vouches(scene.network)).filter(is_fit, pl.col("kind") != RATING, taker=person)
-    did = "merged or approved"
-    if acts.is_empty():
-        work = scene.own(plain_work(scene.network))
-        acts = work.filter(did=REVIEWED).join(
-            work.filter(did=WROTE, author=person), "thread", "semi"
-        )
-        acts = acts.select(giver="author", time="created", record="thread").filter(is_fit)
-        did = "reviewed"
-    counts = acts.group_by("giver").agg(pl.n_unique("record"))
-    most = counts.sort("record", "giver", descending=[True, False]).head(_VOUCHERS)
-    return f" Their changes were {did} by {scene.counted_names(most)}." if most.height else ""
+    """Who on the team took in their merged changes, and which lists vouch for them."""
+    work = scene.own(plain_work(scene.network))
+    merged = work.filter(pl.col("created") > scene.start(_DAYS), did=WROTE, author=person)
+    reviews = work.filter(pl.col("author").is_in(insiders), did=REVIEWED).join(
+        merged, "thread", "semi"
+    )
+    most = reviews.group_by("author").len().sort("len", "author", descending=[True, False])
+    most = most.head(_VOUCHERS)
+    told = (
+        [f"Theirs were reviewed or merged by {scene.counted_names(most)}."] if most.height else []
+    )
+    own_id = scene.dataset.persons["person"][person]
+    listed = listings(scene.network).filter(taker=own_id).with_columns(name="giver")
+    return "".join(f" {each}" for each in [*told, *of_vouches(listed.rows(named=True))])

@@ -57,7 +57,7 @@ def rising(scene: Scene) -> Iterator[Alert]:
     ):
         person, arrival = row["author"], row["first"]
         detail = (
-            f"Arrived on {spelt_date(arrival)}, and has {_record(row)}{scene.where}. The latest is of"
+            f"Arrived on {spelt_date(arrival)}, and has {_record(row)}{scene.where}, the latest on"
             f" {spelt_date(row['last'])}. Thank them, and ask what they would like to take on."
         )
         detail += ONCE_PER_THREAD if row["has_repeats"] and row["replies"] else ""

@@ -83,16 +83,11 @@ class Scene:
         "duplicate" are no topics."""
         labels = self.network.labels
         pairs = labels.posts.collect().cast({"post": pl.UInt32})
-        if self._is_tracker:
+        if self.dataset.has_tracker(self.own(self.dataset.posts)):
             areas = labels.topics.select(is_area(pl.col("topic"))).to_series()
             pairs = pairs.filter(areas[pairs["topic"]])
         columns = ("thread", "author", "created", "earned", "has_repeats", "is_contribution")
         return pairs.join(self.answers.select("post", *columns), "post", maintain_order="left")
-
-    @property
-    def _is_tracker(self) -> bool:
-        openings = self.own(self.dataset.posts).filter(~pl.col("is_answer"))["record"]
-        return self.dataset.recorded("thread_kind", openings).is_in(["issue", "change"]).any()
 
     @cached_property
     def posts(self) -> pl.DataFrame:

@@ -73,7 +73,7 @@ def gone_quiet(scene: Scene) -> Iterator[Alert]:
             year = answers.filter(pl.col("created").is_between(since - YEAR, since), author=person)
             place = f"{np.sum(scores > scores[person]) + 1:,}{scene.where or ' overall'}"
             detail += f" They are number {place}. Ask how they are, or who should take over."
-            loss = round(year["earned"].sum(), 9)
+            loss = round(float(year["earned"].sum()), 9)
             found.append(Alert(person, detail, since.date(), topics.get(person), weight=loss))
     yield from sorted((each for each in found if each.weight > 0), key=lambda each: -each.weight)
 
@@ -107,7 +107,7 @@ def _fall(scene: Scene, pace: dict[str, Any]) -> tuple[datetime, str] | None:
         return None
     return end - ago * YEAR, (
         f"{counted(own_now, 'post')}{scene.where} in the last year, after {own:,} in the year to"
-        f" {spelt_date(end - ago * YEAR)}. The latest is of {spelt_date(pace['last'])}."
+        f" {spelt_date(end - ago * YEAR)}. The latest was on {spelt_date(pace['last'])}."
     )
 
 

@@ -31,6 +31,11 @@ class Caveat(Note):
     is_warning: bool = True
 
 
+@dataclass(frozen=True)
+class LeftOutNote(Note):
+    """How many rows a list leaves out, and why."""
+
+
 def _log(note: Note) -> None:
     level = logging.WARNING if note.is_warning else logging.INFO
     logging.getLogger("trustprop").log(level, "%s", note.text)

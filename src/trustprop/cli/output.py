@@ -57,6 +57,8 @@ def show(result: Any, layout: str) -> None:
                 note(part)
     elif layout == "json":
         _write(to_json(result) + "\n")
+    elif isinstance(result, dict) and "summary" in result:
+        _show_facts(result, layout)
     else:
         rows = _counts(result) if isinstance(result, dict) else result
         if layout == "csv":
@@ -76,6 +78,19 @@ def _show_report(report: "trustprop.Report", layout: str) -> None:
             _write("\n")
     for sentence in report.summary:
         _write(_wrapped(with_flags(sentence), _WIDTH) + "\n")
+
+
+def _show_facts(facts: dict[str, Any], layout: str) -> None:
+    """The `summary` for a reader. CSV has one row, in which bars separate the items of a list."""
+    if layout == "table":
+        _write("".join(_wrapped(sentence, _WIDTH) + "\n" for sentence in facts["summary"]))
+        return
+    row = {
+        name: "|".join(value) if isinstance(value, list) else value
+        for name, value in facts.items()
+        if name not in ("sources", "summary")
+    }
+    show(pl.DataFrame([row]), layout)
 
 
 def _counts(counts: dict[str, Any]) -> pl.DataFrame:

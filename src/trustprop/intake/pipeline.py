@@ -186,9 +186,10 @@ def _until(records: Records, cut: datetime) -> Records:
         raise InputError(f"Nothing in the data is from before {cut}.")
     if has_undated_votes(past):
         warn(UNDATED_VOTES)
-    # A clone's files are known only as they are now, and an update must read its later commits.
+    # Files and vouches are known only as they are now, and an update must read the later commits.
     return past.replace(
         clones=past.clones.with_columns(head=pl.lit(""), rules=pl.lit("")),
         files=past.files.clear(),
+        vouches=past.vouches.clear(),
         renames=past.renames.filter(pl.col("time") < cut),
     )

@@ -122,6 +122,11 @@ class Dataset:
         name = self.venues["venue"][venue] if venue is not None and self.venues.height > 1 else ""
         return f" on {name}" if name else ""
 
+    def has_tracker(self, posts: pl.DataFrame) -> bool:
+        """Whether any of these posts opens an issue or a change."""
+        openings = posts["record"].filter(~posts["is_answer"])
+        return self.recorded("thread_kind", openings).is_in(["issue", "change"]).any()
+
     def links(self, records: pl.Series) -> pl.Series:
         """The web address of each of these posts, where it is known."""
         posts = pl.DataFrame([self.recorded(name, records) for name in ("origin", "id", "address")])

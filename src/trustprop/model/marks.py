@@ -116,3 +116,8 @@ def name_marks(names: Iterable[str | None]) -> list[list[str]]:
                 marks |= {mark(whole), mark("".join(run))}  # a mention leaves out the spaces
         marked.append(sorted(marks))
     return marked
+
+
+def login_account(login: str, host: str = "github.com") -> str:
+    """The key of an account of which only the login is known. Hashed, since one can be given up."""
+    return f"{host}:{mark(login.lower())}"

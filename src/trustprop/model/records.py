@@ -66,6 +66,14 @@ SCHEMAS: dict[str, dict[str, Any]] = {
     # A clone's files as they are now, and those that were renamed, in order.
     "files": {"origin": pl.String, "path": pl.String, "is_generated": pl.Boolean},
     "renames": {"origin": pl.String, "old": pl.String, "new": pl.String, "time": TIME},
+    # The entries of VOUCHED.td files, by usernames in lower case. Each list has a row with no user.
+    "vouches": {
+        "giver": pl.String,
+        "user": pl.String,  # on GitHub, or else with its platform, as in "gitlab:ada"
+        "is_denounced": pl.Boolean,
+        "reason": pl.String,
+        "is_new": pl.Boolean,  # true only from a reader
+    },
     "accounts": {
         "account": pl.String,  # "origin:id" with the platform's stable id, or a table's own id
         "person": pl.String,  # an id that the platform gives its owner on every site
@@ -155,6 +163,9 @@ EVIDENCE = ("text", "role", *ASSIGNED, "paths", "fixes", "duplicates", "moved_to
 OWN_TABLES = ("shares", "attributes", "same_person", "topic_names")
 LARGE_TABLES = ("posts", "acts", "votes")
 
+VOUCH_LIST = "vouches"
+"""The `origin` of the ratings that a VOUCHED.td gives."""
+
 QUESTION, ANSWER = "question", "answer"
 REVIEW = "review"  # a reply to a change
 MERGING = "merging"  # in git: someone merged or applied another's commit
@@ -193,7 +204,7 @@ class Records:
     """One lazy table for each of `SCHEMAS`, and the count of rows dropped for each reason."""
 
     NAME: ClassVar[str] = "records"
-    VERSION: ClassVar[int] = 6
+    VERSION: ClassVar[int] = 7
 
     origins = _Table()
     categories = _Table()
@@ -202,6 +213,7 @@ class Records:
     clones = _Table()
     files = _Table()
     renames = _Table()
+    vouches = _Table()
     accounts = _Table()
     posts = _Table()
     acts = _Table()

@@ -81,7 +81,7 @@ class Network:
 
     @cached_property
     def roster(self) -> Roster:
-        """Networks with other rosters may share the cache, so nothing `remembered` depends on it."""
+        """Nothing `remembered` may depend on it, since other rosters can share the cache."""
         return Roster(self.dataset, self._config)
 
     @cached_property

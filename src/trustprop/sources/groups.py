@@ -90,6 +90,7 @@ def _in_folder(folder: Path, is_store: Callable[[Path], bool]) -> Iterator[list[
     """Each archive alone, and each folder's other files together."""
     entries = [path for path in sorted(folder.iterdir()) if not is_hidden(path.name)]
     files = [path for path in entries if path.is_file() and not _is_later_volume(path)]
+    files += filter(Path.is_file, [folder / ".github/VOUCHED.td"])
     archives = [path for path in files if _ARCHIVE.search(path.name)]
     yield from ([archive] for archive in archives)
     yield sorted(set(files) - set(archives))

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 import polars as pl
 
 from trustprop.model.platform import Export, Platform, Words
+from trustprop.model.records import VOUCH_LIST
 from trustprop.sources.discourse import platform as discourse
 from trustprop.sources.git import reader as git
 from trustprop.sources.github import platform as github
@@ -14,8 +15,10 @@ from trustprop.sources.networks.reader import Networks
 from trustprop.sources.slack import platform as slack
 from trustprop.sources.stackexchange import platform as stackexchange
 from trustprop.sources.tables.reader import Tables
+from trustprop.sources.vouch_lists import VouchLists
 
 PLATFORMS = [
+    Platform(VOUCH_LIST, VouchLists),
     Platform(MAIL, Mail, has_mailing_lists=True),
     slack.PLATFORM,
     discourse.PLATFORM,

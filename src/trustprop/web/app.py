@@ -13,6 +13,7 @@ from cachetools import FIFOCache
 from fastapi import APIRouter, Depends, FastAPI, HTTPException, Query, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
+from pydantic import BeforeValidator
 from starlette.responses import RedirectResponse, Response
 
 import trustprop
@@ -33,6 +34,8 @@ from trustprop.web.wording import in_page_words
 _WORKERS = 10  # requests handled concurrently; each holds memory
 _WAIT_SECONDS = 1  # a small evaluation ends within it, and needs no waiting page
 _LONGEST_ADDRESS = 2_000  # proxies refuse much longer ones
+_NumberOrBlank = Annotated[int | None, BeforeValidator(lambda text: text or None)]
+
 _PASTED_KEPT = 100  # questions that were too long for an address
 
 Posted = Annotated[dict[str, str], Depends(posted)]
@@ -66,7 +69,7 @@ def _prepare(served: Served) -> None:
         served.page(home_page, "", View())
         for anyone in served.community.dataset.persons["person"].head(1):
             trustprop.run(standing, served.community, anyone)
-        served.page(questions.open_page, "", View(), questions.DAYS, questions.PER_PERSON)
+        served.page(questions.open_page, "", View(), None, None)
 
 
 def _error_page(request: Request, error: Exception, status: int, cause: str) -> Response:
@@ -116,8 +119,8 @@ def _pair(visit: Visiting, by: Annotated[str, Query(alias="from")] = "", to: str
 def _open_questions(
     visit: Visiting,
     view: Viewing,
-    days: int = questions.DAYS,
-    per_person: int = questions.PER_PERSON,
+    days: _NumberOrBlank = None,
+    per_person: _NumberOrBlank = None,
 ) -> Response:
     return visit.show(questions.open_page, View(as_of=view.as_of), days, per_person)
 

@@ -90,7 +90,7 @@ class Shown:
     def _cell(self, name: str, row: dict[str, Any], decimals: int, largest: float) -> Cell:
         value = row[name]
         if value is None:
-            return Cell("")
+            return Cell("As a whole" if name == "topic" and row.get("kind") == "at-risk" else "")
         if name in _PERCENTAGES:
             low, high = row.get(f"{name}_low"), row.get(f"{name}_high")
             return Cell(f"{value:.0%}", aside="" if low is None else f"{low:.0%} to {high:.0%}")

@@ -12,7 +12,8 @@ from trustprop.web.blocks import Page, Section, Table
 from trustprop.web.members.bands import BANDS, LEAST_RATERS, bands, members_table
 from trustprop.web.pages.alerts import alert_sections
 from trustprop.web.pages.evaluation import TITLE, report_sections, tasks_for
-from trustprop.web.pages.home import activity_sections, size_of
+from trustprop.web.pages.home import activity_sections, is_repository, size_of
+from trustprop.web.pages.questions import open_section
 from trustprop.web.pages.ranking import most_distrusted, most_trusted
 from trustprop.web.pages.topics import topics_section
 from trustprop.web.rendering import render
@@ -20,7 +21,7 @@ from trustprop.web.view import View
 from trustprop.web.wording import in_page_words
 
 # More would make the file too long to read.
-_TOPICS, _TOPICS_IN_FULL, _LEADERS, _ALERTS = 15, 5, 3, 5
+_TOPICS, _TOPICS_IN_FULL, _LEADERS, _ALERTS, _WAITING = 15, 5, 3, 5, 10
 _LEAST_TO_JUDGE = 200  # ratings; prediction errors on fewer could reveal single ratings
 
 # An allowlist, so that a column that a page gains later stays out of a redacted report.
@@ -28,7 +29,7 @@ _SAFE_COLUMNS = (
     *("topic", "distinctive", "posts", "warning", "person", "name", "leader"),
     *("answers", "accepted", "last_active", "around", "quality", "quality_low", "quality_high"),
 )
-_FROM_POSTS = ("at-risk", "gone-quiet", "rising")  # alerts that say nothing of ratings
+_FROM_POSTS = ("open", "at-risk", "gone-quiet", "rising", "promote")  # these say nothing of ratings
 _NOTE = (
     "To keep ratings confidential, there are no scores or means, and nobody is named"
     f" on the ratings of fewer than {LEAST_RATERS} people."
@@ -43,14 +44,19 @@ def report_html(community: Community, *, members: bool = False, name: str | None
     if members:
         rows = members_table(community).to_dicts()
         return render("members/report.html", rows=rows, style=_style("style.css", "members.css"))
-    pages = [Page(name or community.name, size_of(community), activity_sections(community))]
+    waiting = (
+        [open_section(community).showing(_WAITING)] if community.dataset.answers.height else []
+    )
+    week = [*waiting, *activity_sections(community)]
+    pages = [Page(name or community.name, size_of(community), week)]
     if alerts := [section.showing(_ALERTS) for section in alert_sections(community)]:
         pages.append(Page("What needs attention", "", alerts))
     if community.dataset.persons.height:
         pages.append(Page("The leaders", "", _leaders(community)))
     if community.scale:
         pages = _redacted(pages, community)
-    pages += _evaluation(community)
+    if not is_repository(community):
+        pages += _evaluation(community)
     return render("report.html", pages=pages, view=View(), style=_style("style.css"))
 
 

@@ -42,7 +42,8 @@ COLUMNS = {
     "times": ("Times", ""),
     "fit": ("Fit", "Their part of the chance of an answer. Everyone's add up to 100%."),
     "since": ("Since", ""),
-    "title": ("Question", ""),
+    "title": ("Thread", ""),
+    "asker": ("From", ""),
     # Columns of the evaluations.
     "ndcg": ("nDCG", "How well the top ten foretold who gave the good answers. 1 is perfect."),
     "mrr": ("MRR", "The mean of 1 over the place of the first person who really answered."),

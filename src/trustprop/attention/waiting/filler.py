@@ -11,12 +11,13 @@ _LONGEST = 40  # different words; a longer reply has something to add
 _PASTED, _PASTED_WORDS = 3, 5  # threads, and words. "Looks good" is said often, and is no paste
 
 # A reply that has one of these words, and otherwise only stop words, is hollow.
-_COURTESY = """
+_COURTESY_TEXT = """
     +1 1 plus same too ditto bump bumping ping up following subscribed subscribing watching cc
     thanks thank thx great nice interesting interested awesome cool curious wondering love hope
     hopefully question point idea issue problem bug error update updates news progress lol haha
-""".split()
-_BESIDES = "i a s m t d good feature soon".split()
+"""
+_COURTESY = _COURTESY_TEXT.split()
+_BESIDES = ("i", "a", "s", "m", "t", "d", "good", "feature", "soon")
 
 _TROUBLE = r"(issue|problem|bug|error|question|behaviou?r|crash|thing)s?"
 _ME_TOO = "|".join(
@@ -34,8 +35,9 @@ _ME_TOO = "|".join(
     ]
 )
 _HELP = (
-    r"\b(try|check|because|caused|solved|fixed|works|worked|turns out|turned out|you (can|could|should|need)"
-    r"|(my|the|a) (fix|workaround|solution) (is|was)|duplicate|downgrad\w+|revert\w*)\b|\[link\]|#\d"
+    r"\b(try|check|because|caused|solved|fixed|works|worked|turns out|turned out"
+    r"|you (can|could|should|need)|(my|the|a) (fix|workaround|solution) (is|was)"
+    r"|duplicate|downgrad\w+|revert\w*)\b|\[link\]|#\d"
 )
 
 

@@ -19,6 +19,7 @@ from trustprop.model.marks import (
     TOKEN,
     Erased,
     folded,
+    login_account,
     mark,
     name_marks,
     typed_mark,
@@ -61,6 +62,10 @@ def marked(
     keys_of_theirs = lookup.accounts(sorted(persons))
     theirs = accounts.filter(pl.col("account").is_in(keys_of_theirs.implode()))
     ids = {*persons, *keys_of_theirs, *theirs["person"], *_bare(theirs["links"].explode())}
+    # A clone's list of vouches knows them by username alone.
+    listed_users = set(records.vouches.select("user").collect().to_series())
+    logins = theirs["login"].drop_nulls().str.to_lowercase()
+    ids.update(login_account(login) for login in logins if login in listed_users)
     ids.update(CLAIM + key for key in _offered(accounts) if key in ids)
     is_theirs = pl.col("account").is_in(keys_of_theirs.implode()) | (pl.col("removed") == ERASED)
     ids.update(
@@ -223,12 +228,20 @@ def erase(records: Records, erased: Erased, is_text_clear: bool = False) -> Reco
         acts=dropped.keep(
             acts, ~is_theirs(acts, "giver", "taker"), "rating of or by an excluded person"
         ),
+        vouches=_vouches_without(records.vouches.collect(), erased),
         accounts=others("accounts", "account"),
         shares=others("shares", "person"),
         attributes=attributes.with_columns(without_names(attributes["value"], erased)),
         topic_names=topics.with_columns(without_names(topics["name"], erased)),
         same_person=others("same_person", *SCHEMAS["same_person"]),
     ).counting(dropped)
+
+
+def _vouches_without(rows: pl.DataFrame, erased: Erased) -> pl.DataFrame:
+    users = pl.concat([rows["giver"], rows["user"]]).drop_nulls().unique()
+    theirs = [user for user in users if mark(login_account(user)) in erased.ids]
+    is_theirs = pl.any_horizontal(pl.col("giver", "user").is_in(theirs)).fill_null(False)
+    return rows.with_columns(without_names(rows["reason"], erased)).filter(~is_theirs)
 
 
 def with_clear_text(records: Records, erased: Erased) -> Records:

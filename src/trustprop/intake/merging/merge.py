@@ -24,6 +24,7 @@ from trustprop.intake.merging.containers import (
 from trustprop.intake.merging.copies import each_post_once
 from trustprop.intake.merging.origins import distinct_origins, renamed, renames_in
 from trustprop.intake.merging.pulls import Pulls
+from trustprop.intake.merging.vouches import current_vouches, replaced_lists, without_lists
 from trustprop.intake.privacy import (
     check_provable,
     each_category_once,
@@ -71,6 +72,7 @@ class Plan:
     duplicates: for each source, the duplicate links that it lists separately from its posts.
     dropped: the count of posts in withdrawn places, which leave no record.
     pulls: which commits came by which pull requests, if there is a clone.
+    replaced: the lists of vouches in the store, which is source 0, that were read again.
     """
 
     tables: dict[str, pl.DataFrame]
@@ -82,6 +84,7 @@ class Plan:
     duplicates: list[pl.DataFrame]
     dropped: Dropped
     pulls: Pulls | None
+    replaced: list[str]
 
     @classmethod
     def of(cls, sources: Sequence[Records], absent: str | None = None) -> "Plan":
@@ -101,6 +104,7 @@ class Plan:
             "categories": categories,
             "containers": containers.join(closed, PLACE, "anti", maintain_order="left"),
             "withdrawn": withdrawn,
+            "vouches": current_vouches(sources),
             **clone_tables(sources),
         }
         gone, shown = _gone_posts(sources, seen, origins, absent), shown_threads(posts, categories)
@@ -110,13 +114,15 @@ class Plan:
         dropped = _withdrawn_posts(posts, closed)
         if pulls := Pulls.of(sources, gone):
             tables = pulls.on_tables(tables)
-        return cls(tables, renames, seen, gone, closed, shown, duplicates, dropped, pulls)
+        lists = replaced_lists(sources)
+        return cls(tables, renames, seen, gone, closed, shown, duplicates, dropped, pulls, lists)
 
     def prepared(self, source: int, records: Records) -> Records:
         """Give any rows of a source their final origins and dates, and keep the public ones."""
         records = _without_gone(
             renamed(records, self.renames[source]), self.gone.filter(source=source)
         )
+        records = without_lists(records, [] if source else self.replaced)
         records = only_public(records, self.tables["categories"], self.closed, self.shown)
         posts, times = _with_duplicates(records.posts, self.duplicates[source]), self.seen[source]
         posts = self.pulls.on_posts(posts) if self.pulls else posts

@@ -10,7 +10,7 @@ from trustprop.attention.silence import still_around
 from trustprop.attention.waiting.requested import Requested
 from trustprop.attention.waiting.turns import Turns, is_live
 from trustprop.base.arrays import NOBODY, Floats, Ints
-from trustprop.base.notes import counted, note, warn
+from trustprop.base.notes import LeftOutNote, counted, tell, warn
 from trustprop.jobs.attention._routing import Routing
 from trustprop.model.dataset import Dataset
 from trustprop.model.records import TIME
@@ -71,9 +71,8 @@ def _live(network: Network, items: pl.DataFrame, days: int | None) -> pl.DataFra
     live = items.filter(is_live(pl.col("end"), days))
     if dead := items.height - live.height:
         silent = f"no post for over {days:,} days" if days else "no post for a long time"
-        note(
-            f"Left out {counted(dead, 'waiting thread')} with {silent}. `days=` goes further back."
-        )
+        count = counted(dead, "waiting thread")
+        tell(LeftOutNote(f"Left out {count} with {silent}. `days=` goes further back."))
     silence = pl.col("end") - pl.col("latest")
     tier = (silence / _TIER).floor().fill_null(np.inf)
     return live.with_columns(tier=tier).sort(silence, "record", nulls_last=True)
@@ -96,7 +95,7 @@ def _suited(pairs: pl.DataFrame) -> pl.DataFrame:
 
 
 def _leading(kept: pl.DataFrame, top: int) -> pl.DataFrame:
-    """The `top` of those who were asked already. That is reason enough, so only close work is added."""
+    """The `top` of those who were asked already. Their reason is kept only if it is close work."""
     kept = kept.sort("question", "score", "number", descending=[False, True, False])
     kept = kept.filter((pl.int_range(pl.len()).over("question") < top) | (top == 0))
     return kept.with_columns(pl.when("is_close").then("reason"))

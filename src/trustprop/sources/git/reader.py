@@ -22,6 +22,7 @@ from trustprop.sources.git.log import changed_files, read_log
 from trustprop.sources.git.people import trailers
 from trustprop.sources.git.repository import Repository, opened
 from trustprop.sources.reader import Reader
+from trustprop.sources.vouch_lists import PLACES, add_list
 
 _MAILMAP, _ATTRIBUTES, _IGNORED = ".mailmap", ".gitattributes", ".git-blame-ignore-revs"
 _REMOTE = re.compile(
@@ -99,7 +100,16 @@ class _Reading:
         state = {"origin": origin, "site": self._name, "head": repository.head}
         state |= {"place": self._place, "rules": self._rules}
         into.add("clones", [state | {"is_whole": not (self.after or repository.boundary)}])
+        self._add_vouches(current, into)
         self._tell(log, current)
+
+    def _add_vouches(self, current: pl.Series, into: Collector) -> None:
+        """Without a list, it adds an empty one, which replaces any that the store has."""
+        texts = [self._repository.text_of(name) for name in PLACES if name in current]
+        if None in texts:
+            note(f"{self._repository.path} lacks the contents of VOUCHED.td, so that is not read.")
+        else:
+            add_list(self._name, "\n".join(filter(None, texts)), into)
 
     @property
     def _name(self) -> str:

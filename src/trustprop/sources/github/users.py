@@ -8,7 +8,7 @@ from typing import Self
 
 import polars as pl
 
-from trustprop.model.marks import CLAIM, mark, name_marks
+from trustprop.model.marks import CLAIM, login_account, name_marks
 from trustprop.model.records import TEXTS, TIME
 from trustprop.sources.github.ids import Fields, database_id
 from trustprop.sources.tables.typed_formats import whole
@@ -61,8 +61,7 @@ class User:
 
     @property
     def by_login(self) -> str:
-        """The account key if only the login is known. Hashed, since a login can be given up."""
-        return f"{self.host}:{mark(self.login.lower())}"
+        return login_account(self.login, self.host)
 
     @property
     def account(self) -> str:

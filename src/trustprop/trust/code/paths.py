@@ -100,7 +100,7 @@ def note_missing_files(network: Network) -> None:
     known = merged.is_in(path_index(network).cells.filter("is_listed")["thread"].implode()).sum()
     if 2 * known < len(merged):
         note(
-            f"{len(merged) - known:,} of the {len(merged):,} merged changes do not list their files,"
+            f"{len(merged) - known:,} of the {len(merged):,} merged changes list no files,"
             " so only the files of review comments count. Add a clone as a source to have them all."
         )
 

@@ -15,19 +15,23 @@ _KINDS = {
         ("name", "since", "detail"),
     ),
     "at-risk": (
-        "Topics that rest on one or two people",
-        "If these people left, at least half of the work on it would go with them.",
+        "What rests on one or two people",
+        "If these people left, over half of the work would go with them.",
         ("topic", "detail"),
     ),
     "gone-quiet": (
         "Experts who have gone quiet",
-        "They have been silent for much longer than is usual for them. A word from you may bring"
-        " them back.",
+        "They have stopped posting, or all but stopped. A word from you may bring them back.",
         ("name", "topic", "detail"),
     ),
     "rising": (
         "Newcomers to invite",
-        "They arrived in the last half year, and their answers are valued.",
+        "They arrived in the last half year, and their work is valued.",
+        ("name", "topic", "detail"),
+    ),
+    "promote": (
+        "People who could take on more",
+        "They are outside the team, and have a sustained record of merged changes and reviews.",
         ("name", "topic", "detail"),
     ),
     "ring": (

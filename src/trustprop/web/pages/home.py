@@ -48,11 +48,19 @@ def _counts(community: Community) -> dict[str, Any]:
         return trustprop.info(community)
 
 
+def is_repository(community: Community) -> bool:
+    return community.dataset.has_tracker(community.dataset.posts)
+
+
 def size_of(community: Community) -> str:
     counts = _counts(community)
     people = "1 person" if counts["people"] == 1 else f"{counts['people']:,} people"
     topic = "guessed topic" if community.network.labels.are_discovered else "topic"
     nouns = {"questions": "question", "answers": "answer", "ratings": "rating", "topics": topic}
+    if is_repository(community):
+        changes = community.dataset.posts.filter("is_change", ~pl.col("is_answer")).height
+        counts |= {"changes": changes, "questions": counts["questions"] - changes}
+        nouns = {"changes": "change", **nouns, "questions": "other thread", "answers": "response"}
     *facts, last = [people, *(counted(counts[key], nouns[key]) for key in nouns if counts[key])]
     return f"{', '.join(facts)} and {last}." if facts else f"{last}."
 
@@ -63,26 +71,36 @@ def activity_sections(community: Community) -> list[Section]:
         return []
     periods = trustprop.activity(community, periods=_PERIODS)
     now, *earlier = periods.head(2).to_dicts()
-    days, before = (now["end"] - now["start"]).days, _figures(earlier[0]) if earlier else {}
+    nouns = "issues and changes" if is_repository(community) else "questions"
+    days, before = (now["end"] - now["start"]).days, _figures(earlier[0], nouns) if earlier else {}
     facts = [
         Fact(value, label, f"{before[label]} before" if label in before else "")
-        for label, value in _figures(now).items()
+        for label, value in _figures(now, nouns).items()
     ]
     note = f"Up to {spelt_date(now['end'])}, where the data ends"
     note += f", beside the {days} days before." if earlier else "."
-    kinds = [kind for kind in ("questions", "answered", "ratings") if kind in now]
+    kinds = [kind for kind in ("questions", "answered", "merged", "ratings") if kind in now]
     whole = periods.head(-1) if periods.height < _PERIODS else periods  # the oldest is cut short
     points = whole.unpivot(kinds, index="end").select("end", "value", "variable")
     points = points.rename({"end": "End of the period", "value": f"In {days} days"})
-    figure = chart(f"{kinds[0].capitalize()} over time", points) if whole.height > 2 else None
+    points = points.with_columns(pl.col("variable").replace("questions", nouns))
+    title = f"{points['variable'][0].capitalize()} over time" if whole.height > 2 else None
+    figure = chart(title, points) if title else None
     return [Section(f"The last {days} days", note, facts=facts, figure=figure)]
 
 
-def _figures(period: dict[str, Any]) -> dict[str, str]:
+def _figures(period: dict[str, Any], nouns: str) -> dict[str, str]:
+    """A thread that was closed without a reply counts neither as answered nor as ignored."""
     figures = {}
+    if "waiting" in period:
+        figures["waiting at the end"] = f"{period['waiting']:,}"
     if asked := period.get("questions"):
-        figures["questions asked"] = f"{asked:,}"
-        figures["got an answer"] = f"{period['answered'] / asked:.0%}"
+        figures[f"new {nouns}"] = f"{asked:,}"
+        if due := period["answered"] + period["unanswered"]:
+            label = "got an answer or were merged" if "merged" in period else "got an answer"
+            figures[label] = f"{period['answered'] / due:.0%}"
+    if "merged" in period:
+        figures["changes merged"] = f"{period['merged']:,}"
     if (hours := period.get("hours_to_answer")) is not None:
         figures["typical wait for an answer"] = _wait(hours)
     if "answerers" in period:

@@ -4,45 +4,47 @@ import polars as pl
 
 import trustprop
 from trustprop import Community
-from trustprop.base.notes import SeedsNote, counted, quiet
+from trustprop.base.notes import LeftOutNote, SeedsNote, counted
 from trustprop.web.blocks import Field, Form, Page, Section, Table
 from trustprop.web.view import View
+from trustprop.web.wording import in_page_words
 
-DAYS, PER_PERSON = 14, 3
-_SPANS = {"14": "14 days", "30": "30 days", "90": "90 days", "365": "a year"}
-_CAPS = {str(count): counted(count, "question") for count in (1, 2, 3, 5, 10)}
+_SPANS = {"": "any live thread", "14": "14 days", "30": "30 days", "90": "90 days", "365": "a year"}
+_CAPS = {"": "as usual"} | {str(count): counted(count, "thread") for count in (1, 2, 3, 5, 10)}
 _LISTED = 100  # people for one question; after these, hardly anyone has a chance
 
 
-def open_page(community: Community, view: View, days: int, per_person: int) -> Page:
+def open_page(community: Community, view: View, days: int | None, per_person: int | None) -> Page:
     section = open_section(community, days, per_person)
-    spans = _SPANS if str(days) in _SPANS else _SPANS | {str(days): f"{days} days"}
+    span = str(days or "")
+    spans = _SPANS if span in _SPANS else _SPANS | {span: f"{days} days"}
     fields = [
-        Field("days", "Asked in the last", str(days), choices=spans),
-        Field("per_person", "At most, for one person", str(per_person), choices=_CAPS),
+        Field("days", "With a post in the last", span, choices=spans),
+        Field("per_person", "At most, for one person", str(per_person or ""), choices=_CAPS),
         Field("as_of", "", view.as_of, "hidden"),
     ]
-    waiting = counted(section.table.rows.height if section.table else 0, "question")
-    lead = f"{waiting} of the last {days:,} days had no answer when the data ended."
-    choice = Section("Which questions", form=Form("questions", "Show", fields))
+    waiting = counted(section.table.rows.height if section.table else 0, "thread")
+    lead = f"{waiting} waited for a reply or a review when the data ended."
+    choice = Section("Which threads", form=Form("questions", "Show", fields))
     return Page("Open questions", lead, [choice, section], view.stated(community))
 
 
-def open_section(community: Community, days: int = DAYS, per_person: int = PER_PERSON) -> Section:
-    with quiet():
-        rows = trustprop.route(community, unanswered=True, days=days, per_person=per_person)
-    nobody = "Everyone who suits it has enough questions already, or has gone quiet."
-    rows = rows.with_columns(
-        pl.col("title").fill_null(pl.format("Question {}", "question")),
-        pl.col("reason").fill_null(nobody),
+def open_section(
+    community: Community, days: int | None = None, per_person: int | None = None
+) -> Section:
+    result = trustprop.run(
+        trustprop.route, community, unanswered=True, days=days, per_person=per_person
     )
-    note = (
-        f"Nobody is named more than {counted(per_person, 'time')}, and those who have gone quiet"
-        " are left out."
+    title = pl.col("title").fill_null(pl.format("An untitled {}", "kind"))
+    rows = result.value.with_columns(title)
+    dead = [each.text for each in result.notes if isinstance(each, LeftOutNote)]
+    note = " ".join(["The longest wait comes first.", *map(in_page_words, dead)])
+    is_telling = {"kind": rows["kind"].n_unique() > 1, "channel": rows["channel"].count() > 0}
+    telling = (name for name in is_telling if is_telling[name])
+    columns = ("title", *telling, "asker", "since", "name", "reason")
+    return Section(
+        "What waits, and whom to ask", note, Table("open", rows, columns, empty="Nothing waits.")
     )
-    empty = f"Every question of the last {days:,} days has an answer, or is closed."
-    table = Table("open", rows, ("title", "asked", "name", "reason"), empty=empty)
-    return Section("Whom to ping", note, table)
 
 
 def route_page(community: Community, view: View, text: str, tags: str, asker: str) -> Page:

@@ -1,0 +1,1 @@
+"""Who is this stranger? Facts about one person, and no score."""
