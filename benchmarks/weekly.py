@@ -44,29 +44,36 @@ def assignment(community):
         batch = Questions.posted(past, dataset, asked)
         scores = [found.scores for found in routed(Vouched().fit(past), Query(), fit, batch)]
         answered = set(split.hidden.filter("is_answer").select("thread", "author").rows())
+        question, number = np.nonzero(scores)
+        pairs = pl.DataFrame({"question": question, "number": number})
+        pairs = pairs.with_columns(gain=np.array(scores)[question, number], tier=0)
+        chosen = dict(assigned(pairs, np.full(past.size, CAP))["question", "number"].rows())
         load = np.zeros(past.size)
-        for thread, row, people in zip(asked["thread"], scores, assigned(scores, CAP), strict=True):
+        for n, (thread, row) in enumerate(zip(asked["thread"], scores, strict=True)):
             load[in_turn := np.argmax(row * (load < CAP))] += 1
-            hits += [1, (thread, in_turn) in answered, any((thread, p) in answered for p in people)]
+            hits += [1, (thread, in_turn) in answered, (thread, chosen.get(n)) in answered]
     return hits
 
 
 def rising(community):
-    """At five dates: the next half year's well-received answers from the ten newcomers with the
-    most answers, and from the ten `rising`."""
+    """At five dates: how many are `rising`, and the next half year's well-received answers from as
+    many newcomers with the most answers, and from them."""
     posts = with_ids(community, community.dataset.posts).drop_nulls("created")
     first = posts.group_by("person").agg(first=pl.min("created"))
     answers = posts.filter("is_answer", pl.col("author") != pl.col("asker")).join(first, "person")
     liked = answers.filter((pl.col("score") > 0) | pl.col("accepted") | pl.col("thanked"))
-    totals = np.zeros(2, int)
+    totals = np.zeros(3, int)
     for part in (0.5, 0.6, 0.7, 0.8, 0.9):
         cut = posts["created"].dt.truncate("1d").quantile(part)
         new = answers.filter(pl.col("created") < cut, pl.col("first") > cut - HALF_YEAR)
         counts = new.group_by("person").agg(pl.n_unique("thread"))
-        busiest = counts.sort("thread", "person", descending=True).head(10)
         ours = trustprop.alerts(community, "rising", as_of=cut)
+        busiest = counts.sort("thread", "person", descending=True).head(ours.height)
         later = liked.filter(pl.col("created").is_between(cut, cut + HALF_YEAR))
-        totals += [later.join(ten, "person", "semi").height for ten in (busiest, ours)]
+        totals += [
+            ours.height,
+            *(later.join(some, "person", "semi").height for some in (busiest, ours)),
+        ]
     return totals
 
 
@@ -86,7 +93,7 @@ def promote(community):
         later = reviews.filter(pl.col("created").is_between(cut, cut + HALF_YEAR))
         went_on = later.filter(pl.n_unique("thread").over("person") >= REVIEWS)
         found = (people.join(went_on, "person", "semi").height for people in (ours, busiest))
-        yield cut.date(), ours.height, *found
+        yield ours.height, *found
 
 
 def rings(community):
@@ -103,10 +110,15 @@ def rings(community):
 
 
 if __name__ == "__main__":
-    print("source,groups,least_found,questions,in_turn,assigned,by_count,rising")
+    print(
+        "source,groups,least_found,questions,in_turn,assigned,newcomers,by_count,rising,"
+        "listed,promoted,by_posts"
+    )
     for source in sys.argv[1:]:
         community = trustprop.load(source)
         row = [*rings(community)]
         if community.dataset.answers.height:
             row += [*assignment(community), *rising(community)]
+        if community.dataset.answers["is_change"].any():
+            row += [*np.sum(list(promote(community)), axis=0)]
         print(Path(source).name, *row, sep=",", flush=True)

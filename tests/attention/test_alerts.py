@@ -5,9 +5,11 @@ from datetime import datetime, timedelta
 import polars as pl
 import py7zr
 import pytest
+from repositories import comment, pull, save
 
 import trustprop
 from trustprop import Ring
+from trustprop.attention.areas import is_area
 
 START = datetime(2021, 1, 1)
 TEXT = "oil the chain and then check every link for wear or rust"
@@ -45,7 +47,81 @@ def test_each_kind_finds_its_own(club):
         ("gone-quiet", "gears", "ada"),
         ("rising", "tyres", "new"),
     ]
-    assert found["detail"][0] == "ada gave all 33 answers in the last 365 days. m1 could step in."
+    assert found["detail"][0] == (
+        "ada gave all 33 answers in the last 365 days. ada is no longer around. Nobody else is"
+        " ready to step in, so look for a helper."
+    )
+
+
+def test_a_whole_source_at_risk_with_its_stand_ins(write):
+    answers = [("ada", day, f"tag{day}") for day in range(10)]
+    answers += [(name, 10, "other") for name in ("bo", "bo", "cy", "cy", "cy", "dee")]
+    club = trustprop.load(threads(answers))
+    assert trustprop.alerts(club, "at-risk").select("topic", "detail").rows() == [
+        (
+            None,
+            "ada gave 10 of the 16 replies to others in the last 365 days."
+            " Pass some to cy (3) and bo (2).",
+        )
+    ]
+    config = write("a.toml", "never_suggest = ['cy']")
+    assert trustprop.alerts(club, "at-risk", config=config)["detail"][0].endswith("to bo (2).")
+
+
+def test_a_trackers_types_and_states_are_no_areas():
+    others = ["bug", "needs:response", "Needs rebase", "kind/bug", "duplicate", "good first issue"]
+    areas = ["lsp", "ci", "area:parser", "platform:windows", "typescript", "statusline", "debugger"]
+    labels = pl.DataFrame({"label": [*others, *areas]})
+    assert labels.filter(is_area(pl.col("label")))["label"].to_list() == areas
+
+
+@pytest.mark.parametrize(("others_go_on", "expected"), [(True, ["ada"]), (False, [])])
+def test_a_fall_counts_unless_everyone_fell(others_go_on, expected):
+    answers = [("ada", day, "gears") for day in [*range(0, 360, 4), 500, 600, 720]]
+    later = range(365, 731, 4) if others_go_on else [730]
+    answers += [(f"m{day % 3}", day, "tyres") for day in [*range(0, 360, 4), *later]]
+    found = trustprop.alerts(threads(answers), "gone-quiet")
+    falls = found.filter(pl.col("detail").str.starts_with("3 posts in the last year, after 90"))
+    assert falls["person"].to_list() == expected
+
+
+def test_one_good_answer_is_not_rising():
+    answers = [(f"m{day % 9}", day, "tyres") for day in range(0, 731, 5)]
+    assert trustprop.alerts(threads([*answers, ("new", 720, "tyres")]), "rising").is_empty()
+
+
+def test_dismissed_alerts_and_absent_people(club, write):
+    config = """
+        away = { ada = 2023-02-01 }
+        dismissed = [
+            { kind = "at-risk", topic = "Gears" },
+            { kind = "at-risk", person = "bo", until = 2022-01-01 },
+            { kind = "rising", person = "new" },
+        ]
+    """
+    found = trustprop.alerts(club, config=write("a.toml", config))
+    assert found.select("kind", "person").rows() == [("at-risk", "bo")]
+
+
+def test_promote_needs_lasting_work_and_reviews_outside_the_team(tmp_path, write):
+    def change(number, author, month, reviewer):
+        time = f"2024-{month:02}-10T10:00:00Z"
+        times = dict.fromkeys(("created_at", "updated_at", "closed_at", "merged_at"), time)
+        said = [comment(number, reviewer, f"{TEXT} part{number}") | times] if reviewer else []
+        role = "MEMBER" if author == "ines" else "CONTRIBUTOR"
+        more = {"comment_regular_data": said, "author_association": role, **times}
+        return pull(number, author, f"Fix part{number}", merger="ines", **more)
+
+    work = [("omar", month, "kai") for month in range(1, 7)]  # lasting, and reviews below
+    work += [("kai", 6, "omar")] * 6  # reviews, but all merged in one month
+    work += [("uma", month, "ines") for month in range(1, 7)]  # lasting, but no reviews
+    work += [("ines", month, None) for month in range(1, 7)]
+    backup = save(tmp_path / "backup", *(change(n, *each) for n, each in enumerate(work, 1)))
+    found = trustprop.alerts([backup, write("gears/VOUCHED.td", "omar")], "promote")
+    assert found["person"].to_list() == ["omar"]
+    assert "6 of their changes were merged, in 6 different months" in found["detail"][0]
+    assert "merged by ines (6). Vouched for by gears." in found["detail"][0]
+    assert trustprop.alerts(backup, "promote", config=write("a.toml", "team = 'omar'")).is_empty()
 
 
 def test_the_overview_follows_the_same_rules(club):
@@ -90,8 +166,9 @@ def test_at_risk_equals_a_count_from_the_dump(shared, beer, tmp_path):
                 answered[tag].add((question["Id"], author))
     expected = {}
     for tag, answers in answered.items():
-        two = sum(count for _, count in Counter(author for _, author in answers).most_common(2))
-        if len(answers) >= 5 and 2 * two >= len(answers):
+        first, second, *_ = [n for _, n in Counter(who for _, who in answers).most_common()] + [0]
+        is_thin = first > 0.5 * len(answers) or first + second > 0.7 * len(answers)
+        if is_thin and len({question for question, _ in answers}) >= 8:
             expected[tag] = len(answers)
     found = trustprop.alerts(beer, "at-risk", days=1000, top=0)
     counts = found["detail"].str.extract(r"(\d+) answers in").cast(int)

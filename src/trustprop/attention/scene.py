@@ -16,6 +16,8 @@ from trustprop.trust.standing import own_ledger
 
 ONCE_PER_THREAD = " Someone's answers in one thread count as one."
 
+_MAIN = 0.1
+
 
 class Alert(NamedTuple):
     """`person` is a number, and `detail` the evidence in a sentence. Alerts from several venues
@@ -96,12 +98,16 @@ class Scene:
         return posts.select("author", "created").drop_nulls()
 
     def main_topics(self, people: Iterable[int], days: int | None = None) -> dict[int, str]:
-        """The topic that each of them answers most, ever or lately. Guessed topics are left out."""
+        """The topic that each of them answers most, ever or lately. Guessed topics are left out,
+        and so is one that has under a tenth of their answers."""
         if self.network.labels.are_discovered:
             return {}
-        theirs = self.answers_by_topic.filter(pl.col("author").is_in(list(people)))
-        theirs = theirs.filter(pl.col("created") > self.start(days)) if days else theirs
-        counts = theirs.group_by("author", "topic").len().sort("len", -pl.col("topic"))
+        is_theirs = pl.col("author").is_in(list(people))
+        is_theirs &= pl.col("created") > self.start(days) if days else True
+        totals = self.answers.filter(is_theirs).group_by("author").len("total")
+        counts = self.answers_by_topic.filter(is_theirs).group_by("author", "topic").len()
+        counts = counts.join(totals, "author").filter(pl.col("len") >= _MAIN * pl.col("total"))
+        counts = counts.drop("total").sort("len", -pl.col("topic"))
         return {author: self.topic(topic) for author, topic, _ in counts.rows()}
 
     def topic(self, number: int) -> str:

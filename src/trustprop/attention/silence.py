@@ -95,14 +95,14 @@ def _stop(scene: Scene, pace: dict[str, Any]) -> tuple[datetime, str] | None:
 
 def _fall(scene: Scene, pace: dict[str, Any]) -> tuple[datetime, str] | None:
     """The end of their busiest recent year, if they have since fallen far more than the others."""
-    end = scene.end or datetime.max
+    end, is_own = scene.end or datetime.max, pl.col("author") == pace["author"]
     years = scene.posts.group_by(ago=((end - pl.col("created")) / YEAR).floor()).agg(
-        everyone=pl.len(), own=(pl.col("author") == pace["author"]).sum()
+        others=(~is_own).sum(), own=is_own.sum()
     )
     years = years.filter(pl.col("ago") <= timedelta(days=scene.days(_DAYS)) / YEAR)
-    ago, everyone, own = years.sort("own", "ago", descending=[True, False]).row(0)
-    _, everyone_now, own_now = years.sort("ago").row(0)
-    expected = own * min(1, everyone_now / everyone)
+    ago, others, own = years.sort("own", "ago", descending=[True, False]).row(0)
+    _, others_now, own_now = years.sort("ago").row(0)
+    expected = own * min(1, others_now / max(others, 1))
     if expected < _LEAST_TO_FALL or own_now > _FALLEN * expected:
         return None
     return end - ago * YEAR, (

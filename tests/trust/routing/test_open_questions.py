@@ -15,19 +15,24 @@ def test_the_assignment_equals_trying_every_one(seed):
     random = np.random.default_rng(seed)
     scores = random.random((5, 3)) * (random.random((5, 3)) < 0.7)
 
+    question, number = np.nonzero(scores)
+    pairs = pl.DataFrame({"question": question, "number": number, "gain": scores[scores > 0]})
+    pairs, room = pairs.with_columns(tier=0), np.array([2, 1, 0])
+
     def value(choice):
-        taken = [scores[row, person] for row, person in enumerate(choice) if person is not None]
-        return np.count_nonzero(taken), sum(taken)
+        taken = [0 if who is None else scores[row, who] for row, who in enumerate(choice)]
+        return np.count_nonzero(taken), [each > 0 for each in taken], round(sum(taken), 6)
 
     allowed = (
-        c for c in product([None, 0, 1, 2], repeat=5) if all(c.count(p) <= 2 for p in range(3))
+        c
+        for c in product([None, 0, 1, 2], repeat=5)
+        if all(c.count(p) <= room[p] for p in range(3))
     )
-    ours = [people[0] if len(people) else None for people in assigned(scores, 2)]
-    assert value(ours) == pytest.approx(max(map(value, allowed)))
-    twice = assigned(scores, 2, 2)
-    assert [people[0] if len(people) else None for people in twice] == ours
-    assert np.bincount(np.concatenate(twice)).max() <= 2
-    assert all(len(set(people)) == len(people) for people in twice)
+    ours = dict(assigned(pairs, room).select("question", "number").rows())
+    assert value(map(ours.get, range(5))) == max(map(value, allowed))
+    twice = assigned(pairs, room, 2)
+    assert set(ours.items()) <= set(twice.select("question", "number").rows())
+    assert (np.bincount(twice["number"], minlength=3) <= room).all()
 
 
 @pytest.fixture(scope="module")
@@ -52,11 +57,11 @@ def waiting(generated):
 
 def test_open_questions_are_shared_out(waiting):
     community, leaver = waiting
-    rows = trustprop.route(community, unanswered=True)
+    rows = trustprop.route(community, unanswered=True, days=14)
     assert set(rows["question"]) == {str(90_000 + n) for n in range(10)}
-    assert rows.columns[-3:] == ["title", "asked", "question_link"]
-    assert max(Counter(rows["person"]).values()) == 3
-    assert not {leaver, "1", None} & set(rows["person"])
+    assert rows.columns[-9:-6] == ["title", "asked", "question_link"]
+    assert max(Counter(rows["person"].drop_nulls()).values()) == 3
+    assert not {leaver, "1"} & set(rows["person"])
     wider = trustprop.route(community, unanswered=True, days=15, per_person=1, top=2)
     assert "90012" in wider["question"]
     assert wider["person"].drop_nulls().is_unique().all()
@@ -68,7 +73,7 @@ def test_a_question_that_nobody_is_left_for_keeps_its_row():
     )
     found = trustprop.run(trustprop.route, posts, unanswered=True, per_person=2)
     assert Counter(found.value["person"]) == {"b": 2, None: 1}
-    assert any("left for 1 question." in note.text for note in found.notes)
+    assert any("left for 1 thread." in note.text for note in found.notes)
     assert trustprop.route(posts.head(2), unanswered=True).is_empty()
 
 

@@ -55,7 +55,7 @@ def activity(
         row = {"start": start.date(), "end": end.date(), **_counts(dataset, asked, start, end)}
         row["newcomers"] = arrivals.is_between(start, end, "right").sum()
         if asked.height:
-            waiting = turns.waiting(end)
+            waiting = turns.waiting(end if rows else None)  # a closing may follow the last post
             is_new = (pl.col("created") > start) & pl.col("reviewer").is_null()
             row["unanswered"] = waiting.filter(is_new).height
             row["waiting"] = waiting.filter(is_live(end)).height

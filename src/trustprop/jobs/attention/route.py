@@ -55,7 +55,7 @@ def route(
         str | None, Option("answer|review|fix", "Default review for a change, else answer.")
     ] = None,
     days: Annotated[
-        int | None, replace(DAYS, help="Only threads with a post this recent. Default 30 to 180.")
+        int | None, replace(DAYS, help="Only threads with a post this recent. Default 60 to 365.")
     ] = None,
     per_person: Annotated[
         int | None, Option("N", "Waiting threads for each person. Default 3.", least=1)

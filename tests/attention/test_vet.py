@@ -1,0 +1,88 @@
+import csv
+import json
+from datetime import date
+
+import pytest
+from clones import Clone
+from repositories import comment, day, issue, pull, review, save
+
+import trustprop
+
+GEARS = "# Our list\n\nOmar\ngithub:@lena a careful tester\n-troll spam, from x@example.org\n!?\n"
+
+
+@pytest.fixture
+def lists(write, tmp_path):
+    write("lists/gears/.github/VOUCHED.td", GEARS)
+    write("lists/lena/VOUCHED.td", "carol\ngitlab:dave\ntroll\n")
+    write("lists/troll.td", "sock\n")
+    return tmp_path / "lists"
+
+
+@pytest.fixture
+def repository(tmp_path):
+    threads = [
+        pull(1, "omar", merger="ines", author_association="CONTRIBUTOR"),
+        pull(2, "omar", state="closed", closed_at=day(3)),
+        pull(3, "omar", draft=True),
+        pull(4, "kai", review_data=[review(1, "omar")]),
+        issue(5, "uma", "Skips", comment(2, "omar"), comment(3, "omar", "and oil it", on=3)),
+    ]
+    return save(tmp_path / "backup", *threads)
+
+
+def test_a_record_across_sources(repository, lists):
+    found = trustprop.vet([repository, lists], "@OMAR")
+    counts = [found[key] for key in ("merged", "closed", "open", "reviews", "answers")]
+    assert counts == [1, 1, 1, 1, 1] and found["first_seen"] == date(2024, 3, 1)
+    assert (found["vouched_by"], found["denounced_by"]) == (["gears", "ines"], [])
+    assert trustprop.vet(repository, "kai")["summary"][-1] == (
+        "ines, who is on the team, merged work by omar, who approved work by kai."
+    )
+
+
+def test_a_stranger_is_no_error(repository, run):
+    shown = json.loads(run("vet", repository, "--person", "newbie", "--format", "json").stdout)
+    assert [shown[key] for key in ("merged", "first_seen", "vouched_by")] == [0, None, []]
+    assert "no record is no fault" in run("vet", repository, "--person", "newbie").stdout
+    printed = run("vet", repository, "--person", "omar", "--format", "csv").stdout
+    assert [row["vouched_by"] for row in csv.DictReader(printed.splitlines())] == ["ines"]
+
+
+def test_lists_make_a_web(lists):
+    web = trustprop.load(lists)
+    assert trustprop.vet(web, "gitlab:dave")["chain"] == ["gears", "lena", "gitlab:dave"]
+    troll = trustprop.vet(web, "troll")
+    assert troll["summary"][1:] == ['Denounced by gears ("spam, from").', "Vouched for by lena."]
+    assert troll["chain"] == trustprop.vet(web, "sock")["chain"] == []
+    assert trustprop.predict(web, "gears", "carol", model="lin")["basis"][0] == "two-step paths"
+    assert trustprop.info(web)["dropped"] == {"line in a list of vouches that names nobody": 1}
+
+
+def test_a_newer_list_replaces_the_stores_and_an_erased_person_stays_out(lists, write, tmp_path):
+    store = tmp_path / "store"
+    trustprop.build(lists, store, exclude="carol")
+    trustprop.update(store, write("new/lena/VOUCHED.td", "carol\n-omar says carol\n"))
+    assert trustprop.vet(store, "gitlab:dave")["vouched_by"] == []
+    assert trustprop.vet(store, "carol")["vouched_by"] == []
+    assert trustprop.vet(store, "omar")["summary"][1] == 'Denounced by lena ("says [name]").'
+    assert trustprop.info(store)["ratings"] == 5
+
+
+def test_a_clones_list_vouches_but_does_not_rate(tmp_path):
+    clone = Clone(tmp_path / "gears")
+    by = "Omar O <7+omar@users.noreply.github.com>"
+    clone.commit(by, "a.py", texts={".github/VOUCHED.td": GEARS})
+    found = trustprop.vet(clone.path, "omar")
+    assert (found["name"], found["merged"], found["vouched_by"]) == ("Omar O", 1, ["gears"])
+    assert trustprop.vet(clone.path, "Troll")["denounced_by"] == ["gears"]
+    assert trustprop.info(clone.path)["ratings"] == 0
+    clone.commit("ada", "b.py")
+    assert (
+        "omar" not in trustprop.load(clone.path, exclude="omar").records.vouches.collect()["user"]
+    )
+
+
+def test_a_file_that_is_no_list_is_refused(write):
+    with pytest.raises(trustprop.InputError, match="has no line such as"):
+        trustprop.load(write("VOUCHED.td", "!?\n"))
