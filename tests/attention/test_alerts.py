@@ -168,7 +168,7 @@ def test_at_risk_equals_a_count_from_the_dump(shared, beer, tmp_path):
     for tag, answers in answered.items():
         first, second, *_ = [n for _, n in Counter(who for _, who in answers).most_common()] + [0]
         is_thin = first > 0.5 * len(answers) or first + second > 0.7 * len(answers)
-        if is_thin and len({question for question, _ in answers}) >= 8:
+        if is_thin and len({question for question, _ in answers}) >= (8 if second else 5):
             expected[tag] = len(answers)
     found = trustprop.alerts(beer, "at-risk", days=1000, top=0)
     counts = found["detail"].str.extract(r"(\d+) answers in").cast(int)

@@ -15,8 +15,7 @@ def test_a_guess_is_not_counted(tmp_path):
     found = trustprop.experts(community, "drivetrain")
     assert found.filter(pl.col("answers") > 0)["person", "answers"].rows() == [("omar", 1)]
     assert trustprop.profile(community, "kai").is_empty()
-    assert trustprop.alerts(community)["topic"].drop_nulls().to_list() == ["drivetrain"]  # omar's
-    assert trustprop.alerts(community, "at-risk").is_empty()
+    assert trustprop.alerts(community)["topic", "person"].rows() == [(None, "kai")]
     assert "In drivetrain" in trustprop.explain(community, "omar", topic="drivetrain")["detail"][0]
 
 

@@ -1,6 +1,7 @@
 """The counts that are shown, beside a plain count of the real files."""
 
 import json
+import re
 import tarfile
 import zipfile
 from collections import Counter
@@ -107,6 +108,6 @@ def test_the_counts_are_those_of_the_files(shared, path, read):
     own = sum(post.author == leader for post in written)
     assert trustprop.search(community, leader)["detail"][0].startswith(f"{own:,} posts")
     for topic, detail in trustprop.alerts(community, "at-risk", top=0)["topic", "detail"].rows():
-        if not topic.endswith("/"):
-            total = int(detail.split(" answers in")[0].split()[-1].replace(",", ""))
+        if topic and not topic.endswith("/"):
+            total = int(re.search(r"([\d,]+) (answers|changes)", detail)[1].replace(",", ""))
             assert total <= sum(topic in post.labels for post in answers)

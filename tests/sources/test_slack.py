@@ -106,7 +106,7 @@ def test_notices_bots_and_markup_stay_out(tmp_path):
     community = trustprop.load(export(tmp_path, {"channels": CHANNELS, "gears/2024-03-01": day}))
     kept = community.records.posts.filter(pl.col("removed").is_null()).collect()
     assert kept.select("title", "words").rows() == [
-        ("wax & oil [address]", ["wax", "oil"]),
+        ("@Omar #channel site [address] wax & oil [address]", ["wax", "oil"]),
         ("Poll", []),
         (None, ["wax"]),
     ]

@@ -118,15 +118,17 @@ def test_find_who_knew_a_topic_in_the_past_and_why(browser, site, screen):
 def test_do_the_weeks_work(browser, site, screen):
     home, community = site
     with watched(browser, home, **screen) as tab:
-        tab.goto("./")
+        tab.goto("./?as_of=2017-01-01")
         click(tab, "All alerts")
-        expect(tab.locator("#at-risk")).to_contain_text(trustprop.alerts(community)["detail"][0])
+        first = trustprop.alerts(community, as_of="2017-01-01").row(0, named=True)
+        expect(tab.locator(f"#{first['kind']}")).to_contain_text(first["detail"])
         check(tab, "alerts")
+        tab.goto("./")
         click(tab, "Open questions")
-        tab.get_by_label("Asked in the last").select_option("365")
+        tab.get_by_label("With a post in the last").select_option("365")
         tab.get_by_role("button", name="Show").click()
         waiting = trustprop.route(community, unanswered=True, days=365)
-        expect(tab.locator("#open .is-name")).to_have_text(waiting["name"].to_list())
+        expect(tab.locator("#open .is-name")).to_have_text(waiting["name"].fill_null("").to_list())
         check(tab, "questions")
         question = "Why is it so? " * 600 + "How long does a stout keep?"
         ask(tab, question)

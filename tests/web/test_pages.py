@@ -11,6 +11,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 from fastapi.testclient import TestClient
+from repositories import comment, issue, pull, save
 from samples import POSTS, RATINGS
 
 import trustprop
@@ -159,11 +160,19 @@ def test_search_puts_topics_first_and_tells_namesakes_apart():
     assert trustprop.search(posts, "pale ale")["id"].to_list() == ["pale-ale"]
 
 
-def test_the_report_opens_with_the_figures_and_ends_with_the_evaluation(community):
+def test_the_report_opens_with_what_waits_and_ends_with_the_evaluation(community):
     titles = re.findall(r"<h[12]>(?:<bdi>)?([^<]+)", report_html(community, name="Our club"))
-    assert (titles[0], titles[1][:8]) == ("Our club", "The last")
+    assert (titles[0], titles[1][:10], titles[2][:8]) == ("Our club", "What waits", "The last")
     order = [titles.index(title) for title in ("The leaders", "How far can I rely on this?")]
     assert order == sorted(order) and titles[-1].startswith("Figures")
+
+
+def test_a_report_on_a_repository_counts_merges_as_answers_and_has_no_method_charts(tmp_path):
+    threads = [pull(n, "uma", merger="ines") for n in (1, 2)]
+    threads += [issue(3, "uma", "Skips", comment(1, "ines")), issue(4, "uma")]
+    text = report_html(trustprop.load(save(tmp_path, *threads, pull(5, "uma", draft=True))))
+    assert "<b>75%</b> got an answer or were merged" in text and "<b>1</b> waiting" in text
+    assert "How far can I rely" not in text and "Votes.xml" not in text
 
 
 def test_each_piece_of_advice_says_what_it_is_about(community):

@@ -14,6 +14,7 @@ from trustprop.trust.code.router import has_changes
 
 _DAYS = 365
 _LEAST_THREADS = 8  # with fewer, one person may have most of them by chance
+_LEAST_IF_ALONE = 5
 _ONE, _TWO = 0.5, 0.7  # a place rests on one person, or two, who have over this part of its work
 _LEAST_TO_STAND_IN = 2  # threads
 _STAND_INS = 3
@@ -57,7 +58,8 @@ def _by_folder(scene: Scene) -> pl.DataFrame:
 def _thin(scene: Scene, work: pl.DataFrame, noun: str, guess: str = "") -> Iterator[Alert]:
     """An alert for each `topic` of this work that rests on few people, the busiest first."""
     work = work.filter(pl.col("created") > scene.start(_DAYS))
-    work = work.filter(pl.col("thread").n_unique().over("topic") >= _LEAST_THREADS)
+    least = pl.when(pl.n_unique("author") == 1).then(_LEAST_IF_ALONE).otherwise(_LEAST_THREADS)
+    work = work.filter((pl.n_unique("thread") >= least).over("topic"))
     counts = work.group_by("topic", "author").agg(
         pl.len(),
         pl.any("has_repeats"),

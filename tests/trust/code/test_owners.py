@@ -80,8 +80,8 @@ def test_a_check_finds_stale_owners_dead_patterns_and_gaps(clone, loaded, run, w
 
 def test_alerts_name_folders(loaded):
     found = trustprop.alerts(loaded, "at-risk")
-    assert found["topic"].to_list() == ["my docs/[a]/", "src/parser/"]
-    assert found["detail"][1].startswith("Ada made all 6 changes and reviews in the last 365 days.")
+    assert found["topic"].to_list() == ["src/parser/"]  # three people share the docs
+    assert found["detail"][0].startswith("Ada made all 6 changes and reviews in the last 365 days.")
 
 
 def test_data_without_paths_is_refused(community):

@@ -158,9 +158,9 @@ def test_only_those_who_can_review_are_suggested_and_load_counts(repository):
         trustprop.route(repository, thread=f"{REPO}/pull/2000")
 
 
-def test_open_changes_are_shared_out_among_reviewers(repository):
+def test_open_changes_stay_with_their_requested_reviewer(repository):
     rows = trustprop.route(repository, unanswered=True, for_="review")
-    assert dict(rows["person"].value_counts().rows()) == {"omar": 3, "zoe": 2}
+    assert dict(rows["person"].value_counts().rows()) == {"zoe": 5}
 
 
 def test_an_issue_goes_to_whoever_fixed_its_like(repository):
