@@ -40,7 +40,7 @@ def _replies(scene: Scene) -> pl.DataFrame:
     )
     earned = scene.answers.select("thread", "author", "earned")
     replies = replies.join(earned, ["thread", "author"], "left", maintain_order="left")
-    return replies.with_columns(topic=pl.lit(""), has_repeats=False)
+    return replies.with_columns(topic=pl.lit(""), has_repeats=False, latest="created")
 
 
 def _by_folder(scene: Scene) -> pl.DataFrame:
@@ -49,7 +49,7 @@ def _by_folder(scene: Scene) -> pl.DataFrame:
     folders = in_folders(scene.network, scene.venue or 0, _DEPTH)
     folders = folders.filter(pl.col("folder") != "", pl.col("weight") >= CLOSE)
     answers = scene.answers.join(folders, "thread").with_columns(has_repeats=False)
-    counts = answers.filter(pl.col("created") > scene.start(_DAYS)).group_by("folder").len()
+    counts = answers.filter(pl.col("latest") > scene.start(_DAYS)).group_by("folder").len()
     above = counts.with_columns(folder_of(pl.col("folder")))
     repeated = counts.join(above, counts.columns, "semi")
     return answers.join(repeated, "folder", "anti").rename({"folder": "topic"}).sort("post")
@@ -57,13 +57,13 @@ def _by_folder(scene: Scene) -> pl.DataFrame:
 
 def _thin(scene: Scene, work: pl.DataFrame, noun: str, guess: str = "") -> Iterator[Alert]:
     """An alert for each `topic` of this work that rests on few people, the busiest first."""
-    work = work.filter(pl.col("created") > scene.start(_DAYS))
+    work = work.filter(pl.col("latest") > scene.start(_DAYS))
     least = pl.when(pl.n_unique("author") == 1).then(_LEAST_IF_ALONE).otherwise(_LEAST_THREADS)
     work = work.filter((pl.n_unique("thread") >= least).over("topic"))
     counts = work.group_by("topic", "author").agg(
         pl.len(),
         pl.any("has_repeats"),
-        last=pl.max("created"),
+        last=pl.max("latest"),
         threads=pl.col("thread").filter(pl.col("earned") > 0).n_unique(),
     )
     counts = counts.with_columns(total=pl.sum("len").over("topic")).sort(

@@ -48,7 +48,7 @@ def rising(scene: Scene) -> Iterator[Alert]:
         replies=(~pl.col("is_contribution")).sum(),
         liked=(pl.col("is_liked") & ~pl.col("is_contribution")).sum(),
         days=created.filter(counts).dt.date().n_unique(),
-        last=created.max(),
+        last=pl.max("latest"),
     ).filter(pl.col("days") >= _LEAST_LIKED)
     found = found.filter(still_around(scene)[found["author"]])
     topics = scene.main_topics(found["author"])

@@ -68,16 +68,17 @@ class Scene:
     @cached_property
     def answers(self) -> pl.DataFrame:
         """One answer per person in each thread that someone else started. `earned` is what it adds
-        to their score in `rank`, and `has_repeats` says that they gave several in that thread."""
+        to their score in `rank`, `has_repeats` says that they gave several in that thread, and
+        `latest` is the time of the last."""
         answers = self.own(own_ledger(self.network).answers)
         given = self.own(self.dataset.answers).filter(
             (pl.col("author") != pl.col("asker")) | pl.col("is_contribution")
         )
-        repeated = given["record"].filter(given.select("thread", "author").is_duplicated())
-        return answers.with_columns(
-            earned=pl.col("backing") * pl.col("worth"),
-            has_repeats=pl.col("record").is_in(repeated.implode()),
+        own = given.group_by("thread", "author").agg(
+            has_repeats=pl.len() > 1, latest=pl.max("created")
         )
+        answers = answers.join(own, ["thread", "author"], "left", maintain_order="left")
+        return answers.with_columns(earned=pl.col("backing") * pl.col("worth"))
 
     @cached_property
     def answers_by_topic(self) -> pl.DataFrame:
@@ -88,7 +89,15 @@ class Scene:
         if self.dataset.has_tracker(self.own(self.dataset.posts)):
             areas = labels.topics.select(is_area(pl.col("topic"))).to_series()
             pairs = pairs.filter(areas[pairs["topic"]])
-        columns = ("thread", "author", "created", "earned", "has_repeats", "is_contribution")
+        columns = (
+            "thread",
+            "author",
+            "created",
+            "latest",
+            "earned",
+            "has_repeats",
+            "is_contribution",
+        )
         return pairs.join(self.answers.select("post", *columns), "post", maintain_order="left")
 
     @cached_property
