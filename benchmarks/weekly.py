@@ -65,7 +65,8 @@ def rising(community):
     totals = np.zeros(3, int)
     for part in (0.5, 0.6, 0.7, 0.8, 0.9):
         cut = posts["created"].dt.truncate("1d").quantile(part)
-        new = answers.filter(pl.col("created") < cut, pl.col("first") > cut - HALF_YEAR)
+        start = cut - min(HALF_YEAR, (cut - first["first"].min()) / 2)  # founders are no newcomers
+        new = answers.filter(pl.col("created") < cut, pl.col("first") > start)
         counts = new.group_by("person").agg(pl.n_unique("thread"))
         ours = trustprop.alerts(community, "rising", as_of=cut)
         busiest = counts.sort("thread", "person", descending=True).head(ours.height)

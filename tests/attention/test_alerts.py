@@ -9,7 +9,7 @@ from repositories import comment, pull, save
 
 import trustprop
 from trustprop import Ring
-from trustprop.attention.areas import is_area
+from trustprop.base.areas import is_area
 
 START = datetime(2021, 1, 1)
 TEXT = "oil the chain and then check every link for wear or rust"
@@ -122,6 +122,9 @@ def test_promote_needs_lasting_work_and_reviews_outside_the_team(tmp_path, write
     assert "6 of their changes were merged, in 6 different months" in found["detail"][0]
     assert "merged by ines (6). Vouched for by gears." in found["detail"][0]
     assert trustprop.alerts(backup, "promote", config=write("a.toml", "team = 'omar'")).is_empty()
+    config = write("b.toml", "team = 'uma'")  # one name does not make the team known
+    [detail] = trustprop.alerts(backup, "promote", as_of="2025-01-01", config=config)["detail"]
+    assert detail.endswith("so they may be on it already.")
 
 
 def test_the_overview_follows_the_same_rules(club):

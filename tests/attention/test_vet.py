@@ -2,11 +2,15 @@ import csv
 import json
 from datetime import date
 
+import polars as pl
 import pytest
 from clones import Clone
 from repositories import comment, day, issue, pull, review, save
 
 import trustprop
+from trustprop.web.pages.pair import pair_page
+from trustprop.web.report import report_html
+from trustprop.web.view import View
 
 GEARS = "# Our list\n\nOmar\ngithub:@lena a careful tester\n-troll spam, from x@example.org\n!?\n"
 
@@ -36,6 +40,8 @@ def test_a_record_across_sources(repository, lists):
     counts = [found[key] for key in ("merged", "closed", "open", "reviews", "answers")]
     assert counts == [1, 1, 1, 1, 1] and found["first_seen"] == date(2024, 3, 1)
     assert (found["vouched_by"], found["denounced_by"]) == (["gears", "ines"], [])
+    for typed in ("github:omar", "https://github.com/omar/"):
+        assert trustprop.vet(repository, typed)["merged"] == 1
     assert trustprop.vet(repository, "kai")["summary"][-1] == (
         "ines, who is on the team, merged work by omar, who approved work by kai."
     )
@@ -55,8 +61,23 @@ def test_lists_make_a_web(lists):
     troll = trustprop.vet(web, "troll")
     assert troll["summary"][1:] == ['Denounced by gears ("spam, from").', "Vouched for by lena."]
     assert troll["chain"] == trustprop.vet(web, "sock")["chain"] == []
-    assert trustprop.predict(web, "gears", "carol", model="lin")["basis"][0] == "two-step paths"
+    assert "But troll is denounced by gears." in trustprop.vet(web, "sock")["summary"]
     assert trustprop.info(web)["dropped"] == {"line in a list of vouches that names nobody": 1}
+
+
+def test_predict_follows_the_chains(lists, write):
+    write("lists/carol.td", "erin\n-fred\n")
+    write("lists/x86.td", "def X : Instruction {\n")
+    web = trustprop.load(lists)
+    expected = {"lena": 1, "troll": -1, "carol": 0.5, "erin": 0.25, "fred": -0.25, "sock": 0}
+    pairs = pl.DataFrame({"rater": "gears", "ratee": list(expected)})
+    found = trustprop.predict(web, pairs=pairs)
+    assert dict(found.select("ratee", "trust").rows()) == expected
+    assert found["basis"].to_list()[2:4] == ["two-step paths", "longer paths"]
+    [detail] = trustprop.explain(web, "carol", from_="gears")["detail"]
+    assert detail == "gears rated lena at 1; lena rated carol at 1"
+    assert pair_page(web, View(), "gears", "erin").lead.startswith("The lists give 0.25")
+    assert "confidential" not in report_html(web) and "def" not in web.dataset.persons["name"]
 
 
 def test_a_newer_list_replaces_the_stores_and_an_erased_person_stays_out(lists, write, tmp_path):

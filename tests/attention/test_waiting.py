@@ -5,7 +5,7 @@ import pytest
 from repositories import comment, day, issue, pull, review, save, user
 
 import trustprop
-from trustprop.attention.waiting.requests import asks
+from trustprop.attention.waiting.chat import asks
 
 
 def talk(number, *comments, **more):
@@ -69,7 +69,9 @@ def test_those_who_are_involved_keep_the_thread(repository):
 
 
 def test_a_requested_reviewer_who_is_away_is_replaced(repository, write):
-    config = write("away.toml", "[away]\nzoe = 2024-03-20")
+    config = write(
+        "away.toml", "[away]\nzoe = [2024-01-05, {from = 2024-03-01, until = 2024-03-20}]"
+    )
     [row] = waiting(repository, config=config, per_person=9).filter(number=6).rows(named=True)
     assert row["requested"] == "zoe" and row["person"] in ("ines", "omar")
     assert "zoe is away until 20 March 2024." in row["reason"]
@@ -89,6 +91,18 @@ def test_a_longer_period_takes_nothing_from_new_threads(repository):
     assert longer.filter(pl.col("number") != 10)["number", "person"].equals(
         usual["number", "person"]
     )
+
+
+def test_short_answers_count_and_thanks_or_nagging_do_not(tmp_path, run):
+    replies = ["This is not a bug.", "Please update.", "Bump your cassette dependency to 2.1."]
+    replies += ["I was having the same problem. Upgrading to 2.1 fixes it."]
+    threads = [issue(n, "uma", "Skips", comment(n, "ines", t)) for n, t in enumerate(replies, 1)]
+    thanks = comment(11, "uma", "Thanks!", on=3)
+    backup = save(tmp_path, *threads, talk(5, thanks, review_data=[review(10, "ines")]))
+    assert "Nothing waits." in run("route", backup, "--unanswered").stderr
+    nagging = comment(12, "zoe", "When will this land? We need it badly.")
+    save(backup, talk(6, nagging, requested_reviewers=[user("newbie")]))
+    assert waiting(backup).select("number", "requested").rows() == [(6, "newbie")]
 
 
 def test_caps_and_never_suggest(repository, write):

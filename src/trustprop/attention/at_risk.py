@@ -23,14 +23,14 @@ _DEPTH = 2  # of folders
 
 def at_risk(scene: Scene) -> Iterator[Alert]:
     """The source as a whole, then folders, then topics."""
-    yield from _thin(scene, _replies(scene), "replies to others")
+    yield from _thin(scene, _replies(scene), "gave {} replies to others")
     if has_changes(scene.dataset) and scene.venue in venues_with_paths(scene.network):
-        yield from _thin(scene, _by_folder(scene), "changes and reviews")
+        yield from _thin(scene, _by_folder(scene), "made {} changes and reviews")
     labels, answers = scene.network.labels, scene.answers_by_topic
     answers = answers.with_columns(topic=labels.topics["topic"].gather(answers["topic"]))
     answers = answers.filter(~pl.col("topic").str.ends_with("/"))  # a clone's top folders again
-    noun = "changes and replies" if answers["is_contribution"].any() else "answers"
-    yield from _thin(scene, answers, noun, f" {DISCOVERED}" if labels.are_discovered else "")
+    did = "made {} changes and replies" if answers["is_contribution"].any() else "gave {} answers"
+    yield from _thin(scene, answers, did, f" {DISCOVERED}" if labels.are_discovered else "")
 
 
 def _replies(scene: Scene) -> pl.DataFrame:
@@ -55,7 +55,7 @@ def _by_folder(scene: Scene) -> pl.DataFrame:
     return answers.join(repeated, "folder", "anti").rename({"folder": "topic"}).sort("post")
 
 
-def _thin(scene: Scene, work: pl.DataFrame, noun: str, guess: str = "") -> Iterator[Alert]:
+def _thin(scene: Scene, work: pl.DataFrame, did: str, guess: str = "") -> Iterator[Alert]:
     """An alert for each `topic` of this work that rests on few people, the busiest first."""
     work = work.filter(pl.col("latest") > scene.start(_DAYS))
     least = pl.when(pl.n_unique("author") == 1).then(_LEAST_IF_ALONE).otherwise(_LEAST_THREADS)
@@ -81,8 +81,8 @@ def _thin(scene: Scene, work: pl.DataFrame, noun: str, guess: str = "") -> Itera
             can_step_in[others["author"]], pl.col("threads") >= _LEAST_TO_STAND_IN
         )
         detail = (
-            f"{scene.names(few['author'])} {'made' if 'changes' in noun else 'gave'}"
-            f" {part_of(int(few['len'].sum()), total)} {noun}{scene.where} in the last"
+            f"{scene.names(few['author'])} {did.format(part_of(int(few['len'].sum()), total))}"
+            f"{scene.where} in the last"
             f" {scene.days(_DAYS):,} days."
             f"{_have_left(scene, [each for each in few['author'] if not is_around[each]])}"
             f" {_advice(scene, others.head(_STAND_INS))}"

@@ -12,7 +12,7 @@ from trustprop.attention.vetting.vouches import listings
 from trustprop.base.arrays import Ints
 from trustprop.base.notes import spelt_date
 from trustprop.ranking.fading import ages, fade
-from trustprop.trust.code.people import presumed_team, team
+from trustprop.trust.code.people import presumed_team, team_in_data
 from trustprop.trust.code.work import REVIEWED, WROTE, own_work, plain_work
 
 _DAYS = 365
@@ -25,9 +25,10 @@ _PRESUMED = " The data does not say who is on the team, so they may be on it alr
 def promote(scene: Scene) -> Iterator[Alert]:
     """Only work that the ledger backs makes someone eligible. The detail counts all of it."""
     network, venue = scene.network, scene.venue or 0
-    insiders, doubt = team(network, venue), ""
-    if insiders is None:
-        insiders, doubt = presumed_team(network, venue), _PRESUMED
+    known, doubt = team_in_data(network, venue), ""
+    if known is None:
+        known, doubt = presumed_team(network, venue), _PRESUMED
+    insiders = np.union1d(known, network.roster.team)
     found = _records(scene, own_work(network)).filter(
         pl.col("merged") >= _LEAST_MERGED,
         pl.col("months") >= _LEAST_MONTHS,

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from trustprop.attention.areas import is_area
+from trustprop.base.areas import is_area
 from trustprop.base.arrays import NOBODY
 from trustprop.base.notes import joined
 from trustprop.model.dataset import IS_WRITTEN

@@ -30,10 +30,8 @@ _BELOW = (
 # The columns that are left out first. After these, the last column goes.
 _SPARE = (["quality_low", "quality_high"], ["low_name", "high_name"], ["percentile"], ["accepted"])
 _SPARE_IF_WAITING = (
-    ["score", "answers", "accepted", "last_active", "asked", "requested"],
-    ["person"],
-    ["kind"],
-    ["waiting_for"],
+    *("score", "answers", "accepted", "last_active", "asked", "requested"),
+    *("person", "kind", "waiting_for"),
 )
 _LEAST_COLUMNS = 4
 _KEY_COLUMNS = 2  # the first text columns, which each piece of a divided table repeats
@@ -142,18 +140,14 @@ def _show_table(rows: pl.DataFrame, is_whole: bool = False) -> None:
 
 def _spare(rows: pl.DataFrame, shown: list[str], is_whole: bool) -> list[str]:
     """The columns to leave out next. The two ends of an interval go together."""
-    empty = [name for name in shown if name in rows and not rows[name].count()]
+    empty = [name for name in shown if name in rows and rows.height and not rows[name].count()]
     is_repeated = {"person", "name"} <= {*shown} and rows["name"].equals(rows["person"])
     repeated = [["name"]] if is_repeated else []
     if "topic" in shown and rows["topic"].n_unique() == 1:
         repeated.append(["topic"])
     spare = [] if is_whole else [*filter(None, [empty]), *repeated, *_SPARE]
     if "waiting_for" in rows:
-        spare = [
-            *filter(
-                None, ([n for n in names if n in shown] for names in [empty, *_SPARE_IF_WAITING])
-            )
-        ]
+        spare = [[name] for name in [*empty, *_SPARE_IF_WAITING]]
     last = shown[-2:] if shown[-1].endswith("high") else shown[-1:]
     return next((names for names in spare if {*names} <= {*shown}), last)
 

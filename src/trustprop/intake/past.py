@@ -11,8 +11,8 @@ from trustprop.model.on_disk import with_text, without_text
 from trustprop.model.records import ASSIGNED, CONTRIBUTION, QUESTION, Dropped, Records, collected
 
 UNDATED_VOTES = (
-    "Some scores and acceptances have no dates, as where there is no Votes.xml. They are final, so"
-    " an earlier post may carry votes that came later."
+    "Some scores and acceptances have no dates. They are final, so an earlier post may carry votes"
+    " that came later."
 )
 
 

@@ -15,14 +15,16 @@ from trustprop.base.errors import NotFoundError
 from trustprop.base.fitted import Fitted, ModelCache, Saved
 from trustprop.intake.cleaning.steps import clean
 from trustprop.intake.identity.lookup import Lookup
+from trustprop.model.acts import RATING
 from trustprop.model.config import Config
 from trustprop.model.dataset import Cleaned, Dataset
-from trustprop.model.records import Records
+from trustprop.model.records import VOUCH_LIST, Records
 from trustprop.model.settings import Settings
 from trustprop.prediction.model import Predictor
 from trustprop.prediction.ratings import Ratings
 from trustprop.ranking.network import Network
-from trustprop.ratings.models import MODELS
+from trustprop.ratings.chains import Chains
+from trustprop.ratings.models import DEFAULT_MODEL, MODELS
 from trustprop.sources.platforms import community_names
 from trustprop.store.reading import Store
 from trustprop.store.stages import everything, ratings_of
@@ -91,9 +93,16 @@ class Community:
         return ratings_of(self.network)
 
     def model(self, name: str) -> Predictor:
+        make = Chains if name == DEFAULT_MODEL and self.are_ratings_public else MODELS[name]
         return self.network.remembered(
-            ("model", name), lambda: MODELS[name](self.settings.seed).fit(self.ratings, self.cache)
+            ("model", name), lambda: make(self.settings.seed).fit(self.ratings, self.cache)
         )
+
+    @cached_property
+    def are_ratings_public(self) -> bool:
+        """Whether every rating, if there is any, comes from a list of vouches."""
+        ratings = self.records.acts.filter(kind=RATING)
+        return ratings.select(pl.col("origin").eq_missing(VOUCH_LIST).all()).collect().item()
 
     def find(self, person: str | int) -> int:
         """The number of a person given by id or name. An erased person counts as unknown."""

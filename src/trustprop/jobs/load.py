@@ -48,7 +48,7 @@ def load_without(
     if len(sources) == 1 and is_built(source := sources[0]):
         old = source if isinstance(source, Community) else open_store(Path(source).expanduser())
         held = Contents(old.records, old.settings, old.sources)
-        if not is_loaded and _under(config, old.settings) != old.settings:
+        if not is_loaded and _with_config(config, old.settings) != old.settings:
             note(
                 "The store was built with other bots or ignored labels, so it is fitted again in"
                 " memory. To spare that, `update` it with `config=`."
@@ -74,7 +74,7 @@ def config_from(options: Mapping[str, Any]) -> Config | None:
     return read_config(DEFAULT_FILE) if DEFAULT_FILE.is_file() else None
 
 
-def _under(config: Config | None, settings: Settings) -> Settings:
+def _with_config(config: Config | None, settings: Settings) -> Settings:
     """The settings, with the config's part in them. Without a config, a store keeps what it has."""
     if config is None:
         return settings
@@ -108,7 +108,7 @@ def choices_from(
     options: Mapping[str, Any], config: Config | None, held: Contents, erased: Erased = _NOBODY
 ) -> Choices:
     """Check the options and read their tables, so that a typo is found before a long read."""
-    hints, settings = hints_from(options), _under(config, held.settings)
+    hints, settings = hints_from(options), _with_config(config, held.settings)
     for name in ("levels", "unknown"):
         if name in options and _as_read(hints)[name] != _as_read(settings)[name]:
             raise InputError(

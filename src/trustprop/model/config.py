@@ -39,7 +39,7 @@ class Config:
 
     team: Sequence[Named] = ()
     never_suggest: Sequence[Named] = ()
-    away: Mapping[Named, Absence] = field(default_factory=dict)
+    away: Mapping[Named, Sequence[Absence]] = field(default_factory=dict)
     cap: int | None = None
     caps: Mapping[Named, int] = field(default_factory=dict)
     bots: Sequence[str] = ()

@@ -26,8 +26,9 @@ class Roster:
         self.caps = {n: cap for each, cap in config.caps.items() for n in self.numbers(each)}
         self.away = {
             number: absence.last
-            for each, absence in config.away.items()
+            for each, absences in config.away.items()
             for number in self.numbers(each)
+            for absence in absences
             if absence.first <= self.today <= absence.last
         }
         self.never = [n for each in config.never_suggest for n in self.numbers(each)]

@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Collection
 from dataclasses import dataclass, fields, replace
-from datetime import date
+from datetime import date, datetime
 from pathlib import Path
 from typing import Any, NoReturn, Self
 
@@ -15,6 +15,8 @@ from trustprop.sources.files.decoding import decode
 DEFAULT_FILE = Path("trustprop.toml")
 
 _LARGEST_FILE = 1_000_000  # bytes
+_LARGEST_CAP = 1_000_000
+_HOW_TO_WRITE = ' Write text in straight quotes, as in "ada", and a date as 2027-03-31.'
 _SETTINGS = [each.name for each in fields(Config)]
 
 
@@ -30,7 +32,8 @@ def read_config(path: Path) -> Config:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         cause, _, place = str(error).partition(" (at ")
         line = found[0] if (found := re.search(r"\d+", place)) else text.strip().count("\n") + 1
-        raise InputError(f"{path}, line {line}: This is not valid TOML. {cause}.") from None
+        hint = _HOW_TO_WRITE if cause == "Invalid value" else ""
+        raise InputError(f"{path}, line {line}: This is not valid TOML. {cause}.{hint}") from None
 
     def listed(name: str) -> list[_Value]:
         return given[name].items() if name in given else []
@@ -44,7 +47,7 @@ def read_config(path: Path) -> Config:
     return Config(
         team=[each.person() for each in listed("team")],
         never_suggest=[each.person() for each in listed("never_suggest")],
-        away={person: _absence(value) for person, value in by_person("away").items()},
+        away={who: [*map(_absence, value.items())] for who, value in by_person("away").items()},
         cap=given["cap"].count() if "cap" in given else None,
         caps={person: value.count() for person, value in by_person("caps").items()},
         bots=[each.text() for each in listed("bots")],
@@ -84,6 +87,8 @@ class _Value:
             line = self._line_with(pattern, self.line)
             entries[key] = entry = replace(self, value=value, name=quoted(key), line=line)
             if keys is not None and key not in keys:
+                if key in _SETTINGS:
+                    entry.refuse("must come above every heading in brackets")
                 fault = not_found("setting", key, keys)
                 raise InputError(f"{entry.where}: {fault} The settings here: {', '.join(keys)}.")
         return entries
@@ -94,7 +99,8 @@ class _Value:
         line = self.line
         for value in self.value if isinstance(self.value, list) else [self.value]:
             if isinstance(value, dict):  # each starts with a heading or a brace of its own
-                line = self._line_with(r"(\[\[|\{)", line + bool(items))
+                is_all_on_one = self.lines[self.line].count("{") > 1
+                line = line if is_all_on_one else self._line_with(r"(\[\[|\{)", line + bool(items))
             else:
                 line = self._line_with(rf"(?<![\w-]){re.escape(str(value))}(?![\w-])", line)
             items.append(replace(self, value=value, line=line))
@@ -109,13 +115,13 @@ class _Value:
         return Named(self.text(), self.where)
 
     def count(self) -> int:
-        if type(self.value) is not int or self.value < 0:
-            self.refuse(f"needs a whole number, 0 or more; not {quoted(self.value)}")
+        if type(self.value) is not int or not 0 <= self.value <= _LARGEST_CAP:
+            self.refuse(f"needs a whole number from 0 to {_LARGEST_CAP:,}, without quotes")
         return self.value
 
     def day(self) -> date:
         try:
-            return date.fromisoformat(str(self.value)[:10])
+            return datetime.fromisoformat(str(self.value)).date()
         except ValueError:
             self.refuse(f"needs a date such as 2027-03-31; not {quoted(self.value)}")
 
@@ -123,6 +129,8 @@ class _Value:
 def _absence(value: _Value) -> Absence:
     if not isinstance(value.value, dict):
         return Absence(date.min, value.day())
+    if not value.value.keys() & {"from", "until"}:
+        value.refuse('needs a date. Put a name with a dot in quotes, as in "ada.l"')
     if "until" not in (ends := value.table(("from", "until"))):
         value.refuse("needs the last day of the absence, as until")
     absence = Absence(ends["from"].day() if "from" in ends else date.min, ends["until"].day())

@@ -48,7 +48,12 @@ class VouchLists(Reader):
 
     @staticmethod
     def recognises(file: File) -> bool:
-        return bool(re.search(r"(?i)(\.td|[\\/]vouched(\.td\.\w+)?)$", f"/{file.name}"))
+        name = f"/{file.name.lower()}"
+        is_code = re.search(rb"(?m)[{;]\s*$", file.head)  # LLVM's TableGen has the same ending
+        return bool(
+            re.search(r"[\\/]vouched(\.td(\.\w+)?)?$", name)
+            or (name.endswith(".td") and not is_code)
+        )
 
     def read(self, file: File) -> None:
         giver, text = _keeper(file), decode(file.name, file.read(), self.hints.encoding)

@@ -8,6 +8,7 @@ import polars as pl
 
 import trustprop
 from trustprop import Community
+from trustprop.base.areas import is_area
 from trustprop.web.blocks import Page, Section, Table
 from trustprop.web.members.bands import BANDS, LEAST_RATERS, bands, members_table
 from trustprop.web.pages.alerts import alert_sections
@@ -47,13 +48,14 @@ def report_html(community: Community, *, members: bool = False, name: str | None
     waiting = (
         [open_section(community).showing(_WAITING)] if community.dataset.answers.height else []
     )
+    waiting = [each for each in waiting if each.table and each.table.rows.height]
     week = [*waiting, *activity_sections(community)]
     pages = [Page(name or community.name, size_of(community), week)]
     if alerts := [section.showing(_ALERTS) for section in alert_sections(community)]:
         pages.append(Page("What needs attention", "", alerts))
     if community.dataset.persons.height:
         pages.append(Page("The leaders", "", _leaders(community)))
-    if community.scale:
+    if not community.are_ratings_public:
         pages = _redacted(pages, community)
     if not is_repository(community):
         pages += _evaluation(community)
@@ -63,11 +65,22 @@ def report_html(community: Community, *, members: bool = False, name: str | None
 def _leaders(community: Community) -> list[Section]:
     sections = [most_trusted(community, View()), *most_distrusted(community, View())]
     if community.network.labels.topics.height:
-        sections.append(topics_section(community, _TOPICS))
-        for topic in community.network.labels.topics["topic"].head(_TOPICS_IN_FULL):
+        topics = _areas(community)
+        sections.append(topics)
+        for topic in topics.table.rows["topic"].head(_TOPICS_IN_FULL) if topics.table else ():
             experts = most_trusted(community, View(topic)).showing(_LEADERS)
             sections.append(replace(experts, title=f"Who knows {topic}", note=""))
     return sections
+
+
+def _areas(community: Community) -> Section:
+    """The busiest topics; in a repository, without labels such as "duplicate"."""
+    is_tracker = is_repository(community)
+    section = topics_section(community, (2 if is_tracker else 1) * _TOPICS)
+    if not (is_tracker and section.table):
+        return section
+    rows = section.table.rows.filter(is_area(pl.col("topic"))).head(_TOPICS)
+    return replace(section, table=replace(section.table, rows=rows))
 
 
 def _evaluation(community: Community) -> list[Page]:

@@ -1,15 +1,17 @@
 """What one person has done, in each venue."""
 
+from typing import Any
+
 import polars as pl
 
 from trustprop.ranking.network import Network
 from trustprop.trust.code.work import REPLIED, REVIEWED, plain_work
 
-COUNTS = ("merged", "closed", "open", "reviews", "answers", "questions")
+_COUNTS = ("merged", "closed", "open", "reviews", "answers", "questions")
 
 
 def record_of(network: Network, person: int | None) -> pl.DataFrame:
-    """A row for each `source` where they took part: the COUNTS, `first_seen` and `last_seen`.
+    """A row for each `source` where they took part: the counts, `first_seen` and `last_seen`.
 
     Reviews and answers count once in a thread, and never in their own.
     """
@@ -33,7 +35,16 @@ def record_of(network: Network, person: int | None) -> pl.DataFrame:
     rows = written.join(helped, "venue", "full", coalesce=True).sort("venue")
     return rows.select(
         dataset.venues["venue"].gather(rows["venue"]).alias("source"),
-        pl.col(COUNTS).fill_null(0).cast(pl.Int64),
+        pl.col(_COUNTS).fill_null(0).cast(pl.Int64),
         "first_seen",
         "last_seen",
     )
+
+
+def totals_of(network: Network, person: int | None, record: pl.DataFrame) -> dict[str, Any]:
+    """The sums of their `record`. Someone is also seen when they rate or are rated."""
+    is_theirs = pl.any_horizontal(pl.col("rater", "ratee").eq_missing(person))
+    rated = network.dataset.ratings.filter(is_theirs)["time"].dt.date()
+    days = pl.concat([record["first_seen"], record["last_seen"], rated])
+    counts = record.select(pl.sum(*_COUNTS)).row(0, named=True)
+    return counts | {"first_seen": days.min(), "last_seen": days.max()}

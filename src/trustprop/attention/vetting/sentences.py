@@ -3,11 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import polars as pl
-
-from trustprop.attention.vetting.vouches import LISTED
+from trustprop.attention.vetting.vouches import LISTED, denounced_givers, insiders, vouches
 from trustprop.base.notes import counted, joined, spelt_date
 from trustprop.model.acts import APPROVAL, MERGE
+from trustprop.ranking.network import Network
 
 _NO_FAULT = "Having no record is no fault: everyone starts that way. Judge the work itself."
 _MOST_NAMED = 5
@@ -15,18 +14,28 @@ _MOST_NAMED = 5
 Row = Mapping[str, Any]
 
 
-def summary(
-    name: str, is_on_team: bool, record: pl.DataFrame, vouches: pl.DataFrame, chain: Sequence[Row]
-) -> list[str]:
+def summary(network: Network, facts: Row, chain: Sequence[Row]) -> list[str]:
+    """The `facts` that `vet` returns, in sentences."""
+    person, name = facts["person"], facts["name"]
+    theirs, is_on_team = vouches(network).filter(taker=person), person in insiders(network)
     told = [f"{name} is on the team."] if is_on_team else []
-    told += [_of_record(name, row) for row in record.rows(named=True)]
-    if record.is_empty():
+    told += [_of_record(name, row) for row in facts["sources"]]
+    if not facts["sources"]:
         told.append(f"{name} has no posts in this data.")
-    told += of_vouches(vouches.rows(named=True))
+    told += of_vouches(theirs.rows(named=True))
+    for giver, lists in denounced_givers(network, person).rows():
+        told.append(f"But {giver} is denounced by {joined(lists)}.")
+    if (
+        not is_on_team
+        and (unknown := facts["merged"] - theirs.filter(kind=MERGE)["times"].sum()) > 0
+    ):
+        told.append(
+            f"For {counted(unknown, 'merged change')}, the data names nobody else as the merger."
+        )
     if chain and (len(chain) > 1 or chain[0]["kind"] != LISTED):
         told.append(_of_chain(chain, name))
-    has_helped = record.select(pl.sum_horizontal("merged", "reviews", "answers").sum()).item()
-    return told if is_on_team or has_helped or vouches.height else [*told, _NO_FAULT]
+    has_helped = facts["merged"] or facts["reviews"] or facts["answers"]
+    return told if is_on_team or has_helped or theirs.height else [*told, _NO_FAULT]
 
 
 def _of_record(name: str, row: Row) -> str:

@@ -9,11 +9,11 @@ from trustprop.intake.identity.accounts import identities
 from trustprop.model.acts import APPROVAL, MERGE, RATING
 from trustprop.model.records import MERGING
 from trustprop.ranking.network import Network
+from trustprop.ratings.chains import LONGEST_CHAIN
 from trustprop.trust.code.people import team
 
 LISTED = "list"
 
-_LONGEST_CHAIN = 4  # steps; a longer one says nothing
 _COLUMNS = ("giver", "taker", "kind", "is_against", "times", "reason")
 
 
@@ -80,6 +80,14 @@ def _acts(network: Network) -> pl.DataFrame:
     return rows.with_columns(*ids, reason=pl.lit(None, pl.String)).select(_COLUMNS)
 
 
+def denounced_givers(network: Network, person: str) -> pl.DataFrame:
+    """The `name` of each who vouches for this person and is denounced, `by` these lists."""
+    rows = vouches(network)
+    against = rows.filter("is_against", kind=LISTED).group_by(giver="taker").agg(by="name")
+    givers = rows.filter(~pl.col("is_against"), taker=person).unique("giver")
+    return givers.join(against, "giver").select("name", "by").sort("name")
+
+
 def insiders(network: Network) -> set[str]:
     """The ids of everyone who is on the team of some venue."""
     teams = (team(network, venue) for venue in range(max(network.dataset.venues.height, 1)))
@@ -104,7 +112,7 @@ def chain(network: Network, person: str) -> list[dict[str, Any]]:
     keepers = set(listed["giver"])
     on_team, first_lists = insiders(network), keepers - set(listed["taker"]) or keepers
     onward: dict[str, list[dict[str, Any]]] = {person: []}
-    for _ in range(_LONGEST_CHAIN):
+    for _ in range(LONGEST_CHAIN):
         for step in rows.filter(pl.col("taker").is_in(list(onward))).rows(named=True):
             if step["giver"] not in onward:
                 onward[step["giver"]] = [step, *onward[step["taker"]]]

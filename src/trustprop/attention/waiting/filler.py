@@ -10,19 +10,24 @@ from trustprop.trust.code.people import team
 _LONGEST = 40  # different words; a longer reply has something to add
 _PASTED, _PASTED_WORDS = 3, 5  # threads, and words. "Looks good" is said often, and is no paste
 
-# A reply that has one of these words, and otherwise only stop words, is hollow.
+# A reply that has one of these words, and otherwise only neutral and stop words, is hollow.
 _COURTESY_TEXT = """
     +1 1 plus same too ditto bump bumping ping up following subscribed subscribing watching cc
     thanks thank thx great nice interesting interested awesome cool curious wondering love hope
-    hopefully question point idea issue problem bug error update updates news progress lol haha
+    hopefully lol haha
 """
 _COURTESY = _COURTESY_TEXT.split()
-_BESIDES = ("i", "a", "s", "m", "t", "d", "good", "feature", "soon")
+_NEUTRAL_TEXT = """
+    i a s m t d good feature soon question point idea issue problem bug error update updates news
+    progress
+"""
+_NEUTRAL = _NEUTRAL_TEXT.split()
 
 _TROUBLE = r"(issue|problem|bug|error|question|behaviou?r|crash|thing)s?"
 _ME_TOO = "|".join(
     [
-        r"^\W*(\+1|same|me too|ditto|bump)\b",
+        r"^\W*(\+1|me too|ditto)\b",
+        rf"^\W*(same|bump)(\W*$|[.,!]| (here|for me|with|on|in|to|this|{_TROUBLE})\b)",
         rf"\b(have|having|get|getting|got|see|seeing|facing|hit|hitting|encounter\w*|experienc\w+"
         rf"|(run|ran|running) into) (the |exact |exactly |a )*(same|similar|this) {_TROUBLE}\b",
         r"\b(also|still) (having|getting|seeing|facing|hitting|experiencing|affected|happen\w*)\b",
@@ -30,12 +35,13 @@ _ME_TOO = "|".join(
         r" (too|as well)\b",
         rf"\b(still an? {_TROUBLE}|{_TROUBLE} (still exists|persists)|same here)\b",
         r"\bany (updates?|news|progress|luck|eta|solutions?|workarounds?|fix)\b[^.!\n]*\?",
+        r"\bwhen (will|can|could) (this|it) (land|be (merged|fixed|released))|^\W*please merge\b",
         r"\b(did|have|has) (you|anyone) (ever )?(find|found|figured?|solved?|resolved?|managed?)\b",
         r"\b(great|good|nice|interesting) question\b.*\b(hope|curious|wonder|like to know)",
     ]
 )
 _HELP = (
-    r"\b(try|check|because|caused|solved|fixed|works|worked|turns out|turned out"
+    r"\b(try|check|because|caused|solve[ds]|fixe[ds]|helped|works|worked|turns out|turned out"
     r"|you (can|could|should|need)|(my|the|a) (fix|workaround|solution) (is|was)"
     r"|duplicate|downgrad\w+|revert\w*)\b|\[link\]|#\d"
 )
@@ -75,9 +81,10 @@ def _suspects(network: Network) -> pl.DataFrame:
 def _is_hollow(text: pl.Expr) -> pl.Expr:
     """An empty text is not hollow: it was a picture, a log or a bare verdict."""
     words = text.str.replace_all(r"@[\w-]+", " ").str.extract_all(r"\+1\b|\w+").list
-    others = words.set_difference([*STOP_WORDS, *_COURTESY, *_BESIDES]).list.len()
+    others = words.set_difference([*STOP_WORDS, *_COURTESY, *_NEUTRAL]).list.len()
     is_polite = words.set_intersection(_COURTESY).list.len() > 0
-    return (text != "") & (others == 0) & (is_polite | ~text.str.contains(r"\w"))
+    is_verdict = text.str.contains(r"\bnot?\b")  # as in "Thanks, but this is not a bug"
+    return (text != "") & (others == 0) & ~is_verdict & (is_polite | ~text.str.contains(r"\w"))
 
 
 def _pasted(network: Network, replies: pl.DataFrame) -> pl.Series:

@@ -4,8 +4,8 @@ from datetime import datetime, timedelta
 
 import polars as pl
 
+from trustprop.attention.waiting.chat import asks
 from trustprop.attention.waiting.filler import filler_in
-from trustprop.attention.waiting.requests import asks
 from trustprop.base.arrays import NOBODY
 from trustprop.model.dataset import IS_SETTLING, Dataset
 from trustprop.ranking.network import Network
@@ -18,7 +18,8 @@ class Turns:
     """threads: the opening post of each thread that asks something of the community, with its
         `kind`, whether it `is_draft`, whether it `is_ended` by a closing, a merge or an accepted
         answer, and the time when it `ended`.
-    replies: each with whether it `is_response`: by someone other than the asker, and no filler.
+    replies: each with whether it `is_response`: by someone other than the asker, and no filler;
+        and whether it `is_own`: by the asker, and more than a word of thanks.
     """
 
     def __init__(self, network: Network) -> None:
@@ -26,9 +27,11 @@ class Turns:
         self.threads = network.remembered("asking threads", lambda: _threads(dataset))
         by_other = (pl.col("author") != pl.col("asker")) | (pl.col("author") == NOBODY)
         is_filler = pl.col("record").is_in(filler_in(network).implode())
-        self.replies = dataset.posts.filter("is_answer").select(
+        replies = dataset.posts.filter("is_answer")
+        thanks = dataset.recorded("thanks", replies["record"]).fill_null(False)
+        self.replies = replies.with_columns(thanks).select(
             *("thread", "author", "created", "is_contribution"),
-            is_own=~by_other,
+            is_own=~by_other & ~(is_filler & pl.col("thanks")),
             is_response=by_other & ~is_filler & ~pl.col("is_contribution"),
         )
 

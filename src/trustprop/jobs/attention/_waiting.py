@@ -10,7 +10,7 @@ from trustprop.attention.silence import still_around
 from trustprop.attention.waiting.requested import Requested
 from trustprop.attention.waiting.turns import Turns, is_live
 from trustprop.base.arrays import NOBODY, Floats, Ints
-from trustprop.base.notes import LeftOutNote, counted, tell, warn
+from trustprop.base.notes import LeftOutNote, counted, note, tell, warn
 from trustprop.jobs.attention._routing import Routing
 from trustprop.model.dataset import Dataset
 from trustprop.model.records import TIME
@@ -23,8 +23,8 @@ PER_PERSON = 3
 
 _CANDIDATES = 20
 # Besides the first choice, someone suits an item if they have this part of that person's score:
-_IF_CLOSE = 1 / 20  # with work of their own that is close to it
-_IF_NOBODY_IS = 1 / 4  # where not even the first choice has any
+_LEAST_WITH_CLOSE_WORK = 1 / 20  # with work of their own that is close to it
+_LEAST_WITHOUT = 1 / 4  # where not even the first choice has any
 _TIER = timedelta(days=14)  # each fortnight is shared out before the one before it
 
 
@@ -36,7 +36,9 @@ def route_waiting(
     requested = Requested(network, waiting)
     items = waiting.filter(is_change=purpose == REVIEW) if purpose else waiting
     items = _live(network, items, days).with_row_index("question")
-    held = items.select("question", "thread").join(requested.standing, "thread").drop("thread")
+    if items.is_empty():
+        note("Nothing waits.")
+    held = items.select("question", "thread").join(requested.holders, "thread").drop("thread")
     batches = routing.posted(items, purpose)
     venues, reviewers = items["venue"].to_list(), items["reviewer"].to_list()
     is_around = {venue: still_around(Scene(network, venue=venue)) for venue in set(venues)}
@@ -47,7 +49,7 @@ def route_waiting(
             return np.ravel(holders[row])
         scores = scores * is_around[venues[row]]
         best = best_first(scores, max(_CANDIDATES, top))
-        best = best[scores[best] >= _IF_CLOSE * scores.max(initial=0)]
+        best = best[scores[best] >= _LEAST_WITH_CLOSE_WORK * scores.max(initial=0)]
         reviewer = reviewers[row]
         is_back = reviewer not in (None, NOBODY) and scores[reviewer] > 0
         return np.r_[reviewer, best[best != reviewer]] if is_back else best
@@ -84,7 +86,7 @@ def _suited(pairs: pl.DataFrame) -> pl.DataFrame:
     is_reviewer = pl.col("number").eq_missing(pl.col("reviewer"))
     best = score.max().over("question")
     has_no_lead = ~(is_close & (score == best)).any().over("question")
-    is_as_good = (score == best) | (has_no_lead & (score >= _IF_NOBODY_IS * best))
+    is_as_good = (score == best) | (has_no_lead & (score >= _LEAST_WITHOUT * best))
     returned = "Its author has replied to them. " + pl.when(is_close).then("reason").otherwise(
         pl.lit("")
     )
@@ -128,14 +130,14 @@ def _listed(
     found = (
         about.with_columns(*items["question", "thread"], id=dataset.recorded("id", records))
         .with_columns(began=items["since"])
-        .join(requested.told, "thread", "left")
+        .join(requested.named, "thread", "left")
         .join(best.select("question", unmet=unmet), "question", "left")
         .sort("began", "thread", nulls_last=True)
         .join(rows, "question", "left", maintain_order="left_right")
     )
     nobody = pl.col("unmet").fill_null("Nobody who is around has a record that suits it.")
     reason = pl.when(pl.col("person").is_null()).then(nobody).otherwise("reason")
-    reason = pl.concat_str("told", reason, separator=" ", ignore_nulls=True)
+    reason = pl.concat_str("sentences", reason, separator=" ", ignore_nulls=True)
     found = found.with_columns(question="id", reason=reason)
     return found.select(*rows.columns, *about.columns, "requested")
 

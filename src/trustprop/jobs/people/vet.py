@@ -1,10 +1,9 @@
 """Who is this stranger? Their record, and who has vouched for them."""
 
+import re
 from typing import Any, Unpack
 
-import polars as pl
-
-from trustprop.attention.vetting.record import COUNTS, record_of
+from trustprop.attention.vetting.record import record_of, totals_of
 from trustprop.attention.vetting.sentences import summary
 from trustprop.attention.vetting.vouches import chain, insiders, vouches
 from trustprop.base.errors import InputError, NotFoundError
@@ -12,6 +11,8 @@ from trustprop.base.notes import note
 from trustprop.jobs.job import job
 from trustprop.jobs.load import load
 from trustprop.jobs.options import DataOptions, Someone, Source
+
+_AROUND_USERNAME = r"(?i)^(https?://(www\.)?github\.com/|github:)?@?|/$"
 
 
 @job(is_served=True)
@@ -25,32 +26,31 @@ def vet(source: Source, person: Someone, **options: Unpack[DataOptions]) -> dict
     list to them. `summary` says all this in sentences.
     """
     community = load(source, **options)
-    network, typed = community.network, str(person).strip().removeprefix("@")
+    network, typed = community.network, re.sub(_AROUND_USERNAME, "", str(person).strip())
     if not typed:
         raise InputError("`person=` is empty.")
+    number = None
     try:
-        number = community.find(person)
+        number = community.find(typed)
         own_id, name = community.dataset.persons.row(number)
     except NotFoundError as error:
-        number, own_id, name = None, typed.lower().removeprefix("github:"), typed
+        own_id, name = typed.lower(), typed
         if own_id not in vouches(network)["taker"]:
             note(str(error))
     record, theirs = record_of(network, number), vouches(network).filter(taker=own_id)
-    is_on_team = own_id in insiders(network)
-    steps = [] if is_on_team else chain(network, own_id)
+    steps = [] if own_id in insiders(network) else chain(network, own_id)
 
     def givers(is_against: bool) -> list[str]:
         rows = theirs.filter(is_against=is_against).unique("giver", maintain_order=True)
         return rows["name"].to_list()
 
-    totals = record.select(pl.sum(*COUNTS), pl.min("first_seen"), pl.max("last_seen"))
-    return {
+    facts = {
         "person": own_id,
         "name": name,
-        **totals.row(0, named=True),
+        **totals_of(network, number, record),
         "vouched_by": givers(is_against=False),
         "denounced_by": givers(is_against=True),
         "chain": [*(step["name"] for step in steps), name] if steps else [],
         "sources": record.to_dicts(),
-        "summary": summary(name, is_on_team, record, theirs, steps),
     }
+    return facts | {"summary": summary(network, facts, steps)}

@@ -78,7 +78,7 @@ def predict(
     if unseen := int(np.count_nonzero(rows["unseen"])):
         note(f"Found {counted(unseen, 'pair')} with an id that is not in the data.")
     rows = rows.with_columns(
-        pl.when(is_pair).then(pl.col(pl.Float64)),
+        pl.when(is_pair).then(pl.col(pl.Float64).fill_nan(None)),
         basis=pl.when(is_pair).then("basis").otherwise(pl.lit("nothing; the same person")),
     )
     columns = ["rater", "ratee", "trust", "low", "high", "level", "basis"]

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from trustprop.base.arrays import NOBODY, Floats, Ints, sums
-from trustprop.intake.identity.accounts import identities, persons_of
+from trustprop.intake.identity.accounts import identities
 from trustprop.model.acts import MERGE
 from trustprop.model.records import MERGING, TEAM
 from trustprop.ranking.network import Network
@@ -30,7 +30,7 @@ def team(network: Network, venue: int) -> Ints | None:
     """Who runs the venue, by its data or by the config. None where neither tells."""
     found, stated = team_in_data(network, venue), network.roster.team
     if found is None:
-        return stated if len(stated) else None
+        return np.union1d(stated, _mergers(network, venue)) if len(stated) else None
     return np.union1d(found, stated)
 
 
@@ -93,16 +93,16 @@ def fixers(network: Network, work: pl.DataFrame) -> Ints:
 
 
 def open_requests(network: Network, column: str) -> pl.DataFrame:
-    """Each `person` among the `reviewers` or the `assignees` of an open `thread`."""
+    """Each `person` among the `reviewers` or the `assignees` of an open `thread`, and their `name`.
+    Someone who has never taken part is NOBODY."""
     dataset = network.dataset
     posts = dataset.records.posts.drop("thread").with_row_index("thread")
     posts = posts.filter(pl.col("removed").is_null(), state="open")
     asked = posts.select("thread", account=column).explode("account").drop_nulls().collect()
     if asked.is_empty():
-        return asked.select("thread", person=pl.lit(NOBODY)).clear()
-    ids = asked.select(persons_of(pl.col("account"), identities(dataset.records).table))
-    asked = asked.select("thread", person=dataset.people.numbers(ids.to_series()))
-    return asked.filter(pl.col("person") != NOBODY)
+        return asked.select("thread", person=pl.lit(NOBODY), name="account").clear()
+    asked = asked.join(identities(dataset.records).table.drop_nulls("name"), "account")
+    return asked.select("thread", person=dataset.people.numbers(asked["person"]), name="name")
 
 
 def busiest(work: pl.DataFrame, did: str) -> Ints:
@@ -115,4 +115,5 @@ def busiest(work: pl.DataFrame, did: str) -> Ints:
 
 def load_of(requests: pl.DataFrame, thread: int, people: int) -> Floats:
     """How many open threads other than this one each person has been asked to take."""
-    return sums(requests.filter(pl.col("thread") != thread)["person"], None, people)
+    others = requests.filter(pl.col("thread") != thread, pl.col("person") != NOBODY)
+    return sums(others["person"], None, people)

@@ -34,10 +34,13 @@ def pair_page(community: Community, view: View, rater: str, ratee: str) -> Page:
     title = "The expected rating, and where nine in ten would fall"
     note = "These add up to the expected rating. A path is someone whom both know."
     table = Table("parts", parts, ("part", "name", "amount", "detail"), 10)
-    sections = [
-        Section("The prediction", figure=intervals(title, "Rating", span, community.scale or ())),
-        Section("What it rests on", note, table),
-    ]
+    sections = [Section("What it rests on", note, table)]
+    if community.are_ratings_public:
+        lead = _lead_for_lists(row, one[1], other[1])
+    else:
+        lead = _lead(row, one[1], other[1])
+        figure = intervals(title, "Rating", span, community.scale or ())
+        sections.insert(0, Section("The prediction", figure=figure))
     through = parts.filter(part="path").unique("person", maintain_order=True).head(_DRAWN)
     if through.height:
         edges = trustprop.connections(community, [one[0], other[0], *through["person"]])
@@ -49,7 +52,16 @@ def pair_page(community: Community, view: View, rater: str, ratee: str) -> Page:
         sections.append(Section("People whom both know", note, figure=figure))
     sections.append(Section("Another pair", form=form))
     title = f"How much would {one[1]} trust {other[1]}?"
-    return Page(title, _lead(row, one[1], other[1]), sections)
+    return Page(title, lead, sections)
+
+
+def _lead_for_lists(row: dict[str, Any], rater: str, ratee: str) -> str:
+    if row["basis"] == "nothing":
+        return f"No chain of vouches leads from {rater} to {ratee}. That is no fault of theirs."
+    return (
+        f"The lists give {spelt_number(row['trust'])}, where a vouch of {rater}'s own is 1, a"
+        " denouncement is −1, and each further step halves it."
+    )
 
 
 def _lead(row: dict[str, Any], rater: str, ratee: str) -> str:
