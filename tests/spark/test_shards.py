@@ -4,6 +4,7 @@ import gzip
 import json
 import pickle
 from contextlib import nullcontext
+from itertools import product
 
 import lives
 import numpy as np
@@ -108,6 +109,18 @@ def test_posts_and_ratings_under_each_option(compare, retried, write, options):
 
 def test_posts_without_any_text(compare, write):
     compare(write("posts.csv", table("id,parent,author", ["1,,a", *filler("{n},1,b", 5)])))
+
+
+@pytest.mark.slow
+def test_lists_of_vouches(compare, write):
+    compare([write("gears/VOUCHED.td", "ada\n-bo spam\n"), write("ada.td", "cy\nbo\n")])
+
+
+@pytest.mark.slow
+def test_ratings_by_two_accounts_of_one_person(compare, write):
+    rows = [f"{rater},{ratee},{n % 5}" for n, (rater, ratee) in enumerate(product("abyz", "mno"))]
+    same = pl.DataFrame({"person": ["a"], "alias": ["z"]})
+    compare(write("ratings.csv", table("rater,ratee,rating", rows)), same_person=same)
 
 
 def test_side_tables(compare, write):

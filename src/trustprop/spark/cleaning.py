@@ -17,7 +17,7 @@ from trustprop.model.records import LARGE_TABLES, SCHEMAS, Dropped, Records, con
 from trustprop.model.settings import Settings
 from trustprop.spark.cluster import Cluster, Tables
 from trustprop.spark.merging import Merged
-from trustprop.spark.shards import SHARD, scattered
+from trustprop.spark.shards import SHARD, Ranges, scattered
 from trustprop.spark.workspace import Workspace
 
 _SMALL_TABLES = [name for name in SCHEMAS if name not in LARGE_TABLES]
@@ -100,7 +100,7 @@ def clean(cluster: Cluster, merged: Merged, outline: Records, settings: Settings
         lost = _Tasks(cluster, whole).each("Leaving people out", leave_out)
         whole, dropped = replace(whole, prefix="erased"), Dropped.sum([dropped, *lost])
     cleaned = run_cleaning(_Tasks(cluster, whole), settings, dropped)
-    cluster.space.discard("linked", "links", "threaded", "chosen", "standing")
+    cluster.space.discard("linked", "links", "threaded", "chosen", "standing", "by person")
     return OnCluster(whole, settings, dropped, cleaned.dropped, cleaned.merged)
 
 
@@ -139,6 +139,11 @@ class _Tasks:
             return _thread_addresser(self.cluster, self.whole.shards, name)
         if by == "author":
             return lambda shard: scattered(space.read(name, shard), "author", len(starts) - 1)
+        if by == "rater":
+            raters = self.scan(name).select(pl.col("rater").unique().sort()).collect().to_series()
+            each = 1 + len(raters) // (len(starts) - 1)
+            ranges = Ranges(raters.gather_every(each, each))
+            return lambda shard: ranges.addressed(space.read(name, shard), pl.col("rater"))
 
         def at_home(shard: int) -> pl.DataFrame:
             posts = space.read(name, shard)

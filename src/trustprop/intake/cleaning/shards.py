@@ -9,9 +9,9 @@ from trustprop.base.progress import step
 from trustprop.model.records import Records
 
 Summary = TypeVar("Summary")
-Together = tuple[str, Literal["thread", "author", "record"]]
-"""A table, and which of its rows must share a shard: those of one thread, those of one author, or
-each row and its own record."""
+Together = tuple[str, Literal["thread", "author", "record", "rater"]]
+"""A table, and which of its rows must share a shard: those of one thread, those of one author,
+each row and its own record, or those of one rater, with the shards in the raters' order."""
 
 
 class Shard(Protocol):

@@ -45,7 +45,7 @@ def clean(records: Records, settings: Settings) -> Dataset:
 def run_cleaning(shards: Shards, settings: Settings, dropped: Dropped) -> Cleaned:
     """Run every cleaning step. `dropped` counts the rows that reading and merging left out."""
     merged, span = shards.once("Linking accounts", _identify)
-    taggings, lost_acts = zip(
+    taggings, are_renamed, lost_acts = zip(
         *shards.each("Linking people and posts", partial(_link, span, settings)), strict=True
     )
     venues = venues_from(pl.concat(taggings), settings)
@@ -60,9 +60,13 @@ def run_cleaning(shards: Shards, settings: Settings, dropped: Dropped) -> Cleane
         choose = partial(_choose_regulars, settings.min_posts, any(labelled))
         lost += shards.each("Finding the regulars", choose, ("threaded", "author"))
         kept = "chosen"
-    shards.each("Counting people and topics", partial(_count, kept))
+    ratings = "standing"
+    if any(are_renamed):  # ratings were divided and ordered by account, and must be by person
+        lost += shards.each("Joining each person's ratings", _by_person, ("standing", "rater"))
+        ratings = "by person"
+    shards.each("Counting people and topics", partial(_count, kept, ratings))
     shards.once("Counting people and topics", partial(_list, venues))
-    lost += shards.each("Numbering", partial(_number, kept), (kept, "record"))
+    lost += shards.each("Numbering", partial(_number, kept, ratings), (kept, "record"))
     tables = {name: shards.scan(name) for name in TABLES}
     return Cleaned(tables, Dropped.sum([dropped, *lost]), merged)
 
@@ -73,8 +77,9 @@ def _identify(whole: Shard) -> tuple[Counter[str], Span]:
     return found.merged, Span.of(whole.records)
 
 
-def _link(span: Span, settings: Settings, shard: Shard) -> tuple[pl.DataFrame, Dropped]:
-    """Put people in place of accounts, and give each reply a parent."""
+def _link(span: Span, settings: Settings, shard: Shard) -> tuple[pl.DataFrame, bool, Dropped]:
+    """Put people in place of accounts, and give each reply a parent. It also says whether that
+    changed an id in the ratings."""
     records, people, dropped = shard.records, shard["identities"], Dropped()
     if span.bounds:
         strays = (
@@ -100,7 +105,16 @@ def _link(span: Span, settings: Settings, shard: Shard) -> tuple[pl.DataFrame, D
     shard["linked"] = posts = posts.drop("account", "kind", "thread", "references", "seen")
     shard["standing"] = _standing_ratings(collected(ratings_in(acts)), dropped)
     shard["acts"] = _standing_acts(collected(acts.filter(pl.col("kind") != RATING)), posts, dropped)
-    return tagging_of(posts, records), dropped
+    renamed = people.filter(pl.col("account") != pl.col("person"))["account"].implode()
+    is_renamed = pl.any_horizontal(pl.col("rater", "ratee").is_in(renamed))
+    is_any = bool(len(renamed[0]) and height(ratings_in(records.acts).filter(is_renamed)))
+    return tagging_of(posts, records), is_any, dropped
+
+
+def _by_person(shard: Shard) -> Dropped:
+    dropped = Dropped()
+    shard["by person"] = _standing_ratings(shard["standing"], dropped)
+    return dropped
 
 
 def _standing_ratings(ratings: pl.DataFrame, dropped: Dropped) -> pl.DataFrame:
@@ -197,10 +211,10 @@ def _choose_regulars(least: int, is_labelled: bool, shard: Shard) -> Dropped:
     return dropped
 
 
-def _count(kept: str, shard: Shard) -> None:
+def _count(kept: str, rated: str, shard: Shard) -> None:
     posts, ratings = (
         shard[kept].select("author", "topics", "is_contribution", "is_kept").filter("is_kept"),
-        shard["standing"],
+        shard[rated],
     )
     ids = [
         posts["author"],
@@ -218,7 +232,7 @@ def _list(venues: pl.DataFrame, whole: Shard) -> None:
     whole["topics"] = numbering.busiest_first(whole["topic counts"].lazy())
 
 
-def _number(kept: str, shard: Shard) -> Dropped:
+def _number(kept: str, rated: str, shard: Shard) -> Dropped:
     posts, people, dropped = shard[kept], People(shard["persons"]), Dropped()
     if not posts["record"].is_sorted():
         posts = posts.sort("record")
@@ -227,7 +241,7 @@ def _number(kept: str, shard: Shard) -> Dropped:
     is_standing = pl.col("record").is_in(posts["record"].implode()).fill_null(True)
     acts = dropped.keep(shard["acts"], is_standing, "act on a missing post")
     shard["posts"] = numbering.numbered_posts(posts, people, shard["topics"])
-    shard["ratings"] = numbering.numbered_ratings(shard["standing"], people)
+    shard["ratings"] = numbering.numbered_ratings(shard[rated], people)
     shard["other_acts"] = numbering.numbered_acts(acts, people)
     return dropped
 
