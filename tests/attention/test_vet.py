@@ -55,6 +55,12 @@ def test_a_stranger_is_no_error(repository, run):
     assert [row["vouched_by"] for row in csv.DictReader(printed.splitlines())] == ["ines"]
 
 
+def test_a_neutral_rating_takes_no_side():
+    ratings = pl.DataFrame({"rater": ["a", "b", "c"], "ratee": "@d", "rating": [5, 3, 1]})
+    found = trustprop.vet(ratings, "@d", neutral=3)
+    assert (found["vouched_by"], found["denounced_by"]) == (["a"], ["c"])
+
+
 def test_lists_make_a_web(lists):
     web = trustprop.load(lists)
     assert trustprop.vet(web, "gitlab:dave")["chain"] == ["gears", "lena", "gitlab:dave"]

@@ -82,8 +82,7 @@ def _thin(scene: Scene, work: pl.DataFrame, did: str, guess: str = "") -> Iterat
         )
         detail = (
             f"{scene.names(few['author'])} {did.format(part_of(int(few['len'].sum()), total))}"
-            f"{scene.where} in the last"
-            f" {scene.days(_DAYS):,} days."
+            f"{scene.where} in the last {scene.days(_DAYS):,} days."
             f"{_have_left(scene, [each for each in few['author'] if not is_around[each]])}"
             f" {_advice(scene, others.head(_STAND_INS))}"
             f"{ONCE_PER_THREAD if rows['has_repeats'].any() else ''}{guess}"

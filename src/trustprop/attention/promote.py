@@ -29,17 +29,21 @@ def promote(scene: Scene) -> Iterator[Alert]:
     if known is None:
         known, doubt = presumed_team(network, venue), _PRESUMED
     insiders = np.union1d(known, network.roster.team)
-    found = _records(scene, own_work(network)).filter(
+    is_enough = pl.all_horizontal(
         pl.col("merged") >= _LEAST_MERGED,
         pl.col("months") >= _LEAST_MONTHS,
         pl.col("reviews") >= _LEAST_REVIEWS,
-        ~pl.col("author").is_in(insiders),
-        pl.col("author").is_in(np.flatnonzero(still_around(scene))),
     )
-    plain = _records(scene, plain_work(network)).rows_by_key("author", named=True, unique=True)
+    backed, plain = (
+        _records(scene, work(network)).filter(is_enough) for work in (own_work, plain_work)
+    )
+    found = backed.select("author", "promise").join(
+        plain.drop("promise"), "author", maintain_order="left"
+    )
+    found = found.filter(~pl.col("author").is_in(insiders), still_around(scene)[found["author"]])
     topics = scene.main_topics(found["author"], _DAYS)
-    for person, promise in found.select("author", "promise").rows():
-        record = plain[person]
+    for record in found.rows(named=True):
+        person, promise = record["author"], record["promise"]
         detail = (
             f"In the last {scene.days(_DAYS):,} days, {record['merged']:,} of their changes were"
             f" merged{scene.where}, in {record['months']} different months, and they reviewed"

@@ -39,7 +39,7 @@ def rising(scene: Scene) -> Iterator[Alert]:
     arrivals = arrivals.filter(
         first > scene.start(_DAYS), ~is_founder, pl.col("author").is_in(leaders)
     )
-    counts = (pl.col("is_liked") | ~pl.lit(answers["is_liked"].any())) & (pl.col("earned") > 0)
+    is_valued = (pl.col("is_liked") | ~pl.lit(answers["is_liked"].any())) & (pl.col("earned") > 0)
     records = answers.join(arrivals, "author").group_by("author")
     found = records.agg(
         pl.first("first"),
@@ -47,7 +47,7 @@ def rising(scene: Scene) -> Iterator[Alert]:
         merged=pl.sum("is_contribution"),
         replies=(~pl.col("is_contribution")).sum(),
         liked=(pl.col("is_liked") & ~pl.col("is_contribution")).sum(),
-        days=created.filter(counts).dt.date().n_unique(),
+        days=created.filter(is_valued).dt.date().n_unique(),
         last=pl.max("latest"),
     ).filter(pl.col("days") >= _LEAST_LIKED)
     found = found.filter(still_around(scene)[found["author"]])

@@ -63,12 +63,16 @@ def gone_quiet(scene: Scene) -> Iterator[Alert]:
         people = people.with_columns(name).filter(pl.col("last") == pl.max("last").over("name"))
     people = people.filter(
         pl.col("author").is_in(list(leaders - network.roster.away.keys())),
+        pl.col("last") > scene.start(_DAYS),
         (pl.col("last") >= pl.col("latest")).fill_null(True),
     )
+    ago = ((scene.end - pl.col("created")) / YEAR).floor()
+    yearly = scene.posts.group_by("author", ago=ago).len()
+    yearly = yearly.filter(pl.col("ago") <= timedelta(days=scene.days(_DAYS)) / YEAR)
     topics, found = scene.main_topics(people["author"]), []
     for pace in people.sort("author").rows(named=True):
         person = pace["author"]
-        if silence := _stop(scene, pace) or _fall(scene, pace):
+        if silence := _stop(scene, pace) or _fall(scene, pace, yearly):
             since, detail = silence
             year = answers.filter(pl.col("created").is_between(since - YEAR, since), author=person)
             place = f"{np.sum(scores > scores[person]) + 1:,}{scene.where or ' overall'}"
@@ -79,9 +83,9 @@ def gone_quiet(scene: Scene) -> Iterator[Alert]:
 
 
 def _stop(scene: Scene, pace: dict[str, Any]) -> tuple[datetime, str] | None:
-    """When they stopped, if they did so lately and the others went on without them."""
+    """When they stopped, if the others went on without them."""
     last, times = pace["last"], scene.posts["created"]
-    if not pace["have_stopped"] or pace["posts"] < _LEAST_POSTS or last <= scene.start(_DAYS):
+    if not pace["have_stopped"] or pace["posts"] < _LEAST_POSTS:
         return None
     part = pace["posts"] / times.is_between(last - YEAR, last, "right").sum()
     if part * (times > last).sum() < _LEAST_POSTS:
@@ -93,13 +97,16 @@ def _stop(scene: Scene, pace: dict[str, Any]) -> tuple[datetime, str] | None:
     )
 
 
-def _fall(scene: Scene, pace: dict[str, Any]) -> tuple[datetime, str] | None:
-    """The end of their busiest recent year, if they have since fallen far more than the others."""
+def _fall(scene: Scene, pace: dict[str, Any], yearly: pl.DataFrame) -> tuple[datetime, str] | None:
+    """The end of their busiest recent year, if they have since fallen far more than the others.
+
+    yearly: how many posts each `author` wrote, by years `ago`.
+    """
     end, is_own = scene.end or datetime.max, pl.col("author") == pace["author"]
-    years = scene.posts.group_by(ago=((end - pl.col("created")) / YEAR).floor()).agg(
-        others=(~is_own).sum(), own=is_own.sum()
+    posts = pl.col("len")
+    years = yearly.group_by("ago").agg(
+        others=posts.filter(~is_own).sum(), own=posts.filter(is_own).sum()
     )
-    years = years.filter(pl.col("ago") <= timedelta(days=scene.days(_DAYS)) / YEAR)
     ago, others, own = years.sort("own", "ago", descending=[True, False]).row(0)
     _, others_now, own_now = years.sort("ago").row(0)
     expected = own * min(1, others_now / max(others, 1))

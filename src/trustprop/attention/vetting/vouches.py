@@ -64,9 +64,10 @@ def _ids_by_username(network: Network) -> dict[str, str]:
 def _acts(network: Network) -> pl.DataFrame:
     dataset = network.dataset
     is_rating, value = pl.col("kind") == RATING, pl.col("value")
-    acts = dataset.acts.filter(pl.col("kind").is_in([MERGE, APPROVAL]) | (is_rating & (value != 0)))
+    takes_side = is_rating & (value != network.neutral)
+    acts = dataset.acts.filter(pl.col("kind").is_in([MERGE, APPROVAL]) | takes_side)
     acts = acts.select(
-        "giver", "taker", "kind", "record", is_against=is_rating & (value <= network.neutral)
+        "giver", "taker", "kind", "record", is_against=is_rating & (value < network.neutral)
     )
     in_git = dataset.answers.filter("is_sign_off", pl.col("asker") != NOBODY)
     in_git = in_git.filter(dataset.recorded("kind", in_git["record"]) == MERGING).select(

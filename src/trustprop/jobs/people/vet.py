@@ -26,15 +26,14 @@ def vet(source: Source, person: Someone, **options: Unpack[DataOptions]) -> dict
     list to them. `summary` says all this in sentences.
     """
     community = load(source, **options)
-    network, typed = community.network, re.sub(_AROUND_USERNAME, "", str(person).strip())
-    if not typed:
+    network, typed = community.network, str(person).strip()
+    if not (username := re.sub(_AROUND_USERNAME, "", typed)):
         raise InputError("`person=` is empty.")
-    number = None
+    number, own_id, name = None, username.lower(), username
     try:
-        number = community.find(typed)
+        number = community.find(typed if typed in community.dataset.persons["person"] else username)
         own_id, name = community.dataset.persons.row(number)
     except NotFoundError as error:
-        own_id, name = typed.lower(), typed
         if own_id not in vouches(network)["taker"]:
             note(str(error))
     record, theirs = record_of(network, number), vouches(network).filter(taker=own_id)
