@@ -16,7 +16,7 @@ from trustprop.trust.standing import own_ledger
 
 ONCE_PER_THREAD = " Someone's answers in one thread count as one."
 
-_MAIN = 0.1
+_MAIN = 0.1  # the least part of someone's answers that their main topic has
 
 
 class Alert(NamedTuple):

@@ -10,6 +10,7 @@ from typing import Any
 from trustprop.sources.files.exports import passed_over
 from trustprop.sources.files.opening import is_hidden
 from trustprop.sources.platforms import all_exports
+from trustprop.sources.vouch_lists import HIDDEN_PLACE
 
 _DUMP_TABLE = re.compile(r"(?i)(.*-)?(posts|users|votes|postlinks)(\..*)")
 _ARCHIVE = re.compile(r"(?i)\.(7z|zip|001|tar(\.\w+)?|t(gz|bz2?|xz|zst))$")
@@ -90,7 +91,7 @@ def _in_folder(folder: Path, is_store: Callable[[Path], bool]) -> Iterator[list[
     """Each archive alone, and each folder's other files together."""
     entries = [path for path in sorted(folder.iterdir()) if not is_hidden(path.name)]
     files = [path for path in entries if path.is_file() and not _is_later_volume(path)]
-    files += filter(Path.is_file, [folder / ".github/VOUCHED.td"])
+    files += filter(Path.is_file, [folder / HIDDEN_PLACE])
     archives = [path for path in files if _ARCHIVE.search(path.name)]
     yield from ([archive] for archive in archives)
     yield sorted(set(files) - set(archives))

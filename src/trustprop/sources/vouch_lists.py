@@ -15,7 +15,8 @@ from trustprop.sources.files.decoding import decode
 from trustprop.sources.files.opening import File
 from trustprop.sources.reader import Reader
 
-PLACES = ("VOUCHED.td", ".github/VOUCHED.td")
+HIDDEN_PLACE = ".github/VOUCHED.td"
+PLACES = ("VOUCHED.td", HIDDEN_PLACE)
 """Where a repository keeps its list."""
 
 _ENTRY = re.compile(r"(-\s*)?(?:([\w.-]+):)?@?(\w[\w.\[\]-]{0,99})(?:\s+(.*))?")

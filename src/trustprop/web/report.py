@@ -45,11 +45,7 @@ def report_html(community: Community, *, members: bool = False, name: str | None
     if members:
         rows = members_table(community).to_dicts()
         return render("members/report.html", rows=rows, style=_style("style.css", "members.css"))
-    waiting = (
-        [open_section(community).showing(_WAITING)] if community.dataset.answers.height else []
-    )
-    waiting = [each for each in waiting if each.table and each.table.rows.height]
-    week = [*waiting, *activity_sections(community)]
+    week = [*_waiting(community), *activity_sections(community)]
     pages = [Page(name or community.name, size_of(community), week)]
     if alerts := [section.showing(_ALERTS) for section in alert_sections(community)]:
         pages.append(Page("What needs attention", "", alerts))
@@ -60,6 +56,13 @@ def report_html(community: Community, *, members: bool = False, name: str | None
     if not is_repository(community):
         pages += _evaluation(community)
     return render("report.html", pages=pages, view=View(), style=_style("style.css"))
+
+
+def _waiting(community: Community) -> list[Section]:
+    if not community.dataset.answers.height:
+        return []
+    section = open_section(community).showing(_WAITING)
+    return [section] if section.table and section.table.rows.height else []
 
 
 def _leaders(community: Community) -> list[Section]:

@@ -7,10 +7,9 @@ import polars as pl
 from trustprop.base.arrays import NOBODY
 from trustprop.intake.identity.accounts import identities
 from trustprop.model.acts import APPROVAL, MERGE, RATING
-from trustprop.model.records import MERGING
 from trustprop.ranking.network import Network
 from trustprop.ratings.chains import LONGEST_CHAIN
-from trustprop.trust.code.people import team
+from trustprop.trust.code.people import merges, team
 
 LISTED = "list"
 
@@ -38,9 +37,12 @@ def vouches(network: Network) -> pl.DataFrame:
 
 def listings(network: Network) -> pl.DataFrame:
     """The rows of `vouches` that lists give. Unlike ratings, these are public."""
-    records = network.dataset.records
-    rows = records.vouches.drop_nulls("user").collect()
-    ids = _ids_by_username(network) if rows.height else {}
+    rows = network.dataset.records.vouches.drop_nulls("user").collect()
+    ids = (
+        network.remembered("ids by username", lambda: _ids_by_username(network))
+        if rows.height
+        else {}
+    )
     return rows.select(
         giver=pl.col("giver").replace(ids),
         taker=pl.col("user").replace(ids),
@@ -65,15 +67,13 @@ def _acts(network: Network) -> pl.DataFrame:
     dataset = network.dataset
     is_rating, value = pl.col("kind") == RATING, pl.col("value")
     takes_side = is_rating & (value != network.neutral)
-    acts = dataset.acts.filter(pl.col("kind").is_in([MERGE, APPROVAL]) | takes_side)
+    acts = dataset.acts.filter((pl.col("kind") == APPROVAL) | takes_side)
     acts = acts.select(
         "giver", "taker", "kind", "record", is_against=is_rating & (value < network.neutral)
     )
-    in_git = dataset.answers.filter("is_sign_off", pl.col("asker") != NOBODY)
-    in_git = in_git.filter(dataset.recorded("kind", in_git["record"]) == MERGING).select(
-        giver="author", taker="asker", kind=pl.lit(MERGE), record="thread", is_against=False
-    )
-    rows = pl.concat([acts, in_git]).filter(pl.col("giver") != pl.col("taker"))
+    merged = merges(network).filter(pl.col("giver") != NOBODY, pl.col("taker") != NOBODY)
+    merged = merged.with_columns(kind=pl.lit(MERGE), is_against=False).select(acts.columns)
+    rows = pl.concat([acts, merged]).filter(pl.col("giver") != pl.col("taker"))
     rows = rows.group_by("giver", "taker", "kind", "is_against").agg(
         times=pl.n_unique("record").cast(pl.Int64)
     )

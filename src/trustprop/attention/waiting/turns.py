@@ -10,7 +10,7 @@ from trustprop.base.arrays import NOBODY
 from trustprop.model.dataset import IS_SETTLING, Dataset
 from trustprop.ranking.network import Network
 
-LIVE_DAYS = {"chat": 60, "question": 90, "issue": 365, "change": 365}
+_LIVE_DAYS = {"chat": 60, "question": 90, "issue": 365, "change": 365}
 """For each kind of thread: after this many days without a post, it is long dead."""
 
 
@@ -70,7 +70,9 @@ class Turns:
 
 def is_live(end: pl.Expr | datetime, days: int | None = None) -> pl.Expr:
     """Whether a row of `Turns.waiting` has had a post lately. Without dates, it is live."""
-    most = pl.lit(days) if days else pl.col("kind").replace_strict(LIVE_DAYS, return_dtype=pl.Int64)
+    most = (
+        pl.lit(days) if days else pl.col("kind").replace_strict(_LIVE_DAYS, return_dtype=pl.Int64)
+    )
     return ((end - pl.col("latest")) / timedelta(days=1) < most).fill_null(True)
 
 

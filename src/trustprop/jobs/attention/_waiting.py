@@ -19,7 +19,7 @@ from trustprop.ranking.ordering import best_first
 from trustprop.trust.code.router import REVIEW
 from trustprop.trust.routing.assignment import assigned
 
-PER_PERSON = 3
+_PER_PERSON = 3
 
 _CANDIDATES = 20
 # Besides the first choice, someone suits an item if they have this part of that person's score:
@@ -59,7 +59,9 @@ def route_waiting(
     kept = pairs.filter(pl.col("question").is_in(list(holders)))
     pairs = _suited(pairs.join(kept, "question", "anti", maintain_order="left"))
     roster = network.roster
-    caps = roster.caps_or(per_person or (PER_PERSON if (cap := roster.config.cap) is None else cap))
+    caps = roster.caps_or(
+        per_person or (_PER_PERSON if (cap := roster.config.cap) is None else cap)
+    )
     chosen = assigned(pairs, caps - requested.load, top or network.size)
     rows = pl.concat([_leading(kept, top), chosen.select(kept.columns)])
     return _listed(network, items, routing.described(batches, rows), pairs, requested)

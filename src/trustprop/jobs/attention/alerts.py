@@ -46,9 +46,7 @@ def alerts(
     with step("Looking for alerts", len(kinds)) as advance:
         for name, each in kinds.items():
             if each.suits(dataset):
-                dismissed = [
-                    one for one in community.network.roster.config.dismissed if one.kind == name
-                ]
+                dismissed = [one for one in community.config.dismissed if one.kind == name]
                 rows += [(name, *alert) for alert in _first(each.alerts(scene, dismissed), top)]
             elif wanted:
                 needed = f"{each.needs} with dates" if each.needs else "answers or ratings"

@@ -61,16 +61,27 @@ def presumed_team(network: Network, venue: int) -> Ints:
     return np.union1d(counts.filter(is_core)["author"], _mergers(network, venue))
 
 
+def merges(network: Network) -> pl.DataFrame:
+    """Each merge that a platform or git records: the merger as `giver`, the change's author as
+    `taker`, its `record`, and the `venue` and `time`."""
+
+    def work_out() -> pl.DataFrame:
+        dataset = network.dataset
+        in_git = dataset.posts.filter("is_sign_off")
+        in_git = in_git.filter(dataset.recorded("kind", in_git["record"]) == MERGING).select(
+            giver="author", taker="asker", record="thread", venue="venue", time="created"
+        )
+        acts = dataset.acts_with_venues.filter(kind=MERGE)
+        return pl.concat([in_git, acts.select(in_git.columns)])
+
+    return network.remembered("merges", work_out)
+
+
 def _mergers(network: Network, venue: int) -> Ints:
-    dataset = network.dataset
-    posts = dataset.posts.filter(venue=venue)
-    in_git = posts.filter("is_sign_off")
-    in_git = in_git.filter(dataset.recorded("kind", in_git["record"]) == MERGING)
-    merges = dataset.acts_with_venues.filter(kind=MERGE, venue=venue)
-    rows = pl.concat([in_git["author", "created"], merges.select(author="giver", created="time")])
-    return rows.filter(pl.col("created") > pl.lit(posts["created"].max()) - YEAR)[
-        "author"
-    ].to_numpy()
+    """Who merged a change in the venue's last year."""
+    end = network.dataset.posts.filter(venue=venue)["created"].max()
+    lately = merges(network).filter(pl.col("time") > pl.lit(end) - YEAR, venue=venue)
+    return lately["giver"].to_numpy()
 
 
 def reviewers(network: Network, work: pl.DataFrame) -> Ints:

@@ -7,7 +7,7 @@ import polars as pl
 
 import trustprop
 from trustprop import Community
-from trustprop.base.notes import counted, quiet, spelt_date
+from trustprop.base.notes import counted, joined, quiet, spelt_date
 from trustprop.web.blocks import Fact, Page, Section, Table
 from trustprop.web.figures import chart
 from trustprop.web.pages.alerts import alert_sections
@@ -61,8 +61,8 @@ def size_of(community: Community) -> str:
         changes = community.dataset.posts.filter("is_change", ~pl.col("is_answer")).height
         counts |= {"changes": changes, "questions": counts["questions"] - changes}
         nouns = {"changes": "change", **nouns, "questions": "other thread", "answers": "response"}
-    *facts, last = [people, *(counted(counts[key], nouns[key]) for key in nouns if counts[key])]
-    return f"{', '.join(facts)} and {last}." if facts else f"{last}."
+    facts = (counted(counts[key], nouns[key]) for key in nouns if counts[key])
+    return f"{joined([people, *facts])}."
 
 
 def activity_sections(community: Community) -> list[Section]:
@@ -84,8 +84,9 @@ def activity_sections(community: Community) -> list[Section]:
     points = whole.unpivot(kinds, index="end").select("end", "value", "variable")
     points = points.rename({"end": "End of the period", "value": f"In {days} days"})
     points = points.with_columns(pl.col("variable").replace("questions", nouns))
-    title = f"{points['variable'][0].capitalize()} over time" if whole.height > 2 else None
-    figure = chart(title, points) if title else None
+    figure = None
+    if whole.height > 2:
+        figure = chart(f"{points['variable'][0].capitalize()} over time", points)
     return [Section(f"The last {days} days", note, facts=facts, figure=figure)]
 
 
