@@ -86,6 +86,16 @@ def test_predict_follows_the_chains(lists, write):
     assert "confidential" not in report_html(web) and "def" not in web.dataset.persons["name"]
 
 
+def test_a_vouch_is_no_one_star_rating(write, tmp_path):
+    stars = write("data/ratings.csv", "rater,ratee,rating\nada,omar,5\nbo,omar,4\nada,bo,2\n")
+    write("data/.github/VOUCHED.td", "omar\n-troll\n")
+    both = trustprop.load(tmp_path / "data")
+    assert trustprop.rank(both).equals(trustprop.rank(stars))
+    assert trustprop.info(both)["dropped"] == {"vouch beside ratings on another scale": 2}
+    assert trustprop.vet(both, "omar")["vouched_by"] == ["data", "ada", "bo"]
+    assert trustprop.vet(both, "troll")["denounced_by"] == ["data"]
+
+
 def test_a_newer_list_replaces_the_stores_and_an_erased_person_stays_out(lists, write, tmp_path):
     store = tmp_path / "store"
     trustprop.build(lists, store, exclude="carol")

@@ -22,6 +22,7 @@ from trustprop.model.records import (
     CONTRIBUTION,
     ERASED,
     ORPHANED,
+    VOUCH_LIST,
     Dropped,
     Records,
     collected,
@@ -44,9 +45,10 @@ def clean(records: Records, settings: Settings) -> Dataset:
 
 def run_cleaning(shards: Shards, settings: Settings, dropped: Dropped) -> Cleaned:
     """Run every cleaning step. `dropped` counts the rows that reading and merging left out."""
-    merged, span = shards.once("Linking accounts", _identify)
+    merged, span, lists_rate = shards.once("Linking accounts", _identify)
     taggings, are_renamed, lost_acts = zip(
-        *shards.each("Linking people and posts", partial(_link, span, settings)), strict=True
+        *shards.each("Linking people and posts", partial(_link, span, lists_rate, settings)),
+        strict=True,
     )
     venues = venues_from(pl.concat(taggings), settings)
     found = shards.each(
@@ -71,13 +73,22 @@ def run_cleaning(shards: Shards, settings: Settings, dropped: Dropped) -> Cleane
     return Cleaned(tables, Dropped.sum([dropped, *lost]), merged)
 
 
-def _identify(whole: Shard) -> tuple[Counter[str], Span]:
+def _identify(whole: Shard) -> tuple[Counter[str], Span, bool]:
     found = identities(whole.records)
     whole["identities"] = found.table
-    return found.merged, Span.of(whole.records)
+    return found.merged, Span.of(whole.records), _lists_suit_scale(whole.records)
 
 
-def _link(span: Span, settings: Settings, shard: Shard) -> tuple[pl.DataFrame, bool, Dropped]:
+def _lists_suit_scale(records: Records) -> bool:
+    """Whether lists of vouches, which rate 1 or -1, can stand beside the other ratings. Among
+    stars, a vouch would be the worst rating."""
+    off_scale = records.acts.filter(pl.col("value").abs() != 1, kind=RATING)
+    return not (height(records.vouches) and height(off_scale))
+
+
+def _link(
+    span: Span, lists_rate: bool, settings: Settings, shard: Shard
+) -> tuple[pl.DataFrame, bool, Dropped]:
     """Put people in place of accounts, and give each reply a parent. It also says whether that
     changed an id in the ratings."""
     records, people, dropped = shard.records, shard["identities"], Dropped()
@@ -100,6 +111,11 @@ def _link(span: Span, settings: Settings, shard: Shard) -> tuple[pl.DataFrame, b
     posts = posts.with_columns(is_sign_off=is_wordless & ~pl.col("is_contribution"))
     posts = with_parents(in_pull_requests(posts), records.posts.select("title"))
     acts = records.acts.with_columns(persons_of(pl.col("giver", "taker"), people))
+    if not lists_rate:
+        is_other = pl.col("origin").ne_missing(VOUCH_LIST)
+        acts = dropped.keep(
+            collected(acts), is_other, "vouch beside ratings on another scale"
+        ).lazy()
     if settings.bots:
         posts, acts = without_bots(posts, collected(acts), people, settings.bots, dropped)
     shard["linked"] = posts = posts.drop("account", "kind", "thread", "references", "seen")
