@@ -21,6 +21,7 @@ from trustprop.jobs.data.fetch import fetch as fetch
 from trustprop.jobs.data.info import info as info
 from trustprop.jobs.data.search import search as search
 from trustprop.jobs.data.shares import shares as shares
+from trustprop.jobs.data.sync import sync as sync
 from trustprop.jobs.data.topics import topics as topics
 from trustprop.jobs.data.update import update as update
 from trustprop.jobs.details import around as around

@@ -18,7 +18,13 @@ def clock(monkeypatch):
         monkeypatch.setattr(module, "time", SimpleNamespace(time=fake.now, sleep=fake.sleep))
     monkeypatch.setattr("os.fsync", lambda descriptor: None)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    for name in ("GITHUB_TOKEN", "DISCOURSE_API_KEY", "DISCOURSE_API_USERNAME"):
+    for name in (
+        "GITHUB_TOKEN",
+        "GITHUB_ACTIONS",
+        "GITHUB_API_URL",
+        "DISCOURSE_API_KEY",
+        "DISCOURSE_API_USERNAME",
+    ):
         monkeypatch.delenv(name, raising=False)
     return fake
 

@@ -15,7 +15,7 @@ class Forum(Service):
         super().__init__()
         self.topics = {topic["id"]: topic for topic in topics}
         self.categories = {category["id"]: dict(category) for category in categories}
-        self.has_key = False
+        self.has_key, self.takes_per_page, self.deepest_page = False, False, 2000
         self.muted, self.is_lazy, self.needs_login, self.refused = set(), False, False, 0
 
     def posts(self, topic):
@@ -31,6 +31,8 @@ class Forum(Service):
             return Answer(NOT_ALLOWED, 403)
         kind, number = re.match(r"/(\w+)/?(\d*)", request.path).groups()
         query = {name: int(value) for name, value in request.query.items()}
+        if kind == "latest" and query["page"] > self.deepest_page:
+            return Answer({"errors": ["You supplied invalid parameters: page"]}, 400)
         route = getattr(self, f"_{kind}{'_by_id' if number else ''}", None)
         found = route and (route(int(number), **query) if number else route(**query))
         return Answer(found) if found else Answer(NOT_FOUND, 404)
@@ -51,12 +53,14 @@ class Forum(Service):
     def _c_by_id(self, number):
         return self._is_open(number) and {"category": self.categories[number]}
 
-    def _latest(self, page=0, category=None):
+    def _latest(self, page=0, per_page=30, category=None):
+        size = per_page if self.takes_per_page else 30
         wanted = {category} if category else self.categories.keys() - self.muted
         topics = [topic for topic in self._shown() if topic["category_id"] in wanted]
+        topics = [topic for topic in topics if not self.muted & {*topic.get("tags", ())}]
         topics.sort(key=lambda topic: (topic.get("pinned", False), _bumped(topic)), reverse=True)
-        listing = {"topics": [_summary(topic) for topic in topics[30 * page : 30 * page + 30]]}
-        if len(listing["topics"]) == 30:
+        listing = {"topics": [_summary(topic) for topic in topics[size * page :][:size]]}
+        if len(listing["topics"]) == size:
             listing["more_topics_url"] = f"/latest?page={page + 1}"
         return {"topic_list": listing}
 

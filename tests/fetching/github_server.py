@@ -24,6 +24,7 @@ class GitHub(Service):
         self.repository = {"id": 77, "full_name": name, "private": False, "has_discussions": True}
         self.hourly, self.deepest_page, self.refused = (60, 5000), 300, 0
         self._used, self._reset, self.largest_batch = 0, 0, 100
+        self.largest_page, self.smallest_pages, self.miscounted = 100, False, set()
 
     def answer(self, request):
         has_token = request.headers.get("Authorization") == f"Bearer {TOKEN}"
@@ -52,6 +53,8 @@ class GitHub(Service):
         if not found:
             return Answer(_NOT_FOUND, 404)
         path, threads = found[1] or "", self.threads.values()
+        if path.startswith("/pulls") and not self.repository.get("has_pull_requests", True):
+            return Answer(_NOT_FOUND, 404)
         match path.split("/")[1:]:
             case []:
                 count = sum(thread["state"] == "open" for thread in threads)
@@ -60,6 +63,8 @@ class GitHub(Service):
             case ["issues"]:
                 state = request.query.get("state", "open")
                 items = [_as_issue(t) for t in threads if state in ("all", t["state"])]
+                for item in items:
+                    item["comments"] += item["number"] in self.miscounted
             case [kind, "comments"]:
                 items = [comment for thread in threads for comment in _comments(thread, kind)]
             case [_, number, *_] if int(number) not in self.threads:
@@ -81,6 +86,9 @@ class GitHub(Service):
             is_descending = query.get("direction") != "asc"
             items = sorted(items, key=lambda item: item["updated_at"], reverse=is_descending)
         page, size = int(query.get("page", 1)), min(int(query.get("per_page", 30)), 100)
+        if size > self.largest_page:
+            return Answer(b"", 502)
+        size = 3 if self.smallest_pages else size
         if page > self.deepest_page:
             return Answer({"message": "Pagination is limited for this resource."}, 422)
         link = f"{self.url}/repositories/77{path}?{urlencode(query | {'page': page + 1})}"

@@ -105,7 +105,7 @@ def test_other_files_are_left_alone(github, fetch, write):
 
 
 def test_two_runs_do_not_collide(github, fetch, tmp_path):
-    with opened(tmp_path / "data"):
+    with opened(tmp_path / "data", remove=None):
         assert "Another process" in fetch()
     assert github.asked == []
 

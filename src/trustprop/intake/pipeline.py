@@ -21,12 +21,12 @@ from trustprop.intake.identity.erasure import (
     marked,
     unless_erased,
     with_clear_text,
-    without_names,
 )
 from trustprop.intake.identity.lookup import Lookup
 from trustprop.intake.merging.merge import merge
 from trustprop.intake.past import UNDATED_VOTES, before, has_undated_votes
 from trustprop.intake.withdrawn import WITHDRAWN
+from trustprop.model.clearing import without_names
 from trustprop.model.dataset import Cleaned
 from trustprop.model.marks import Erased
 from trustprop.model.on_disk import spilled

@@ -27,6 +27,7 @@ from trustprop.sources.reading import read_groups
 from trustprop.sources.tables import side_tables
 from trustprop.sources.tables.dates import one_time
 from trustprop.sources.tables.table import Hints
+from trustprop.store.fetched import erased_in_fetched
 from trustprop.store.manifest import is_store
 from trustprop.store.reading import Store
 
@@ -99,8 +100,9 @@ def taken_in(
 def before_reading(sources: list[Any], options: Mapping[str, Any]) -> Contents:
     """A community before its files and frames are read."""
     hints = hints_from(options)
+    settings = Settings(levels=hints.levels, unknown=hints.unknown)
     return Contents(
-        NOTHING, Settings(levels=hints.levels, unknown=hints.unknown), names_of(sources)
+        NOTHING, replace(settings, erased=erased_in_fetched(sources)), names_of(sources)
     )
 
 

@@ -3,8 +3,9 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import polars as pl
 
@@ -39,6 +40,14 @@ class Erased:
 
     def __bool__(self) -> bool:
         return bool(self.ids or self.names)
+
+    @classmethod
+    def of_document(cls, document: Mapping[str, Any]) -> "Erased":
+        return cls(frozenset(document["erased"]["ids"]), frozenset(document["erased"]["names"]))
+
+    def as_document(self) -> dict[str, Any]:
+        """The marks as a store's manifest and a fetched folder's state have them."""
+        return {"erased": {"ids": sorted(self.ids), "names": sorted(self.names)}}
 
     @classmethod
     def of_words(cls, kept: Sequence[str], erased: Sequence[str]) -> "Erased":

@@ -50,6 +50,7 @@ class Fetcher:
     options: the options of `fetch` that apply, beside `out`.
     download: takes the address, `out` and the options given, and returns the paths to read. It
         imports its HTTP client only when called, so that other commands start quickly.
+    remove_people: takes erased people out of what it saves; see `sources.fetching.erasing`.
     """
 
     what: str
@@ -57,6 +58,7 @@ class Fetcher:
     options: tuple[str, ...]
     download: Callable[..., list[Path]]
     needs_folder: bool = True
+    remove_people: Callable[..., list[str]] | None = None
 
 
 @dataclass(frozen=True)

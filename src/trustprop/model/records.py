@@ -31,6 +31,7 @@ SCHEMAS: dict[str, dict[str, Any]] = {
         "platform": pl.String,
         "prefix": pl.String,  # of its posts' links; null where only a folder names the origin
         "formerly": TEXTS,  # other names under which its files came
+        "is_public": pl.Boolean,  # whether anyone can read it; null where no file tells
     },
     "categories": {
         "origin": pl.String,
@@ -204,7 +205,7 @@ class Records:
     """One lazy table for each of `SCHEMAS`, and the count of rows dropped for each reason."""
 
     NAME: ClassVar[str] = "records"
-    VERSION: ClassVar[int] = 7
+    VERSION: ClassVar[int] = 8
 
     origins = _Table()
     categories = _Table()

@@ -10,6 +10,7 @@ import polars as pl
 
 from trustprop.base.threads import budget
 from trustprop.base.words import gives_thanks, to_words
+from trustprop.model.clearing import IN_PLACE_OF_NAME
 from trustprop.model.paths import without_addresses_in
 from trustprop.model.records import (
     CONTRIBUTION,
@@ -68,7 +69,7 @@ class Collector:
 
     def _add_batch(self, rows: pl.DataFrame, tokenised: pl.Expr | None) -> None:
         texts = rows.select(post_text() if tokenised is None else tokenised).to_series()
-        words = to_words(texts)
+        words = to_words(texts.str.replace_all(IN_PLACE_OF_NAME, " ", literal=True))
         has_text = pl.col("body").is_not_null() | (words.list.len() > 0)
         length = pl.when(has_text).then(words.list.n_unique())
         rows = rows.with_columns(words=words, length=length, thanks=gives_thanks(texts))

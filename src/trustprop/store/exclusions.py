@@ -13,18 +13,12 @@ from trustprop.store.manifest import GENERATION, MANIFEST
 EXCLUSIONS = "excluded.json"
 
 
-def erased_in(document: Mapping[str, Any]) -> Erased:
-    """The marks in the manifest, or in the copy beside it."""
-    return Erased(frozenset(document["erased"]["ids"]), frozenset(document["erased"]["names"]))
-
-
-def as_document(erased: Erased) -> dict[str, Any]:
-    return {"erased": {"ids": sorted(erased.ids), "names": sorted(erased.names)}}
-
-
 def recorded_exclusions(path: Path) -> Erased:
     """The marks of people erased from the store at `path`, even if damaged. Empty if no store."""
-    for name, read in ((MANIFEST, _in_manifest), (EXCLUSIONS, lambda _, text: erased_in(text))):
+    for name, read in (
+        (MANIFEST, _in_manifest),
+        (EXCLUSIONS, lambda _, text: Erased.of_document(text)),
+    ):
         with suppress(OSError, ValueError, KeyError, TypeError, RecursionError, StoreError):
             return read(path, json.loads((path / name).read_bytes()))
     names = [each.name for each in path.iterdir()] if path.is_dir() else []
@@ -38,7 +32,7 @@ def recorded_exclusions(path: Path) -> Erased:
 
 def _in_manifest(path: Path, manifest: Mapping[str, Any]) -> Erased:
     if manifest["version"] > 1:
-        return erased_in(manifest)
+        return Erased.of_document(manifest)
     from trustprop.store import format1
 
     return format1.exclusions(path, manifest)

@@ -10,6 +10,7 @@ from trustprop.sources.slack import SLACK
 
 # Slack's exports start a day at midnight in California, and other tools' at midnight in UTC.
 _SAME_DAY_FROM = 8  # o'clock, UTC
+_WIDENED = ("origins", "posts", "accounts")
 
 
 def migrated(saved: Saved, version: int) -> Records:
@@ -17,7 +18,7 @@ def migrated(saved: Saved, version: int) -> Records:
     if version >= 4:  # the other tables are as they were, and are checked only when used
         older = Records.load(saved)
         added = {name: Records.of().tables[name] for name in SCHEMAS.keys() - set(saved.tables)}
-        widened = {name: conform(name, older.tables[name]) for name in ("posts", "accounts")}
+        widened = {name: conform(name, older.tables[name]) for name in _WIDENED}
         return older.replace(**added, **widened)
     tables = {name: conform(name, rows) for name, rows in saved.tables.items()}
     origins = tables["origins"].collect()

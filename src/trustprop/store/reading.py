@@ -12,11 +12,11 @@ from trustprop.base.errors import StoreError
 from trustprop.base.fitted import Fitted, Saved
 from trustprop.base.notes import counted, note
 from trustprop.model.dataset import Cleaned
+from trustprop.model.marks import Erased
 from trustprop.model.on_disk import with_text, without_text
 from trustprop.model.records import Records
 from trustprop.model.settings import Settings
 from trustprop.store import format2
-from trustprop.store.exclusions import erased_in
 from trustprop.store.manifest import POST_TEXTS, POSTS, checksum, damaged, read_manifest
 
 _NUMBERED = ("persons", "topics", "posts", "ratings")
@@ -71,7 +71,9 @@ class Store:
                 saved, version = self.saved("records"), self.manifest["versions"][Records.NAME]
                 is_current = version >= Records.VERSION
                 records = Records.load(saved) if is_current else format2.migrated(saved, version)
-                settings = Settings(**self.manifest["settings"], erased=erased_in(self.manifest))
+                settings = Settings(
+                    **self.manifest["settings"], erased=Erased.of_document(self.manifest)
+                )
             return records, settings, list(self.manifest["sources"])
 
     def find(self, kind: type[Fitted]) -> Saved | None:

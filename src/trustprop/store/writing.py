@@ -17,7 +17,7 @@ from trustprop.base.progress import step
 from trustprop.base.threads import thread_pool
 from trustprop.model.on_disk import ROW_GROUP, TEXT_GROUP
 from trustprop.model.settings import Settings
-from trustprop.store.exclusions import EXCLUSIONS, as_document
+from trustprop.store.exclusions import EXCLUSIONS
 from trustprop.store.manifest import (
     FORMAT,
     GENERATION,
@@ -131,12 +131,12 @@ def publish(
         "folder": folder.name,
         "sources": sources,
         "settings": {name: value for name, value in vars(settings).items() if name != "erased"},
-        **as_document(settings.erased),
+        **settings.erased.as_document(),
         **tables,
     }
     with _failure_reported(path):
         (written / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
-        (written / EXCLUSIONS).write_text(json.dumps(as_document(settings.erased)) + "\n")
+        (written / EXCLUSIONS).write_text(json.dumps(settings.erased.as_document()) + "\n")
         _flush(written / MANIFEST, written / EXCLUSIONS, written)
         (written / EXCLUSIONS).replace(path / EXCLUSIONS)  # first, since extra marks do no harm
         written.rename(folder)

@@ -1,6 +1,5 @@
 """Erasing people from the records, by account and for good."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
@@ -9,22 +8,20 @@ import polars as pl
 
 from trustprop.base.errors import NotFoundError
 from trustprop.base.notes import listed, note
-from trustprop.base.words import UNSPACED, to_words
 from trustprop.intake.identity.lookup import Lookup
 from trustprop.intake.identity.subjects import subjects_among
 from trustprop.model.addresses import address_keys
+from trustprop.model.clearing import lists_without_names, without_names, words_without_names
 from trustprop.model.marks import (
     CLAIM,
     MENTIONED,
-    TOKEN,
     Erased,
-    folded,
     login_account,
     mark,
     name_marks,
     typed_mark,
 )
-from trustprop.model.on_disk import TEXT_GROUP, with_text, without_text
+from trustprop.model.on_disk import with_text, without_text
 from trustprop.model.records import (
     ASSIGNED,
     ERASED,
@@ -37,9 +34,6 @@ from trustprop.model.records import (
     collected,
 )
 from trustprop.sources.platforms import on_live_site, on_mailing_list
-
-_IN_PLACE_OF_NAME = "[name]"
-_LONGEST_UNSPACED = 20  # characters of a name in a script without spaces
 
 # A reply by mail repeats the subject that its thread's first sender wrote, so that is marked too.
 _SUBJECT = "subject:" + pl.col("title").str.to_lowercase()
@@ -215,8 +209,8 @@ def erase(records: Records, erased: Erased, is_text_clear: bool = False) -> Reco
     assigned = erased.among(assigned_accounts(posts.lazy()).collect().to_series())
     posts = posts.with_columns(
         without_names(posts["title"], erased),
-        _words_without_names(posts["words"], erased),
-        *(_lists_without_names(posts[name], erased) for name in ("tags", "paths")),
+        words_without_names(posts["words"], erased),
+        *(lists_without_names(posts[name], erased) for name in ("tags", "paths")),
         pl.col(ASSIGNED).list.filter(~pl.element().is_in(assigned.implode())),
     )
     texts = records if is_text_clear else with_clear_text(records, erased)
@@ -251,76 +245,3 @@ def with_clear_text(records: Records, erased: Erased) -> Records:
     clear = partial(without_names, erased=erased)
     text = pl.col("text").map_batches(clear, pl.String, is_elementwise=True)
     return records.replace(posts=records.posts.with_columns(text))
-
-
-def without_names(texts: pl.Series, erased: Erased) -> pl.Series:
-    """The texts with a placeholder for each erased name."""
-
-    def cleared(text: str) -> str:
-        tokens = list(TOKEN.finditer(text))
-        done = 0
-        pieces = []
-        mentions = [n for n, token in enumerate(tokens) if text.endswith("@", 0, token.start())]
-        for start, end in erased.names_in([folded(token[0]) for token in tokens], mentions):
-            if text[tokens[start].start() - 1 : tokens[end - 1].end() + 1] == _IN_PLACE_OF_NAME:
-                continue
-            if tokens[start].start() >= done:
-                pieces += [text[done : tokens[start].start()], _IN_PLACE_OF_NAME]
-            done = max(done, tokens[end - 1].end())
-        return "".join([*pieces, text[done:]])
-
-    if len(texts) > TEXT_GROUP:  # tokens take several times the memory of their text
-        groups = texts.to_frame().iter_slices(TEXT_GROUP)
-        return pl.concat(without_names(group.to_series(), erased) for group in groups)
-    # Splitting at spaces is quick, and then each distinct piece is tokenised only once.
-    pieces = texts.str.split(" ")
-    distinct = pieces.explode().unique()
-    tokens = distinct.str.normalize("NFKC").str.to_lowercase().str.extract_all(TOKEN.pattern)
-    rows = _rows_with(pieces, distinct.gather(_suspects(tokens, erased)).to_list())
-    texts = texts.clone().scatter(rows, [cleared(text) for text in texts.gather(rows)])
-    rows = texts.str.contains(UNSPACED).arg_true()
-    return texts.scatter(rows, _without_unspaced_names(texts.gather(rows), erased))
-
-
-def _without_unspaced_names(texts: pl.Series, erased: Erased) -> pl.Series:
-    """Replace names in unspaced scripts such as Chinese, by trying substrings of each token."""
-    if not (firsts := erased.first_words(to_words(texts).explode())):
-        return texts
-    start = re.compile(rf"(?i)(?=((?:{'|'.join(firsts)})\w{{0,{_LONGEST_UNSPACED}}}))")
-    pieces = {
-        run[:n] for text in texts for run in start.findall(text) for n in range(2, len(run) + 1)
-    }
-    names = [piece for piece in pieces - {"name"} if any(erased.names_in([folded(piece)]))]
-    for name in sorted(names, key=lambda name: (-len(name), name)):
-        pattern = rf"(?-u:\b){name}(?-u:\b)" if name.isascii() else name
-        texts = texts.str.replace_all(pattern, _IN_PLACE_OF_NAME)
-    return texts
-
-
-def _lists_without_names(posts: pl.Series, erased: Erased) -> pl.Series:
-    tags = posts.explode(empty_as_null=False).drop_nulls().unique()
-    cleared = without_names(tags, erased)
-    if cleared.equals(tags):
-        return posts
-    return posts.list.eval(pl.element().replace(tags, cleared).unique(maintain_order=True))
-
-
-def _words_without_names(posts: pl.Series, erased: Erased) -> pl.Series:
-    rows, cleared = _suspects(posts, erased), []
-    for words in posts.gather(rows).to_list():
-        while names := {n for start, end in erased.names_in(words) for n in range(start, end)}:
-            words = [word for place, word in enumerate(words) if place not in names]
-        cleared.append(words)
-    order = pl.int_range(len(posts), eager=True)
-    order = order.scatter(rows, pl.int_range(len(posts), len(posts) + len(rows), eager=True))
-    replacements = pl.Series(posts.name, cleared, pl.List(pl.String)).cast(posts.dtype)
-    return pl.concat([posts, replacements]).gather(order) if cleared else posts
-
-
-def _suspects(texts: pl.Series, erased: Erased) -> pl.Series:
-    """The rows of these lists of words that hold the first word of an erased name."""
-    return _rows_with(texts, erased.first_words(texts.explode()))
-
-
-def _rows_with(lists: pl.Series, wanted: list[str]) -> pl.Series:
-    return lists.list.eval(pl.element().is_in(wanted)).list.any().arg_true()

@@ -26,6 +26,7 @@ class _Origin:
     platform: str
     prefix: str | None
     formerly: set[str]
+    is_public: bool | None
     posts: pl.LazyFrame
     users: pl.LazyFrame  # `id` and `name`
     categories: pl.LazyFrame  # the same
@@ -56,7 +57,9 @@ def distinct_origins(sources: Sequence[Records]) -> pl.DataFrame:
     )
     categories = pl.concat(each.categories.select("origin", "name", id="site") for each in sources)
     rows = origins.group_by("origin", maintain_order=True).agg(
-        pl.col("platform", "prefix").drop_nulls().last(), pl.col("formerly").explode().drop_nulls()
+        pl.col("platform", "prefix").drop_nulls().last(),
+        pl.col("formerly").explode().drop_nulls(),
+        pl.min("is_public"),  # one sign that it is private outweighs any other
     )
     waiting = [
         _Origin(
@@ -64,9 +67,10 @@ def distinct_origins(sources: Sequence[Records]) -> pl.DataFrame:
             platform,
             prefix,
             set(formerly),
+            is_public,
             *(rows.filter(origin=name) for rows in (posts, users, categories)),
         )
-        for name, platform, prefix, formerly in rows.rows()
+        for name, platform, prefix, formerly, is_public in rows.rows()
     ]
     if len(waiting) > 1:
         waiting.sort(key=lambda each: (not height(each.posts), each.prefix is None))
@@ -79,13 +83,14 @@ def distinct_origins(sources: Sequence[Records]) -> pl.DataFrame:
             if one.origin not in home.formerly and one.traits.exports_whole_sites:
                 note(f"{quoted(one.origin)} is read as a part of the site {quoted(home.origin)}.")
             home.formerly |= {one.origin, *one.formerly} - {home.origin}
+            home.is_public = False if one.is_public is False else home.is_public
             home.posts = pl.concat([home.posts, one.posts])
             # These posts may link `home` to an origin that seemed separate, so compare those again.
             waiting[:0] = [o for o in rivals[rivals.index(home) + 1 :] if o.prefix is None]
             kept = [other for other in kept if all(other is not each for each in waiting)]
         else:
             kept.append(one)
-    found = [(o.origin, o.platform, o.prefix, sorted(o.formerly)) for o in kept]
+    found = [(o.origin, o.platform, o.prefix, sorted(o.formerly), o.is_public) for o in kept]
     return pl.DataFrame(found, SCHEMAS["origins"], orient="row").sort("origin")
 
 

@@ -23,6 +23,7 @@ from trustprop.jobs.load import (
 from trustprop.jobs.options import Location, Source
 from trustprop.spark.session import is_spark_frame, session_for
 from trustprop.store.exclusions import recorded_exclusions
+from trustprop.store.fetched import erase_in_fetched
 from trustprop.store.writing import check_target, locked, write_store
 
 _ENGINES = ("local", "spark")
@@ -61,6 +62,7 @@ def build(
         _check_nothing_lost(sources, path, options)
         community = load_without(sources, chosen, recorded_exclusions(path))
         write_store(path, community.fitted(), community.sources, community.settings)
+        erase_in_fetched(path, sources, community.settings.erased)
     return community
 
 
@@ -80,7 +82,8 @@ def _on_spark(
         choices = choices_from(options, config, held, recorded_exclusions(path))
         with session_for(sources, session, master) as session:
             build_on_spark(session, sources, types.hints_from(options), held, choices, path)
-    report_reading(community := open_store(path))
+        report_reading(community := open_store(path))
+        erase_in_fetched(path, sources, community.settings.erased)
     return community.with_config(config or community.config)
 
 

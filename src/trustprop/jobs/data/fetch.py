@@ -9,28 +9,33 @@ from trustprop.jobs.job import Option, job
 from trustprop.jobs.options import Location
 from trustprop.sources.platforms import PLATFORMS
 
-_SITE = Option(
-    "SITE",
-    "github:OWNER/REPO, a forum's https://HOST, or a Stack Exchange site.",
-    is_positional=True,
-)
+Site = Annotated[
+    str,
+    Option(
+        "SITE",
+        "github:OWNER/REPO, a forum's https://HOST, or a Stack Exchange site.",
+        is_positional=True,
+    ),
+]
+Item = Annotated[str | None, Option("NAME", "A dump's item in the Internet Archive.")]
+Mirror = Annotated[str | None, Option("URL", "A server in place of archive.org or GitHub's.")]
+Private = Annotated[bool, Option("", "Use a token to fetch what needs a login.")]
+Recheck = Annotated[bool, Option("", "Read every thread again, for edits and deletions.")]
+NoWait = Annotated[bool, Option("", "Stop at GitHub's hourly limit. The next run goes on.")]
 
 
 @job(has_rows=False, shown=lambda paths, given: [str(path) for path in paths])
 def fetch(
-    site: Annotated[str, _SITE],
+    site: Site,
     *,
-    item: Annotated[str | None, Option("NAME", "A dump's item in the Internet Archive.")] = None,
+    item: Item = None,
     out: Annotated[
         Location | None, Option("FOLDER", "Where to keep it. A dump goes to your cache.")
     ] = None,
-    mirror: Annotated[
-        str | None, Option("URL", "A server in place of archive.org or GitHub's.")
-    ] = None,
-    private: Annotated[bool, Option("", "Use a token to fetch what needs a login.")] = False,
-    recheck: Annotated[
-        bool, Option("", "Read every thread again, for edits and deletions.")
-    ] = False,
+    mirror: Mirror = None,
+    private: Private = False,
+    recheck: Recheck = False,
+    no_wait: NoWait = False,
 ) -> list[Path]:
     """Download a community, and return the paths that serve as its source.
 
@@ -42,6 +47,7 @@ def fetch(
     fetchers = [platform.fetcher for platform in PLATFORMS if platform.fetcher]
     fetcher = max(fetchers, key=lambda each: _matched(each.address, site))
     options = {"item": item, "mirror": mirror, "private": private, "recheck": recheck}
+    options |= {"no_wait": no_wait}
     options = {name: value for name, value in options.items() if value}
     for name in sorted(options.keys() - fetcher.options):
         raise InputError(f"`{name}=` does not apply to {fetcher.what}.")

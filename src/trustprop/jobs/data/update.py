@@ -30,6 +30,7 @@ from trustprop.sources.git.reader import Clone
 from trustprop.sources.groups import grouped
 from trustprop.sources.platforms import origins_with
 from trustprop.sources.reading import read_groups
+from trustprop.store.fetched import erase_in_fetched
 from trustprop.store.format1 import with_category_ids, with_stable_ids
 from trustprop.store.manifest import is_store
 from trustprop.store.reading import note_missing_evidence
@@ -77,6 +78,7 @@ def update(
         is_asked = refit or chosen or choices.settings != old.settings
         if is_same and not is_asked and all(each.is_unchanged() for each in clones):
             note("No file has changed since the last update.")
+            erase_in_fetched(path, sources, old.settings.erased)
             return old.with_config(config or old.config)
         newer = list(read_groups([*groups, *clones], hints))
         if sources and not any(height(rows) for each in newer for rows in each.tables.values()):
@@ -93,4 +95,5 @@ def update(
         kept = None if refit else quickly_updated(old.opened, old.network, community.network)
         fitted = [*kept, fingerprints] if kept else community.fitted()
         write_store(path, fitted, community.sources, community.settings)
+        erase_in_fetched(path, sources, community.settings.erased)
     return community.with_config(config or old.config)

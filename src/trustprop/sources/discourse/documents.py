@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from trustprop.model.platform import PRIVATE, UNLISTED, UNPROVEN
-from trustprop.model.records import DELETED, FAR_FUTURE, HIDDEN
+from trustprop.model.records import DELETED, ERASED, FAR_FUTURE, HIDDEN
 from trustprop.sources.files import limits
 from trustprop.sources.tables.typed_formats import whole
 
@@ -18,7 +18,7 @@ _CLOSINGS = ("closed.enabled", "autoclosed.enabled", "archived.enabled")
 _STAFF = ("admin", "moderator")
 _EVERYONE = "everyone"
 _ADDRESS = r"https?://[a-z0-9.-]+(:\d+)?(/[\w.~%-]+)*"
-_SIGNS_OF_LOGIN = ("yours", "can_edit", "can_delete", "can_recover", "can_wiki", "can_create_post")
+_SIGNS_OF_LOGIN = ("can_edit", "can_delete", "can_recover", "can_wiki", "can_create_post")
 
 
 @dataclass
@@ -124,8 +124,11 @@ class Contents:
 def _by_visitor(posts: list[Fields], details: Fields) -> bool:
     """Whether the posts were fetched without a login: they allow no edit or other action."""
     actions = [action for post in posts for action in post.get("actions_summary") or ()]
-    return not any(action.get("can_act") or action.get("acted") for action in actions) and not any(
-        each.get(sign) for each in (*posts, details) for sign in _SIGNS_OF_LOGIN
+    return not (
+        any(action.get("can_act") or action.get("acted") for action in actions)
+        or any(each.get(sign) for each in (*posts, details) for sign in _SIGNS_OF_LOGIN)
+        # To a visitor, who is nobody, the posts of deleted accounts are `yours`.
+        or any(post.get("yours") and post.get("username") for post in posts)
     )
 
 
@@ -134,6 +137,8 @@ def _removal(post: Fields) -> str | None:
         return "whisper or notice"
     if post.get("deleted_at") or post.get("user_deleted"):
         return DELETED
+    if post.get("erased"):  # from a folder that `fetch` wrote
+        return ERASED
     return HIDDEN if post.get("hidden") else None
 
 

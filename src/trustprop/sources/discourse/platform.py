@@ -4,6 +4,7 @@ from pathlib import Path
 
 from trustprop.model.platform import Export, Fetcher, Platform, Words
 from trustprop.sources.discourse import DISCOURSE
+from trustprop.sources.discourse.fetch.erasing import remove_people
 from trustprop.sources.discourse.reader import Discourse
 from trustprop.sources.files.exports import JSON
 
@@ -22,7 +23,9 @@ PLATFORM = Platform(
     Discourse,
     exports=(Export("Discourse forum", signs=(rf"site{JSON}",), written=r"uploads/.*", read=""),),
     # Any web address that no other platform claims.
-    fetcher=Fetcher("a forum", r"(?=.*://)", ("private", "recheck"), _download),
+    fetcher=Fetcher(
+        "a forum", r"(?=.*://)", ("private", "recheck"), _download, remove_people=remove_people
+    ),
     words=Words(
         doubt="some name no category, and nothing shows that a visitor fetched them",
         remedy="Add their topics' files (/t/ID.json) and the forum's /site.json, or fetch them"

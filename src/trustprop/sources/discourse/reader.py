@@ -84,7 +84,8 @@ class Discourse(Reader):
             folder = without_addresses(place).replace(":", " ").lower()
             origin = urlsplit(address).hostname or folder or "forum"
             prefix = f"{address}/t/" if address else None
-            self.into.add("origins", [{"origin": origin, "platform": DISCOURSE, "prefix": prefix}])
+            row = {"origin": origin, "platform": DISCOURSE, "prefix": prefix}
+            self.into.add("origins", [row | {"is_public": _is_public(files)}])
             categories = (row for contents in files for row in contents.categories)
             self.into.add("categories", [row | {"origin": origin} for row in categories])
             self._add_posts(origin, files)
@@ -183,6 +184,12 @@ class Discourse(Reader):
                 " forum sends 20 posts a page: save the other pages beside them."
             )
         self.into.dropped.add("post on a page that is missing", missing.height)
+
+
+def _is_public(files: list[Contents]) -> bool | None:
+    """Whether a visitor could read any of the posts. If not, the forum may need a login."""
+    reasons = {post["removed"] for contents in files for post in contents.posts}
+    return True if None in reasons else False if UNPROVEN in reasons else None
 
 
 def _latest_topics(files: list[Contents]) -> pl.DataFrame:

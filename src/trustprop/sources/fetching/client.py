@@ -18,6 +18,7 @@ from trustprop.sources.files import limits
 
 T = TypeVar("T")
 
+AGENT = "trustprop"
 ATTEMPTS = 4  # the most tries of a request that fails
 WAITS = 6  # the most tries of a request that hits a rate limit
 CHUNK = 1 << 16  # bytes; a cut connection loses at most this many
@@ -41,9 +42,9 @@ class RefusedError(TrustpropError):
 class TemporaryError(TrustpropError):
     """A failure that may pass. `wait` is the seconds that the server asks for, if it does."""
 
-    def __init__(self, message: str, wait: float | None = None) -> None:
+    def __init__(self, message: str, wait: float | None = None, status: int | None = None) -> None:
         super().__init__(message)
-        self.wait = wait
+        self.wait, self.status = wait, status
 
 
 class Reply(NamedTuple):
@@ -74,9 +75,9 @@ class Client:
         self.address, self.host = address, urlsplit(address).netloc
         self.requests = 0
         self.pace = Pace(self.host, pace or {})
-        self._is_confined, self._token = headers is not None, token or ""
+        self._is_confined, self.token = headers is not None, token or ""
         self._session = _Session()
-        self._session.headers.update({"User-Agent": "trustprop", **(headers or {})})
+        self._session.headers.update({"User-Agent": AGENT, **(headers or {})})
         self._session.auth = lambda request: request  # or a login in ~/.netrc would be used
 
     def __enter__(self) -> Self:
@@ -172,9 +173,9 @@ class Client:
         message = f"{self._name(response)} answered {status}{f': {quoted(said)}' if said else ''}."
         wait = asked_wait(response.headers)
         if status == 429 or (status == 403 and (wait is not None or "rate limit" in said.lower())):
-            return TemporaryError(message, UNSTATED_WAIT if wait is None else wait)
+            return TemporaryError(message, UNSTATED_WAIT if wait is None else wait, status)
         if status == 408 or status >= 500:
-            return TemporaryError(message, wait)
+            return TemporaryError(message, wait, status)
         return RefusedError(message, status, said)
 
     def _body(self, response: requests.Response) -> bytes:
@@ -187,9 +188,9 @@ class Client:
         return self._without_token(bytes(body))
 
     def _without_token(self, text: bytes) -> bytes:
-        if len(self._token) < _SHORTEST_TOKEN:
+        if len(self.token) < _SHORTEST_TOKEN:
             return text
-        return text.replace(self._token.encode(), b"[token]")
+        return text.replace(self.token.encode(), b"[token]")
 
     def _name(self, response: requests.Response) -> str:
         parts = urlsplit(response.url)

@@ -8,12 +8,16 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from filelock import FileLock, Timeout
 
 from trustprop.base.errors import InputError, TrustpropError
-from trustprop.base.notes import listed, note
+from trustprop.base.notes import listed, note, warn
 from trustprop.base.progress import step
+from trustprop.model.marks import Erased
+from trustprop.sources.fetching.client import TemporaryError
+from trustprop.sources.fetching.erasing import Removal, erase_in
 from trustprop.sources.fetching.waiting import LimitError
 from trustprop.sources.files.fingerprints import FETCH_STATE as STATE
 from trustprop.sources.files.opening import is_hidden
@@ -30,17 +34,22 @@ _FAILURES_IN_A_ROW = 3  # after this many, assume that the server is at fault, n
 _SECRET_FIELD = re.compile(r"e_?mail|token", re.IGNORECASE)
 
 
+class PartlyFetchedError(TrustpropError):
+    """Some threads or lists failed. All the rest is current."""
+
+
 class Folder:
     """A fetch's files and `state`. The state is never ahead, so a stopped run only repeats work."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, remove: Removal) -> None:
+        self.path, self._remove = path, remove
         self.state: Fields = self.read(STATE) or {}
         self.failures: list[str] = []
         self._changed: set[str] = set()
         self._saved_at = time.time()
         if self.state and self.state.get("version") != _VERSION:
             raise InputError(f"Another version of trustprop wrote {path}. Fetch to a new folder.")
+        self._erased = Erased.of_document(self.state) if "erased" in self.state else Erased()
 
     def claim(self, identity: str, name: str) -> None:
         """Tie the folder to one community, whose `identity` stays the same if it is renamed."""
@@ -61,9 +70,22 @@ class Folder:
     def finish(self, noun: str, requests: int) -> None:
         """Report the threads that failed, or else how many changed."""
         if self.failures:
-            raise TrustpropError(" ".join(self.failures))
+            kind = PartlyFetchedError if self.has_tried_all() else TrustpropError
+            raise kind(" ".join(self.failures))
         changed = sum("/" in name for name in self._changed)  # threads are in subfolders
         note(f"New or changed {noun}: {changed:,}. Requests: {requests:,}.")
+
+    def has_tried_all(self) -> bool:
+        backlogs = [each for key, each in self.state.items() if key.endswith(" to fetch")]
+        return all(failures for backlog in backlogs for failures in backlog.values())
+
+    @contextmanager
+    def going_on_without(self, what: str) -> Iterator[None]:
+        """Record a failure of the block for the end of the run, so that the rest is fetched."""
+        try:
+            yield
+        except TemporaryError as error:
+            self.failures.append(f"Cannot list all {what}. {error}")
 
     def numbers(self, kind: str) -> set[str]:
         """The numbers of the threads in the subfolder `kind`."""
@@ -79,16 +101,38 @@ class Folder:
             raise InputError(f"{self.path / name} is damaged. {remedy}.") from None
 
     def write(self, name: str, document: Fields) -> None:
-        """Save a document without its e-mail or token fields, unless the file would not change."""
-        if (document := _without_secrets(document)) != self.read(name):
+        """Save a document without its e-mail or token fields and without erased people, unless
+        the file would not change."""
+        document = _without_secrets(document)
+        if self._erased and "/" in name:
+            host = urlsplit(f"//{self.state['identity'].split()[1]}").hostname or ""
+            self._erased = erase_in(document, self._erased, host, self._remove)
+        if document != self.read(name):
             self._replace(name, json.dumps(document, indent=1))
             self._changed.add(name)
+
+    def erase(self, erased: Erased) -> int:
+        """Take these people out of every thread, and keep them out. Returns how many changed."""
+        before, self._erased = self._erased, self._erased | erased
+        if self._erased == before and not self.state.get("is erasing"):
+            return 0
+        self.state["is erasing"] = True
+        self.save()
+        names = sorted(f"{each.parent.name}/{each.name}" for each in self.path.glob("*/*.json"))
+        with step("Erasing in the fetched folder", len(names)) as advance:
+            for name in names:
+                self.write(name, self.read(name) or {})
+                advance(1)
+        del self.state["is erasing"]
+        return len(self._changed)
 
     def checkpoint(self) -> None:
         if time.time() - self._saved_at > _SAVE_EVERY:
             self.save()
 
     def save(self) -> None:
+        if self._erased:
+            self.state |= self._erased.as_document()
         if self.state and self.state != self.read(STATE):
             self._replace(STATE, json.dumps(self.state))
         self._saved_at = time.time()
@@ -121,7 +165,10 @@ class Backlog:
             self.numbers.setdefault(str(int(number)), 0)
 
     def work(self, fetch: Callable[[str], None]) -> None:
-        """Fetch the threads, newest first. A failed one is skipped, and kept for the next run."""
+        """Fetch the threads, newest first. A failed one is skipped, and kept for the next run.
+
+        One that has failed before only gets a warning, or it would fail every run for good.
+        """
         failed: list[str] = []
         streak, cause = 0, ""
         # Fetching one thread can add another.
@@ -143,15 +190,19 @@ class Backlog:
                         streak = 0
                     advance(1)
                     self._folder.checkpoint()
-        if failed:
-            self._folder.failures.append(
-                f"Cannot fetch some {self._name} ({listed(failed)}). {cause} What was fetched is"
-                f" kept, and the next run takes the remaining {len(self.numbers):,}."
-            )
+        message = (
+            f"Cannot fetch some {self._name} ({listed(failed)}). {cause} What was fetched is"
+            f" kept, and the next run takes the remaining {len(self.numbers):,}."
+        )
+        is_known = all(self.numbers[number] > 1 for number in failed) and all(self.numbers.values())
+        if failed and is_known:
+            warn(message)
+        elif failed:
+            self._folder.failures.append(message)
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[Folder]:
+def opened(path: Path, remove: Removal) -> Iterator[Folder]:
     """The folder, locked. Its state is saved however the work ends."""
     is_new = not path.exists()
     is_free = is_new or (path.is_dir() and all(is_hidden(file.name) for file in path.iterdir()))
@@ -161,7 +212,7 @@ def opened(path: Path) -> Iterator[Folder]:
         )
     path.mkdir(parents=True, exist_ok=True)
     with locked(path / _LOCK, path):
-        folder = Folder(path)
+        folder = Folder(path, remove)
         try:
             yield folder
         except TrustpropError:
@@ -169,9 +220,8 @@ def opened(path: Path) -> Iterator[Folder]:
         except UNEXPECTED as error:
             raise TrustpropError(described(error)) from error
         finally:
-            backlogs = [each for key, each in folder.state.items() if key.endswith(" to fetch")]
-            if all(failures for backlog in backlogs for failures in backlog.values()):
-                folder.state.pop("rechecking", None)  # every thread has been tried
+            if folder.has_tried_all():
+                folder.state.pop("rechecking", None)
             folder.save()
             if is_new and not folder.state:  # leave no folder behind after a mistyped name
                 with suppress(OSError):

@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime
 from typing import Any
 
-from trustprop.model.records import DELETED, FAR_FUTURE, HIDDEN, ROLES
+from trustprop.model.records import DELETED, ERASED, FAR_FUTURE, HIDDEN, ROLES
 from trustprop.sources.files import limits
 from trustprop.sources.github.ids import Fields, Page
 from trustprop.sources.tables.typed_formats import whole
@@ -135,6 +135,8 @@ def score(fields: Fields) -> float | None:
 def removal(fields: Fields) -> str | None:
     if fields.get("deleted") or fields.get("deletedAt"):
         return DELETED
+    if fields.get("erased"):  # from a folder that `fetch` wrote
+        return ERASED
     in_rest = fields.get("minimized")
     reason = (fields.get("minimizedReason") or (in_rest or {}).get("reason") or "").lower()
     is_minimized = fields.get("isMinimized") or in_rest

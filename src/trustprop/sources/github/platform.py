@@ -6,6 +6,7 @@ from pathlib import Path
 from trustprop.model.platform import Export, Fetcher, Moves, Platform
 from trustprop.sources.files.exports import JSON
 from trustprop.sources.github import GITHUB
+from trustprop.sources.github.fetch.erasing import remove_people
 from trustprop.sources.github.moves import moved_posts, renamed_repositories
 from trustprop.sources.github.reader import GitHub
 
@@ -46,13 +47,16 @@ _REFUSED = {
 def _download(
     site: str,
     out: Path,
-    mirror: str = "https://api.github.com",
+    mirror: str | None = None,
     private: bool = False,
     recheck: bool = False,
+    no_wait: bool = False,
 ) -> list[Path]:
     from trustprop.sources.github.fetch.repository import fetch_repository
 
-    fetch_repository(re.sub(_ADDRESS, "", site, count=1), mirror, out, private, recheck)
+    fetch_repository(
+        re.sub(_ADDRESS, "", site, count=1), mirror, out, private, recheck, not no_wait
+    )
     return [out]
 
 
@@ -66,7 +70,13 @@ PLATFORM = Platform(
     GitHub,
     exports=_EXPORTS,
     refused=_REFUSED,
-    fetcher=Fetcher("a repository", _ADDRESS, ("mirror", "private", "recheck"), _download),
+    fetcher=Fetcher(
+        "a repository",
+        _ADDRESS,
+        ("mirror", "private", "recheck", "no_wait"),
+        _download,
+        remove_people=remove_people,
+    ),
     moves=Moves(renamed_repositories, moved_posts),
     community_name=_repository_in,
     exports_whole_threads=True,

@@ -82,8 +82,12 @@ class GitHub(Reader):
                 self._add(name, migration.threads())
         threads = self._wanted()
         _mark_missing_comments(threads)
-        for origin, prefix in sorted({(each.page.origin, each.page.prefix) for each in threads}):
-            self.into.add("origins", [{"origin": origin, "platform": GITHUB, "prefix": prefix}])
+        if cut := sorted({each.page.number for each in threads if each.is_cut_short}, key=int):
+            warn(
+                f"gh stops at 100 comments, reviews or files, so {counted(len(cut), 'thread')} may"
+                f" lack some ({listed(cut)}). `fetch` gets them all."
+            )
+        self.into.add("origins", _origins(threads))
         posts = [row for each in threads for row in each.posts]
         acts = [row for each in threads for row in each.acts]
         self.into.add("containers", [row for each in threads for row in each.containers])
@@ -136,6 +140,18 @@ class GitHub(Reader):
             text=own_text(pl.col("body"), kind.is_in([QUESTION, CONTRIBUTION])),
         )
         self.into.add_posts(posts.with_columns(body=own_words(pl.col("text"))))
+
+
+def _origins(threads: list[Thread]) -> list[Fields]:
+    said: dict[tuple[str, str], set[bool]] = {}
+    for each in threads:
+        is_public = set() if each.is_private is None else {not each.is_private}
+        said.setdefault((each.page.origin, each.page.prefix), set()).update(is_public)
+    return [
+        {"origin": origin, "platform": GITHUB, "prefix": prefix}
+        | {"is_public": min(said[origin, prefix], default=None)}
+        for origin, prefix in sorted(said)
+    ]
 
 
 def _with_accounts(post: Fields, accounts: dict[User, str]) -> Fields:

@@ -54,6 +54,13 @@ class Thread:
         return bool(self._counts().get(_COMMENT)) and _COMMENT not in self._listed_series()
 
     @property
+    def is_cut_short(self) -> bool:
+        """Whether a list from `gh` is exactly as long as the most that it gives."""
+        lists = (self._fields.get(key) for key in ("comments", "reviews", "files"))
+        is_from_gh = "createdAt" in self._fields
+        return is_from_gh and any(read.is_cut_short(each) for each in lists if type(each) is list)
+
+    @property
     def has_comments(self) -> bool:
         return bool(self._ids_in(_COMMENT))
 

@@ -31,7 +31,8 @@ def read_dump_table(table: Table, into: Collector, host: str) -> None:
     site = host.removesuffix(".stackexchange.com")
     is_host = site != host or re.fullmatch(_OWN_DOMAINS, host)
     prefix = f"https://{host}/q/" if is_host else None
-    into.add("origins", [{"origin": site, "platform": STACK_EXCHANGE, "prefix": prefix}])
+    origin = {"origin": site, "platform": STACK_EXCHANGE, "prefix": prefix}
+    into.add("origins", [origin | {"is_public": True if is_host else None}])
     if table.kind == "users":
         _read_users(table, into, site)
     elif table.kind == "votes":

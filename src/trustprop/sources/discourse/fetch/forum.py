@@ -8,8 +8,15 @@ from pathlib import Path
 
 from trustprop.base.errors import InputError, TrustpropError
 from trustprop.base.notes import note
+from trustprop.sources.discourse.fetch.erasing import remove_people
 from trustprop.sources.discourse.fetch.listing import Listing
-from trustprop.sources.fetching.client import Client, RefusedError, checked_address, token_for
+from trustprop.sources.fetching.client import (
+    AGENT,
+    Client,
+    RefusedError,
+    checked_address,
+    token_for,
+)
 from trustprop.sources.fetching.folder import Fields, Folder, only, opened
 from trustprop.sources.fetching.waiting import duration
 
@@ -37,7 +44,10 @@ def fetch_forum(url: str, path: Path, is_private: bool, is_recheck: bool) -> Non
     """Fetch what is new in the forum whose front page is at `url` into a folder."""
     address = checked_address(url)
     name, pace = address.partition("://")[2], _KEY_PACE if is_private else _VISITOR_PACE
-    with _client(address, is_private, pace) as client, opened(path) as folder:
+    with (
+        forum_client(address, "`private=`" if is_private else None) as client,
+        opened(path, remove_people) as folder,
+    ):
         if folder.state:  # refuse another community's folder before any request
             folder.claim(f"discourse {name}", name)
         if folder.state.get("private", is_private) != is_private:
@@ -48,7 +58,8 @@ def fetch_forum(url: str, path: Path, is_private: bool, is_recheck: bool) -> Non
         folder.claim(f"discourse {name}", name)
 
         listing = Listing(client, folder)
-        listing.read(site, folder.begin_recheck(is_recheck))
+        with folder.going_on_without("topics"):
+            listing.read(site, folder.begin_recheck(is_recheck))
         if (waiting := len(listing.backlog.numbers)) > pace[60]:
             note(
                 f"There are {waiting:,} topics to fetch. At the pace that forums allow, that takes"
@@ -59,21 +70,26 @@ def fetch_forum(url: str, path: Path, is_private: bool, is_recheck: bool) -> Non
         folder.finish("topics", client.requests)
 
 
-def _client(address: str, is_private: bool, pace: dict[int, int]) -> Client:
-    """A client that sends the API key only with `private=`, and otherwise sees what is public."""
+def forum_client(address: str, key_is_for: str | None) -> Client:
+    """A visitor's client, or one that sends the API key, given what needs it."""
     headers = {"Accept": "application/json"}
-    if not is_private:
-        return Client(address, headers, pace=pace)
+    if not key_is_for:
+        return Client(address, headers, pace=_VISITOR_PACE)
     key, username = token_for(address, _KEY), token_for(address, _USERNAME)
     if not key or not username:
-        raise InputError(f"`private=` needs {_KEY} and {_USERNAME} in the environment.")
-    return Client(address, headers | {"Api-Key": key, "Api-Username": username}, key, pace)
+        raise InputError(f"{key_is_for} needs {_KEY} and {_USERNAME} in the environment.")
+    return Client(address, headers | {"Api-Key": key, "Api-Username": username}, key, _KEY_PACE)
 
 
 def _site(client: Client, is_private: bool) -> Fields:
     try:
         site = client.get("/site.json").data
     except RefusedError as error:
+        if error.status == 403 and not error.said:
+            raise TrustpropError(
+                f"{error} The forum seems to block crawlers. Ask its admin to allow the user agent"
+                f" {AGENT}, or for a key to give as {_KEY}, with `private=`."
+            ) from None
         if error.status in (401, 403) and not is_private:
             raise TrustpropError(
                 f"{error} If the forum needs a login, set {_KEY} and {_USERNAME}, and give"

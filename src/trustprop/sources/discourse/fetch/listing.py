@@ -4,20 +4,25 @@
 - `/posts.json` shows the latest 50 posts, and so what was edited or deleted among them.
 - A sweep reads two more pages of `/latest.json` in each run. Counts there show deleted posts and
   new likes, and gaps show topics that are gone.
+
+`/latest.json` leaves out muted categories and tags, and a large forum's oldest topics. Those are
+found once, in each category's own list, or else by going through all of `/posts.json`.
 """
 
 import json
 import zlib
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable
 from itertools import count
+from math import inf
 
 from trustprop.base.errors import TrustpropError
 from trustprop.base.progress import step
-from trustprop.sources.fetching.client import Client, RefusedError
+from trustprop.sources.fetching.client import Client, RefusedError, TemporaryError
 from trustprop.sources.fetching.folder import Backlog, Fields, Folder, only
 
 _SWEPT_PAGES = 2  # plus three other requests, so a run that finds nothing new makes five
+_PER_PAGE, _POSTS_PER_PAGE = 100, 50  # an older forum sends 30 topics, whatever is asked
 _START, _END = "", "~"  # before and after every time; Discourse's times sort as text
 _OF_TOPICS = ("posts_count", "like_count", "has_accepted_answer", "title", "tags", "visible")
 _OF_POSTS = ("updated_at", "username", "hidden", "accepted_answer", "actions_summary")
@@ -37,13 +42,14 @@ class Listing:
         self.listed: dict[str, Fields] = self._state.setdefault("listed", {})
         self._seen: set[str] = set()
         self._last_page: list[int] = []
+        self._is_capped = False
 
     def read(self, site: Fields, is_recheck: bool) -> None:
         """Queue the changed topics, or all on a first run or recheck. `site` is `/site.json`."""
         if is_recheck:
             self.backlog.add(self._folder.numbers("topics"))
-        if is_recheck or "sweep" not in self._state:
-            self._state |= {"sweep": [0, _END], "sweep to the end": True}
+        if is_recheck or self._state.get("per page") != _PER_PAGE:
+            self._state |= {"sweep": [0, _END], "sweep to the end": True, "per page": _PER_PAGE}
         categories = site.get("categories") or []
         with step("Listing topics"):
             self._add_categories(categories)
@@ -52,8 +58,10 @@ class Listing:
             self._read_latest_posts()
             self._sweep(*self._read_top())
             if self._state["sweep to the end"]:
-                self._read_muted(categories)
-                self._state["sweep to the end"] = False
+                is_short = not self._read_categories(categories)
+                newest = max(map(int, self._state.get("latest posts", ())), default=0)
+                self._state |= {"sweep to the end": False, "posts before": newest * is_short}
+            self._read_older_posts()
 
     def require_category(self, number: int | None) -> None:
         """Save a category and its parents. Some forums list only a few in `/site.json`."""
@@ -123,7 +131,9 @@ class Listing:
 
     def _read_page(self, page: int, above: str) -> str:
         """Queue a page's changes and return its earliest time. `above` is the previous page's."""
-        topics, has_more = self._page(page=page)
+        topics, has_more = self._page(page)
+        if not topics and self._is_capped:  # which says nothing of the older topics
+            return _START
         for topic in topics:
             number = str(int(topic["id"]))
             mark = {
@@ -144,22 +154,49 @@ class Listing:
                 del self.listed[number]
         return reached
 
-    def _read_muted(self, categories: list[Fields]) -> None:
-        """Queue the topics of categories muted by default, which `/latest.json` leaves out."""
-        found = Counter(mark["category"] for mark in self.listed.values())
-        held = self._folder.numbers("topics")
-        for category in categories:
-            has_more, page = (category.get("topic_count") or 0) > found[category["id"]], 0
+    def _read_categories(self, categories: list[Fields]) -> bool:
+        """Queue the topics that a category counts and the sweep did not show. Returns whether all
+        are known to be found."""
+        found = defaultdict(set)
+        for number, mark in self.listed.items():
+            found[mark["category"]].add(number)
+        counts = {each["id"]: each.get("topic_count") or 0 for each in categories}
+        for category, total in counts.items():
+            has_more, page = total > len(found[category]) and not self._is_capped, 0
             while has_more:
-                topics, has_more = self._page(category=category["id"], page=page)
-                self.backlog.add({str(topic["id"]) for topic in topics} - held)
+                topics, has_more = self._page(page, category=category)
+                found[category] |= {str(each["id"]) for each in topics}
                 page += 1
+        self.backlog.add(set().union(*found.values()) - self._folder.numbers("topics"))
+        is_short = any(counts.get(each, inf) > len(found[each]) for each in found)
+        return not (is_short or self._is_capped)
 
-    def _page(self, **query: int) -> tuple[list[Fields], bool]:
-        listing = self._client.get("/latest.json", "topic_list", **query).data["topic_list"]
+    def _read_older_posts(self) -> None:
+        """Queue every topic that is not held yet. An older forum's page covers 50 ids, not 50
+        posts, so an empty one is not the end."""
+        held = self._folder.numbers("topics")
+        while (before := self._state.get("posts before", 0)) > 0:
+            posts = self._client.get("/posts.json", "latest_posts", before=before + 1)
+            ids = {int(each["id"]): str(each["topic_id"]) for each in posts.data["latest_posts"]}
+            self.backlog.add(set(ids.values()) - held)
+            if max(ids, default=0) > before + 1:
+                raise TemporaryError(f"{self._client.host} sends the same posts for every page.")
+            self._state["posts before"] = min([*ids, before + 2 - _POSTS_PER_PAGE]) - 1
+            self._folder.checkpoint()
+
+    def _page(self, page: int, **query: int) -> tuple[list[Fields], bool]:
+        query |= {"page": page, "per_page": _PER_PAGE}
+        try:
+            reply = self._client.get("/latest.json", "topic_list", **query)
+        except RefusedError as error:
+            if error.status != 400 or not page:
+                raise
+            self._is_capped = True
+            return [], False
+        listing = reply.data["topic_list"]
         self._add_categories(listing.get("categories") or ())
         numbers = [topic["id"] for topic in listing["topics"]]
-        if query["page"] and numbers and numbers == self._last_page:
+        if page and numbers and numbers == self._last_page:
             raise TrustpropError(f"{self._client.host} sends the same topics for every page.")
         self._last_page = numbers
         return listing["topics"], bool(listing["topics"] and listing.get("more_topics_url"))

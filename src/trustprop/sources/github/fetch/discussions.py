@@ -14,9 +14,10 @@ from trustprop.sources.github.fetch.issues import (
 )
 
 _KIND = "discussions"
+_REACTIONS = "reactionGroups { content reactors { totalCount } }"
 _COMMENT = (
     "id databaseId url body createdAt updatedAt deletedAt upvoteCount isAnswer isMinimized"
-    f" minimizedReason authorAssociation author {ACTOR}"
+    f" minimizedReason authorAssociation author {ACTOR} {_REACTIONS}"
 )
 
 _LIST = f"""query List($owner: String!, $name: String!, $after: String) {{
@@ -33,7 +34,7 @@ query Discussion($owner: String!, $name: String!, $number: Int!, $after: String)
   repository(owner: $owner, name: $name) {{
     discussion(number: $number) {{
       __typename id databaseId number url title body createdAt updatedAt closed upvoteCount
-      authorAssociation author {ACTOR}
+      authorAssociation author {ACTOR} {_REACTIONS}
       category {{ name }}
       labels(first: 100) {{ nodes {{ name }} }}
       answer {{ id databaseId }}
@@ -69,7 +70,7 @@ class Discussions:
 
     def fetch(self) -> None:
         try:
-            with step("Listing discussions"):
+            with step("Listing discussions"), self._folder.going_on_without(_KIND):
                 self._read_list()
         except RefusedError as error:
             if error.status != 403:

@@ -13,12 +13,13 @@ from typing import Any
 
 from trustprop.base.errors import TrustpropError
 from trustprop.base.progress import step
-from trustprop.sources.fetching.client import Client, RefusedError, Reply
+from trustprop.sources.fetching.client import Client, RefusedError, Reply, TemporaryError
 from trustprop.sources.fetching.folder import Backlog, Fields, Folder, only
 from trustprop.sources.fetching.waiting import server_time
 from trustprop.sources.github.fetch.pulls import REPOSITORY_FIELDS, Pulls
 
-_PAGE = 100
+_PAGE, _SMALLEST_PAGE = 100, 12
+_TOO_SLOW = (502, 504)  # what GitHub answers if a page takes too long to make
 _LAG = 60  # seconds by which a change may be late in reaching a list
 _ISSUES, _PULLS = "issues", "pulls"
 _INLINE, _REVIEWS = "comment_data", "review_data"
@@ -29,10 +30,11 @@ class Issues:
     def __init__(
         self, client: Client, folder: Folder, repository: Fields, pulls: Pulls | None
     ) -> None:
-        self._pulls = pulls
+        self._pulls, self._page_size = pulls, _PAGE
         self._client, self._folder, self._repository = client, folder, repository
         self._path = f"/repos/{repository['full_name']}"
         self.backlog = Backlog(folder, "threads")
+        self._are_listed = dict.fromkeys(_COMMENTS, False)  # whether a list of comments was read
         self._since: Fields = folder.state.setdefault("since", {})
         # For each thread as it was last listed: its `kind`, `updated_at`, `comments` and `state`.
         self._listed: dict[str, Fields] = folder.state.setdefault("listed", {})
@@ -51,9 +53,11 @@ class Issues:
             for page in self._changed("issues", "threads", state="all"):
                 for issue in page:
                     self._save(issue)
-        with step("Listing comments"):
-            self._read_comments(_ISSUES)
-            self._read_comments(_PULLS)
+        for kind in _COMMENTS:
+            if kind == _ISSUES or _has(self._repository, kind):
+                with step("Listing comments"), self._folder.going_on_without("comments"):
+                    self._read_comments(kind)
+                    self._are_listed[kind] = True
         self._find_deleted()
 
     def pulls_waiting(self) -> int:
@@ -63,6 +67,8 @@ class Issues:
         if "updated_at" not in self._listed.get(number, ()) and not self._look_up(number):
             return
         kind = self._listed[number]["kind"]
+        if not _has(self._repository, kind):
+            return
         thread = self._read(number)
         try:
             if kind == _PULLS:
@@ -84,6 +90,8 @@ class Issues:
         if kind == _PULLS:  # the list gives it an issue's ids, so keep the pull request's own
             issue = issue | only(issue["pull_request"], ("merged_at",))
             issue |= only(held, ("id", "node_id", "url"))
+        if self._repository["private"]:  # otherwise only a pull request would tell
+            issue = issue | {"repository": only(self._repository, REPOSITORY_FIELDS)}
         empty: Fields = {_INLINE: [], _COMMENTS[kind]: []}
         # Put the link first, since readers recognise a file by its first bytes.
         thread = only(issue, ("html_url",)) | issue | empty | held | issue
@@ -132,9 +140,9 @@ class Issues:
         except RefusedError as error:
             if error.status not in (404, 410):
                 raise
-            # A store's deletions are final, so check that issues were not just switched off.
+            # A store's deletions are final, so check that its kind was not just switched off.
             repository = self._client.get(self._path, "full_name").data
-            if not repository.get("has_issues", True):
+            if not _has(repository, self._listed.get(number, {}).get("kind", _ISSUES)):
                 return False
         else:
             if issue["html_url"].startswith(f"{self._repository['html_url']}/"):  # not transferred
@@ -155,7 +163,7 @@ class Issues:
             # GraphQL has no count of the comments on code. Only one that an earlier run saved can
             # have been deleted since.
             count = sum(not comment.get("deleted") for comment in thread[_INLINE])
-            is_unsure = count and "review_comments" in thread
+            is_unsure = (count and "review_comments" in thread) or not self._are_listed[_PULLS]
             thread |= details | {"review_comments": None if is_unsure else count}
         else:
             thread |= self._client.get(f"{self._path}/pulls/{number}", "number").data
@@ -205,8 +213,19 @@ class Issues:
         return [item for reply in self._pages(path, **query) for item in reply.data]
 
     def _pages(self, path: str, **query: Any) -> Iterator[Reply]:
-        path, followed = f"{self._path}/{path}", set()
-        yield (reply := self._client.get(path, list, per_page=_PAGE, **query))
+        """If a page is too slow, the list starts again with smaller ones, so items may repeat."""
+        while True:
+            try:
+                yield from self._linked_pages(f"{self._path}/{path}", query)
+                return
+            except TemporaryError as error:
+                if error.status not in _TOO_SLOW or self._page_size <= _SMALLEST_PAGE:
+                    raise
+                self._page_size //= 2
+
+    def _linked_pages(self, path: str, query: Fields) -> Iterator[Reply]:
+        followed = set()
+        yield (reply := self._client.get(path, list, per_page=self._page_size, **query))
         while link := reply.next_page:
             if link in followed:
                 raise TrustpropError(f"The pages of {self._client.host}{path} lead in a circle.")
@@ -219,6 +238,11 @@ class Issues:
 
     def _write(self, number: str, thread: Fields) -> None:
         self._folder.write(f"{self._listed[number]['kind']}/{number}.json", thread)
+
+
+def _has(repository: Fields, kind: str) -> bool:
+    """Whether issues or pull requests are switched on."""
+    return bool(repository.get("has_issues" if kind == _ISSUES else "has_pull_requests", True))
 
 
 def _in_order(comments: list[Fields]) -> list[Fields]:
