@@ -12,6 +12,7 @@ from trustprop.base.threads import limit_threads as limit_threads
 from trustprop.evaluation.report import Report as Report
 from trustprop.jobs.attention.activity import activity as activity
 from trustprop.jobs.attention.alerts import alerts as alerts
+from trustprop.jobs.attention.digest import digest as digest
 from trustprop.jobs.attention.route import route as route
 from trustprop.jobs.community import Community as Community
 from trustprop.jobs.connections import connections as connections

@@ -6,6 +6,7 @@ import pytest
 from fetching.servers import Clock, Handler
 from urllib3.util import retry
 
+from trustprop.delivery import journal
 from trustprop.sources.discourse.fetch import forum
 from trustprop.sources.fetching import folder, waiting
 
@@ -14,7 +15,7 @@ from trustprop.sources.fetching import folder, waiting
 def clock(monkeypatch):
     """Waiting takes no time, and the tester's own tokens are not used."""
     fake = Clock()
-    for module in (waiting, folder, forum, retry):
+    for module in (waiting, folder, forum, journal, retry):
         monkeypatch.setattr(module, "time", SimpleNamespace(time=fake.now, sleep=fake.sleep))
     monkeypatch.setattr("os.fsync", lambda descriptor: None)
     monkeypatch.setenv("no_proxy", "127.0.0.1")

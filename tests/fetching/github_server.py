@@ -30,7 +30,7 @@ class GitHub(Service):
         has_token = request.headers.get("Authorization") == f"Bearer {TOKEN}"
         if not has_token and ("Authorization" in request.headers or request.body):
             return Answer({"message": "Bad credentials"}, 401)
-        if request.body:
+        if request.path == "/graphql":
             return Answer(self._graphql(request.body["query"], **request.body["variables"]))
         if request.time >= self._reset:
             self._used, self._reset = 0, int(request.time) + 3600

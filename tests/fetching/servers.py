@@ -26,6 +26,7 @@ class Request:
     headers: dict
     body: dict | None
     time: float
+    method: str = "GET"
 
 
 @dataclass
@@ -39,10 +40,12 @@ class Answer:
 
 
 class Service:
-    """faults: for a path, answers to give first. None is the usual one, and a number cuts that."""
+    """faults: for a path, answers to give first. None is the usual one, and a number cuts that.
+    mishaps: for a method that writes, answers to give after doing what was asked.
+    """
 
     def __init__(self):
-        self.asked, self.faults = [], {}
+        self.asked, self.faults, self.mishaps = [], {}, {}
 
     def respond(self, request):
         self.asked.append(request)
@@ -51,6 +54,8 @@ class Service:
             return fault
         answer = self.answer(request)
         answer.cut = fault
+        if self.mishaps.get(request.method) and request.path != "/graphql":
+            return self.mishaps[request.method].pop(0)
         return answer
 
     def paths(self):
@@ -65,7 +70,9 @@ class Handler(BaseHTTPRequestHandler):
         service, url = self.server.service, urlsplit(self.path)
         sent = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "null")
         query, now = dict(parse_qsl(url.query)), service.clock.now()
-        answer = service.respond(Request(url.path, query, dict(self.headers), sent, now))
+        answer = service.respond(
+            Request(url.path, query, dict(self.headers), sent, now, self.command)
+        )
         body = answer.body if isinstance(answer.body, bytes) else json.dumps(answer.body).encode()
         self.send_response_only(answer.status)
         usual = {"Date": formatdate(now, usegmt=True), "Content-Length": len(body)}
@@ -75,7 +82,7 @@ class Handler(BaseHTTPRequestHandler):
         self.wfile.write(body[: answer.cut])
         self.close_connection = answer.cut is not None
 
-    do_POST = do_GET  # noqa: N815
+    do_POST = do_PATCH = do_DELETE = do_GET  # noqa: N815
 
     def handle(self):
         try:

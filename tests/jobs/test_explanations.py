@@ -22,7 +22,7 @@ def test_posts_come_with_their_titles_and_links(write):
         row["detail"]
         == "Answered “Slipping chain” in 2022: 1 vote, accepted by bikes:10. In chain."
     )
-    assert row["link"] == "https://bikes.stackexchange.com/q/2"
+    assert row["link"] == "https://bikes.stackexchange.com/a/2"
 
 
 def test_a_rank_on_ratings_shows_trust_and_distrust():

@@ -30,6 +30,14 @@ class StoreError(TrustpropError):
     """A store that cannot be read or written."""
 
 
+class LimitError(TrustpropError):
+    """A server asks for a longer wait than we make. The next run goes on."""
+
+
+class PartlyFetchedError(TrustpropError):
+    """Some threads or lists could not be fetched. All the rest is current."""
+
+
 def worded(message: object, name_of: Callable[[str], str]) -> str:
     """An error or a note, with each parameter that it names replaced by `name_of(parameter)`."""
     return _PARAMETER.sub(lambda found: f"{name_of(found[1])} {found[2]}".rstrip(), str(message))

@@ -23,9 +23,9 @@ def spelt(number: float, decimals: int, thousands: str = "") -> str:
     return text if text.strip("-0.") else f"{number:.0e}"
 
 
-def to_json(frame: pl.DataFrame | dict[str, Any]) -> str:
+def to_json(frame: pl.DataFrame | dict[str, Any] | str) -> str:
     """A frame as a list of row objects, at full precision."""
-    rows = frame if isinstance(frame, dict) else frame.to_dicts()
+    rows = frame.to_dicts() if isinstance(frame, pl.DataFrame) else frame
     return json.dumps(rows, default=date.isoformat, allow_nan=False)
 
 

@@ -26,6 +26,7 @@ class Option:
     is_positional: the command line takes it without a flag.
     is_required: the front ends need it, although Python does not.
     is_remote: remote callers may give this shared option. A job's own options need no such mark.
+    is_local: remote callers may not give it, since it does more than read.
     is_long: HTTP takes text of any length.
     takes_input: on the command line, - stands for the text on standard input.
     """
@@ -38,6 +39,7 @@ class Option:
     is_positional: bool = False
     is_required: bool = False
     is_remote: bool = False
+    is_local: bool = False
     is_long: bool = False
     takes_input: bool = False
 
@@ -71,7 +73,8 @@ class Parameter:
     @property
     def is_remote(self) -> bool:
         """Whether a remote caller may give it. Files never qualify."""
-        return self.kind is not Path and (self.option.is_remote or not self.is_shared)
+        is_offered = self.option.is_remote if self.is_shared else not self.option.is_local
+        return is_offered and self.kind is not Path
 
     def check(self, value: Any) -> None:
         least, most = self.option.least, self.option.most
@@ -103,7 +106,7 @@ class Job:
     function: Callable[..., Any]
     is_served: bool = False
     hides: Collection[str] = ()
-    shown: Callable[[Any, Mapping[str, Any]], list[Any]] | None = None
+    shown: Callable[[Any, Mapping[str, Any]], list[Any] | str | None] | None = None
     has_rows: bool = True
     formats: Sequence[str] = ()
     has_failed: Callable[[Any, Mapping[str, Any]], bool] | None = None

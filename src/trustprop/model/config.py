@@ -34,6 +34,7 @@ class Dismissal(NamedTuple):
 @dataclass(frozen=True)
 class Config:
     """cap: how many open items anyone is given, unless `caps` has a number of their own.
+    chat_ids: people's ids in the chat that gets the digest.
     ignore_labels: in lower case, with * for any text.
     """
 
@@ -42,6 +43,7 @@ class Config:
     away: Mapping[Named, Sequence[Absence]] = field(default_factory=dict)
     cap: int | None = None
     caps: Mapping[Named, int] = field(default_factory=dict)
+    chat_ids: Mapping[Named, str] = field(default_factory=dict)
     bots: Sequence[str] = ()
     ignore_labels: Sequence[str] = ()
     dismissed: Sequence[Dismissal] = ()

@@ -128,10 +128,15 @@ class Dataset:
         return self.recorded("thread_kind", openings).is_in(["issue", "change"]).any()
 
     def links(self, records: pl.Series) -> pl.Series:
-        """The web address of each of these posts, where it is known."""
+        """The web address of each of these posts, where it is known. A site whose questions are
+        at /q/ID has its answers at /a/ID."""
         posts = pl.DataFrame([self.recorded(name, records) for name in ("origin", "id", "address")])
         posts = posts.join(self.records.origins.collect(), "origin", "left", maintain_order="left")
-        return posts.select(link=pl.col("prefix") + pl.coalesce("address", "id")).to_series()
+        prefix = pl.col("prefix")
+        if (is_short := posts["address"].is_null() & posts["prefix"].str.ends_with("/q/")).any():
+            is_answer = is_short & self.recorded("parent", records).is_not_null()
+            prefix = pl.when(is_answer).then(prefix.str.replace("/q/$", "/a/")).otherwise(prefix)
+        return posts.select(link=prefix + pl.coalesce("address", "id")).to_series()
 
     def _table(self, name: str) -> pl.DataFrame:
         return collected(self.cleaned.tables[name]).rechunk()

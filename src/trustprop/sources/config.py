@@ -50,6 +50,7 @@ def read_config(path: Path) -> Config:
         away={who: [*map(_absence, value.items())] for who, value in by_person("away").items()},
         cap=given["cap"].count() if "cap" in given else None,
         caps={person: value.count() for person, value in by_person("caps").items()},
+        chat_ids={person: value.text() for person, value in by_person("chat_ids").items()},
         bots=[each.text() for each in listed("bots")],
         ignore_labels=[each.text().lower() for each in listed("ignore_labels")],
         dismissed=[_dismissal(each) for each in listed("dismissed")],

@@ -1,13 +1,11 @@
 """What a server answers from: the community, its caches, and reloading when its store changes."""
 
-import gc
-import logging
 import threading
 from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from cachetools import LRUCache, cached
 from fastapi import HTTPException
@@ -16,9 +14,8 @@ import trustprop
 from trustprop import Community, Report
 from trustprop.base.notes import quiet
 from trustprop.base.progress import watch_progress
+from trustprop.jobs.reloading import Reloading
 from trustprop.web.blocks import Page
-
-State = TypeVar("State")
 
 _SLOW_LANES = 4  # fewer than the server's workers, so that quick requests still get one
 _WAIT_FOR_LANE = 3  # seconds; after that, a refusal serves a program better than a stall
@@ -26,38 +23,6 @@ _RETRY_AFTER = "5"  # seconds
 _PASTS_KEPT = 2  # each is a community of its own
 _PAGES_KEPT = 64  # so that sorting, paging and going back cost nothing
 _ANSWERS_KEPT, _CHARACTERS_KEPT = 1_000, 30_000_000
-
-
-class Reloading(Generic[State]):
-    """Holds `make(community)`, and makes it again when the community's store is rewritten.
-
-    Requests wait for the reload, since the old state may hold someone who has been erased.
-    A request that is under way keeps the state that it started with.
-    """
-
-    def __init__(
-        self, source: Any, options: dict[str, Any], make: Callable[[Community], State]
-    ) -> None:
-        self._source, self._options, self._make = source, options, make
-        self._reloading = threading.Lock()
-        self._load()
-
-    def _load(self) -> None:
-        community = trustprop.load(self._source, **self._options)
-        self._served, self._store = self._make(community), community.opened
-
-    @property
-    def served(self) -> State:
-        with self._reloading:
-            if self._store and self._store.is_replaced():
-                try:
-                    self._load()
-                except trustprop.TrustpropError as error:
-                    message = "The store has changed, and cannot be loaded."
-                    logging.getLogger("trustprop.web").warning("%s %s", message, error)
-                    raise HTTPException(503, message) from None
-                gc.collect()  # the old community's parts refer to each other, and are large
-            return self._served
 
 
 class Holder(Reloading["Served"]):

@@ -90,7 +90,7 @@ def test_the_reason_and_the_link_follow_the_question(bikes, text, tags, reason, 
     assert found.select("person", "reason", "link").row(0) == (
         "bikes:20",
         reason,
-        f"https://bikes.stackexchange.com/q/{post}",
+        f"https://bikes.stackexchange.com/a/{post}",
     )
     assert found.select("reason", "link").row(1) == (NOTHING_CLOSE, None)
     assert "resembles" not in caplog.text

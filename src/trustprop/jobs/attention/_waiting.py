@@ -35,7 +35,7 @@ def route_waiting(
     network, waiting = routing.network, Turns(routing.network).waiting()
     requested = Requested(network, waiting)
     items = waiting.filter(is_change=purpose == REVIEW) if purpose else waiting
-    items = _live(network, items, days).with_row_index("question")
+    items = live_items(network, items, days).with_row_index("question")
     if items.is_empty():
         note("Nothing waits.")
     held = items.select("question", "thread").join(requested.holders, "thread").drop("thread")
@@ -67,7 +67,7 @@ def route_waiting(
     return _listed(network, items, routing.described(batches, rows), pairs, requested)
 
 
-def _live(network: Network, items: pl.DataFrame, days: int | None) -> pl.DataFrame:
+def live_items(network: Network, items: pl.DataFrame, days: int | None) -> pl.DataFrame:
     """The items that have had a post lately, the latest first, each with its `tier`."""
     ends = [scene.end for scene in Scene(network).by_venue()]
     end = pl.lit(pl.Series(ends, dtype=TIME).gather(items["venue"]))

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Unpack
 
+from trustprop.base.errors import PartlyFetchedError
 from trustprop.jobs.community import Community
 from trustprop.jobs.data.build import build
 from trustprop.jobs.data.fetch import Item, Mirror, NoWait, Private, Recheck, Site, fetch
@@ -10,7 +11,6 @@ from trustprop.jobs.data.info import info
 from trustprop.jobs.data.update import update
 from trustprop.jobs.job import Option, job
 from trustprop.jobs.options import DataOptions, Location
-from trustprop.sources.fetching.folder import PartlyFetchedError
 from trustprop.store.manifest import MANIFEST
 from trustprop.store.writing import check_target
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from trustprop.model.platform import PRIVATE, UNLISTED, UNPROVEN
-from trustprop.model.records import DELETED, ERASED, FAR_FUTURE, HIDDEN
+from trustprop.model.records import BY_BOT, DELETED, ERASED, FAR_FUTURE, HIDDEN
+from trustprop.sources.discourse import DIGEST_FOOTER
 from trustprop.sources.files import limits
 from trustprop.sources.tables.typed_formats import whole
 
@@ -139,6 +140,8 @@ def _removal(post: Fields) -> str | None:
         return DELETED
     if post.get("erased"):  # from a folder that `fetch` wrote
         return ERASED
+    if (post.get("cooked") or "").rstrip().endswith(f"<p><em>{DIGEST_FOOTER}</em></p>"):
+        return BY_BOT
     return HIDDEN if post.get("hidden") else None
 
 

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple, Self, TypeVar
 from urllib.parse import urljoin, urlsplit
@@ -104,6 +104,16 @@ class Client:
             return reply
 
         return self.retried(attempt)
+
+    def pages(self, path: str, **query: Any) -> Iterator[Reply]:
+        """The pages of a list, by their `Link` headers."""
+        followed = set()
+        yield (reply := self.get(path, list, **query))
+        while link := reply.next_page:
+            if link in followed:
+                raise TrustpropError(f"The pages of {self.host}{path} lead in a circle.")
+            followed.add(link)
+            yield (reply := self.get(link, list))
 
     def retried(self, request: Callable[[], T]) -> T:
         """Call `request` until it succeeds, or the attempts or the waits are used up.
@@ -229,6 +239,17 @@ def token_for(address: str, variable: str) -> str | None:
     if scheme != "https" and host not in _LOOPBACK:
         raise InputError(f"{variable} is sent only over https. Give an https address, or unset it.")
     return token
+
+
+def secret_address(variable: str) -> str | None:
+    """The URL in an environment variable, if it is safe to use. No error quotes it."""
+    if not (url := os.environ.get(variable, "").strip()):
+        return None
+    try:
+        server = checked_address("{}://{}".format(*urlsplit(url)))
+    except (InputError, ValueError):
+        raise InputError(f"{variable} must be an address that starts with https://.") from None
+    return token_for(server, variable)
 
 
 def _message_in(body: bytes) -> str:

@@ -12,13 +12,12 @@ from urllib.parse import urlsplit
 
 from filelock import FileLock, Timeout
 
-from trustprop.base.errors import InputError, TrustpropError
+from trustprop.base.errors import InputError, LimitError, PartlyFetchedError, TrustpropError
 from trustprop.base.notes import listed, note, warn
 from trustprop.base.progress import step
 from trustprop.model.marks import Erased
 from trustprop.sources.fetching.client import TemporaryError
 from trustprop.sources.fetching.erasing import Removal, erase_in
-from trustprop.sources.fetching.waiting import LimitError
 from trustprop.sources.files.fingerprints import FETCH_STATE as STATE
 from trustprop.sources.files.opening import is_hidden
 
@@ -32,10 +31,6 @@ _VERSION = 1
 _SAVE_EVERY = 10  # seconds; the most work that a killed process loses
 _FAILURES_IN_A_ROW = 3  # after this many, assume that the server is at fault, not one thread
 _SECRET_FIELD = re.compile(r"e_?mail|token", re.IGNORECASE)
-
-
-class PartlyFetchedError(TrustpropError):
-    """Some threads or lists failed. All the rest is current."""
 
 
 class Folder:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 
-from trustprop.base.errors import TrustpropError
+from trustprop.base.errors import LimitError
 from trustprop.base.notes import note
 from trustprop.base.progress import step
 
@@ -17,10 +17,6 @@ _LONGEST_WAIT = 3_900  # seconds; GitHub's limits last an hour
 SHORT_WAIT = 120  # seconds; limits of a minute are worth waiting for in any case
 _WORTH_A_NOTE = 30  # seconds
 _LEFT_TO_OTHERS = 2 / 3  # of a shared quota
-
-
-class LimitError(TrustpropError):
-    """The server asks for a wait that is longer than `Pace.longest_wait`."""
 
 
 class Pace:

@@ -6,6 +6,7 @@ from typing import Any
 from trustprop.model.acts import ACCEPTANCE, APPROVAL, MERGE
 from trustprop.model.marks import mark
 from trustprop.model.records import ANSWER, BY_BOT, CONTRIBUTION, QUESTION, REVIEW
+from trustprop.sources.github import DIGEST_MARKER
 from trustprop.sources.github import fields as read
 from trustprop.sources.github.ids import Fields, Page, database_id
 from trustprop.sources.github.users import User
@@ -188,7 +189,7 @@ class Thread:
             self._unsent.add(number)
         if self._unsent & {fields.get("pull_request_review_id", number)}:
             post["removed"] = _UNSENT
-        elif user and user.is_bot:
+        elif (user and user.is_bot) or post["body"].startswith(DIGEST_MARKER):
             post["removed"] = BY_BOT
         elif read.state(fields) == "commented" and not post["body"]:  # it only groups code comments
             post["removed"] = _EMPTY

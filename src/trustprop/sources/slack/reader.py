@@ -191,7 +191,9 @@ class Slack(Reader):
             "created": message.created,
             "edited": message.edited,
             "site": channel,
-            "address": address if is_first else f"{address}?thread_ts={message.thread}",
+            "address": address
+            if is_first
+            else f"{address}?thread_ts={message.thread}&cid={channel}",
             "title": ("" if message.removed else message.title(self._shown)) if is_first else None,
             "body": message.body if is_spoken else "",
             "text": message.text(self._shown) if is_spoken else "",

@@ -9,9 +9,9 @@ from fastapi import Depends, FastAPI, HTTPException, Query, Request
 from starlette.responses import FileResponse, HTMLResponse, Response
 
 from trustprop.jobs.formats import to_json
+from trustprop.jobs.reloading import Reloading
 from trustprop.web.endpoints import MOST_ROWS
 from trustprop.web.guard import protect
-from trustprop.web.holder import Reloading
 from trustprop.web.members.bands import LEAST_RATERS, members_table
 from trustprop.web.rendering import render
 

@@ -1,5 +1,6 @@
 """Fetching a forum: first which topics have changed, and then those topics."""
 
+import os
 import time
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -79,6 +80,10 @@ def forum_client(address: str, key_is_for: str | None) -> Client:
     if not key or not username:
         raise InputError(f"{key_is_for} needs {_KEY} and {_USERNAME} in the environment.")
     return Client(address, headers | {"Api-Key": key, "Api-Username": username}, key, _KEY_PACE)
+
+
+def api_username() -> str:
+    return os.environ.get(_USERNAME, "").strip().lower()
 
 
 def _site(client: Client, is_private: bool) -> Fields:

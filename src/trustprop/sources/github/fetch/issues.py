@@ -11,7 +11,6 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from trustprop.base.errors import TrustpropError
 from trustprop.base.progress import step
 from trustprop.sources.fetching.client import Client, RefusedError, Reply, TemporaryError
 from trustprop.sources.fetching.folder import Backlog, Fields, Folder, only
@@ -216,21 +215,14 @@ class Issues:
         """If a page is too slow, the list starts again with smaller ones, so items may repeat."""
         while True:
             try:
-                yield from self._linked_pages(f"{self._path}/{path}", query)
+                yield from self._client.pages(
+                    f"{self._path}/{path}", per_page=self._page_size, **query
+                )
                 return
             except TemporaryError as error:
                 if error.status not in _TOO_SLOW or self._page_size <= _SMALLEST_PAGE:
                     raise
                 self._page_size //= 2
-
-    def _linked_pages(self, path: str, query: Fields) -> Iterator[Reply]:
-        followed = set()
-        yield (reply := self._client.get(path, list, per_page=self._page_size, **query))
-        while link := reply.next_page:
-            if link in followed:
-                raise TrustpropError(f"The pages of {self._client.host}{path} lead in a circle.")
-            followed.add(link)
-            yield (reply := self._client.get(link, list))
 
     def _read(self, number: str) -> Fields:
         mark = self._listed.get(number)

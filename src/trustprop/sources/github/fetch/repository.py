@@ -5,11 +5,11 @@ import re
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from trustprop.base.errors import InputError, TrustpropError, quoted
+from trustprop.base.errors import InputError, LimitError, TrustpropError, quoted
 from trustprop.base.notes import counted, note, warn
 from trustprop.sources.fetching.client import Client, RefusedError
 from trustprop.sources.fetching.folder import Fields, opened
-from trustprop.sources.fetching.waiting import SHORT_WAIT, LimitError
+from trustprop.sources.fetching.waiting import SHORT_WAIT
 from trustprop.sources.github.fetch.api import TOKEN, api_client, is_public
 from trustprop.sources.github.fetch.discussions import Discussions
 from trustprop.sources.github.fetch.erasing import remove_people

@@ -1,0 +1,3 @@
+from trustprop.action.steps import main
+
+main()

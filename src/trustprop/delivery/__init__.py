@@ -1,0 +1,1 @@
+"""Sending a digest to the services where a community works."""
