@@ -115,7 +115,8 @@ class Runner:
     def kept(self):
         """The folder in the latest cache."""
         (file := self.folder / "cache").write_bytes(self.github.caches[-1]["file"])
-        assert unseal(file, folder := self.folder / f"kept-{self.runs}", KEY)
+        folder = self.folder / f"kept-{self.runs}"
+        assert unseal(file, folder, KEY)
         return folder
 
 

@@ -161,7 +161,7 @@ def _as_node(pull):
             "state": review["state"],
             "submittedAt": review["submitted_at"],
             "authorAssociation": review.get("author_association", "NONE"),
-            "author": _actor(review["user"]),
+            "author": _actor(review.get("user")),
         }
         for review in pull.get("review_data", [])
     ]
