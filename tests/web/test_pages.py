@@ -16,7 +16,7 @@ from samples import POSTS, RATINGS
 
 import trustprop
 from trustprop.web.app import create_app
-from trustprop.web.pages.evaluation import report_sections
+from trustprop.web.pages.evaluation import judged
 from trustprop.web.report import report_html
 
 
@@ -76,7 +76,7 @@ def test_pages_that_do_not_apply_are_not_offered(small, write):
         ("/topic?name=brakez", 404, "Did you mean 'brakes'?"),
         ("/route?text=zzz", 200, "activity alone decides"),
         ("/route?pasted=gone", 404, "paste it again"),
-        ("/person", 422, "There is no page at this address."),
+        ("/person", 422, "The address lacks its “id”."),
         ("/rank?list=ranking&sort=nothing&page=99999999999999", 200, "omar"),
     ],
 )
@@ -176,9 +176,10 @@ def test_a_report_on_a_repository_counts_merges_as_answers_and_has_no_method_cha
 
 
 def test_each_piece_of_advice_says_what_it_is_about(community):
-    advice = report_sections(trustprop.evaluate("experts", community))[0].points
-    assert any(line.startswith("For a subject that you type,") for line in advice)
-    assert not any(line.startswith("It ") or "`" in line for line in advice)
+    report = trustprop.evaluate("experts", community)
+    page, ndcg = judged("experts", report, None), report["knowledge"]["ndcg"][0]
+    assert f"the top ten on a topic were {ndcg:.0%} as good as a perfect list" in page.lead
+    assert "a subject that you type" in page.sections[0].points[0]
 
 
 def test_a_large_score_is_written_in_full():

@@ -10,6 +10,7 @@ import polars as pl
 from trustprop.attention.scene import Alert, Scene
 from trustprop.base.arrays import NOBODY, Flags, sums
 from trustprop.base.notes import counted, spelt_date
+from trustprop.ranking.network import Network
 from trustprop.ranking.ordering import best_first
 from trustprop.ranking.pace import YEAR, is_wordless, paces
 
@@ -33,6 +34,19 @@ def still_around(scene: Scene) -> Flags:
         else:
             is_around[np.setdiff1d(own.own(own.dataset.posts)["author"], NOBODY)] = True
     return is_around | scene.dataset.posts.is_empty()
+
+
+def is_present(network: Network) -> Flags:
+    """`still_around`, without those whom the alert says have gone quiet."""
+
+    def work_out() -> Flags:
+        whole = Scene(network)
+        is_around = still_around(whole)
+        for scene in whole.by_venue() if network.dataset.answers["created"].count() else ():
+            is_around[[alert.person for alert in gone_quiet(scene)] if scene.end else []] = False
+        return is_around
+
+    return network.remembered("present", work_out)
 
 
 def _present(scene: Scene) -> pl.DataFrame:

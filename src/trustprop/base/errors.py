@@ -15,7 +15,14 @@ _SUGGESTIONS = 3
 
 
 class TrustpropError(Exception):
-    """Something that the user can put right. The message says what."""
+    """Something that the user can put right. The message says what.
+
+    It is a `fact`, and perhaps `advice` that only the user of a command or a function can take.
+    """
+
+    def __init__(self, fact: str, *, advice: str = "") -> None:
+        super().__init__(f"{fact} {advice}".rstrip())
+        self.fact = fact
 
 
 class InputError(TrustpropError, ValueError):

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 
 _NAMES_SHOWN = 10
@@ -12,8 +12,15 @@ _NAMES_SHOWN = 10
 
 @dataclass(frozen=True)
 class Note:
+    """`advice` is the end of the text, if only the user of a command or a function can take it."""
+
     text: str
     is_warning: bool = False
+    advice: str = field(default="", kw_only=True)
+
+    @property
+    def fact(self) -> str:
+        return self.text.removesuffix(self.advice).rstrip()
 
 
 @dataclass(frozen=True)
@@ -49,12 +56,12 @@ def tell(note: Note) -> None:
     _listener.get()(note)
 
 
-def note(text: str) -> None:
-    tell(Note(text))
+def note(fact: str, advice: str = "") -> None:
+    tell(Note(f"{fact} {advice}".strip(), advice=advice))
 
 
-def warn(text: str) -> None:
-    tell(Note(text, is_warning=True))
+def warn(fact: str, advice: str = "") -> None:
+    tell(Note(f"{fact} {advice}".strip(), is_warning=True, advice=advice))
 
 
 def counted(count: int, noun: str) -> str:

@@ -30,7 +30,7 @@ _BELOW = (
 # The columns that are left out first. After these, the last column goes.
 _SPARE = (["quality_low", "quality_high"], ["low_name", "high_name"], ["percentile"], ["accepted"])
 _SPARE_IF_WAITING = (
-    *("score", "answers", "accepted", "last_active", "asked", "requested"),
+    *("score", "answers", "accepted", "last_active", "asked", "requested", "reviewer"),
     *("person", "kind", "waiting_for"),
 )
 _LEAST_COLUMNS = 4
@@ -86,7 +86,7 @@ def _show_facts(facts: dict[str, Any], layout: str) -> None:
     row = {
         name: "|".join(value) if isinstance(value, list) else value
         for name, value in facts.items()
-        if name not in ("sources", "summary")
+        if name not in ("sources", "backing", "summary")
     }
     show(pl.DataFrame([row]), layout)
 

@@ -63,8 +63,8 @@ class Labels(Fitted):
     def require_topics(self) -> None:
         if self.topics.is_empty():
             raise InputError(
-                "This data has no topics, since it has no posts with tags or words. Give your own"
-                " with `shares=`, or use `rank`, which needs none."
+                "This data has no topics, since it has no posts with tags or words.",
+                advice="Give your own with `shares=`, or use `rank`, which needs none.",
             )
 
     def note_guesses(self, in_shares: bool = False) -> None:

@@ -57,7 +57,7 @@ class Community:
     def name(self) -> str:
         """The community's name, taken from its links, or else from its first file's name."""
         names = community_names(self.records.origins) or [
-            re.sub(r"(\.\w{1,7})+$", "", source).replace("_", " ") or source
+            re.sub(r"(?i) Slack export .*|(\.\w{1,7})+$", "", source).replace("_", " ") or source
             for source in self.sources[:1]
             if source != "a frame"
         ]
@@ -113,7 +113,9 @@ class Community:
             with suppress(NotFoundError):
                 return people.find(self.lookup.person(str(person)))
             if self.settings.min_posts > 1:
-                raise NotFoundError(f"{error} `min_posts=` may have left them out.") from None
+                raise NotFoundError(
+                    str(error), advice="`min_posts=` may have left them out."
+                ) from None
             raise
 
     def ids(self, texts: pl.Series) -> pl.Series:

@@ -5,8 +5,7 @@ from typing import Annotated, Unpack
 
 import polars as pl
 
-from trustprop.attention.scene import Scene
-from trustprop.attention.silence import still_around
+from trustprop.attention.silence import is_present
 from trustprop.jobs.job import job
 from trustprop.jobs.load import load
 from trustprop.jobs.options import TOP, DataOptions, Person, Source, SubjectOptions, TrustOptions
@@ -68,6 +67,6 @@ def backers(source: Source, person: Person, **options: Unpack[TrustOptions]) -> 
 
 def around(source: Source, **options: Unpack[DataOptions]) -> pl.DataFrame:
     """Each `person`, and whether they are `around`: they posted in the data's last 180 days, and
-    have not been silent for unusually long, given their own pace."""
+    have not been silent for unusually long, given their own pace, nor fallen off."""
     network = load(source, **options).network
-    return network.dataset.persons.select("person", around=still_around(Scene(network)))
+    return network.dataset.persons.select("person", around=is_present(network))

@@ -52,7 +52,8 @@ def load_without(
         if not is_loaded and _with_config(config, old.settings) != old.settings:
             note(
                 "The store was built with other bots or ignored labels, so it is fitted again in"
-                " memory. To spare that, `update` it with `config=`."
+                " memory.",
+                advice="To spare that, `update` it with `config=`.",
             )
         changed = taken_in(held, choices_from(options, config, held, erased), old=old)
         return (changed or old).with_config(config or old.config)
@@ -195,8 +196,9 @@ def report_reading(community: Community, earlier: Community | None = None) -> No
     topics = community.dataset.topics["topic"]
     if 2 * topics.str.contains(r"^\d+$").sum() > len(topics):
         note(
-            "The topics are numbers, since no file names them. Add the forum's site.json, or give"
-            " `topic_names=` with a table of topic and name. `topics` shows each one's words."
+            "The topics are numbers, since no file names them.",
+            advice="Add the forum's site.json, or give `topic_names=` with"
+            " a table of topic and name. `topics` shows each one's words.",
         )
     merged, dropped = Counter(community.dataset.cleaned.merged), Counter(community.dataset.dropped)
     if earlier:

@@ -88,7 +88,9 @@ class Request:
             if chosen.get(name) and not self.community.is_dated:
                 raise InputError(f"`{name}=` needs dates, and the data has none.")
         if not self.network.size:
-            raise InputError("Nobody is left in this data. `info` shows what was dropped.")
+            raise InputError(
+                "Nobody is left in this data.", advice="`info` shows what was dropped."
+            )
         self.method = unfitted.fit(self.network)
         if self.method.counts_distrust:
             tell_neutral(self.network)

@@ -95,7 +95,7 @@ class Platform:
     reader: a subclass of `sources.reader.Reader`.
     refused: patterns for the first bytes of its files that cannot be read, with what each is.
     community_name: what members call the community whose links start with a given prefix. By
-        default that is the host.
+        default that is the host. "" leaves it to the name of its file.
     """
 
     name: str

@@ -77,8 +77,8 @@ class Ratings:
         rows = dataset.ratings
         if not rows["rating"].count():
             raise InputError(
-                "This needs ratings, and the data has none between two people. For posts,"
-                " `rank` with `from_=` gives one person's view."
+                "This needs ratings, and the data has none between two people.",
+                advice="For posts, `rank` with `from_=` gives one person's view.",
             )
         people, attributes = dataset.people, None
         if (facts := dataset.records.attributes.collect()).height:

@@ -11,8 +11,8 @@ _PRESENCE_HALF_LIVES = 16  # the whole history spans this many half-lives
 _PRIOR_ACTS = 3  # smoothing, so that a single recent answer does not count as regular activity
 
 NO_DATES = (
-    "Without dates, a large ring of fake accounts cannot be told from the real community. Check"
-    " the seeds with `seeds`, or give `from_=`."
+    "Without dates, a large ring of fake accounts cannot be told from the real community.",
+    "Check the seeds with `seeds`, or give `from_=`.",
 )
 
 

@@ -114,7 +114,7 @@ class Topic(Subject):
             if dataset.answers.is_empty():
                 raise
             raise NotFoundError(
-                f"{error} For a subject in your own words, give `about=`."
+                str(error), advice="For a subject in your own words, give `about=`."
             ) from None
         return type(self)(labels.topics["topic"][number])
 

@@ -165,7 +165,7 @@ def founding_seeds(network: Network, count: int | None) -> Floats:
     """
     is_dated, merit = network.remembered("founders", lambda: _founders(network))
     if not is_dated:
-        warn(NO_DATES)
+        warn(*NO_DATES)
     chosen = network.remembered(
         ("founders in good standing", count),
         lambda: _in_good_standing(network, merit, count or SEED_COUNT),

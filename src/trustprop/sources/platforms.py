@@ -60,10 +60,8 @@ def words_of(origin: str, origins: pl.LazyFrame) -> Words:
 def community_names(origins: pl.LazyFrame) -> list[str]:
     """The community's name, as its members know it, for each origin that has a URL prefix."""
     rows = origins.select("prefix", "platform").drop_nulls("prefix").sort("prefix").collect().rows()
-    return [
-        platform_named(platform).community_name(prefix) or urlsplit(prefix).netloc
-        for prefix, platform in rows
-    ]
+    named = ((platform_named(platform).community_name(prefix), prefix) for prefix, platform in rows)
+    return [name or urlsplit(prefix).netloc for name, prefix in named if name != ""]
 
 
 def all_exports() -> list[Export]:

@@ -116,7 +116,8 @@ def note_missing_evidence(records: Records) -> None:
     if count := records.threads_without_evidence():
         note(
             f"An earlier release stored {counted(count, 'thread')} without their text, state,"
-            " assignees, paths and links. To add those, give `update` their sources again."
+            " assignees, paths and links.",
+            advice="To add those, give `update` their sources again.",
         )
 
 

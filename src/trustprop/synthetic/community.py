@@ -9,6 +9,7 @@ import polars as pl
 
 from trustprop.base.arrays import Floats, Ints
 from trustprop.base.errors import InputError
+from trustprop.synthetic.titles import titles
 from trustprop.synthetic.vocabulary import (
     COMMON_WORDS,
     TOPIC_WORDS,
@@ -64,9 +65,11 @@ class GeneratedCommunity:
         for rows in self.skeleton.iter_slices(_BATCH):
             text = _text(random, rows["topics"], words, self.words_per_post)
             is_question = pl.col("parent").is_null()
+            first_words = text.list.head(_TITLE_WORDS).list.join(" ")
+            title = titles(rows["topics"].list.first(), rows["id"]).fill_null(first_words)
             tags = pl.col("topics").list.eval(pl.element().replace_strict(range(count), names))
             yield rows.with_columns(
-                title=pl.when(is_question).then(text.list.head(_TITLE_WORDS).list.join(" ")),
+                title=pl.when(is_question).then(title),
                 body=text.list.join(" "),
                 tags=pl.when(is_question).then(tags.list.join("|")),
             ).drop("topics")
@@ -84,7 +87,8 @@ def generate_community(
 
     Activity is heavy-tailed, and so is the popularity of topics. A question has one to three
     topics, and half of a post's words come from them. Each topic has three planted experts, who
-    answer it more often and better; votes and acceptances follow the quality of an answer.
+    answer it more often and better; votes and acceptances follow the quality of an answer. Titles
+    on the first eight topics are real sentences, and all other text is only words.
     """
     people = max(posts // _POSTS_A_PERSON, 2) if people is None else people
     if posts < 2 or people < 2 or topics < 1 or words_per_post < 1:

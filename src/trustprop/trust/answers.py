@@ -58,7 +58,7 @@ class ByAnswers(Method):
         if self.network.dataset.answers.is_empty():
             return np.zeros(self.network.size)
         if not evidence_of(self.network).is_dated:
-            warn(NO_DATES)
+            warn(*NO_DATES)
         return own_seeds(self.network, self.seed_count)
 
     def seed_venues(self) -> pl.DataFrame | None:

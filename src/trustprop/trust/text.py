@@ -33,7 +33,10 @@ class Text(Subject):
         subject._tell_what_is_ignored(network)
         tags = network.dataset.topics["topic"].to_list()
         if near := get_close_matches("-".join(text.lower().split()), tags, 1, 0.8):
-            note(f"There is also a topic {quoted(near[0])}. To rank by that label, give `topic=`.")
+            note(
+                f"There is also a topic {quoted(near[0])}.",
+                advice="To rank by that label, give `topic=`.",
+            )
         return subject
 
     def is_known(self, network: Network) -> bool:

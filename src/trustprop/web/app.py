@@ -21,21 +21,25 @@ from trustprop.web.blocks import Page, Section, Table
 from trustprop.web.endpoints import api_routes
 from trustprop.web.guard import posted, protect
 from trustprop.web.holder import Holder, Served
-from trustprop.web.pages import evaluation, questions, ranking, search
+from trustprop.web.pages import evaluation, ranking, search
 from trustprop.web.pages.alerts import alerts_page
+from trustprop.web.pages.code import code_page
 from trustprop.web.pages.home import home_page
 from trustprop.web.pages.pair import pair_page
 from trustprop.web.pages.person import person_page, standing
+from trustprop.web.pages.route import Asked, route_page
 from trustprop.web.pages.topics import topics_page
+from trustprop.web.pages.waiting import waiting_page
 from trustprop.web.view import View, address
 from trustprop.web.visit import Viewing, Visit, Visiting
-from trustprop.web.wording import in_page_words
+from trustprop.web.wording import field_label, in_page_words
 
 _WORKERS = 10  # requests handled concurrently; each holds memory
 _WAIT_SECONDS = 1  # a small evaluation ends within it, and needs no waiting page
 _LONGEST_ADDRESS = 2_000  # proxies refuse much longer ones
 _NumberOrBlank = Annotated[int | None, BeforeValidator(lambda text: text or None)]
 
+_ASKED = ("text", "path", "tags", "asker", "thread", "for")  # in the order of `Asked`
 _PASTED_KEPT = 100  # questions that were too long for an address
 
 Posted = Annotated[dict[str, str], Depends(posted)]
@@ -69,16 +73,28 @@ def _prepare(served: Served) -> None:
         served.page(home_page, "", View())
         for anyone in served.community.dataset.persons["person"].head(1):
             trustprop.run(standing, served.community, anyone)
-        served.page(questions.open_page, "", View(), None, None)
+        served.page(waiting_page, "", View(), None, None, "")
 
 
 def _error_page(request: Request, error: Exception, status: int, cause: str) -> Response:
-    if isinstance(error, RequestValidationError) or cause == "Not Found":
+    if isinstance(error, RequestValidationError):
+        cause = " ".join(map(_fault, error.errors()))
+    elif isinstance(error, trustprop.TrustpropError):
+        cause = error.fact
+    elif cause == "Not Found":
         cause = "There is no page at this address."
     again = [Section("Try again", form=form)] if (form := vars(error).get("form")) else []
     title = "Not found" if status == 404 else "That did not work"
-    lead = in_page_words(cause) or "This data cannot answer that."
-    return Visit(request).answer(Page(title, lead, again, has_box=not again), View(), status)
+    page = Page(title, in_page_words(cause), again, has_box=not again)
+    return Visit(request).answer(page, View(), status)
+
+
+def _fault(fault: dict[str, Any]) -> str:
+    """Every parameter of a page is text, except for some whole numbers."""
+    name = fault["loc"][-1]
+    if fault["type"] == "missing":
+        return f"The address lacks its “{name}”."
+    return f"{field_label(name)} needs a whole number."
 
 
 @PAGES.get("/")
@@ -121,26 +137,32 @@ def _open_questions(
     view: Viewing,
     days: _NumberOrBlank = None,
     per_person: _NumberOrBlank = None,
+    person: str = "",
 ) -> Response:
-    return visit.show(questions.open_page, View(as_of=view.as_of), days, per_person)
+    return visit.show(waiting_page, View(as_of=view.as_of), days, per_person, person.strip())
+
+
+@PAGES.get("/code")
+def _code(visit: Visiting, view: Viewing, source: str = "") -> Response:
+    return visit.show(code_page, View(as_of=view.as_of), view.path, source)
 
 
 @PAGES.get("/route")
-def _route(
-    visit: Visiting, text: str = "", pasted: str = "", tags: str = "", asker: str = ""
-) -> Response:
-    if pasted and not (text := visit.request.app.state.pasted.get(pasted, "")):
+def _route(visit: Visiting, pasted: str = "") -> Response:
+    given = visit.request.app.state.pasted.get(pasted) if pasted else visit.request.query_params
+    if given is None:
         raise HTTPException(404, "A long question is kept only for a while. Please paste it again.")
-    return visit.show(questions.route_page, View(), text, tags, asker.strip())
+    text, path, *others = (given.get(name, "") for name in _ASKED)
+    return visit.show(route_page, View(), Asked(text, path, *map(str.strip, others)))
 
 
 @PAGES.post("/route")
 async def _post_question(request: Request, form: Posted) -> Response:
     """Redirect to the question's page. One that is too long for an address is kept under a key."""
-    text, others = form.get("text", ""), {name: form.get(name) for name in ("tags", "asker")}
-    if len(target := address("route", others, text=text)) > _LONGEST_ADDRESS:
-        request.app.state.pasted[key := secrets.token_hex(8)] = text
-        target = address("route", others, pasted=key)
+    given = {name: form.get(name, "") for name in _ASKED}
+    if len(target := address("route", given)) > _LONGEST_ADDRESS:
+        request.app.state.pasted[key := secrets.token_hex(8)] = given
+        target = address("route", pasted=key)
     return RedirectResponse(target, 303)
 
 
@@ -152,8 +174,8 @@ def _search(visit: Visiting, text: str = "") -> Response:
 @PAGES.post("/search")
 async def _post_search(visit: Visiting, form: Posted) -> Response:
     text = form.get("text", "").strip()
-    if visit.community.dataset.answers.height and search.is_question(text):
-        return await _post_question(visit.request, {"text": text})
+    if asked := await to_thread.run_sync(search.to_route, visit.community, text):
+        return await _post_question(visit.request, asked)
     target = await to_thread.run_sync(search.destination, visit.community, text)
     return RedirectResponse(target, 303)
 
@@ -164,7 +186,7 @@ def _evaluation(visit: Visiting, task: str = "") -> Response:
     if (task := task or next(iter(tasks), "")) not in tasks:
         raise HTTPException(404, "That experiment does not apply to this data.")
     wait([report := experiments.report(task)], timeout=_WAIT_SECONDS)
-    page = evaluation.evaluation_page(tasks, task, report, experiments.progress)
+    page = evaluation.evaluation_page(visit.community, task, report, experiments.progress)
     return visit.answer(page, View())
 
 

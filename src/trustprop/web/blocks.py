@@ -52,6 +52,7 @@ class Table:
     columns: those to show, if not all.
     added: applied only to the rows on show, to add columns that are too slow to compute for all.
     empty: what to say if there are no rows.
+    asked: the words to mark in quotations.
     """
 
     key: str
@@ -60,6 +61,7 @@ class Table:
     size: int = 20
     added: Callable[[pl.DataFrame], pl.DataFrame] | None = None
     empty: str = "There is nobody to list."
+    asked: str = ""
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,7 @@ class Section:
     terms: words that it uses, with their meanings.
     more: the text and address of a link to the full list.
     is_folded: whether only its title shows until it is opened.
+    is_side_by_side: whether its table stands beside its figure, where there is room.
     """
 
     title: str
@@ -80,6 +83,7 @@ class Section:
     terms: Mapping[str, str] = field(default_factory=dict)
     more: tuple[str, str] | None = None
     is_folded: bool = False
+    is_side_by_side: bool = False
 
     def showing(self, rows: int) -> Self:
         return replace(self, table=self.table and replace(self.table, size=rows))

@@ -4,6 +4,7 @@ import math
 from datetime import date, timedelta
 from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
 
 from trustprop.web.rendering import TEMPLATES
@@ -43,8 +44,15 @@ class _Axis:
         if isinstance(value, date):
             return short_date(value)
         if self._in_percent:
-            return f"{100 * value:.3g}%"
+            return f"{_in_full(100 * value)}%"
+        return _in_full(value)
+
+
+def _in_full(value: float) -> str:
+    """With no exponent. An axis may lie wholly below 0.01, so its numbers are not cut off."""
+    if abs(value) >= 1:
         return spelt_number(value)
+    return np.format_float_positional(round(value, 8), 3, fractional=False, trim="-")
 
 
 def _dates(low: date, high: date) -> list[tuple[date, str]]:
@@ -57,14 +65,21 @@ def _dates(low: date, high: date) -> list[tuple[date, str]]:
     return [(day, format(day, spec)) for day in starts.gather_every(step)]
 
 
-def chart(title: str, points: pl.DataFrame, in_percent: bool = False) -> str | None:
+def chart(
+    title: str, points: pl.DataFrame, in_percent: bool = False, thin: pl.DataFrame | None = None
+) -> str | None:
     """A line chart. The columns of `points` are x and y, whose names title the axes, and
-    optionally the name of each point's line. None if there are under two points."""
+    optionally the name of each point's line. None if there are under two points.
+
+    thin: x, y and a remark, for points that rest on too little to join a line.
+    """
     x, y, *line = points.columns
     if (points := points.drop_nulls([x, y])).height < 2:
         return None
-    across = _Axis(points[x].to_list(), 62, 455, in_percent)
-    up = _Axis(points[y].to_list(), 200, 24, in_percent)
+    loose = [] if thin is None else thin.rows()
+    across = _Axis([*points[x], *(each[0] for each in loose)], 62, 455, in_percent)
+    up = _Axis([*points[y], *(each[1] for each in loose)], 200, 24, in_percent)
+    hollow = [(across(a), up(b), f"{across.spelt(a)}: {up.spelt(b)}, {why}") for a, b, why in loose]
     lines = []
     for rows in points.partition_by(line, maintain_order=True) if line else [points]:
         name, pairs = rows.item(0, 2) if line else "", rows.select(x, y).rows()
@@ -73,19 +88,36 @@ def chart(title: str, points: pl.DataFrame, in_percent: bool = False) -> str | N
             for a, b in pairs[:: math.ceil(len(pairs) / _MOST_POINTS)]
         ]
         lines.append((name, " ".join(f"{across(a)},{up(b)}" for a, b in pairs), labelled))
-    return _DRAW.chart(title, x, y, lines, across.ticks, up.ticks)
+    return _DRAW.chart(title, x, y, lines, hollow, across.ticks, up.ticks)
 
 
 def intervals(
-    title: str, x_title: str, rows: list[tuple[Any, ...]], ends: tuple[float, ...] = ()
+    title: str,
+    x_title: str,
+    rows: list[tuple[Any, ...]],
+    ends: tuple[float, ...] = (),
+    in_use: str | None = None,
 ) -> str:
-    """A dot and a band for each row of (label, low, middle, high). The axis includes `ends`."""
+    """A dot and a band for each row of (label, low, middle, high). The axis includes `ends`.
+    The row whose label is `in_use` stands out."""
     axis = _Axis([*ends, *(value for row in rows for value in row[1:])], 20, 460)
     drawn = []
     for label, low, middle, high in rows:
         spec = ",.0f" if low % 1 == high % 1 == 0 else ",.2f"
-        words = f"{middle:,.2f}" + (f" ({low:{spec}} to {high:{spec}})" if low != high else "")
-        drawn.append((label, axis(low), axis(middle), axis(high), words))
+        words = (spelt_number(middle) if ends else f"{middle:,.2f}") + (
+            f" ({low:{spec}} to {high:{spec}})" if low != high else ""
+        )
+        kind = "in-use" if label == in_use else "other" if in_use else ""
+        drawn.append(
+            (
+                label + " (in use)" * (label == in_use),
+                kind,
+                axis(low),
+                axis(middle),
+                axis(high),
+                words,
+            )
+        )
     return _DRAW.intervals(title, x_title, drawn, axis.ticks)
 
 

@@ -1,6 +1,6 @@
 """Pages as HTML, and tables as a page shows them: sorted, paged, and with each value as a cell."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from math import ceil, floor, log10
@@ -10,7 +10,7 @@ import jinja2
 import polars as pl
 
 from trustprop.base.notes import quiet
-from trustprop.jobs.formats import spelt
+from trustprop.jobs.marking import marked
 from trustprop.web import wording
 from trustprop.web.blocks import Table
 from trustprop.web.members.bands import BANDS, LEAST_RATERS
@@ -25,7 +25,9 @@ TEMPLATES = jinja2.Environment(
 
 # Shown under their row, at its full width.
 _SENTENCES = ("detail", "reason", "quote", "best", "meaning")
-_PERCENTAGES = ("quality", "fit", "weight")
+_PERCENTAGES = ("quality", "fit", "weight", "share")
+_PEOPLE = ("name", "leader", "ask", "most_work", "rater")  # each links to the row's `person`
+_OWN_LINKS = ("number", "place_name")  # each links to the row's `address`
 # For a column of text, the column that holds its link.
 _LINKS = {"detail": "link", "reason": "link", "answer": "link", "title": "question_link"}
 
@@ -40,12 +42,14 @@ def render(template: str, **values: Any) -> str:
 
 @dataclass(frozen=True)
 class Cell:
-    """`bar` is the length of a bar beside the text, from 0 to 1. `aside` is in small print."""
+    """`bar` is the length of a bar beside the text, from 0 to 1. `aside` is in small print.
+    `pieces` are the text again, each with whether it is marked."""
 
     text: str
     address: str | None = None
     bar: float | None = None
     aside: str = ""
+    pieces: Sequence[tuple[str, bool]] = ()
 
 
 class Shown:
@@ -59,9 +63,11 @@ class Shown:
         self.whole = table.rows
         if self.sort:
             column = pl.col(self.sort)
-            key = column.str.to_lowercase() if table.rows.schema[self.sort] == pl.String else column
+            keys = [column]
+            if table.rows.schema[self.sort] == pl.String:  # ids that are numbers go 1, 2, 10
+                keys = [column.cast(pl.Int64, strict=False), column.str.to_lowercase()]
             self.whole = table.rows.sort(
-                key, descending=self.is_descending, nulls_last=True, maintain_order=True
+                keys, descending=self.is_descending, nulls_last=True, maintain_order=True
             )
         self.pages = max(ceil(table.rows.height / table.size), 1)
         wanted = own.get("page", "")[:9]
@@ -80,6 +86,9 @@ class Shown:
             name: _decimals(self.whole[name]) for name in columns if rows.schema[name].is_float()
         }
         largest = _largest(self.whole["score"]) if "score" in columns else 0
+        if self.table.asked and "quote" in rows:
+            pieces = marked(rows["quote"].fill_null("").to_list(), self.table.asked)
+            rows = rows.with_columns(pieces=pl.Series(pieces, dtype=pl.Object))
         drawn = []
         for row in rows.iter_rows(named=True):
             cells = [self._cell(name, row, decimals.get(name, 0), largest) for name in columns]
@@ -93,8 +102,12 @@ class Shown:
             return Cell("As a whole" if name == "topic" and row.get("kind") == "at-risk" else "")
         if name in _PERCENTAGES:
             low, high = row.get(f"{name}_low"), row.get(f"{name}_high")
-            return Cell(f"{value:.0%}", aside="" if low is None else f"{low:.0%} to {high:.0%}")
-        if name in ("name", "leader") and row.get("person"):
+            return Cell(
+                wording.percent(value), aside="" if low is None else f"{low:.0%} to {high:.0%}"
+            )
+        if name in _OWN_LINKS:
+            return Cell(value, row["address"])
+        if name in _PEOPLE and row.get("person"):
             view = self._on_topic(row) if row.get("topic") else self._view
             return Cell(value, view.person_address(row["person"]))
         if name == "topic":
@@ -116,8 +129,10 @@ def _sentences(name: str, row: dict[str, Any]) -> list[Cell]:
     if name == "best":
         titled = (each for each in row[name] or () if each["title"])
         return [Cell(f"On “{each['title']}”", _if_https(each["link"])) for each in titled]
-    text = f"“{row[name]}”" if name == "quote" else row[name]
-    return [Cell(text, _if_https(row.get(_LINKS.get(name, ""))))] if row[name] else []
+    if name == "quote" and row[name]:
+        pieces = row.get("pieces") or [(row[name], False)]
+        return [Cell(row[name], pieces=[("“", False), *pieces, ("”", False)])]
+    return [Cell(row[name], _if_https(row.get(_LINKS.get(name, ""))))] if row[name] else []
 
 
 def _has_values(column: pl.Series) -> bool:
@@ -144,7 +159,9 @@ def _text(value: Any, decimals: int) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, float):
-        return spelt(value, decimals, ",")
+        if value and not round(value, decimals):
+            return f"{'<' if value > 0 else '>-'}{10**-decimals:.{decimals}f}"
+        return f"{value:,.{decimals}f}" if value else "0"
     if isinstance(value, date):
         return wording.short_date(value)
     return f"{value:,}" if isinstance(value, int) else str(value)

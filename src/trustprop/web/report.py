@@ -12,11 +12,11 @@ from trustprop.base.areas import is_area
 from trustprop.web.blocks import Page, Section, Table
 from trustprop.web.members.bands import BANDS, LEAST_RATERS, bands, members_table
 from trustprop.web.pages.alerts import alert_sections
-from trustprop.web.pages.evaluation import TITLE, report_sections, tasks_for
-from trustprop.web.pages.home import activity_sections, is_repository, size_of
-from trustprop.web.pages.questions import open_section
-from trustprop.web.pages.ranking import most_distrusted, most_trusted
+from trustprop.web.pages.evaluation import TITLE, judged, tasks_for
+from trustprop.web.pages.home import activity_sections, size_of
+from trustprop.web.pages.ranking import is_repository, most_distrusted, most_trusted
 from trustprop.web.pages.topics import topics_section
+from trustprop.web.pages.waiting import waiting_section
 from trustprop.web.rendering import render
 from trustprop.web.view import View
 from trustprop.web.wording import in_page_words
@@ -44,7 +44,9 @@ def report_html(community: Community, *, members: bool = False, name: str | None
     """
     if members:
         rows = members_table(community).to_dicts()
-        return render("members/report.html", rows=rows, style=_style("style.css", "members.css"))
+        return render(
+            "members/report.html", rows=rows, name=name, style=_style("style.css", "members.css")
+        )
     week = [*_waiting(community), *activity_sections(community)]
     pages = [Page(name or community.name, size_of(community), week)]
     if alerts := [section.showing(_ALERTS) for section in alert_sections(community)]:
@@ -61,7 +63,7 @@ def report_html(community: Community, *, members: bool = False, name: str | None
 def _waiting(community: Community) -> list[Section]:
     if not community.dataset.answers.height:
         return []
-    section = open_section(community).showing(_WAITING)
+    section = waiting_section(community, View()).showing(_WAITING)
     return [section] if section.table and section.table.rows.height else []
 
 
@@ -96,9 +98,9 @@ def _evaluation(community: Community) -> list[Page]:
     else:
         return []
     try:
-        return [Page(TITLE, "", report_sections(trustprop.evaluate(task, community, **options)))]
+        return [judged(task, trustprop.evaluate(task, community, **options), community.scale)]
     except trustprop.InputError as error:
-        return [Page(TITLE, in_page_words(error))]
+        return [Page(TITLE, in_page_words(error.fact))]
 
 
 def _redacted(pages: list[Page], community: Community) -> list[Page]:

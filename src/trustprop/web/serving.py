@@ -30,7 +30,7 @@ def serve(
 ) -> None:
     """Serve until interrupted. Any address but loopback needs a token.
 
-    With `members`, serve only the view that shows nobody's rating. `name` titles the explorer.
+    With `members`, serve only the view that shows nobody's rating. `name` titles the pages.
     """
     if host not in LOOPBACK and token is None:
         raise InputError(
@@ -48,11 +48,7 @@ def serve(
             f"Cannot listen on {host}, port {port}: {error}. Try another `port=`."
         ) from None
     with listener:
-        app = (
-            create_members_app(source, token, **options)
-            if members
-            else create_app(source, token, name, **options)
-        )
+        app = (create_members_app if members else create_app)(source, token, name, **options)
         shown = f"[{host}]" if ":" in host else host
         address = f"http://{shown}:{listener.getsockname()[1]}/"
         announce(f"Open {address}?token=TOKEN" if token else f"Open {address}")

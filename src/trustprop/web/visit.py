@@ -12,10 +12,12 @@ from starlette.responses import HTMLResponse, Response
 
 import trustprop
 from trustprop import Community, InputError, NotFoundError
+from trustprop.jobs.code_map import repositories
 from trustprop.jobs.formats import to_csv
 from trustprop.web.blocks import Page
 from trustprop.web.holder import Served
 from trustprop.web.pages.evaluation import tasks_for
+from trustprop.web.pages.waiting import has_threads
 from trustprop.web.rendering import Shown, render
 from trustprop.web.view import View
 from trustprop.web.wording import METHODS, in_page_words
@@ -35,7 +37,7 @@ class Visit:
         result = self.served.page(make, view.as_of, view, *arguments)
         warnings, notes = list(result.value.warnings), list[str]()
         for note in result.notes:
-            if text := in_page_words(note.text):
+            if text := in_page_words(note.fact):
                 (warnings if note.is_warning else notes).append(text)
         return self.answer(replace(result.value, warnings=warnings, notes=notes), view)
 
@@ -76,13 +78,14 @@ class Visit:
 
 def _menu(community: Community) -> dict[str, str]:
     """The pages that apply to this data, from address to label."""
-    has_answers = community.dataset.answers.height
+    has_answers, has_code = community.dataset.answers.height, repositories(community)
     entries = (
         ("alerts", "Needs attention", True),
-        ("questions", "Open questions", has_answers),
+        ("questions", "What waits", has_threads(community)),
+        ("code", "Map of the code", has_code),
         ("topics", "Topics", community.network.labels.topics.height),
         ("rank", "Everyone", True),
-        ("route", "Route a question", has_answers),
+        ("route", "Find a reviewer" if has_code else "Route a question", has_answers),
         ("pair", "Predict trust", community.scale),
         ("evaluation", "How reliable?", tasks_for(community)),
     )

@@ -5,6 +5,8 @@ from datetime import date
 
 from trustprop.base.errors import worded
 
+_TINY = 0.01
+
 COLUMNS = {
     "place": ("#", ""),
     "name": ("Person", ""),
@@ -44,9 +46,41 @@ COLUMNS = {
     "since": ("Since", ""),
     "title": ("Thread", ""),
     "asker": ("From", ""),
+    "number": ("No.", ""),
+    "age": ("Days", "How long it had waited when the data ended."),
+    "turn": (
+        "Whose turn",
+        "Its last reviewer, if the author has replied to them; or else who was asked or assigned.",
+    ),
+    "ask": ("Ask", "Someone who was asked already, or else who suits it and has room."),
+    "rater": ("From", ""),
+    "answer": ("Post", ""),
+    # Columns of the map.
+    "place_name": ("Folder or file", ""),
+    "recent": ("Changes", "Those merged in the data's last year, or ever if it has no dates."),
+    "bus_factor": (
+        "Bus factor",
+        "The fewest people who did half of the work. At 1, most of it would go with one person.",
+    ),
+    "most_work": ("Does most", ""),
+    "share": ("Part of the work", "A review counts half as much as writing the change."),
+    "changes": ("Changes written", ""),
+    # Columns of a person's record.
+    "merged": ("Wrote, merged", "Their own changes, by what became of them."),
+    "closed": ("Wrote, closed", ""),
+    "open": ("Wrote, open", ""),
+    "reviews": ("Reviewed", "Others' changes that they reviewed or merged."),
+    "answered_threads": ("Replied in", "Others' threads, apart from changes."),
+    "questions": ("Opened", "Their own threads, apart from changes."),
     # Columns of the evaluations.
-    "ndcg": ("nDCG", "How well the top ten foretold who gave the good answers. 1 is perfect."),
-    "mrr": ("MRR", "The mean of 1 over the place of the first person who really answered."),
+    "ndcg": (
+        "Near to perfect",
+        "How well the top ten foretold who gave the good answers. 1 is perfect. Known as nDCG@10.",
+    ),
+    "mrr": (
+        "Early in the list",
+        "The mean of 1 over the place of the first person who really answered. Known as MRR.",
+    ),
     "low": ("Low", "The lower end of the interval."),
     "high": ("High", "The upper end of the interval."),
     "lead": ("Lead", "Over the best simple rule. If its low end is under 0, it could be chance."),
@@ -61,14 +95,32 @@ COLUMNS = {
     ),
     "precision_at_1": ("First is right", "How often the first suggestion really answered."),
     "recall_at_10": ("In top ten", "The part of the real answerers who were in the top ten."),
-    "mse": ("MSE", "Mean squared error. Lower is better."),
-    "rmse": ("RMSE", "The typical miss, in points of the scale. Lower is better."),
-    "mae": ("MAE", "The mean miss of the likeliest rating. Lower is better."),
-    "f1": ("F1", "How often the likeliest rating was exactly right."),
-    "auc": ("AUC", "How often a bad case is placed below a good one. A coin gets 0.5."),
+    "mse": ("Squared error", "Mean squared error. Lower is better."),
+    "rmse": (
+        "Root of that",
+        "In points of the scale, with large misses counting more. Lower is better.",
+    ),
+    "mae": ("Mean miss", "The mean miss of the likeliest rating. Lower is better."),
+    "f1": ("Exactly right", "How often the likeliest rating was exactly right."),
+    "auc": ("Ordered rightly", "How often a bad case is placed below a good one. A coin gets 0.5."),
     "coverage": ("Inside", "The part of real ratings inside the interval. It should be near 0.9."),
-    "rho": ("ρ", "How well two orders agree, from −1 to 1."),
+    "rho": ("Agreement", "How well two orders agree, from −1 to 1."),
     "split": ("Hidden", "Which ratings were hidden: any, both ways of a pair, or the latest."),
+    "lead_low": ("Lead, low", ""),
+    "lead_high": ("Lead, high", ""),
+    "success_at_3": ("In top three", "How often one of the first three suggestions was right."),
+    "sign_auc": ("Spots negatives", "How often a negative rating had the higher chance of it."),
+    "trust_auc": ("Orders by sign", "How often a negative rating was expected to be the lower."),
+    "mse_ratio": ("Beside the mean", "Its squared error, over that of always guessing the mean."),
+    "width": ("Width of the range", ""),
+    "distrust": ("Expected negative", ""),
+    "negative": ("Really negative", ""),
+    "delta": ("Gain", "How much the squared error rises when the ratings are shuffled."),
+    "pearson": ("Correlation", ""),
+    "p": ("Chance", "How often unrelated orders would agree this well."),
+    "rho_participants": ("Agreement among participants", ""),
+    "pr_auc": ("Area under precision", ""),
+    "roc_auc": ("Area under ROC", ""),
 }
 
 METHODS = {
@@ -96,17 +148,22 @@ METHODS = {
 }
 
 MODELS = {
-    "learned": "The default, which learns from this network's own ratings.",
-    "mean": "Always guesses the mean rating.",
-    "global": "Guesses the mean that the person received.",
-    "rater": "Guesses the mean that the rater gave.",
-    "effects": "Adds up the rater's generosity and the other's record.",
-    "lin": "The 2012 paper's line through ratings by common acquaintances.",
-    "sp-avg": "The 2012 paper's table of ratings by common acquaintances.",
-    "lmer": "The 2012 paper's mixed model, with a line for each rater.",
+    "learned": ("The default", "It learns from this network's own ratings."),
+    "mean": ("The overall mean", "Always guesses the mean rating."),
+    "global": ("Their own mean", "Guesses the mean that the person received."),
+    "rater": ("The rater's mean", "Guesses the mean that the rater gave."),
+    "effects": ("Both records", "Adds up the rater's generosity and the other's record."),
+    "lin": ("Acquaintances, by a line", "The 2012 paper's lin, through people whom both know."),
+    "sp-avg": (
+        "Acquaintances, by a table",
+        "The 2012 paper's sp-avg, through people whom both know.",
+    ),
+    "lmer": ("Mixed model", "The 2012 paper's lmer, with a line for each rater."),
 }
 
-# The library's parameters that the forms have a field for, and that field's label.
+_OTHER_METHODS = {"route": "The default", "vouched, active": "Active now", "rank": "The default"}
+
+# The library's parameters that pages give, by the label of their field.
 _FIELDS = {
     "as_of": "As of",
     "from_": "In whose view",
@@ -115,31 +172,50 @@ _FIELDS = {
     "text": "The question",
     "method": "Method",
     "active": "Active now",
+    "about": "The subject",
+    "path": "The path",
+    "days": "With a post in the last",
+    "per_person": "At most, for one person",
 }
 
 
+def method_label(name: str) -> str:
+    """A method's or a model's name in words. A simple rule's name is words already."""
+    known = (METHODS | MODELS).get(name)
+    return known[0] if known else _OTHER_METHODS.get(name, name[:1].upper() + name[1:])
+
+
 def label(column: str) -> str:
-    return COLUMNS.get(column, (column.replace("_", " ").capitalize(),))[0]
+    if column.endswith("_sd"):
+        return f"{label(column.removesuffix('_sd'))}, spread"
+    return (COLUMNS.get(column) or (method_label(column.replace("_", " ")),))[0]
 
 
 def meanings(columns: list[str]) -> dict[str, str]:
     return {label(name): COLUMNS[name][1] for name in columns if COLUMNS.get(name, ("", ""))[1]}
 
 
-def in_page_words(message: object) -> str:
-    """A message of the library, with each parameter replaced by its label in the forms.
+def field_label(parameter: str) -> str:
+    return f"“{_FIELDS.get(parameter, label(parameter.strip('_')))}”"
 
-    A sentence that recommends a parameter with no field is dropped, since nobody could act on it.
-    """
-    sentences = re.split(r"(?<=[.?]) (?=[A-Z`])", str(message))
-    kept = [each for each in sentences if set(re.findall(r"`(\w+)=", each)) <= set(_FIELDS)]
-    text = worded(" ".join(kept), lambda name: f"“{_FIELDS[name]}”")
-    return re.sub(r"`([\w -]+)`", r"“\1”", text)
+
+def in_page_words(fact: str) -> str:
+    """The `fact` of a note or an error, with each parameter under its label in the forms."""
+    return re.sub(r"`([\w -]+)`", r"“\1”", worded(fact, field_label))
 
 
 def spelt_number(value: float, digits: int = 3) -> str:
-    """Rounded to significant digits, but with no exponent: 1,178 and not 1.18e+03."""
+    """Rounded to significant digits, but with no exponent: 1,178 and <0.01."""
+    if 0 < abs(value) < _TINY:
+        return f"<{_TINY}" if value > 0 else f">-{_TINY}"
     return f"{value:,.0f}" if abs(value) >= 10 ** (digits - 1) else f"{value:.{digits}g}"
+
+
+def percent(part: float) -> str:
+    """As in 12%. What is not quite none or all does not read as 0% or 100%."""
+    if 0 < abs(part) < 0.005:
+        return "<1%" if part > 0 else ">-1%"
+    return ">99%" if 0.995 <= part < 1 else f"{part:.0%}"
 
 
 def short_date(day: date) -> str:

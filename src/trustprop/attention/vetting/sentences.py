@@ -17,12 +17,20 @@ Row = Mapping[str, Any]
 def summary(network: Network, facts: Row, chain: Sequence[Row]) -> list[str]:
     """The `facts` that `vet` returns, in sentences."""
     person, name = facts["person"], facts["name"]
-    theirs, is_on_team = vouches(network).filter(taker=person), person in insiders(network)
+    is_on_team, backed = person in insiders(network), backing(network, facts, chain)
     told = [f"{name} is on the team."] if is_on_team else []
     told += [_of_record(name, row) for row in facts["sources"]]
     if not facts["sources"]:
         told.append(f"{name} has no posts in this data.")
-    told += of_vouches(theirs.rows(named=True))
+    has_helped = facts["merged"] or facts["reviews"] or facts["answers"]
+    return [*told, *backed] if is_on_team or has_helped or backed else [*told, _NO_FAULT]
+
+
+def backing(network: Network, facts: Row, chain: Sequence[Row]) -> list[str]:
+    """The sentences on who vouches for them, or speaks against them."""
+    person, name = facts["person"], facts["name"]
+    theirs, is_on_team = vouches(network).filter(taker=person), person in insiders(network)
+    told = of_vouches(theirs.rows(named=True))
     for giver, lists in denounced_givers(network, person).rows():
         told.append(f"But {giver} is denounced by {joined(lists)}.")
     if (
@@ -34,8 +42,7 @@ def summary(network: Network, facts: Row, chain: Sequence[Row]) -> list[str]:
         )
     if chain and (len(chain) > 1 or chain[0]["kind"] != LISTED):
         told.append(_of_chain(chain, name))
-    has_helped = facts["merged"] or facts["reviews"] or facts["answers"]
-    return told if is_on_team or has_helped or theirs.height else [*told, _NO_FAULT]
+    return told
 
 
 def _of_record(name: str, row: Row) -> str:

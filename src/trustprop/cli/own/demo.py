@@ -19,6 +19,8 @@ def demo(seed: Annotated[int, Option("N", "The random seed. Default 0.")] = 0) -
     planted = generated.experts.select("topic", "person", planted=pl.lit("yes"))
     leaders = trustprop.experts(community, top=3)
     leaders = leaders.join(planted, ["topic", "person"], "left", maintain_order="left")
+    waiting = trustprop.route(community, unanswered=True).drop_nulls("name")
+    waiting = waiting.unique("title", maintain_order=True).tail(3)
     return [
         "This community is generated. Its people and their posts are not real.",
         f"It has {counts['people']:,} people, {counts['questions']:,} questions and"
@@ -34,6 +36,9 @@ def demo(seed: Annotated[int, Option("N", "The random seed. Default 0.")] = 0) -
         leaders,
         "",
         f"That finds {leaders['planted'].count()} of the {planted.height} planted experts.",
+        "",
+        "The latest questions that wait, and whom to ask:",
+        *(f"  {title}  Ask {name}." for title, name in waiting.select("title", "name").rows()),
         "",
         "For real data, download a dump from https://archive.org/details/stackexchange and run:",
         "  trustprop experts beer.stackexchange.com.7z --topic brewing",

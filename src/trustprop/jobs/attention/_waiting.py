@@ -76,7 +76,8 @@ def live_items(network: Network, items: pl.DataFrame, days: int | None) -> pl.Da
     if dead := items.height - live.height:
         silent = f"no post for over {days:,} days" if days else "no post for a long time"
         count = counted(dead, "waiting thread")
-        tell(LeftOutNote(f"Left out {count} with {silent}. `days=` goes further back."))
+        advice = "`days=` goes further back."
+        tell(LeftOutNote(f"Left out {count} with {silent}. {advice}", advice=advice))
     silence = pl.col("end") - pl.col("latest")
     tier = (silence / _TIER).floor().fill_null(np.inf)
     return live.with_columns(tier=tier).sort(silence, "record", nulls_last=True)
@@ -126,12 +127,13 @@ def _listed(
         asker=dataset.people.at(items["asker"].to_numpy())["name"],
         channel=_channels(dataset, items),
     )
+    reviewers = items["reviewer"].fill_null(NOBODY).to_numpy()
     best = pairs.with_columns(dataset.persons["name"].gather(pairs["number"]))
     best = best.sort("gain", descending=True, maintain_order=True).unique("question", keep="first")
     unmet = pl.format("{} suits it best, but has reached their cap.", "name")
     found = (
         about.with_columns(*items["question", "thread"], id=dataset.recorded("id", records))
-        .with_columns(began=items["since"])
+        .with_columns(began=items["since"], reviewer=dataset.people.at(reviewers)["name"])
         .join(requested.named, "thread", "left")
         .join(best.select("question", unmet=unmet), "question", "left")
         .sort("began", "thread", nulls_last=True)
@@ -141,7 +143,7 @@ def _listed(
     reason = pl.when(pl.col("person").is_null()).then(nobody).otherwise("reason")
     reason = pl.concat_str("sentences", reason, separator=" ", ignore_nulls=True)
     found = found.with_columns(question="id", reason=reason)
-    return found.select(*rows.columns, *about.columns, "requested")
+    return found.select(*rows.columns, *about.columns, "requested", "reviewer")
 
 
 def _channels(dataset: Dataset, items: pl.DataFrame) -> pl.Series:

@@ -23,9 +23,9 @@ def search(
 ) -> pl.DataFrame:
     """Topics, and then people, whose name contains `text` or whose id it is: `kind`, `id`, `name`
     and a `detail` that tells namesakes apart. Among equal matches, the busiest come first."""
-    community, wanted = load(source, **options), _folded(pl.lit(text))
+    community, wanted = load(source, **options), folded(pl.lit(text))
     network = community.network
-    name = _folded(pl.col("name"))
+    name = folded(pl.col("name"))
     is_exact = (pl.col("id") == text.strip()) | (name == wanted)
     names = network.remembered("names", lambda: _names(network.dataset, network.labels.topics))
     found = names.filter(is_exact | name.str.contains(wanted, literal=True)).sort(
@@ -35,11 +35,12 @@ def search(
         is_sure = is_exact & (is_exact.cum_sum() <= top // 2)
         found = found.filter(is_sure | ((~is_sure).cum_sum() <= top - is_sure.sum()))
     is_guessed = network.labels.are_discovered
-    details = [_detail(row, is_guessed) for row in found.rows(named=True)]
+    hinted = network.with_hints(found.with_columns(topic=pl.when(kind="topic").then("id")))
+    details = [_detail(row, is_guessed) for row in hinted.rows(named=True)]
     return found.select("kind", "id", "name", detail=pl.Series(details, dtype=pl.String))
 
 
-def _folded(text: pl.Expr) -> pl.Expr:
+def folded(text: pl.Expr) -> pl.Expr:
     """Ignore case, accents and separators: "Red Wine" matches red-wine, and "zoe" matches Zoë."""
     plain = text.str.normalize("NFKD").str.replace_all(r"[\u0300-\u036f]", "").str.to_lowercase()
     return plain.str.replace_all(r"[\s_-]+", " ").str.strip_chars()
@@ -66,7 +67,9 @@ def _names(dataset: Dataset, topics: pl.DataFrame) -> pl.DataFrame:
 
 def _detail(row: dict[str, Any], is_guessed: bool) -> str:
     if row["kind"] == "topic":
-        return counted(row["posts"], "post") + (", guessed from their words" if is_guessed else "")
+        words = f": {', '.join(row['distinctive'].split())}" if row.get("distinctive") else ""
+        guess = ", guessed from their words" if is_guessed else ""
+        return counted(row["posts"], "post") + guess + words
     facts = [counted(row[f"{noun}s"], noun) for noun in ("post", "rating") if row[f"{noun}s"]]
     if row["year"]:
         facts.append(f"last seen {row['year']}")

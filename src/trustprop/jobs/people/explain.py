@@ -20,11 +20,11 @@ from trustprop.jobs.options import (
     names,
     refuse_trust_options,
 )
+from trustprop.jobs.ratings._bands import banded
 from trustprop.jobs.ratings._explanation import SCHEMA, explain_pair
 from trustprop.jobs.ratings._words import latest_ratings, left_out, rating_sentence
 from trustprop.jobs.ratings.predict import pair_numbers
 from trustprop.jobs.request import Request
-from trustprop.ranking.bands import bands
 from trustprop.ranking.method import PARTS
 from trustprop.ranking.ordering import place_of
 from trustprop.ranking.subject import CLOSE
@@ -92,7 +92,7 @@ def _explain_score(request: Request, person: int, top: int) -> pl.DataFrame:
         related = (others["closeness"] < CLOSE).sum()
         which = f", of which {related:,} only related to the subject" if related else ""
         row = {"part": "others", "amount": rest, "detail": f"{others.height:,} more{which}"}
-        note(f"`top=0` lists the other {others.height:,} too.")
+        note("", advice=f"`top=0` lists the other {others.height:,} too.")
         described = pl.concat([described, pl.DataFrame([row])], how="diagonal_relaxed")
     # The papers' methods ignore negative ratings, so their rows cannot show distrust.
     if method.counts_distrust and (lead := _lead(request.community, person, rows)):
@@ -102,7 +102,7 @@ def _explain_score(request: Request, person: int, top: int) -> pl.DataFrame:
     if score := scores[person]:
         place = str(place_of(scores, person))
         if dataset.ratings.height:
-            place += f" ({bands(scores, request.network, np.array([person]))['band'][0]})"
+            place += f" ({banded(scores, request.network, np.array([person]))['band'][0]})"
         said = np.format_float_positional(score, 4, fractional=False, trim="-")
         note(f"The amounts add up to {name}'s score of {said}, which is in place {place}.")
     else:

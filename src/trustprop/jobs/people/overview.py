@@ -7,8 +7,8 @@ import polars as pl
 
 from trustprop.attention.at_risk import at_risk
 from trustprop.attention.scene import Scene
+from trustprop.attention.silence import is_present
 from trustprop.base.notes import quiet
-from trustprop.jobs.attention.alerts import alerts
 from trustprop.jobs.job import Option, job
 from trustprop.jobs.options import Source, TrustOptions
 from trustprop.jobs.request import Request
@@ -25,8 +25,8 @@ def overview(
 ) -> pl.DataFrame:
     """The busiest topics: `topic`, `posts`, the leader's `person` and `name`, and any `warning`.
 
-    `top_two` is the two leaders' part of the topic's score. The warnings follow `alerts`: the
-    topic is `at-risk`, or its leader has stopped posting as under `gone-quiet`.
+    `top_two` is the two leaders' part of the topic's score. A warning says that the topic is
+    `at-risk`, as in `alerts`, or that its leader is no longer `around`.
     """
     request = Request(source, options)
     network = request.network
@@ -38,7 +38,7 @@ def overview(
     with quiet():
         if network.dataset.answers["created"].count():
             thin = _at_risk(network)
-            gone = set(alerts(request.community, "gone-quiet", top=0)["person"])
+            gone = set(network.dataset.persons["person"].filter(~is_present(network)))
         for number, scores in enumerate(request.scores_by_subject(topics)):
             earned = np.maximum(scores, 0)
             best = best_first(earned, 2)

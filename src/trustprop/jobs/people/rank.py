@@ -8,8 +8,8 @@ from trustprop.base.progress import step
 from trustprop.jobs.job import job
 from trustprop.jobs.options import METHOD, TOP, Source, TrustOptions
 from trustprop.jobs.people._lists import best_rows, with_quality
+from trustprop.jobs.ratings._bands import banded
 from trustprop.jobs.request import Request
-from trustprop.ranking.bands import bands
 from trustprop.trust.methods import MethodChoice
 
 
@@ -32,4 +32,4 @@ def rank(
     rows = with_quality(request, best_rows(request, scores, top, request.subject))
     if request.network.dataset.ratings.is_empty():
         return rows
-    return rows.hstack(bands(scores, request.network, request.people.numbers(rows["person"])))
+    return rows.hstack(banded(scores, request.network, request.people.numbers(rows["person"])))

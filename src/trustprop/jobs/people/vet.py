@@ -4,7 +4,7 @@ import re
 from typing import Any, Unpack
 
 from trustprop.attention.vetting.record import record_of, totals_of
-from trustprop.attention.vetting.sentences import summary
+from trustprop.attention.vetting.sentences import backing, summary
 from trustprop.attention.vetting.vouches import chain, insiders, vouches
 from trustprop.base.errors import InputError, NotFoundError
 from trustprop.base.notes import note
@@ -23,7 +23,7 @@ def vet(source: Source, person: Someone, **options: Unpack[DataOptions]) -> dict
     `reviews`, `answers`, `first_seen` and `last_seen`, they are also given for each of the
     `sources`. `vouched_by` names who merged or approved their changes, rated them well or lists
     them, and `denounced_by` who speaks against them. `chain` names the people from the team or a
-    list to them. `summary` says all this in sentences.
+    list to them. `summary` says all this in sentences, and `backing` only the part on vouches.
     """
     community = load(source, **options)
     network, typed = community.network, str(person).strip()
@@ -50,6 +50,10 @@ def vet(source: Source, person: Someone, **options: Unpack[DataOptions]) -> dict
         "vouched_by": givers(is_against=False),
         "denounced_by": givers(is_against=True),
         "chain": [*(step["name"] for step in steps), name] if steps else [],
+        "is_on_team": own_id in insiders(network),
         "sources": record.to_dicts(),
     }
-    return facts | {"summary": summary(network, facts, steps)}
+    return facts | {
+        "backing": backing(network, facts, steps),
+        "summary": summary(network, facts, steps),
+    }

@@ -42,12 +42,13 @@ def tell_neutral(network: Network) -> None:
     if (neutral := network.neutral) and given.min() <= neutral:
         note(
             f"Assumed that low ratings are bad: those below {neutral:g} count against a person, and"
-            " only those above it are praise. If even the lowest is praise, give `neutral=0`."
+            " only those above it are praise.",
+            advice="If even the lowest is praise, give `neutral=0`.",
         )
     elif given.min() >= 0:
         note(
-            f"Assumed that every rating above {neutral:g} is praise, however low. If some are bad,"
-            " give the rating that is neither good nor bad as `neutral=`."
+            f"Assumed that every rating above {neutral:g} is praise, however low.",
+            advice="If some are bad, give the rating that is neither good nor bad as `neutral=`.",
         )
 
 

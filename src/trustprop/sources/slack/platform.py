@@ -33,6 +33,7 @@ PLATFORM = Platform(
         remedy="Give the whole export, whose channels.json lists the public channels.",
         listing="channels.json",
     ),
+    community_name=lambda prefix: "",
     topics_are_channels=True,
     exports_whole_threads=True,
 )

@@ -86,8 +86,8 @@ def _among(paths: pl.Series, typed: str) -> pl.Series:
 def require_paths(network: Network, what: str) -> PathIndex:
     if (index := path_index(network)).cells.is_empty():
         raise InputError(
-            f"{what} needs the files of changes, and this data has none. Add a clone with its"
-            " history, or a column of `paths`."
+            f"{what} needs the files of changes, and this data has none.",
+            advice="Add a clone with its history, or a column of `paths`.",
         )
     return index
 
@@ -101,7 +101,8 @@ def note_missing_files(network: Network) -> None:
     if 2 * known < len(merged):
         note(
             f"{len(merged) - known:,} of the {len(merged):,} merged changes list no files,"
-            " so only the files of review comments count. Add a clone as a source to have them all."
+            " so only the files of review comments count.",
+            advice="Add a clone as a source to have them all.",
         )
 
 

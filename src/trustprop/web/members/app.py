@@ -8,6 +8,7 @@ import polars as pl
 from fastapi import Depends, FastAPI, HTTPException, Query, Request
 from starlette.responses import FileResponse, HTMLResponse, Response
 
+from trustprop.jobs.data.search import folded
 from trustprop.jobs.formats import to_json
 from trustprop.jobs.reloading import Reloading
 from trustprop.web.endpoints import MOST_ROWS
@@ -26,9 +27,12 @@ _NOT_LISTED = (
 PageNumber = Annotated[int, Query(ge=1)]
 
 
-def create_members_app(source: Any, token: str | None = None, **options: Any) -> FastAPI:
+def create_members_app(
+    source: Any, token: str | None = None, name: str | None = None, **options: Any
+) -> FastAPI:
     table = Reloading(source, options, members_table)  # the community itself is not kept
     app = FastAPI(openapi_url=None, redirect_slashes=False, dependencies=[Depends(_check_query)])
+    app.state.name = name
     protect(app, token, _error_page)
 
     @app.get("/")
@@ -39,7 +43,7 @@ def create_members_app(source: Any, token: str | None = None, **options: Any) ->
             raise HTTPException(404, "The list has no such page.")
         rows = _page_of(found, page, _PAGE_ROWS).to_dicts()
         is_near_miss = text.strip() and found.filter(_is_exactly(text)).is_empty()
-        shown = {"rows": rows, "text": text, "page": page, "pages": pages}
+        shown = {"rows": rows, "text": text, "page": page, "pages": pages, "name": name}
         return HTMLResponse(render("members/list.html", is_near_miss=is_near_miss, **shown))
 
     @app.get("/person")
@@ -48,7 +52,7 @@ def create_members_app(source: Any, token: str | None = None, **options: Any) ->
         found = table.served.filter(person=id.strip())
         if found.is_empty():
             raise HTTPException(404, _NOT_LISTED)
-        return HTMLResponse(render("members/person.html", row=found.row(0, named=True)))
+        return HTMLResponse(render("members/person.html", row=found.row(0, named=True), name=name))
 
     @app.get("/api/members")
     def rows(
@@ -60,34 +64,35 @@ def create_members_app(source: Any, token: str | None = None, **options: Any) ->
         found = _page_of(found, page, top or found.height)
         return Response(to_json(found), media_type="application/json")
 
-    @app.get("/static/{name}")
-    def static(name: str) -> Response:
-        if name not in _FILES:
+    @app.get("/static/{file}")
+    def static(file: str) -> Response:
+        if file not in _FILES:
             raise HTTPException(404)
-        return FileResponse(_STATIC / name)
+        return FileResponse(_STATIC / file)
 
     return app
 
 
 async def _check_query(request: Request) -> None:
-    """Refuse a parameter that the route does not declare, or one that is given twice."""
+    """Refuse a parameter that is given twice, and in the API one that is not declared. Links that
+    people share come with others, such as `fbclid`."""
     known = [parameter.name for parameter in request.scope["route"].dependant.query_params]
     for name in request.query_params:
-        if name not in (*known, "token"):
+        if name not in (*known, "token") and request.url.path.startswith("/api/"):
             raise HTTPException(422, f"This address takes {', '.join(known) or 'nothing'}.")
-        if len(request.query_params.getlist(name)) > 1:
+        if len(request.query_params.getlist(name)) > 1 and name in known:
             raise HTTPException(422, f"Give {name} only once.")
 
 
 def _is_exactly(text: str) -> pl.Expr:
     text = text.strip()
-    return (pl.col("person") == text) | (pl.col("name").str.to_lowercase() == text.lower())
+    return (pl.col("person") == text) | (folded(pl.col("name")) == folded(pl.lit(text)))
 
 
 def _matching(table: pl.DataFrame, text: str) -> pl.DataFrame:
     """Rows whose name contains `text`. An exact match of the name or id comes first."""
     is_exact = _is_exactly(text)
-    holds = pl.col("name").str.to_lowercase().str.contains(text.strip().lower(), literal=True)
+    holds = folded(pl.col("name")).str.contains(folded(pl.lit(text)), literal=True)
     return table.filter(is_exact | holds).sort(~is_exact, maintain_order=True)
 
 
@@ -97,4 +102,5 @@ def _page_of(rows: pl.DataFrame, page: int, size: int) -> pl.DataFrame:
 
 def _error_page(request: Request, error: Exception, status: int, cause: str) -> Response:
     title = "Not listed" if cause == _NOT_LISTED else "That did not work"
-    return HTMLResponse(render("members/refusal.html", title=title, cause=cause), status)
+    page = render("members/refusal.html", title=title, cause=cause, name=request.app.state.name)
+    return HTMLResponse(page, status)

@@ -66,7 +66,7 @@ def bands(community: Community) -> pl.DataFrame:
     band = (
         pl.when(score < 0)
         .then(distrusted)
-        .when((pl.col("band") == rated_low) | person.is_in(_turned(community)))
+        .when(pl.col("band") == rated_low)
         .then(rated_low)
         .when((score == 0) | ~person.is_in(_praised(community)))
         .then(unproven)
@@ -77,13 +77,6 @@ def bands(community: Community) -> pl.DataFrame:
         .otherwise(highly_trusted)
     )
     return ranked.join(listed, "person").select("person", "name", band=band.cast(_BAND))
-
-
-def _turned(community: Community) -> list[str]:
-    if not community.dataset.ratings["time"].count():
-        return []
-    with quiet():  # `rank` has given the same notes
-        return trustprop.alerts(community, "turned-bad", top=0)["person"].to_list()
 
 
 def _praised(community: Community) -> list[str]:

@@ -11,9 +11,9 @@ from trustprop.base.notes import counted, joined, quiet, spelt_date
 from trustprop.web.blocks import Fact, Page, Section, Table
 from trustprop.web.figures import chart
 from trustprop.web.pages.alerts import alert_sections
-from trustprop.web.pages.questions import open_section
-from trustprop.web.pages.ranking import most_distrusted, most_trusted
+from trustprop.web.pages.ranking import is_repository, most_trusted, worst
 from trustprop.web.pages.topics import topics_section
+from trustprop.web.pages.waiting import has_threads, waiting_section
 from trustprop.web.view import View, address
 
 _ALERTS, _ROWS, _TOPICS = 3, 5, 10  # rows shown here of lists that have pages of their own
@@ -27,13 +27,18 @@ def home_page(community: Community, view: View) -> Page:
     def glance(section: Section, size: int, words: str, page: str) -> Section:
         return replace(section.showing(size), more=(words, address(page, view.query)))
 
-    sections = [glance(each, _ALERTS, "All alerts", "alerts") for each in alert_sections(community)]
-    if counts["answers"]:
-        sections.append(glance(open_section(community), _ROWS, "All open questions", "questions"))
+    sections = []
+    if has_threads(community):
+        sections.append(
+            glance(waiting_section(community, view), _ROWS, "All that waits", "questions")
+        )
+    sections += [
+        glance(each, _ALERTS, "All alerts", "alerts") for each in alert_sections(community)
+    ]
     if counts["topics"] and counts["people"]:
         sections.append(glance(topics_section(community, _TOPICS), _TOPICS, "All topics", "topics"))
     if counts["people"] and (counts["ratings"] or not counts["topics"]):
-        lists = [most_trusted(community, view), *most_distrusted(community, view)]
+        lists = [most_trusted(community, view), *worst(community, view)]
         sections += [glance(section, _ROWS, "Everyone", "rank") for section in lists]
     sections += activity_sections(community)
     if dropped := counts["dropped"]:
@@ -46,10 +51,6 @@ def home_page(community: Community, view: View) -> Page:
 def _counts(community: Community) -> dict[str, Any]:
     with quiet():  # its advice on updating the store is for whoever runs the server
         return trustprop.info(community)
-
-
-def is_repository(community: Community) -> bool:
-    return community.dataset.has_tracker(community.dataset.posts)
 
 
 def size_of(community: Community) -> str:

@@ -9,7 +9,7 @@ from trustprop import Community
 from trustprop.web.blocks import Field, Form, Page, Section, Table
 from trustprop.web.figures import intervals, paths
 from trustprop.web.view import View
-from trustprop.web.wording import spelt_number
+from trustprop.web.wording import percent, spelt_number
 
 _DRAWN = 8  # people between the two, in the figure
 
@@ -24,6 +24,8 @@ def pair_page(community: Community, view: View, rater: str, ratee: str) -> Page:
         lead = "If two members dealt with each other now, how would the first rate the second?"
         return Page("Predict trust", lead, [Section("The two members", form=form)])
     with form.kept_on_error():
+        if community.find(rater) == community.find(ratee):
+            raise trustprop.InputError("That is the same person twice. Give two different members.")
         row = trustprop.predict(community, rater, ratee).row(0, named=True)
     parts = trustprop.explain(community, ratee, from_=rater, top=0)
     parts = parts.sort(pl.col("part") != "starting point", maintain_order=True)
@@ -40,7 +42,7 @@ def pair_page(community: Community, view: View, rater: str, ratee: str) -> Page:
     else:
         lead = _lead(row, one[1], other[1])
         figure = intervals(title, "Rating", span, community.scale or ())
-        sections.insert(0, Section("The prediction", figure=figure))
+        sections.insert(0, Section("The prediction", _likeliest(row), figure=figure))
     through = parts.filter(part="path").unique("person", maintain_order=True).head(_DRAWN)
     if through.height:
         edges = trustprop.connections(community, [one[0], other[0], *through["person"]])
@@ -64,20 +66,32 @@ def _lead_for_lists(row: dict[str, Any], rater: str, ratee: str) -> str:
     )
 
 
-def _lead(row: dict[str, Any], rater: str, ratee: str) -> str:
-    def named(column: str) -> str:
-        number, name = spelt_number(row[column]), row.get(f"{column}_name")
-        return f"{number} ({name})" if name else number
+def _named(row: dict[str, Any], column: str) -> str:
+    number, name = spelt_number(row[column]), row.get(f"{column}_name")
+    return f"{number} ({name})" if name else number
 
-    lead = "The likeliest rating is"
+
+def _lead(row: dict[str, Any], rater: str, ratee: str) -> str:
+    lead = "The expected rating is"
     if row["rating"] is not None:
         lead = (
-            f"{rater} has already rated {ratee} at {named('rating')}. Judging by everything else,"
-            " the likeliest rating is"
+            f"{rater} has already rated {ratee} at {_named(row, 'rating')}. Judging by everything"
+            " else, the expected rating is"
         )
-    low, high = named("low"), named("high")
+    low, high = _named(row, "low"), _named(row, "high")
     span = f"exactly {low}" if row["low"] == row["high"] else f"from {low} to {high}"
-    lead += f" {named('level')}, and nine times in ten it would be {span}."
+    lead += f" {spelt_number(row['trust'])}, and nine times in ten it would be {span}."
     if "distrust" in row:
-        lead += f" The chance of a negative one is {row['distrust']:.0%}."
+        lead += f" The chance of a negative one is {percent(row['distrust'])}."
     return lead
+
+
+def _likeliest(row: dict[str, Any]) -> str:
+    """Why the commonest outcome is not the expected rating."""
+    if row["level"] == round(row["trust"], 2):
+        return ""
+    side = "lower" if row["trust"] < row["level"] else "higher"
+    return (
+        f"The expected rating is the average of all that might happen. The single likeliest rating"
+        f" is {_named(row, 'level')}, and the chance of {side} ones moves the average from there."
+    )

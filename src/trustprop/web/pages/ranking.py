@@ -9,13 +9,16 @@ import polars as pl
 import trustprop
 from trustprop import Community
 from trustprop.base.notes import Caveat, counted, tell
+from trustprop.jobs.code_map import repositories
 from trustprop.web.blocks import Field, Form, Page, Section, Table
 from trustprop.web.figures import circle
-from trustprop.web.view import View
+from trustprop.web.view import View, address
 from trustprop.web.wording import METHODS
 
 _DRAWN = 10  # with more, the arrows hide each other
 _NAMED = 3  # in the opening sentence
+_LEAST_RATINGS = 3
+_IS_BADLY_RATED = pl.col("band").is_in(["distrusted", "rated low"])
 _COLUMNS = (
     *("place", "name", "band", "score", "answers", "quality", "last_active", "around"),
     *("ratings", "mean_rating", "best"),
@@ -35,12 +38,12 @@ def ranking_page(community: Community, view: View) -> Page:
     leaders, caveats = result.value, []
     for each in result.notes:
         if isinstance(each, Caveat):
-            caveats.append(each.text)
+            caveats.append(each.fact)
         else:
             tell(each)
     assert leaders.table
     rows = leaders.table.rows.filter(pl.col("score") > 0)
-    sections = [leaders, *most_distrusted(community, view, leaders.table.rows)]
+    sections = [leaders, *worst(community, view)]
     sections += _graph(community, view, rows)
     methods = dict(METHODS[name] for name in _methods(view))
     is_usual = not (view.as_of or view.viewer or view.method)
@@ -53,7 +56,10 @@ def ranking_page(community: Community, view: View) -> Page:
         overall = "Knows most" if community.dataset.answers.height else "Most trusted"
         other = replace(view, active=not view.active).ranking_address()
         switch = {overall: other if view.active else "", "Active now": "" if view.active else other}
-    lead = " ".join(caveats) or _lead(view, rows)
+    lead = trusts_nobody(community, view) or " ".join(caveats) or _lead(community, view, rows)
+    if view.path and repositories(community):
+        more = "Who should review a change there?", address("route", path=view.path)
+        sections[sections.index(leaders)] = replace(leaders, more=more)
     return Page(title, lead + size, sections, view.stated(community), switch)
 
 
@@ -87,21 +93,56 @@ def most_trusted(community: Community, view: View) -> Section:
         if community.is_dated:
             note += " It fades with time, and recent warnings take it away."
     empty = "No trust reaches anyone here."
-    table = Table("ranking", ranked(community, view), _COLUMNS, 10, added, empty)
+    rows = ranked(community, view)
+    if "band" in rows:  # those have a list of their own
+        rows = rows.filter(~_IS_BADLY_RATED)
+    table = Table("ranking", rows, _COLUMNS, 10, added, empty)
     return Section("The experts" if view.subject else "The most trusted", note, table)
 
 
-def most_distrusted(
-    community: Community, view: View, rows: pl.DataFrame | None = None
-) -> list[Section]:
-    if not community.scale:
+def most_distrusted(community: Community, view: View) -> list[Section]:
+    if not community.scale or view.subject:
         return []
-    rows = (ranked(community, view) if rows is None else rows).filter(pl.col("score") < 0).reverse()
-    note = "Trusted members' warnings outweigh their praise. The worst come first."
+    rows = trustprop.run(ranked, community, view).value.filter(_IS_BADLY_RATED).reverse()
+    note = "Trusted members' warnings outweigh their praise, or their latest ratings are bad."
     if community.is_dated:
         note += " Recent warnings can outweigh a long good record."
+    table = Table("distrusted", rows, ("name", "band", "ratings", "mean_rating"), 10)
+    title = "The most distrusted" if community.scale[0] < 0 else "The worst rated"
+    return [Section(title, f"{note} The worst come first.", table)] if rows.height else []
+
+
+def worst(community: Community, view: View) -> list[Section]:
+    """`most_distrusted`; or if every rating is praise, so that nobody is, the lowest means."""
+    if (found := most_distrusted(community, view)) or not community.scale or view.subject:
+        return found
+    if community.scale[0] < 0 or view.viewer:
+        return []
+    rows = trustprop.run(trustprop.rank, community, top=0).value
+    mean = community.dataset.ratings["rating"].drop_nulls().to_numpy().mean()
+    rows = rows.filter(pl.col("ratings") >= _LEAST_RATINGS, pl.col("mean_rating") < mean)
+    rows = rows.sort("mean_rating", -pl.col("ratings"), maintain_order=True)
+    note = (
+        f"Those with {_LEAST_RATINGS} ratings or more whose mean is below everyone's, the lowest"
+        " first. Their low ratings take nothing from their score."
+    )
     table = Table("distrusted", rows, ("name", "ratings", "mean_rating"), 10)
-    return [Section("The most distrusted", note, table)] if rows.height else []
+    return [Section("The worst rated", note, table)] if rows.height else []
+
+
+def trusts_nobody(community: Community, view: View) -> str:
+    """A sentence, if the view is that of a member from whom no trust reaches anyone else."""
+    if not view.viewer:
+        return ""
+    person, name = community.person(view.viewer)
+    reached = trustprop.run(trustprop.rank, community, from_=person, top=2).value
+    if reached.filter(pl.col("person") != person).height:
+        return ""
+    return f"Nothing in the data shows that {name} trusts anyone, so their view ranks nobody."
+
+
+def is_repository(community: Community) -> bool:
+    return community.dataset.has_tracker(community.dataset.posts)
 
 
 def _with_best(community: Community, view: View, rows: pl.DataFrame) -> pl.DataFrame:
@@ -113,7 +154,9 @@ def _with_best(community: Community, view: View, rows: pl.DataFrame) -> pl.DataF
     return rows.join(best, "person", "left", maintain_order="left")
 
 
-def _lead(view: View, rows: pl.DataFrame) -> str:
+def _lead(community: Community, view: View, rows: pl.DataFrame) -> str:
+    if view.viewer:  # trust starts from them, so their own place says nothing
+        rows = rows.filter(pl.col("person") != community.person(view.viewer)[0])
     if rows.is_empty():
         return "Nobody here has earned trust" + (" on this subject." if view.subject else ".")
     first, *others = rows["name"].head(_NAMED)

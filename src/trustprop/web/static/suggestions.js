@@ -25,7 +25,8 @@ function item({ kind, id, name, detail }) {
 
 suggest(box.elements.text, (rows) => {
   const isChoosing = found.contains(document.activeElement); // a late answer must not take the focus
-  if (!isChoosing) found.replaceChildren(...rows.map(item));
+  const hasLeft = !box.contains(document.activeElement); // nor cover what has it now
+  if (!isChoosing && !hasLeft) found.replaceChildren(...rows.map(item));
 });
 
 for (const input of document.querySelectorAll("input[list=names]")) {
@@ -48,3 +49,4 @@ box.addEventListener("keydown", (event) => {
 });
 
 addEventListener("click", (event) => box.contains(event.target) || found.replaceChildren());
+addEventListener("focusin", (event) => box.contains(event.target) || found.replaceChildren());

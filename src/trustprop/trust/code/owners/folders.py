@@ -29,6 +29,18 @@ def in_folders(network: Network, venue: int, depth: int) -> pl.DataFrame:
     return cells.join(above, "path").group_by("folder", "thread").agg(pl.max("weight"))
 
 
+def in_files(network: Network, venue: int) -> pl.DataFrame:
+    """As `in_folders`, with each file in place of a folder."""
+    index = path_index(network)
+    cells, files = index.weighed.filter(venue=venue), index.files.filter(venue=venue)
+    kept = (files if files.height else cells).filter(~pl.col("is_generated"))
+    return (
+        cells.join(kept, "path", "semi")
+        .group_by(folder="path", thread="thread")
+        .agg(pl.max("weight"))
+    )
+
+
 def shares(network: Network, places: pl.DataFrame) -> pl.DataFrame:
     """For each `folder` of these places and each `author`, the largest first: their `part` of the
     work, the `changes` that they wrote and their `reviews` there, the time of the `last`, and the

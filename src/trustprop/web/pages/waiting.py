@@ -1,0 +1,98 @@
+"""What waits, whose turn is it, and whom should I ask?"""
+
+import polars as pl
+
+import trustprop
+from trustprop import Community
+from trustprop.base.notes import LeftOutNote, counted, spelt_date
+from trustprop.jobs.lookups import is_only_commits, last_day
+from trustprop.web.blocks import Field, Form, Page, Section, Table
+from trustprop.web.view import View, address
+
+_SPANS = {"": "any live thread", "14": "14 days", "30": "30 days", "90": "90 days", "365": "a year"}
+_CAPS = {"": "as usual"} | {str(count): counted(count, "thread") for count in (1, 2, 3, 5, 10)}
+_KINDS = {"chat": "message"}
+
+
+def has_threads(community: Community) -> bool:
+    """Whether anything could wait. In a clone alone, nothing can."""
+    return bool(community.dataset.answers.height) and not is_only_commits(community)
+
+
+def waiting_page(
+    community: Community, view: View, days: int | None, per_person: int | None, person: str
+) -> Page:
+    span, cap = str(days or ""), str(per_person or "")
+    fields = [
+        Field("person", "For this person", person, "person"),
+        Field("days", "With a post in the last", span, choices={span: f"{days} days"} | _SPANS),
+        Field("per_person", "At most, for one person", cap, choices={cap: cap} | _CAPS),
+        Field("as_of", "", view.as_of, "hidden"),
+    ]
+    form = Form("questions", "Show", fields)
+    with form.kept_on_error():
+        found = community.person(person) if person else None
+        section = waiting_section(community, view, days, per_person, found)
+    assert section.table
+    count, end = section.table.rows.height, last_day(community)
+    lead = f"{counted(count, 'thread') if count else 'Nothing'} waited"
+    lead += f" for {found[1]}" if found else " for a reply or a review"
+    lead += f" on {spelt_date(end)}, where the data ends." if end else "."
+    lead += " Bookmark this page to keep their list." if found else ""
+    title = f"What waits for {found[1]}" if found else "What waits"
+    everyone = address("questions", view.query, days=days, per_person=per_person)
+    switch = {"Everyone's": everyone, f"For {found[1]}": ""} if found else {}
+    sections = [Section("Which threads", form=form), section]
+    return Page(title, lead, sections, view.stated(community), switch)
+
+
+def waiting_section(
+    community: Community,
+    view: View,
+    days: int | None = None,
+    per_person: int | None = None,
+    person: tuple[str, str] | None = None,
+) -> Section:
+    """With a `person`'s id and name, only what they were asked for or are suggested for."""
+    result = trustprop.run(
+        trustprop.route, community, unanswered=True, days=days, per_person=per_person
+    )
+    rows = _described(result.value, community)
+    if person:
+        is_requested = pl.format(", {}, ", "requested").str.contains(
+            f", {person[1]}, ", literal=True
+        )
+        rows = rows.filter((pl.col("person") == person[0]) | is_requested)
+    dead = [each.fact for each in result.notes if isinstance(each, LeftOutNote) and not person]
+    note = " ".join(
+        [
+            "The longest wait comes first. Threads are shared out, so that nobody gets too many.",
+            *dead,
+        ]
+    )
+    columns = ("number", "title", "kind", "channel", "asker", "age", "turn", "ask", "reason")
+    table = Table("open", rows, columns, empty="Nothing waits.")
+    return Section("What waits, and whom to ask", note, table)
+
+
+def _described(rows: pl.DataFrame, community: Community) -> pl.DataFrame:
+    link, kind = pl.col("question_link"), pl.col("kind").replace(_KINDS)
+    # A forum's link has the topic's number. A chat's messages have none.
+    number = pl.coalesce(
+        link.str.extract(r"/(\d+)(?:/1)?$"), pl.when(link.is_null()).then("question")
+    )
+    turn = pl.coalesce(
+        pl.format("{}, who reviewed it", "reviewer"),
+        pl.format("{}, asked", "requested"),
+        pl.col("waiting_for").replace({"review": "any reviewer", "reply": "anyone"}),
+    )
+    threads = rows.select(pl.coalesce(link, "question")).to_series()
+    return rows.with_columns(
+        pl.col("title").fill_null(pl.format("An untitled {}", kind)),
+        kind=kind,
+        number=number.str.extract(r"^(\d+)$"),
+        address=pl.Series([address("route", thread=each) for each in threads], dtype=pl.String),
+        age=(pl.lit(last_day(community), pl.Date) - pl.col("since")).dt.total_days(),
+        turn=turn,
+        ask="name",
+    )
