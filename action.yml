@@ -53,12 +53,17 @@ runs:
         "$PYTHON" -I -m venv "$RUNNER_TEMP/trustprop-venv"
         "$RUNNER_TEMP/trustprop-venv/bin/pip" install --quiet "$GITHUB_ACTION_PATH"
 
+    - id: name
+      shell: bash
+      run: |
+        "$RUNNER_TEMP/trustprop-venv/bin/python" -I -m trustprop.action name
+
     - id: cache
       uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/trustprop.gpg
-        key: trustprop/${{ github.job }}/${{ github.run_id }}-${{ github.run_attempt }}
-        restore-keys: trustprop/${{ github.job }}/
+        key: ${{ steps.name.outputs.caches }}${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: ${{ steps.name.outputs.caches }}
 
     - name: Update the store and deliver the digest
       id: run

@@ -2,11 +2,16 @@
 
 import os
 import socket
+import ssl
 import threading
 from contextlib import contextmanager
+from http.client import HTTPConnection
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
+import trustme
 import uvicorn
 from playwright.sync_api import expect
 
@@ -25,10 +30,9 @@ SERIOUS_VIOLATIONS = """axe.run({ resultTypes: ["violations"], preload: false })
 
 
 @contextmanager
-def serving(source, token=None):
-    server = uvicorn.Server(
-        uvicorn.Config(create_app(source, token), log_level="warning", ws="none")
-    )
+def serving(source, token=None, create=create_app, **options):
+    app = create(source, token, **options)
+    server = uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none"))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
@@ -40,13 +44,16 @@ def serving(source, token=None):
 
 
 @contextmanager
-def watched(browser, home, **settings):
-    """A tab that must log no error, open no dialog and ask for nothing outside `home`."""
+def watched(browser, home, *others, **settings):
+    """A tab that must log no error, open no dialog and ask for nothing outside these homes."""
     tab, faults = browser.new_page(base_url=home, **settings), []
     tab.on("console", lambda message: message.type == "error" and faults.append(message.text))
     tab.on("pageerror", faults.append)
     tab.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-    tab.on("request", lambda request: request.url.startswith(home) or faults.append(request.url))
+    tab.on(
+        "request",
+        lambda request: request.url.startswith((home, *others)) or faults.append(request.url),
+    )
     yield tab
     tab.close()
     faults = [fault for fault in faults if "status of 40" not in str(fault)]  # our own error pages
@@ -69,3 +76,37 @@ def check(tab, name):
             tab.screenshot(path=f"{folder}/{where}.png", full_page=True)
         assert tab.evaluate(OVERFLOWING) == [], where
         assert tab.evaluate(SERIOUS_VIOLATIONS) == [], where
+
+
+@contextmanager
+def behind_proxy(home):
+    """A reverse proxy with TLS, which serves `home` under /trust/ and nothing else."""
+
+    class Forward(BaseHTTPRequestHandler):
+        def forward(self):
+            if not self.path.startswith("/trust/"):
+                self.send_error(502)
+                return
+            body = self.rfile.read(int(self.headers.get("content-length", 0)))
+            headers = dict(self.headers) | {"X-Forwarded-Proto": "https"}
+            upstream = HTTPConnection(urlsplit(home).netloc)
+            upstream.request(self.command, self.path.removeprefix("/trust"), body, headers)
+            reply = upstream.getresponse()
+            self.send_response_only(reply.status)
+            for header in reply.getheaders():
+                self.send_header(*header)
+            self.end_headers()
+            self.wfile.write(reply.read())
+
+        do_GET = do_POST = forward  # noqa: N815
+
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    trustme.CA().issue_cert("127.0.0.1").configure_cert(context)
+    with ThreadingHTTPServer(("127.0.0.1", 0), Forward) as proxy:
+        proxy.socket = context.wrap_socket(proxy.socket, True, do_handshake_on_connect=False)
+        proxy.handle_error = lambda *_: None  # a browser drops connections at will
+        threading.Thread(target=proxy.serve_forever).start()
+        try:
+            yield f"https://127.0.0.1:{proxy.server_port}/trust/"
+        finally:
+            proxy.shutdown()

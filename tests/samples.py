@@ -134,3 +134,15 @@ def all_text(store):
         if path.is_file()
     ]
     return " ".join(texts).lower()
+
+
+def stars():
+    """An invented market, where most ratings are five stars and one seller gets only one."""
+    members = [*(f"buyer {n}" for n in range(24)), "José"]
+    rows = [
+        (rater, members[(place + step) % len(members)], 5 - (place * step % 7 == 3))
+        for place, rater in enumerate(members)
+        for step in range(1, 8)
+    ]
+    rows += [(rater, "Cheat", 1) for rater in members[:9]]
+    return pl.DataFrame(rows, ["rater", "ratee", "rating"], orient="row")

@@ -38,7 +38,7 @@ class Runner:
         self.github.clock.time += days * DAY
         self.github.asked.clear()
         (temp := self.folder / f"run-{self.runs}").mkdir()
-        known = {"github.token": TOKEN, "github.job": "digest", "github.run_attempt": "1"}
+        known = {"github.token": TOKEN, "github.run_attempt": "1"}
         known |= {"github.run_id": str(self.runs), "runner.temp": str(temp)}
 
         def filled(text):
@@ -55,13 +55,14 @@ class Runner:
             "GITHUB_EVENT_NAME": event,
             "GITHUB_ACTION_PATH": ROOT,
         }
+        machine |= {"GITHUB_WORKFLOW_REF": f"{NAME}/digest.yml", "GITHUB_JOB": "digest"}
         has_failed, log = False, ""
         for place, step in enumerate(ACTION["runs"]["steps"]):
             if condition := step.get("if"):
                 name, value = re.fullmatch(r"always\(\) && (\S+) == '(.*)'", condition).groups()
             if known.get(name) != value if condition else has_failed:
                 continue
-            given = {n: filled(v) for n, v in (step.get("with") or step.get("env")).items()}
+            given = {n: filled(v) for n, v in (step.get("with") or step.get("env", {})).items()}
             if "uses" in step:
                 outputs = self._use(step["uses"].partition("@")[0], given)
             else:
@@ -154,7 +155,8 @@ def test_a_first_run_a_quiet_week_a_busy_week_and_a_lost_cache(runner, github, s
     github.threads |= {n: weeks.waiting_issue(n) for n in range(900, 940)}
     busy = runner(days=7, **inputs)
     assert "New: 30 issues" in slack.shown[2].text and "and 22 more" in slack.shown[2].text
-    assert [each["key"] for each in github.caches] == ["pip-linux", "trustprop/digest/4-1"]
+    assert [each["id"] for each in github.caches] == [1, 104]
+    assert "Of the 2 names to exclude, 1 matched nobody" in busy.log
 
     del github.caches[1]
     lost = runner(**inputs)
@@ -192,14 +194,24 @@ def test_a_500_while_posting_posts_once_and_keeps_the_store(runner, github, serv
 
 
 def test_reviewers_are_requested_only_if_asked_and_only_once(runner, github):
-    github.caches.append({"id": 1, "key": "trustprop/digest/0-1", "ref": "x", "file": b"forged"})
+    runner()
+    github.caches[0]["file"] = b"damaged"
     assert "The cache is damaged" in runner().log
-    assert {each.method for each in github.asked if each.path != "/graphql"} == {"GET"}
+    assert {each.path for each in github.asked if each.method == "POST"} == {"/graphql"}
     assert "no collaborators" in runner(request_reviewers="true").log
     github.collaborators = {"ada", "bruno", "cleo", "dirk"}
     suggested = re.search(r"#804.*`(\w+)`\n", runner(request_reviewers="true").summary)[1]
     runner(request_reviewers="true")
     assert github.requested == [(804, suggested)]
+
+
+def test_the_log_names_nobody(runner, github, write, monkeypatch):
+    settings = write("work/trustprop.toml", 'team = ["ada"]\n[away]\ncleo = 2031-01-01\n')
+    monkeypatch.chdir(settings.parent)
+    ran = runner(post="github", to=9, mention="true", exclude="ada")
+    assert "Posted in" in ran.log and "Not logged: 1 warning" in ran.log
+    assert not re.search(r"\b(ada|bruno|cleo|dirk|Ewa)\b", ran.log)
+    assert "[#9]" not in ran.summary
 
 
 @pytest.mark.parametrize("installs", [False, pytest.param(True, marks=pytest.mark.slow)])

@@ -105,7 +105,7 @@ def test_it_tells_nothing_of_absences(backup, write):
 
 def test_a_community_with_no_answer_yet_and_one_with_no_posts(tmp_path, rated):
     young = repositories.save(tmp_path, weeks.waiting_issue(1))
-    assert trustprop.digest(young).endswith("waiting for a reply since 1 January.")
+    assert trustprop.digest(young).endswith("since 1 January. It needs a volunteer.")
     with pytest.raises(trustprop.InputError, match="needs posts with dates"):
         trustprop.digest(rated)
 
@@ -120,7 +120,7 @@ def test_a_chat_gets_one_digest_in_a_period(name, chat, kiln, clock, tmp_path):
         told = trustprop.run(trustprop.digest, kiln, post=name).notes
     [shown] = service.shown
     assert (shown.mentions, len(shown.links)) == (set(), 4)
-    assert "none is sent before" in told[-1].text
+    assert "the next is due on" in told[-1].text
     clock.time += 2 * DAY - 3 * 3600  # the next week's run starts a little earlier
     trustprop.digest(kiln, post=name)
     assert "Nothing is new" in service.shown[1].text
@@ -135,6 +135,34 @@ def test_the_next_digest_starts_where_the_last_one_ended(chat, kiln, clock):
     trustprop.digest(kiln, post="discord")
     periods = [re.search(r"`, (.*)", each.text)[1] for each in service.shown]
     assert periods == ["7 January to 14 January 2021", "14 January to 3 February 2021"]
+
+
+def test_what_reaches_one_source_late_is_still_news(chat, backup, clock, tmp_path):
+    service, store = chat("discord"), tmp_path / "store"
+    ahead = repositories.save(tmp_path / "gears", repositories.issue(1, "uma"))
+    trustprop.build([backup, ahead], store)
+    trustprop.digest(store, post="discord")
+    trustprop.update(store, repositories.save(tmp_path / "late", weeks.waiting_issue(830)))
+    clock.time += 7 * DAY
+    trustprop.digest(store, post="discord")
+    assert "New: 1 issue." in service.shown[1].text
+    assert "**Newly waiting**\n- [#830]" in service.shown[1].text
+
+
+def test_running_early_does_not_shorten_the_period(chat, kiln, clock):
+    service = chat("discord")
+    for _ in range(4 * 24 // 2):
+        trustprop.digest(kiln, post="discord", days=1)
+        clock.time += 2 * 3600 - 600
+    assert len(service.shown) == 4
+
+
+def test_old_threads_are_counted_and_an_erased_helpers_do_not_wait_again(tmp_path):
+    later = weeks.answered(10_001)
+    folder = repositories.save(tmp_path, weeks.waiting_issue(1), later, weeks.answered(10_003))
+    text = trustprop.digest(folder, exclude=later["comment_data"][0]["user"]["login"])
+    assert "Not listed: 1 waiting thread with no post" in text
+    assert "Nothing waits" not in text and "waiting for" not in text
 
 
 @pytest.mark.parametrize("has_arrived", [False, True])
@@ -214,6 +242,8 @@ def test_a_topic_gets_one_reply_even_if_the_journal_is_lost(forum, tmp_path):
     assert shown.mentions == {"ada", "bruno", "cleo", "dirk"}
     assert shown.links == {f"{forum.url}/t/12/1"}
     assert trustprop.info(tmp_path / "second")["dropped"] == {"post by a bot": 1}
+    assert trustprop.digest(tmp_path / "second", post="discourse", to=1, again=True)
+    assert len(forum.shown) == 2
 
 
 def test_a_reply_that_waits_for_a_moderator_is_not_sent_again(forum, kiln):
@@ -253,6 +283,18 @@ def test_what_needed_a_login_is_known_to_be_private(github, forum, chat, tmp_pat
         trustprop.sync(site, tmp_path / str(place), private=True)
         with pytest.raises(trustprop.InputError, match="draws on the private"):
             trustprop.digest(tmp_path / str(place), post="slack")
+
+
+def test_a_slack_export_goes_unasked_only_to_slack(chat, write):
+    message = {"type": "message", "user": "U1", "ts": "1612137600.000100", "text": "Who has clay?"}
+    write("export/general/2021-02-01.json", json.dumps([message]))
+    export = write("export/channels.json", '[{"id": "C1", "name": "general"}]').parent
+    chat("discord")
+    with pytest.raises(trustprop.InputError, match="draws on the private"):
+        trustprop.digest(export, post="discord")
+    service = chat("slack")
+    trustprop.digest(export, post="slack")
+    assert service.shown[0].links == {"https://slack.com/archives/C1/p1612137600000100"}
 
 
 def shown_by(name, digest):

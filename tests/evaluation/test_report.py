@@ -84,8 +84,8 @@ def test_a_question_without_tags_is_given_to_an_own_method_as_words():
     methods = {"ear": listening, "step": trustprop.topic_sensitive(one_step)}
     report = trustprop.evaluate("routing", posts, methods=methods, cut=0.9)
     assert len(set(subjects)) == report.details["routing"].filter(method="ear").height > 3
-    written = " ".join(pl.concat([posts["title"], posts["body"]]).drop_nulls()).lower().split()
-    assert set() < set(subjects[0].split()) <= set(written)
+    written = " ".join(pl.concat([posts["title"], posts["body"]]).drop_nulls()).lower()
+    assert subjects[0] and all(word in written for word in subjects[0].split())
     assert "step" in report["accuracy"]["method"]
 
 

@@ -1,5 +1,7 @@
 """Whoever a store erases leaves the fetched folder too, and stays out."""
 
+import shutil
+
 import forums
 import pytest
 from fetching.discourse_server import Forum
@@ -95,6 +97,13 @@ def test_a_folder_that_was_moved_is_named_and_cleaned_when_it_is_given(forum, ou
     forum.posts(3).append(post(3, 6, THEIRS, day=40))
     fetched(forum, moved)
     assert traces(moved) == []
+
+
+def test_erasing_in_a_copy_of_the_store_leaves_the_originals_folder(forum, out, run, tmp_path):
+    trustprop.build(fetched(forum, out), tmp_path / "store")
+    copy, before = shutil.copytree(tmp_path / "store", tmp_path / "copy"), snapshot(out)
+    assert "copied or moved" in run("update", copy, "--exclude", "bruno").stderr
+    assert snapshot(out) == before
 
 
 def test_a_query_that_leaves_someone_out_changes_no_file(forum, out):

@@ -32,7 +32,8 @@ def test_the_library_names_no_flag():
     files = [
         path
         for path in Path(trustprop.__file__).parent.glob("*/**/*.py")
-        if not {"cli", "web"} & set(path.parts) and path.parent.name != "git"  # it runs git
+        if not {"cli", "web"} & set(path.parts)
+        and path.parent.name not in ("git", "action")  # git, gpg
     ]
     assert len(files) > 100
     flag = r"[\s\"`]--(?!issue-comments|pull-comments)[a-z]{2}"  # those are github-backup's

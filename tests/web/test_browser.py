@@ -1,17 +1,18 @@
 """Whole jobs in a real browser, at a desk and on a phone."""
 
+import re
 import shutil
-import threading
-from http.client import HTTPConnection
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import quote, urlsplit
+import zipfile
+from urllib.parse import quote
 
 import polars as pl
 import pytest
-from browsing import NARROW, WIDE, check, serving, watched
+from browsing import NARROW, WIDE, behind_proxy, check, serving, watched
 from playwright.sync_api import expect, sync_playwright
+from samples import stars
 
 import trustprop
+from trustprop.web.members.app import create_members_app
 
 SCRIPT = "<script>alert(1)</script>"
 TOKEN = "a+long/token+with=signs"
@@ -49,7 +50,17 @@ def site(beer, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def repository(shared, tmp_path_factory):
-    yield from served(shared / "data/github/bitcoin-core-gui.tar.xz", tmp_path_factory)
+    clone = tmp_path_factory.mktemp("clone")
+    shutil.unpack_archive(shared / "data/git/nvim-lspconfig.git.tar", clone, filter="data")
+    yield from served(
+        [shared / "data/github/nvim-lspconfig.tar.xz", next(clone.iterdir())], tmp_path_factory
+    )
+
+
+def part_of(archive, pattern, folder):
+    with zipfile.ZipFile(archive) as whole:
+        whole.extractall(folder, [name for name in whole.namelist() if re.search(pattern, name)])
+    return folder
 
 
 @pytest.fixture(scope="module")
@@ -124,11 +135,11 @@ def test_do_the_weeks_work(browser, site, screen):
         expect(tab.locator(f"#{first['kind']}")).to_contain_text(first["detail"])
         check(tab, "alerts")
         tab.goto("./")
-        click(tab, "Open questions")
+        click(tab, "What waits")
         tab.get_by_label("With a post in the last").select_option("365")
         tab.get_by_role("button", name="Show").click()
         waiting = trustprop.route(community, unanswered=True, days=365)
-        expect(tab.locator("#open .is-name")).to_have_text(waiting["name"].fill_null("").to_list())
+        expect(tab.locator("#open .is-ask")).to_have_text(waiting["name"].fill_null("").to_list())
         check(tab, "questions")
         question = "Why is it so? " * 600 + "How long does a stout keep?"
         ask(tab, question)
@@ -151,19 +162,102 @@ def test_do_the_weeks_work(browser, site, screen):
 
 
 @clicked_through(WIDE)
-def test_find_a_reviewer(browser, repository, screen):
+def test_find_a_reviewer_and_the_folder_most_at_risk(browser, repository, screen):
     home, community = repository
     with watched(browser, home, **screen) as tab:
         tab.goto("./")
-        expect(tab.locator("h1")).to_have_text("bitcoin-core/gui")
+        expect(tab.locator("h1")).to_have_text("neovim/nvim-lspconfig")
         check(tab, "repository")
-        ask(tab, "dark mode")
-        leader = trustprop.experts(community, about="dark mode")["name"][0]
-        expect(tab.locator(".lead")).to_contain_text(f"{leader} knows most about “dark mode”")
-        assert tab.locator(".why a").first.get_attribute("href").startswith("https://github.com/")
-        click(tab, leader, "#ranking")
-        expect(tab.locator("#backers")).to_contain_text("approved")
-        check(tab, "reviewer")
+        for typed, asked in (
+            ("4497", {"thread": 4497}),
+            ("https://github.com/neovim/nvim-lspconfig/pull/4500/files", {"thread": 4500}),
+            ("lsp/ts_ls.lua lsp/new.lua", {"path": ["lsp/ts_ls.lua", "lsp/new.lua"]}),
+        ):
+            ask(tab, typed)
+            best = trustprop.route(community, **asked).row(0, named=True)
+            expect(tab.locator(".lead")).to_have_text(f"Ask {best['name']}. {best['reason']}")
+        check(tab, "reviewers")
+
+        click(tab, "Map of the code")
+        owner = trustprop.owners(community, depth=1).filter(bus_factor=1).row(0, named=True)
+        expect(tab.locator(".lead")).to_contain_text(f"most at risk is {owner['path']}")
+        check(tab, "map")
+        tab.locator(".treemap a", has_text=owner["path"]).click()
+        expect(tab.locator("h1")).to_have_text(owner["path"])
+        expect(tab.locator("#people .is-share").first).to_have_text(f"{owner['part']:.0%}")
+        click(tab, owner["name"], "#people")
+        record = trustprop.vet(community, owner["person"])
+        expect(tab.locator("#record .is-reviews")).to_have_text(f"{record['reviews']:,}")
+        check(tab, "maintainer")
+        click(tab, "What waits for them")
+        theirs = trustprop.route(community, unanswered=True).filter(
+            pl.any_horizontal(pl.col("name", "reviewer", "requested") == owner["name"])
+        )
+        expect(tab.locator("#open .is-number")).to_have_text(theirs["question"].to_list())
+        check(tab, "their-turn")
+        ask(tab, "lsp/ts_ls.lua")
+        expect(tab.locator(".lead")).to_contain_text("knows most about lsp/ts_ls.lua")
+
+
+@pytest.mark.parametrize(
+    ("archive", "pattern", "subject"),
+    [
+        ("slack/future-of-coding.zip", r"2020-1[012]-|channels.json", "spreadsheets"),
+        ("communities/urho3d-discourse.zip", r"\b7\d\d\d\D*$", "shaders"),
+    ],
+    ids=["chat", "forum"],
+)
+def test_find_whom_to_ask_and_read_why(browser, shared, tmp_path, archive, pattern, subject):
+    community = trustprop.load(part_of(shared / "data" / archive, pattern, tmp_path / "Our place"))
+    with serving(community) as home, watched(browser, home) as tab:
+        tab.goto("./")
+        expect(tab.locator("h1")).to_have_text(re.compile("Our place|urho3d"))
+        check(tab, f"home-{subject}")
+        first = trustprop.route(community, unanswered=True).row(0, named=True)
+        link = tab.locator("#open .is-title a").first
+        expect(link).to_have_attribute("href", first["question_link"])
+        ask(tab, subject)
+        click(tab, trustprop.experts(community, about=subject)["name"][0], "#ranking")
+        expect(tab.locator("#parts mark").first).to_contain_text(subject[:-1], ignore_case=True)
+        check(tab, f"person-{subject}")
+
+
+def test_see_who_is_rated_worst_with_stars(browser, tmp_path):
+    trustprop.build(stars(), tmp_path / "store")
+    with serving(tmp_path / "store") as home, watched(browser, home, **NARROW) as tab:
+        tab.goto("./")
+        tab.get_by_role("searchbox").fill("jos")
+        expect(tab.locator("#found a")).to_have_text(["José"])
+        click(tab, "Everyone")
+        expect(tab.locator("#distrusted .is-name")).to_have_text(["Cheat"])
+        expect(tab.locator("#ranking")).not_to_contain_text("Cheat")
+        check(tab, "stars")
+        tab.get_by_role("searchbox").fill("jos")
+        expect(tab.locator("#found a")).to_have_count(1)
+        for _ in range(2):
+            tab.keyboard.press("Tab")
+        expect(tab.locator("#found")).to_be_hidden()
+        click(tab, "Cheat")
+        expect(tab.locator("#ratings .is-rating").first).to_have_text("1")
+        check(tab, "cheat")
+
+
+@pytest.mark.parametrize("view", ["", "&active=yes", "&method=ts-appleseed"])
+def test_a_fact_is_the_same_on_every_page(browser, site, view):
+    home, _ = site
+    with watched(browser, home) as tab:
+        tab.goto("./")
+        warning = tab.locator("#topics tr", has_text="taste").inner_text()
+        tab.goto("topic?name=taste")
+        assert ("gone quiet" in warning) == ("gone quiet" in tab.locator(".lead").inner_text())
+        tab.goto(f"topic?name=taste{view}")
+        second = tab.locator("#ranking tbody").nth(1)
+        place, answers = (second.locator(f".is-{n}").inner_text() for n in ("place", "answers"))
+        second.locator(".is-name a").click()
+        expect(tab.locator(".lead")).to_contain_text(f"Number {place} of")
+        tab.goto(f"{tab.url}&topics=all")
+        own = tab.locator("#topics tr", has=tab.get_by_text("taste", exact=True))
+        expect(own.locator("td")).to_have_text(["taste", answers, place])
 
 
 @clicked_through(NARROW)
@@ -219,54 +313,45 @@ def test_a_name_is_text_on_every_page_and_in_the_report(browser, generated, run,
         check(tab, "report")
 
 
-def proxy_to(home):
-    """A reverse proxy that serves `home` under /trust/."""
-
-    class Forward(BaseHTTPRequestHandler):
-        def forward(self):
-            body = self.rfile.read(int(self.headers.get("content-length", 0)))
-            upstream = HTTPConnection(urlsplit(home).netloc)
-            upstream.request(
-                self.command, self.path.removeprefix("/trust"), body, dict(self.headers)
-            )
-            reply = upstream.getresponse()
-            self.send_response_only(reply.status)
-            for header in reply.getheaders():
-                self.send_header(*header)
-            self.end_headers()
-            self.wfile.write(reply.read())
-
-        do_GET = do_POST = forward  # noqa: N815
-
-    return ThreadingHTTPServer(("127.0.0.1", 0), Forward)
-
-
 def test_sign_in_through_a_proxy_beside_another_server(browser, community):
     with (
         serving(community, TOKEN) as inner,
         serving(community, TOKEN[::-1]) as other,
-        proxy_to(inner) as proxy,
-        watched(browser, "http://127.0.0.1:") as tab,
+        behind_proxy(inner) as home,
+        watched(browser, home, other, ignore_https_errors=True) as tab,
     ):
-        threading.Thread(target=proxy.serve_forever).start()
-        home = f"http://127.0.0.1:{proxy.server_port}/trust/"
-        try:
-            tab.goto(f"{home}topic?name=bread")
-            check(tab, "sign-in")
-            for token, selector, text in (
-                ("wrong", ".warning", "That is not the token."),
-                (TOKEN, "h1", "bread"),
-            ):
-                tab.get_by_label("Token").fill(token)
-                tab.keyboard.press("Enter")
-                expect(tab.locator(selector)).to_have_text(text)
-            tab.goto(f"{other}?token={TOKEN[::-1]}")
-            assert tab.url == other
-            tab.goto(home)
-            ask(tab, "bread")
-            expect(tab).to_have_url(f"{home}topic?name=bread")
-            tab.goto(f"{home}rank?token={TOKEN}")
-            assert tab.url == f"{home}rank"
-            assert "token" not in tab.content()
-        finally:
-            proxy.shutdown()
+        tab.goto(f"{home}topic?name=bread")
+        check(tab, "sign-in")
+        for token, selector, text in (
+            ("wrong", ".warning", "That is not the token."),
+            (TOKEN, "h1", "bread"),
+        ):
+            tab.get_by_label("Token").fill(token)
+            tab.keyboard.press("Enter")
+            expect(tab.locator(selector)).to_have_text(text)
+        assert [cookie["secure"] for cookie in tab.context.cookies()] == [True]
+        tab.goto(f"{other}?token={TOKEN[::-1]}")
+        assert tab.url == other
+        tab.goto(home)
+        ask(tab, "bread")
+        expect(tab).to_have_url(f"{home}topic?name=bread")
+        tab.goto(f"{home}rank?token={TOKEN}")
+        assert tab.url == f"{home}rank"
+        assert "token" not in tab.content()
+
+
+def test_a_member_looks_someone_up_through_a_proxy(browser):
+    with (
+        serving(stars(), TOKEN, create_members_app, name="The market") as inner,
+        behind_proxy(inner) as home,
+        watched(browser, home, ignore_https_errors=True) as tab,
+    ):
+        tab.goto(f"./?token={TOKEN}&fbclid=shared")
+        expect(tab.locator(".brand")).to_have_text("The market")
+        check(tab, "members")
+        ask(tab, "jose")
+        click(tab, "José")
+        expect(tab.locator("h1")).to_have_text("Member José")
+        check(tab, "member")
+        click(tab, "All members")
+        expect(tab).to_have_url(home)

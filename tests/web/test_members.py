@@ -76,7 +76,7 @@ def test_no_page_or_endpoint_shows_a_rater_or_a_rating(client, traders, unfitted
     theirs = {*explorer.openapi()["paths"], "/openapi.json", "/redoc"}
     theirs |= {route.path for route in PAGES.routes}
     ours = {route.path for route in client.app.routes}
-    assert ours == {"/", "/person", "/api/members", "/health", "/static/{name}"}
+    assert ours == {"/", "/person", "/api/members", "/health", "/static/{file}"}
     assert {"/pair", "/rank", "/api/explain", "/api/predict", "/docs"} <= theirs
     allowed = {"/": "text page", "/person": "id", "/api/members": "text top page"}
     values = dict.fromkeys(("from", "to", "id", "text", "name", "asker", "topic"), "cheat")
@@ -84,7 +84,7 @@ def test_no_page_or_endpoint_shows_a_rater_or_a_rating(client, traders, unfitted
     for path in sorted(ours | theirs):
         needed = {"id": "cheat"} if path == "/person" else {}
         for query in ({}, *({name: value} for name, value in values.items())):
-            response = client.get(path.format(name="style.css"), params=needed | query)
+            response = client.get(path.format(file="style.css"), params=needed | query)
             is_known = query.keys() <= {*allowed.get(path, "").split()}
             assert response.status_code == (404 if path not in ours else 200 if is_known else 422)
             assert not re.search(SECRETS, response.text), (path, query)
@@ -143,7 +143,7 @@ def test_the_list_is_searched_and_paged(client, monkeypatch):
     assert re.findall(r"id=(trader-\w)", page) == TRADERS[5:10]
     assert "exactly that name" in page
     assert "exactly that name" not in client.get("/?text=Cheat").text
-    assert 'href="/?text=trader&amp;page=3"' in page
+    assert 'href="./?text=trader&amp;page=3"' in page
     for query, status in (("page=4", 404), ("page=0", 422), ("text=a&text=b", 422)):
         assert client.get(f"/?{query}").status_code == status
 

@@ -10,18 +10,13 @@ from pathlib import Path
 
 import polars as pl
 import pytest
-from fastapi.testclient import TestClient
+from pages import client_for, words
 from repositories import comment, issue, pull, save
 from samples import POSTS, RATINGS
 
 import trustprop
-from trustprop.web.app import create_app
 from trustprop.web.pages.evaluation import judged
 from trustprop.web.report import report_html
-
-
-def client_for(source, **options):
-    return TestClient(create_app(source, **options), base_url="http://localhost")
 
 
 @pytest.fixture(scope="module")
@@ -29,10 +24,6 @@ def small(tmp_path_factory):
     """The explorer on the sample of posts."""
     (path := tmp_path_factory.mktemp("small") / "data.csv").write_text(POSTS, "utf-8")
     return client_for(path)
-
-
-def words(response):
-    return re.sub(r"\s+", " ", html.unescape(re.sub("<[^>]+>", " ", response.text)))
 
 
 def tooltips(response):

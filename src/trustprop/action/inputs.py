@@ -24,6 +24,10 @@ class Inputs:
     exclude: list[str] = field(repr=False)
     key: str = field(repr=False)
 
+    @property
+    def keeps_one_comment(self) -> bool:
+        return str(self.digest["post"]).lower() == "github"
+
     @classmethod
     def of_runner(cls) -> Self:
         if len(_given("key")) < _SHORTEST_KEY:

@@ -3,14 +3,15 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from hashlib import sha256
 from pathlib import Path
 
 import trustprop
 from trustprop.action.inputs import Inputs
 from trustprop.action.sealing import seal, unseal
 from trustprop.base.errors import LimitError, PartlyFetchedError, TrustpropError, worded
-from trustprop.base.notes import Note, listening, note, quiet, warn
+from trustprop.base.notes import NamelessNote, Note, counted, listening, note, tell, warn
 from trustprop.delivery.caches import delete_older_caches
 from trustprop.delivery.journal import has_posted, now
 from trustprop.jobs.reviews import request_reviewers
@@ -21,28 +22,39 @@ _MONDAY = 0
 def main() -> None:
     with listening(_log):
         try:
-            {"run": run, "prune": prune}[sys.argv[1]]()
+            {"name": name, "run": run, "prune": prune}[sys.argv[1]]()
         except TrustpropError as error:
             _command("error", str(error))
             sys.exit(1)
+
+
+def name() -> None:
+    """Name the caches of this job, apart from those of any other."""
+    job = f"{os.environ['GITHUB_WORKFLOW_REF']} {os.environ['GITHUB_JOB']}"
+    _append("GITHUB_OUTPUT", f"caches=trustprop/{sha256(job.encode()).hexdigest()[:12]}/")
 
 
 def run() -> None:
     """Bring the store up to date, and deliver the digest."""
     inputs = Inputs.of_runner()
     store = inputs.work / "store"
-    with _kept(inputs):
+    with _kept(inputs), _only_nameless_notes():
         try:
             _sync(inputs, store)
         except LimitError as error:
-            warn(f"{error} What was fetched is kept, and the digest waits until it is complete.")
+            _warn(f"{error} What was fetched is kept, and the digest waits until it is complete.")
             return
         finally:
             _erase(store, inputs.exclude)
         community = trustprop.load(store)
-        _append("GITHUB_STEP_SUMMARY", trustprop.digest(community, days=inputs.days))
-        if inputs.digest["post"] and _may_post(inputs, store):
-            trustprop.digest(community, days=inputs.days, **inputs.digest)
+        posted = None
+        try:
+            if inputs.digest["post"] and _may_post(inputs, store):
+                posted = trustprop.digest(community, days=inputs.days, **inputs.digest)
+        finally:
+            is_markdown = posted and inputs.keeps_one_comment
+            summary = posted if is_markdown else trustprop.digest(community, days=inputs.days)
+            _append("GITHUB_STEP_SUMMARY", str(summary))
         if inputs.requests_reviewers:
             request_reviewers(community, inputs.days)
 
@@ -65,34 +77,60 @@ def _kept(inputs: Inputs) -> Iterator[None]:
         _append("GITHUB_OUTPUT", "sealed=true")
 
 
+@contextmanager
+def _only_nameless_notes() -> Iterator[None]:
+    """Other warnings may name someone who is away or erased, so they are only counted."""
+    withheld = set()
+
+    def sort(told: Note) -> None:
+        if isinstance(told, NamelessNote):
+            _log(told)
+        elif told.is_warning:
+            withheld.add(told.text)
+
+    with listening(sort):
+        yield
+    if withheld:
+        note(
+            f"Not logged: {counted(len(withheld), 'warning')} that may name people."
+            " `sync` and `digest` show them on your own machine."
+        )
+
+
 def _sync(inputs: Inputs, store: Path) -> None:
     try:
-        with quiet():  # its notes can name people
-            trustprop.sync(f"github:{inputs.repository}", store, private=True, no_wait=True)
+        trustprop.sync(f"github:{inputs.repository}", store, private=True, no_wait=True)
     except PartlyFetchedError as error:
-        warn(str(error))
+        _warn(str(error))
 
 
 def _erase(store: Path, people: list[str]) -> None:
-    """Whoever is not there was erased before, or has not posted yet."""
     if not people or not store.exists():
         return
-    with quiet():
-        lookup, present = trustprop.load(store).lookup, []
-        for each in people:
-            with suppress(trustprop.NotFoundError):
-                present.append(lookup.person(each, suggests=False))
-        if present:
-            trustprop.update(store, exclude=present)
+    community, present, unknown = trustprop.load(store), [], 0
+    for each in people:
+        try:
+            present.append(community.lookup.person(each, suggests=False))
+        except trustprop.NotFoundError:
+            unknown += not community.has_erased(each)
+    if present:
+        trustprop.update(store, exclude=present)
+    if unknown:
+        _warn(f"Of the {counted(len(people), 'name')} to exclude, {unknown} matched nobody so far.")
 
 
 def _may_post(inputs: Inputs, store: Path) -> bool:
     """Without its cache, a daily run cannot tell when the last digest went."""
-    keeps_one = inputs.digest["post"].lower() == "github"
-    if keeps_one or has_posted(store) or not inputs.is_scheduled or now().weekday() == _MONDAY:
+    is_known = inputs.keeps_one_comment or has_posted(store)
+    if is_known or not inputs.is_scheduled or now().weekday() == _MONDAY:
         return True
-    note("No earlier digest is known, so the next goes on Monday. A run by hand sends it now.")
+    told = "No earlier digest is known, so the next goes on Monday. A run by hand sends it now."
+    tell(NamelessNote(told))
     return False
+
+
+def _warn(text: str) -> None:
+    tell(NamelessNote(text, is_warning=True))
 
 
 def _append(variable: str, text: str) -> None:
@@ -106,5 +144,6 @@ def _log(told: Note) -> None:
 
 def _command(kind: str, message: str) -> None:
     """One workflow command, on one line, so that no text can start another."""
-    text = worded(message, lambda name: f"the input {name}").replace("%", "%25")
+    text = worded(message, lambda option: f"the input {option}")
+    text = text.replace("TRUSTPROP_WEBHOOK", "the input webhook").replace("%", "%25")
     print(f"::{kind}::{' '.join(text.split())}", flush=True)

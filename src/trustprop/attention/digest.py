@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from trustprop.attention.period import Period
 from trustprop.attention.waiting.turns import Turns
 from trustprop.base.arrays import NOBODY
 from trustprop.base.notes import counted, joined
@@ -40,6 +41,7 @@ class Digest:
     """The period is from after `start` up to `end`.
 
     waiting: the new first, then those that have a person, and then the longest wait.
+    older: how many more wait, and have long had no post. None if nothing could wait.
     thanks: by what they did, those who did most first. That only decides who is named at all.
     """
 
@@ -49,6 +51,7 @@ class Digest:
     news: str
     waiting: list[Waiting]
     thanks: dict[str, list[Person]]
+    older: int | None = None
 
     @property
     def is_empty(self) -> bool:
@@ -56,7 +59,7 @@ class Digest:
 
 
 def waiting_threads(
-    network: Network, items: pl.DataFrame, routed: pl.DataFrame | None, start: datetime
+    network: Network, items: pl.DataFrame, routed: pl.DataFrame | None, period: Period
 ) -> list[Waiting]:
     """`items` are rows of `Turns.waiting`, and `routed` is `route`'s list of the same."""
     dataset, records = network.dataset, items["record"]
@@ -65,6 +68,7 @@ def waiting_threads(
         dataset.links(records),
         "kind",
         "since",
+        period.has("since").alias("is_new"),
         pl.col("reviewer").is_null(),
     ).sort("since", "id", "link", nulls_last=True)
     chosen = {}
@@ -79,18 +83,18 @@ def waiting_threads(
             title,
             link,
             since and since.date(),
-            bool(since and since > start),
+            is_new,
             is_first,
             *chosen.get((id_, link, title), (None, False)),
         )
-        for id_, title, link, kind, since, is_first in rows.rows()
+        for id_, title, link, kind, since, is_new, is_first in rows.rows()
     ]
     return sorted(found, key=lambda each: (not each.is_new, each.person is None))
 
 
-def news(network: Network, turns: Turns, start: datetime, is_any_waiting: bool) -> str:
-    """What has happened since `start`, in a few sentences."""
-    posts, is_new = network.dataset.posts, pl.col("created") > start
+def news(network: Network, turns: Turns, period: Period) -> str:
+    """What has happened in the period, in a few sentences."""
+    posts, is_new = network.dataset.posts, period.has()
     sentences = []
     if (opened := turns.with_first_answers().filter(is_new)).height:
         nouns = opened["kind"].replace_strict(_NOUNS).value_counts().sort("kind").rows()
@@ -102,18 +106,17 @@ def news(network: Network, turns: Turns, start: datetime, is_any_waiting: bool) 
     if merged := posts.filter(is_new, "is_contribution", ~pl.col("is_claimed")).height:
         sentences.append(f"Merged: {counted(merged, 'change')}.")
     written = posts.filter(IS_WRITTEN, pl.col("author") != NOBODY)
-    if arrived := written.group_by("author").agg(pl.min("created")).filter(is_new).height:
+    if arrived := written.filter(is_new.all().over("author"))["author"].n_unique():
         sentences.append(f"First posts came from {counted(arrived, 'newcomer')}.")
     quiet = "No thread is new." if posts.select(is_new.any()).item() else "Nothing is new."
-    is_all_done = turns.threads.height and not is_any_waiting  # a clone alone cannot tell
-    return (" ".join(sentences) or quiet) + (" Nothing waits." if is_all_done else "")
+    return " ".join(sentences) or quiet
 
 
-def thanks(network: Network, turns: Turns, start: datetime) -> dict[str, list[Person]]:
+def thanks(network: Network, turns: Turns, period: Period) -> dict[str, list[Person]]:
     """Whom to thank, by what for."""
-    dataset, is_new = network.dataset, pl.col("created") > start
+    dataset, is_new = network.dataset, period.has()
     merged = dataset.answers.filter("is_contribution")
-    is_first = pl.min("created").over("author") > start
+    is_first = is_new.all().over("author")
     work = {
         "a first merged change": merged.filter(is_new, is_first),
         "merged changes": merged.filter(is_new, ~is_first),

@@ -43,6 +43,11 @@ class LeftOutNote(Note):
     """How many rows a list leaves out, and why."""
 
 
+@dataclass(frozen=True)
+class NamelessNote(Note):
+    """It names no person and quotes no post, so a public log may have it."""
+
+
 def _log(note: Note) -> None:
     level = logging.WARNING if note.is_warning else logging.INFO
     logging.getLogger("trustprop").log(level, "%s", note.text)

@@ -1,17 +1,18 @@
 """A reply in a Discourse topic."""
 
 import re
+from itertools import count
 from math import ceil
 from urllib.parse import urlsplit
 
 from trustprop.base.errors import InputError, quoted
 from trustprop.delivery.layout import Message
 from trustprop.delivery.markup import Markup
-from trustprop.delivery.place import Place, only_prefix
+from trustprop.delivery.place import MayHaveArrivedError, Place, only_prefix
 from trustprop.model.records import Records
 from trustprop.sources.discourse import DIGEST_FOOTER, DISCOURSE
 from trustprop.sources.discourse.fetch.forum import api_username, forum_client
-from trustprop.sources.fetching.client import RefusedError, checked_address
+from trustprop.sources.fetching.client import RefusedError, TemporaryError, checked_address
 
 _TOPIC = re.compile(r"(https?://.+?)/t/(?:(?!\d+(?:/|$))[^/]+/)?(\d+)(?:[/?#].*)?", re.ASCII)
 
@@ -40,27 +41,31 @@ class TopicReply(Place):
         return True
 
     def send(self, message: Message) -> str:
-        """Each attempt looks first, since one that failed may still have made the post."""
+        """A retry looks first, since the attempt that failed may still have made the post."""
+        before, post = self.copies_of(message), {"raw": message.text, "topic_id": self._topic}
+        attempts = count()
 
         def attempt() -> str:
-            if self._has(message):
-                return f"This digest is in {self.name}."
-            post = {"raw": message.text, "topic_id": self._topic}
-            if self.client.reply("/posts.json", "POST", json=post).data.get("action") == "enqueued":
-                return f"Sent to {self.name}, where it waits for a moderator."
+            if not next(attempts) or self.copies_of(message) <= before:
+                reply = self.client.reply("/posts.json", "POST", json=post)
+                if reply.data.get("action") == "enqueued":
+                    return f"Sent to {self.name}, where it waits for a moderator."
             return f"Posted in {self.name}."
 
-        return self.client.retried(attempt)
+        try:
+            return self.client.retried(attempt)
+        except TemporaryError as error:
+            raise MayHaveArrivedError(str(error)) from None
 
-    def _has(self, message: Message) -> bool:
-        """Whether our digest of this period is on the topic's last two pages."""
+    def copies_of(self, message: Message) -> int:
+        """Our digests of this period, on the topic's last two pages."""
         topic = self.client.get(self._path, "post_stream").data
         posts = topic["post_stream"]["posts"]
-        count = len(topic["post_stream"].get("stream") or ()) or topic.get("posts_count", 0)
-        last = ceil(count / (topic.get("chunk_size") or len(posts) or 1))
+        length = len(topic["post_stream"].get("stream") or ()) or topic.get("posts_count", 0)
+        last = ceil(length / (topic.get("chunk_size") or len(posts) or 1))
         for page in range(max(last - 1, 2), last + 1):
             more = self.client.get(self._path, "post_stream", page=page).data
             posts += more["post_stream"]["posts"]
         ours = (each for each in posts if (each.get("username") or "").lower() == api_username())
         signs = (DIGEST_FOOTER, f", {message.period}")
-        return any(all(sign in each["cooked"] for sign in signs) for each in ours)
+        return sum(all(sign in each["cooked"] for sign in signs) for each in ours)

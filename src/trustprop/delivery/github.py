@@ -5,7 +5,7 @@ from functools import partial
 from urllib.parse import urlsplit
 
 from trustprop.base.errors import InputError, quoted
-from trustprop.base.notes import counted, note
+from trustprop.base.notes import NamelessNote, counted, tell
 from trustprop.delivery.layout import Message
 from trustprop.delivery.markup import Markup
 from trustprop.delivery.place import Place, only_prefix
@@ -92,4 +92,4 @@ def request_reviews(client: Client, repository: str, reviewers: Mapping[str, str
     others = f" {refused:,} more would have gone to people who are no collaborators." * bool(
         refused
     )
-    note(f"Requested {counted(asked, 'review')}.{others}")
+    tell(NamelessNote(f"Requested {counted(asked, 'review')}.{others}"))

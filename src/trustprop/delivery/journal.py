@@ -11,12 +11,13 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from platformdirs import user_state_path
 
+from trustprop.attention.period import OVERALL, Times
 from trustprop.base.errors import StoreError
 from trustprop.model.marks import mark
 
 FOLDER = "digests"
 
-_LEEWAY = timedelta(hours=12)  # a scheduled run does not start at the same time each day
+LEEWAY = 1 / 14  # of a period, since a scheduled run does not always start at the same time
 
 
 def now() -> datetime:
@@ -25,20 +26,22 @@ def now() -> datetime:
 
 @dataclass(frozen=True)
 class Entry:
-    """A digest of the period from `start` to `end`, which was `sent`, and `is_sure` to be there."""
+    """A digest of the time from `starts` to `ends`, which was `sent`, and `is_sure` to be there.
+
+    due: when it was due, if it went a little early. The next period counts from then.
+    """
 
     sent: datetime
-    start: datetime
-    end: datetime
+    due: datetime
+    starts: Times
+    ends: Times
     is_sure: bool
-
-    def next_due(self, period: timedelta) -> datetime:
-        return self.sent + period - _LEEWAY
 
     def is_over(self, period: timedelta, end: datetime) -> bool:
         """Whether a period has passed; or the data, which now has this `end`, was that much behind
         when the digest was sent."""
-        return now() >= self.next_due(period) or self.end + period - _LEEWAY <= end < self.sent
+        least = period * (1 - LEEWAY)
+        return now() >= self.due + least or self.ends[OVERALL] + least <= end < self.sent
 
 
 class Journal:
@@ -47,20 +50,24 @@ class Journal:
 
     def last(self) -> Entry | None:
         try:
-            *times, is_sure = json.loads(self._path.read_bytes())
-            sent, start, end = map(datetime.fromisoformat, times)
+            saved = json.loads(self._path.read_bytes())
+            sent, due = (datetime.fromisoformat(saved[name]) for name in ("sent", "due"))
+            starts, ends = (
+                {origin: datetime.fromisoformat(time) for origin, time in saved[name].items()}
+                for name in ("starts", "ends")
+            )
+            return Entry(sent, due, starts, ends, saved["is_sure"])
         except FileNotFoundError:
             return None
-        except (TypeError, ValueError):
+        except (AttributeError, LookupError, TypeError, ValueError):
             raise StoreError(f"{self._path} is damaged. Delete it, and run again.") from None
-        return Entry(sent, start, end, is_sure)
 
     def record(self, entry: Entry | None) -> None:
         if entry is None:
             self._path.unlink(missing_ok=True)
             return
         scratch = self._path.with_suffix(".tmp")
-        scratch.write_text(json.dumps([*vars(entry).values()], default=datetime.isoformat) + "\n")
+        scratch.write_text(json.dumps(vars(entry), default=datetime.isoformat) + "\n")
         scratch.replace(self._path)
 
 

@@ -5,7 +5,7 @@ from datetime import date
 
 from trustprop.attention.digest import Digest, Person, Waiting
 from trustprop.base.errors import TrustpropError
-from trustprop.base.notes import joined, spelt_date
+from trustprop.base.notes import counted, joined, spelt_date
 from trustprop.delivery.markup import Markup
 
 _MOST = 8  # threads in a list, and names in a line
@@ -32,7 +32,7 @@ class Message:
     def _paragraphs(self, most: int) -> list[str]:
         digest, bold = self.digest, self._markup.bold.format
         paragraphs = [f"{bold('Digest')} for {self._markup.quoted(digest.name)}, {self.period}"]
-        paragraphs.append(digest.news)
+        paragraphs.append(digest.news + _rest(digest))
         for heading, is_new in (("Newly waiting", True), ("Still waiting", False)):
             if threads := [each for each in digest.waiting if each.is_new == is_new]:
                 lines = [self._thread(each) for each in threads[:most]]
@@ -57,7 +57,7 @@ class Message:
         parts.append(f"waiting for a {'review' if thread.kind == 'change' else 'reply'}")
         parts += [f"since {_day(thread.since, self.digest.end)}"] if thread.since else []
         if not thread.person:
-            return " ".join(parts) + "."
+            return " ".join(parts) + ". It needs a volunteer."
         how = "Already asked" if thread.is_requested else "Suggested"
         return f"{' '.join(parts)}. {how}: {self._name(thread.person)}"
 
@@ -74,6 +74,14 @@ class Message:
             return self._markup.mention.format(handle)
         self.unnotified.add(person.name)
         return self._markup.quoted(person.name)
+
+
+def _rest(digest: Digest) -> str:
+    if digest.older:
+        return (
+            f" Not listed: {counted(digest.older, 'waiting thread')} with no post for a long time."
+        )
+    return " Nothing waits." if digest.older == 0 and not digest.waiting else ""
 
 
 def _period(digest: Digest) -> str:

@@ -42,6 +42,10 @@ class Place:
         """Whether anyone can read it without a login, as far as the service tells."""
         return False
 
+    def copies_of(self, message: Message) -> int:
+        """How often this digest is there, as far as the service can be read back."""
+        return 0
+
     def send(self, message: Message) -> str:
         """Post the message once, and say what became of it."""
         raise NotImplementedError

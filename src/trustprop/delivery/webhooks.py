@@ -13,7 +13,7 @@ from trustprop.delivery.layout import Message
 from trustprop.delivery.markup import Markup
 from trustprop.delivery.place import MayHaveArrivedError, Place
 from trustprop.sources.fetching.client import Client, RefusedError, TemporaryError, secret_address
-from trustprop.sources.slack import SLACK
+from trustprop.sources.slack import ARCHIVES, SLACK
 
 WEBHOOK = "TRUSTPROP_WEBHOOK"
 
@@ -63,7 +63,7 @@ class Webhook(Place):
 
 
 class Slack(Webhook):
-    name, accounts, chat_id = "Slack", f"{SLACK}:", r"[UW][A-Z0-9]+"
+    name, accounts, prefix, chat_id = "Slack", f"{SLACK}:", ARCHIVES, r"[UW][A-Z0-9]+"
     markup = replace(
         _MRKDWN,
         longest=3_000,

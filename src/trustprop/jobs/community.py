@@ -14,6 +14,7 @@ from trustprop.base.arrays import NOBODY
 from trustprop.base.errors import NotFoundError
 from trustprop.base.fitted import Fitted, ModelCache, Saved
 from trustprop.intake.cleaning.steps import clean
+from trustprop.intake.identity.erasure import is_erased
 from trustprop.intake.identity.lookup import Lookup
 from trustprop.model.acts import RATING
 from trustprop.model.config import Config
@@ -117,6 +118,9 @@ class Community:
                     str(error), advice="`min_posts=` may have left them out."
                 ) from None
             raise
+
+    def has_erased(self, person: str) -> bool:
+        return is_erased(person, self.settings.erased)
 
     def ids(self, texts: pl.Series) -> pl.Series:
         """Convert a column of people, given in any form that `find` accepts, to ids."""

@@ -15,7 +15,7 @@ _MOST = 20  # requests in one run, well under GitHub's limit on making content
 def request_reviewers(community: Community, days: int) -> None:
     """For the changes of the last `days` that have had no review, in a store of one repository."""
     digester = Digester(community, None, mention=False)
-    waiting = digester.gathered(digester.end - timedelta(days=days)).waiting
+    waiting = digester.gathered(digester.back(timedelta(days=days))).waiting
     chosen = [
         (page, each.person.number)
         for each in waiting

@@ -24,6 +24,7 @@ _BY_OTHERS = (
     *("quote", "title", "reason", "detail", "summary", "evidence", "topic", "path", "channel"),
     *("name", "alias_name", "asker", "requested", "vouched_by", "denounced_by", "chain"),
 )
+_NO_FILES = "Arguments that take a file or a table are not offered here."
 _READ_ONLY = types.ToolAnnotations(read_only_hint=True, idempotent_hint=True, open_world_hint=False)
 
 
@@ -35,9 +36,13 @@ class Tool:
         self._arguments = create_model(name, __config__=strict, **fields)
 
     def listed(self) -> types.Tool:
+        """A docstring's first paragraph is about reading, and the rest may be about posting."""
+        told = cleandoc(self._job.function.__doc__ or "")
+        if any(each.option.is_local for each in self._job.parameters.values()):
+            told = told.partition("\n\n")[0]
         return types.Tool(
             name=self._name,
-            description=f"{self._job.summary}\n\n{cleandoc(self._job.function.__doc__ or '')}",
+            description="\n\n".join([self._job.summary, told, _NO_FILES]),
             input_schema=self._arguments.model_json_schema(),
             annotations=_READ_ONLY,
         )

@@ -8,9 +8,9 @@ from operator import or_
 from pathlib import Path
 from typing import Any
 
-from trustprop.base.errors import StoreError
+from trustprop.base.errors import StoreError, TrustpropError
 from trustprop.base.notes import counted, note, warn
-from trustprop.model.marks import Erased
+from trustprop.model.marks import Erased, mark
 from trustprop.sources.files.fingerprints import FETCH_STATE
 from trustprop.sources.platforms import platform_named
 
@@ -21,25 +21,35 @@ _DEEPEST = 2  # folders between a source and a fetched folder in it
 
 def erase_in_fetched(store: Path, sources: Sequence[Any], erased: Erased) -> None:
     """Remember the fetched folders among these sources, and erase in all that are remembered."""
-    known = _remembered(store)
+    saved, home = _saved(store), mark(str(store.resolve()))
+    known: dict[str, str] = saved.get("folders", {})
     given = {
         os.path.relpath(folder.resolve(), store.resolve()): _identity(folder)
         for folder in _fetched_folders(sources)
     }
+    if saved.get("store", home) != home:  # its folders belong to the original
+        if erased and not given:
+            warn(
+                "This store was copied or moved, so nobody is erased in the folders that it was"
+                " fetched to. To clean one, give it to `update`."
+            )
+            return
+        known = {}
     # A folder that was moved replaces its former place.
     moved = {
         place for place in known if not (store / place).is_dir() and known[place] in given.values()
     }
     folders = {place: known[place] for place in known.keys() - moved} | given
-    if folders != known:
-        (scratch := store / f".{FETCHED}").write_text(json.dumps(folders, sort_keys=True) + "\n")
+    if given and saved != (now := {"store": home, "folders": folders}):
+        (scratch := store / f".{FETCHED}").write_text(json.dumps(now, sort_keys=True) + "\n")
         scratch.replace(store / FETCHED)
     for place, identity in sorted(folders.items()) if erased else ():
         _erase((store / place).resolve(), identity, erased)
 
 
-def _remembered(store: Path) -> dict[str, str]:
-    """Each folder's path from the store, with the identity of its community."""
+def _saved(store: Path) -> dict[str, Any]:
+    """A hash of where the `store` lay, and the paths from there to its `folders`, each with the
+    identity of its community."""
     try:
         return dict(json.loads((store / FETCHED).read_bytes()))
     except FileNotFoundError:
@@ -82,6 +92,11 @@ def _erase(path: Path, identity: str, erased: Erased) -> None:
             " moved, give it to `update`."
         )
         return
-    with opened(path, fetcher.remove_people) as folder:
-        if changed := folder.erase(erased):
-            note(f"Erased in {path} too: {counted(changed, 'thread')} changed.")
+    try:
+        with opened(path, fetcher.remove_people) as folder:
+            if changed := folder.erase(erased):
+                note(f"Erased in {path} too: {counted(changed, 'thread')} changed.")
+    except TrustpropError as error:
+        raise StoreError(
+            f"The store is saved, but its fetched folder is not cleaned. {error}"
+        ) from None

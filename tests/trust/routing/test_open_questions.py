@@ -59,7 +59,7 @@ def test_open_questions_are_shared_out(waiting):
     community, leaver = waiting
     rows = trustprop.route(community, unanswered=True, days=14)
     assert set(rows["question"]) == {str(90_000 + n) for n in range(10)}
-    assert rows.columns[-9:-6] == ["title", "asked", "question_link"]
+    assert rows.columns[-10:-7] == ["title", "asked", "question_link"]
     assert max(Counter(rows["person"].drop_nulls()).values()) == 3
     assert not {leaver, "1"} & set(rows["person"])
     wider = trustprop.route(community, unanswered=True, days=15, per_person=1, top=2)

@@ -8,6 +8,7 @@ from trustprop.attention.waiting.chat import asks
 from trustprop.attention.waiting.filler import filler_in
 from trustprop.base.arrays import NOBODY
 from trustprop.model.dataset import IS_SETTLING, Dataset
+from trustprop.model.records import CONTRIBUTION, ERASED, IS_OPENING
 from trustprop.ranking.network import Network
 
 _LIVE_DAYS = {"chat": 60, "question": 90, "issue": 365, "change": 365}
@@ -34,6 +35,10 @@ class Turns:
             is_own=~by_other & ~(is_filler & pl.col("thanks")),
             is_response=by_other & ~is_filler & ~pl.col("is_contribution"),
         )
+        if (
+            erased := network.remembered("erased replies", lambda: _erased_replies(dataset))
+        ).height:
+            self.replies = pl.concat([self.replies, erased], how="vertical_relaxed")
 
     def with_first_answers(self) -> pl.DataFrame:
         """The threads, with the time when each was first `answered` by a response or a merge."""
@@ -74,6 +79,31 @@ def is_live(end: pl.Expr | datetime, days: int | None = None) -> pl.Expr:
         pl.lit(days) if days else pl.col("kind").replace_strict(_LIVE_DAYS, return_dtype=pl.Int64)
     )
     return ((end - pl.col("latest")) / timedelta(days=1) < most).fill_null(True)
+
+
+def _erased_replies(dataset: Dataset) -> pl.DataFrame:
+    """Rows of `Turns.replies`. A thread does not wait again because its helper was erased."""
+    posts = dataset.records.posts.select(
+        "origin", "id", "kind", "thread", "parent", "created", "removed", is_opening=IS_OPENING
+    )
+    is_reply = ~pl.col("is_opening") & pl.col("kind").ne_missing(CONTRIBUTION)
+    erased = (
+        posts.filter(is_reply, removed=ERASED)
+        .select("origin", "created", key=pl.coalesce("thread", "parent"))
+        .collect()
+    )
+    if erased.is_empty():
+        return erased
+    openings = posts.with_row_index("record").filter("is_opening")
+    keys = openings.select("origin", "record", key=pl.coalesce("thread", "id")).collect()
+    return erased.join(keys, ["origin", "key"], nulls_equal=True).select(
+        thread="record",
+        author=NOBODY,
+        created="created",
+        is_contribution=False,
+        is_own=False,
+        is_response=True,
+    )
 
 
 def _threads(dataset: Dataset) -> pl.DataFrame:

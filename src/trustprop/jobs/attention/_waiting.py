@@ -8,7 +8,7 @@ import polars as pl
 from trustprop.attention.scene import Scene
 from trustprop.attention.silence import still_around
 from trustprop.attention.waiting.requested import Requested
-from trustprop.attention.waiting.turns import Turns, is_live
+from trustprop.attention.waiting.turns import is_live
 from trustprop.base.arrays import NOBODY, Floats, Ints
 from trustprop.base.notes import LeftOutNote, counted, note, tell, warn
 from trustprop.jobs.attention._routing import Routing
@@ -29,10 +29,15 @@ _TIER = timedelta(days=14)  # each fortnight is shared out before the one before
 
 
 def route_waiting(
-    routing: Routing, purpose: str | None, days: int | None, per_person: int | None, top: int
+    routing: Routing,
+    waiting: pl.DataFrame,
+    purpose: str | None,
+    days: int | None,
+    per_person: int | None,
+    top: int,
 ) -> pl.DataFrame:
-    """An item that is left unassigned has a row without a person."""
-    network, waiting = routing.network, Turns(routing.network).waiting()
+    """Share out these rows of `Turns.waiting`. One that is left has a row without a person."""
+    network = routing.network
     requested = Requested(network, waiting)
     items = waiting.filter(is_change=purpose == REVIEW) if purpose else waiting
     items = live_items(network, items, days).with_row_index("question")

@@ -57,7 +57,7 @@ def digest(
     community, period = load(source, **options), timedelta(days=days)
     if post is None:
         digester = Digester(community, None, mention)
-        return digester.message(digester.end - period).text
+        return digester.message(digester.back(period)).text
     with _place(post, str(to).strip().removeprefix("#"), community.records, mirror) as place:
         check_audience(place, community.records, private)
         return Digester(community, place, mention).send(place, period, again)

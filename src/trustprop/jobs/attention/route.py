@@ -9,6 +9,7 @@ from typing import Annotated, Unpack
 import numpy as np
 import polars as pl
 
+from trustprop.attention.waiting.turns import Turns
 from trustprop.base.arrays import Floats, Ints
 from trustprop.base.errors import InputError, check_choice
 from trustprop.base.notes import listed, note, warn
@@ -94,7 +95,7 @@ def route(
         raise InputError("`path=` goes with `for_=review` or `for_=fix`.")
     if unanswered:
         routing = Routing(source, options)
-        return route_waiting(routing, for_, days, per_person, top)
+        return route_waiting(routing, Turns(routing.network).waiting(), for_, days, per_person, top)
     if thread is not None:
         routing = Routing(source, options)
         asked = thread_meant(routing.network.dataset, str(thread))

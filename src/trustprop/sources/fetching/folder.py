@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 from filelock import FileLock, Timeout
 
 from trustprop.base.errors import InputError, LimitError, PartlyFetchedError, TrustpropError
-from trustprop.base.notes import listed, note, warn
+from trustprop.base.notes import NamelessNote, listed, note, tell
 from trustprop.base.progress import step
 from trustprop.model.marks import Erased
 from trustprop.sources.fetching.client import TemporaryError
@@ -191,7 +191,7 @@ class Backlog:
         )
         is_known = all(self.numbers[number] > 1 for number in failed) and all(self.numbers.values())
         if failed and is_known:
-            warn(message)
+            tell(NamelessNote(message, is_warning=True))
         elif failed:
             self._folder.failures.append(message)
 

@@ -15,7 +15,7 @@ from trustprop.sources.collector import READ_COLUMNS, Collector
 from trustprop.sources.files.decoding import decode
 from trustprop.sources.files.opening import File
 from trustprop.sources.reader import Reader, faults_reported
-from trustprop.sources.slack import SLACK
+from trustprop.sources.slack import ARCHIVES, SLACK
 from trustprop.sources.slack.export import (
     CONVERSATIONS,
     PEOPLE,
@@ -29,7 +29,7 @@ from trustprop.sources.tables.table import Hints
 from trustprop.sources.tables.typed_formats import json_documents
 
 # The ids of channels and people are unique across workspaces, so all are one origin.
-_ORIGIN = {"origin": SLACK, "platform": SLACK, "prefix": "https://slack.com/archives/"}
+_ORIGIN = {"origin": SLACK, "platform": SLACK, "prefix": ARCHIVES, "is_public": False}
 _DAY = r"\d{4}-\d\d-\d\d"
 _MESSAGES = rb'"(ts|client_msg_id|user_profile|subtype)"\s*:|"type"\s*:\s*"message"|"user"\s*:\s*"U'
 _LISTING = rb'"id"\s*:\s*"[CDGUW][A-Z0-9]+"'

@@ -19,6 +19,10 @@ from trustprop.web.rendering import render
 _PAGE_ROWS = 50  # two screenfuls
 _STATIC = Path(__file__).parents[1] / "static"
 _FILES = ("style.css", "members.css", "icon.svg")
+_MEANINGFUL = (  # the parameters of our own pages, and of the explorer's
+    *("id", "text", "page", "top", "name", "from", "to", "asker", "topic", "about", "path"),
+    *("as_of", "method", "model", "active", "csv", "sort"),
+)
 _NOT_LISTED = (
     f"Nobody with that id is listed. It takes ratings from {LEAST_RATERS} different people"
     " to be listed, so treat them as you would a stranger."
@@ -74,11 +78,12 @@ def create_members_app(
 
 
 async def _check_query(request: Request) -> None:
-    """Refuse a parameter that is given twice, and in the API one that is not declared. Links that
-    people share come with others, such as `fbclid`."""
+    """Refuse a parameter that is given twice, or that would be ignored although it asks for
+    something. Links that people share come with others, such as `fbclid`, which do not."""
     known = [parameter.name for parameter in request.scope["route"].dependant.query_params]
     for name in request.query_params:
-        if name not in (*known, "token") and request.url.path.startswith("/api/"):
+        is_meant = name in _MEANINGFUL or request.url.path.startswith("/api/")
+        if is_meant and name not in (*known, "token"):
             raise HTTPException(422, f"This address takes {', '.join(known) or 'nothing'}.")
         if len(request.query_params.getlist(name)) > 1 and name in known:
             raise HTTPException(422, f"Give {name} only once.")

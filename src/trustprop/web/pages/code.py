@@ -53,7 +53,7 @@ def code_page(community: Community, view: View, path: str, source: str) -> Page:
     if not path:
         switch = {name: "" if name == source else at("", name) for name in venues}
     title = path or "Map of the code"
-    return Page(title, lead, sections, view.stated(community), switch if len(switch) > 1 else {})
+    return Page(title, lead, sections, view.stated(community), switch)
 
 
 def _by_risk(rows: pl.DataFrame, above: str) -> pl.DataFrame:

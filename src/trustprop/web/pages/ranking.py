@@ -35,8 +35,8 @@ def ranking_page(community: Community, view: View) -> Page:
         size += f", with words such as {', '.join(words.split())}." if words else "."
         view = replace(view, topic=title)
     result = trustprop.run(most_trusted, community, view)
-    leaders, caveats = result.value, []
-    for each in result.notes:
+    leaders, caveats, alone = result.value, [], trusts_nobody(community, view)
+    for each in () if alone else result.notes:
         if isinstance(each, Caveat):
             caveats.append(each.fact)
         else:
@@ -56,7 +56,7 @@ def ranking_page(community: Community, view: View) -> Page:
         overall = "Knows most" if community.dataset.answers.height else "Most trusted"
         other = replace(view, active=not view.active).ranking_address()
         switch = {overall: other if view.active else "", "Active now": "" if view.active else other}
-    lead = trusts_nobody(community, view) or " ".join(caveats) or _lead(community, view, rows)
+    lead = alone or " ".join(caveats) or _lead(community, view, rows)
     if view.path and repositories(community):
         more = "Who should review a change there?", address("route", path=view.path)
         sections[sections.index(leaders)] = replace(leaders, more=more)

@@ -111,5 +111,7 @@ def _of_ratings(report: Report, scale: tuple[float, float]) -> list[str]:
         lines.append(f"“{method_label(best)}” did better here, at {spelt_number(misses[best], 2)}.")
     if scale[0] < 0:
         expected, real = own["distrust"].to_numpy().mean(), (own["rating"] < 0).to_numpy().mean()
-        lines.append(f"It expected {expected:.0%} of them to be negative, and {real:.0%} were.")
+        lines.append(
+            f"{expected:.0%} of those ratings were predicted to be negative, and {real:.0%} were."
+        )
     return lines

@@ -53,7 +53,7 @@ def waiting_section(
     per_person: int | None = None,
     person: tuple[str, str] | None = None,
 ) -> Section:
-    """With a `person`'s id and name, only what they were asked for or are suggested for."""
+    """With a `person`'s id and name, only where it is their turn, or they are suggested."""
     result = trustprop.run(
         trustprop.route, community, unanswered=True, days=days, per_person=per_person
     )
@@ -62,7 +62,9 @@ def waiting_section(
         is_requested = pl.format(", {}, ", "requested").str.contains(
             f", {person[1]}, ", literal=True
         )
-        rows = rows.filter((pl.col("person") == person[0]) | is_requested)
+        rows = rows.filter(
+            (pl.col("person") == person[0]) | (pl.col("reviewer") == person[1]) | is_requested
+        )
     dead = [each.fact for each in result.notes if isinstance(each, LeftOutNote) and not person]
     note = " ".join(
         [
@@ -86,6 +88,10 @@ def _described(rows: pl.DataFrame, community: Community) -> pl.DataFrame:
         pl.format("{}, asked", "requested"),
         pl.col("waiting_for").replace({"review": "any reviewer", "reply": "anyone"}),
     )
+    is_passed_on = (pl.col("reviewer") != pl.col("name")) & pl.col("requested").is_null()
+    passed_on = pl.when(is_passed_on).then(
+        pl.format("{} has too many, or is not available.", "reviewer")
+    )
     threads = rows.select(pl.coalesce(link, "question")).to_series()
     return rows.with_columns(
         pl.col("title").fill_null(pl.format("An untitled {}", kind)),
@@ -95,4 +101,5 @@ def _described(rows: pl.DataFrame, community: Community) -> pl.DataFrame:
         age=(pl.lit(last_day(community), pl.Date) - pl.col("since")).dt.total_days(),
         turn=turn,
         ask="name",
+        reason=pl.concat_str(passed_on, "reason", separator=" ", ignore_nulls=True),
     )

@@ -86,6 +86,7 @@ class Issues:
             return
         held = self._folder.read(f"{kind}/{number}.json") or {}
         held.pop("deleted", None)
+        held.pop("repository", None)
         if kind == _PULLS:  # the list gives it an issue's ids, so keep the pull request's own
             issue = issue | only(issue["pull_request"], ("merged_at",))
             issue |= only(held, ("id", "node_id", "url"))
