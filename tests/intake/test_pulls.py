@@ -56,6 +56,20 @@ def test_a_change_counts_once_and_has_its_files(both):
     assert link.startswith("https://github.com/velo/gears/commit/")
 
 
+def test_a_pull_request_that_a_newer_clone_has_merged_does_not_wait(tmp_path):
+    clone = Clone(tmp_path / "clone")
+    clone.commit("Ines Roth <i@work.example>", "chain/a.c", message="Oil it (#1)")
+    opened = {"created_at": clone.time, "state": "open", "closed_at": None}
+    pulls = [pull(number, "ines") | opened for number in (1, 2)]
+    backup = save(tmp_path / "backup", *pulls, pull(3, "uma", merger="omar"))
+
+    def waiting(*sources):
+        return set(trustprop.route(list(sources), unanswered=True)["question"])
+
+    assert waiting(backup) == {"1", "2"}
+    assert waiting(backup, clone.path) == {"2"}
+
+
 def test_an_address_takes_nobodys_standing_and_is_only_proposed(both, tmp_path, run):
     assert changes(both, "core") == {"Boss": 5}
     assert changes(both, "bell") == {"zoe": 1, "Mal": 1}

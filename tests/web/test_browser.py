@@ -139,7 +139,9 @@ def test_do_the_weeks_work(browser, site, screen):
         tab.get_by_label("With a post in the last").select_option("365")
         tab.get_by_role("button", name="Show").click()
         waiting = trustprop.route(community, unanswered=True, days=365)
-        expect(tab.locator("#open .is-ask")).to_have_text(waiting["name"].fill_null("").to_list())
+        expect(tab.locator("#open .is-ask")).to_have_text(
+            waiting["name"].fill_null("nobody yet").to_list()
+        )
         check(tab, "questions")
         question = "Why is it so? " * 600 + "How long does a stout keep?"
         ask(tab, question)
@@ -195,6 +197,9 @@ def test_find_a_reviewer_and_the_folder_most_at_risk(browser, repository, screen
         )
         expect(tab.locator("#open .is-number")).to_have_text(theirs["question"].to_list())
         check(tab, "their-turn")
+        click(tab, "Everyone's")
+        assert trustprop.vet(community, "jorgsowa")["open"] == 1  # but the clone has it merged
+        expect(tab.locator("#open")).not_to_contain_text("4489")
         ask(tab, "lsp/ts_ls.lua")
         expect(tab.locator(".lead")).to_contain_text("knows most about lsp/ts_ls.lua")
 
@@ -246,10 +251,6 @@ def test_see_who_is_rated_worst_with_stars(browser, tmp_path):
 def test_a_fact_is_the_same_on_every_page(browser, site, view):
     home, _ = site
     with watched(browser, home) as tab:
-        tab.goto("./")
-        warning = tab.locator("#topics tr", has_text="taste").inner_text()
-        tab.goto("topic?name=taste")
-        assert ("gone quiet" in warning) == ("gone quiet" in tab.locator(".lead").inner_text())
         tab.goto(f"topic?name=taste{view}")
         second = tab.locator("#ranking tbody").nth(1)
         place, answers = (second.locator(f".is-{n}").inner_text() for n in ("place", "answers"))

@@ -64,6 +64,7 @@ def test_a_pair_has_one_answer(market, otc):
 def test_a_view_from_someone_who_trusts_nobody_says_so(market):
     for address in ("/rank?from=103", "/person?id=35&from=103"):
         assert "Nothing in the data shows that 103 trusts anyone" in lead(market.get(address))
+    assert "that 4751 trusts anyone" in lead(market.get("/rank?from=4751"))
     assert "their own view" in lead(market.get("/person?id=103&from=103"))
 
 
@@ -74,14 +75,27 @@ def test_ids_that_are_numbers_sort_as_numbers(market):
 
 
 def test_where_every_rating_is_praise_the_worst_rated_are_listed_too():
-    page = words(client_for(stars(), neutral=0).get("/rank"))
+    client = client_for(stars(), neutral=0)
+    page = words(client.get("/rank"))
     assert re.search(r"The worst rated .*? Mean rating Cheat 9 1", page)
+    assert "Cheat" not in page.partition("The worst rated")[0]
+    assert lead(client.get("/person?id=Cheat")).startswith("They are among the worst rated")
+
+
+def test_home_and_each_topic_agree_on_who_has_gone_quiet(beer):
+    then = trustprop.load(beer, as_of="2018-06-01")
+    client, rows = client_for(then), trustprop.overview(then, top=10)
+    warned = rows["warning"].str.contains("gone quiet").to_list()
+    pages = [client.get("/topic", params={"name": topic}) for topic in rows["topic"]]
+    assert ["gone quiet" in lead(page) for page in pages] == warned
+    assert words(client.get("/")).count("its leader has gone quiet") == sum(warned) > 0
 
 
 def test_nobody_is_named_without_a_close_answer(beer):
     client = client_for(beer)
     far = client.get("/route", params={"text": "best glass for a belgian tripel beer"})
     assert lead(far).startswith("Nobody who is likely to respond has answered anything close")
+    assert re.search("BryceH .{1,40} 2018 Was active here once", words(far))
     near = client.get("/route", params={"text": "How long does an opened bottle of wine keep?"})
     assert lead(near).startswith("Ask ") and "<mark>" in near.text
 
@@ -90,7 +104,11 @@ def test_nobody_is_named_without_a_close_answer(beer):
     ("typed", "address"),
     [
         ("804", "route?thread=804"),
-        ("#804", "route?thread=%23804"),
+        ("#804", "route?thread=804"),
+        ("who should review 804?", "route?thread=804"),
+        ("99999", "search?text=99999"),
+        ("and/or", "topic?about=and%2For"),
+        ("glazes/30.txt, glazes/a.c", "route?path=glazes%2F30.txt%0Aglazes%2Fa.c"),
         ("glazes/30.txt", "topic?path=glazes%2F30.txt"),
         ("glazes/new.txt", "route?path=glazes%2Fnew.txt"),
         ("Ewa", "person?id=Ewa"),

@@ -1,5 +1,7 @@
 """What lies in one folder of a repository, how much each part changes, and who looks after it."""
 
+from collections import Counter
+
 import polars as pl
 
 from trustprop.attention.scene import Scene
@@ -9,6 +11,7 @@ from trustprop.trust.code.owners.folders import in_files, in_folders, shares, ve
 from trustprop.trust.code.paths import note_missing_files, typed_paths
 from trustprop.trust.code.router import has_changes
 from trustprop.trust.code.work import WROTE, plain_work
+from trustprop.trust.standing import path_index
 
 DAYS = 365
 
@@ -24,13 +27,21 @@ def repositories(community: Community) -> dict[str, int]:
     return network.remembered("repositories", work_out)
 
 
+def home_of(community: Community, path: str) -> str:
+    """The repository with the most changes under this path."""
+    cells, [typed] = path_index(community.network).cells, typed_paths(path or "/")[:1]
+    counts = Counter(cells.filter(pl.col("path").str.starts_with(typed))["venue"])
+    venues = repositories(community)
+    return max(venues, key=lambda name: counts[venues[name]])
+
+
 def parts_of(community: Community, venue: int, path: str) -> tuple[str, pl.DataFrame]:
     """The path as the map has it, and `owners`' rows for it and for each folder and file in it.
 
     A folder ends in a slash, and the top is "". `recent` is the number of changes that were merged
     there in the last DAYS, or ever if there are no dates.
     """
-    network, [typed] = community.network, typed_paths(path or "/")
+    network, [typed] = community.network, typed_paths(path or "/")[:1]
     note_missing_files(network)
     depth, place = typed.count("/") + bool(typed), pl.col("folder")
     places = pl.concat([in_folders(network, venue, depth + 1), in_files(network, venue)])

@@ -64,3 +64,12 @@ def is_only_commits(community: Community) -> bool:
     origins = records.posts.select(pl.col("origin").unique())
     others = origins.join(records.clones, "origin", "anti")
     return community.network.remembered("only commits", lambda: not height(others))
+
+
+def has_threads(community: Community) -> bool:
+    """Whether anything could wait. In a clone alone, nothing can."""
+    return bool(community.dataset.answers.height) and not is_only_commits(community)
+
+
+def is_repository(community: Community) -> bool:
+    return community.dataset.has_tracker(community.dataset.posts)

@@ -110,6 +110,8 @@ class Shown:
         if name in _PEOPLE and row.get("person"):
             view = self._on_topic(row) if row.get("topic") else self._view
             return Cell(value, view.person_address(row["person"]))
+        if name == "topic" and _is_folder(row):
+            return Cell(value, address("code", as_of=self._view.as_of, path=value))
         if name == "topic":
             words = row.get("distinctive") or ""  # only a topic whose name is a number has them
             return Cell(value, self._on_topic(row).ranking_address(), aside=words)
@@ -117,12 +119,12 @@ class Shown:
         return Cell(_text(value, decimals), _if_https(row.get(_LINKS.get(name, ""))), bar)
 
     def _on_topic(self, row: dict[str, Any]) -> View:
-        is_folder = row.get("kind") == "at-risk" and row["topic"].endswith("/")
-        return (
-            replace(self._view.on(), path=row["topic"])
-            if is_folder
-            else self._view.on(row["topic"])
-        )
+        view = self._view
+        return replace(view.on(), path=row["topic"]) if _is_folder(row) else view.on(row["topic"])
+
+
+def _is_folder(row: dict[str, Any]) -> bool:
+    return row.get("kind") == "at-risk" and row["topic"].endswith("/")
 
 
 def _sentences(name: str, row: dict[str, Any]) -> list[Cell]:

@@ -9,12 +9,13 @@ import polars as pl
 import trustprop
 from trustprop import Community
 from trustprop.base.areas import is_area
+from trustprop.jobs.lookups import is_repository
 from trustprop.web.blocks import Page, Section, Table
 from trustprop.web.members.bands import BANDS, LEAST_RATERS, bands, members_table
 from trustprop.web.pages.alerts import alert_sections
 from trustprop.web.pages.evaluation import TITLE, judged, tasks_for
 from trustprop.web.pages.home import activity_sections, size_of
-from trustprop.web.pages.ranking import is_repository, most_distrusted, most_trusted
+from trustprop.web.pages.lists import most_distrusted, most_trusted
 from trustprop.web.pages.topics import topics_section
 from trustprop.web.pages.waiting import waiting_section
 from trustprop.web.rendering import render

@@ -74,5 +74,5 @@ def _fitting(lines: Sequence[str], box: Box) -> list[str]:
     name, *others = lines
     if letters < min(len(name), 5):
         return []
-    name = name if len(name) <= letters else name[: letters - 1] + "…"
+    name = name if len(name) <= letters else name[: letters - 2] + "…"
     return [name, *(line for line in others if len(line) <= letters)][:room]

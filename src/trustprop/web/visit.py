@@ -14,10 +14,10 @@ import trustprop
 from trustprop import Community, InputError, NotFoundError
 from trustprop.jobs.code_map import repositories
 from trustprop.jobs.formats import to_csv
+from trustprop.jobs.lookups import has_threads
 from trustprop.web.blocks import Page
 from trustprop.web.holder import Served
 from trustprop.web.pages.evaluation import tasks_for
-from trustprop.web.pages.waiting import has_threads
 from trustprop.web.rendering import Shown, render
 from trustprop.web.view import View
 from trustprop.web.wording import METHODS, in_page_words

@@ -57,14 +57,21 @@ COLUMNS = {
     "answer": ("Post", ""),
     # Columns of the map.
     "place_name": ("Folder or file", ""),
-    "recent": ("Changes", "Those merged in the data's last year, or ever if it has no dates."),
+    "recent": (
+        "Changes",
+        "People's changes that were merged in the data's last year. Those of bots do not count.",
+    ),
     "bus_factor": (
         "Bus factor",
         "The fewest people who did half of the work. At 1, most of it would go with one person.",
     ),
     "most_work": ("Does most", ""),
     "share": ("Part of the work", "A review counts half as much as writing the change."),
-    "changes": ("Changes written", ""),
+    "changes": ("Changes written", "Merged changes there that they wrote or co-wrote."),
+    "reviews_there": (
+        "Reviews",
+        "Of changes whose files are known, so their record may have more.",
+    ),
     # Columns of a person's record.
     "merged": ("Wrote, merged", "Their own changes, by what became of them."),
     "closed": ("Wrote, closed", ""),
@@ -97,7 +104,7 @@ COLUMNS = {
     "recall_at_10": ("In top ten", "The part of the real answerers who were in the top ten."),
     "mse": ("Squared error", "Mean squared error. Lower is better."),
     "rmse": (
-        "Root of that",
+        "Root of squared error",
         "In points of the scale, with large misses counting more. Lower is better.",
     ),
     "mae": ("Mean miss", "The mean miss of the likeliest rating. Lower is better."),
@@ -160,6 +167,8 @@ MODELS = {
     ),
     "lmer": ("Mixed model", "The 2012 paper's lmer, with a line for each rater."),
 }
+
+THREAD_KINDS = {"chat": "message"}
 
 _OTHER_METHODS = {"route": "The default", "vouched, active": "Active now", "rank": "The default"}
 

@@ -106,6 +106,17 @@ def _erased_replies(dataset: Dataset) -> pl.DataFrame:
     )
 
 
+def _landed(dataset: Dataset) -> pl.Series:
+    """The open changes that a clone's commit names as merged, since the clone may be newer."""
+    records = dataset.records
+    posts = records.posts.select("origin", "id", "site", "state", "landed_as", "thread_kind")
+    commits = posts.join(records.clones.select("origin"), "origin")
+    keys = commits.select("site", key="landed_as").explode("key", empty_as_null=False)
+    changes = posts.with_row_index("record").filter(state="open", thread_kind="change")
+    changes = changes.select("record", "site", key="#" + pl.col("id"))
+    return changes.join(keys, ["site", "key"], "semi").collect()["record"]
+
+
 def _threads(dataset: Dataset) -> pl.DataFrame:
     columns = ("origin", "thread_kind", "state", "closed", "lacks_replies")
     recorded = dataset.records.posts.select(columns).with_row_index("record")
@@ -120,6 +131,7 @@ def _threads(dataset: Dataset) -> pl.DataFrame:
     settling = dataset.posts.filter(IS_SETTLING).group_by("thread")
     settled = settling.agg(settled=pl.min("created"), is_settled=pl.lit(True))
     is_closed = pl.col("closed").is_not_null() | pl.col("state").is_in(["closed", "merged"])
+    is_closed |= pl.col("record").is_in(_landed(dataset).implode())
     return opened.join(settled, "thread", "left", maintain_order="left").select(
         *dataset.posts.columns,
         "kind",

@@ -128,7 +128,9 @@ class Reasons:
     def _otherwise(self, person: int, venue: int) -> str:
         counts = Counter(self._lately.filter(author=person, venue=venue)["did"])
         parts = [f"{did} {counted(counts[did], 'change')}" for did in self._kinds if counts[did]]
-        lately = f"{' and '.join(parts).capitalize()} in the last year" if parts else "Active here"
+        lately = (
+            f"{' and '.join(parts).capitalize()} in the last year" if parts else "Has worked here"
+        )
         return f"{lately}, though nothing of theirs is close to this."
 
     def _instead(self, found: Suggested, first: int) -> list[int]:

@@ -6,6 +6,7 @@ import polars as pl
 from trustprop.base.arrays import Flags, Floats, Ints
 from trustprop.model.records import MERGING, REVIEW
 from trustprop.ranking.network import Network
+from trustprop.ranking.pace import paces
 from trustprop.trust.ledger import Ledger
 from trustprop.trust.routing.questions import Questions, tag_rows
 from trustprop.trust.routing.router import Routed
@@ -21,7 +22,8 @@ _VERBS = ("Reviewed", "Answered", "Contributed")
 _REVIEWED, _ANSWERED, _CONTRIBUTED = range(3)
 _NAMED = "The question mentions their name."
 _ACTIVE = "Active here, though nothing of theirs is close to the question."
-_UNFAMILIAR = "Nothing here resembles the question; they are listed for being active."
+_UNFAMILIAR = "Nothing here resembles the question; they are listed for their activity."
+_GONE = "Was active here once, and nothing of theirs is close to the question."
 
 
 class Closest:
@@ -47,6 +49,8 @@ class Closest:
             [_CONTRIBUTED, _REVIEWED],
             _ANSWERED,
         )
+        known = pl.concat(paces(network, venue) for venue in range(dataset.venues.height))
+        self._gone = set(known["author"]) - set(known.filter("are_around")["author"])
         self._cited: list[int | None] = []  # rows of the work
         self._reasons: list[str | None] = []  # each with {} for the cited thread's title
         self.unfamiliar = 0  # questions that no thread resembles
@@ -71,7 +75,8 @@ class Closest:
             self._cited.append(int(theirs.stop - 1 - fit[::-1].argmax()) if fit.any() else None)
             sentences = [_NAMED] * (person in named)
             sentences += _record(fit > 0, is_tagged[theirs], self._verb[theirs], alike)
-            otherwise = _ACTIVE if found.is_familiar else _UNFAMILIAR
+            otherwise = _GONE if person in self._gone else _ACTIVE
+            otherwise = otherwise if found.is_familiar else _UNFAMILIAR
             self._reasons.append(" ".join(sentences) or otherwise)
 
     def rows(self) -> pl.DataFrame:
@@ -84,7 +89,7 @@ class Closest:
             for reason, title in zip(self._reasons, titles, strict=True)
         ]
         rows = cited.select("record", reason=pl.Series(reasons, dtype=pl.String))
-        return rows.with_columns(is_close=~pl.col("reason").is_in([_ACTIVE, _UNFAMILIAR]))
+        return rows.with_columns(is_close=~pl.col("reason").is_in([_ACTIVE, _GONE, _UNFAMILIAR]))
 
     def _closeness(self, found: Routed, question: Questions, people: Ints) -> Floats:
         """For these people's work in similar threads, the lesser of the two cosines; or else 0."""

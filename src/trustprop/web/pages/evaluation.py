@@ -7,10 +7,10 @@ import polars as pl
 
 from trustprop import Community, InputError, Report
 from trustprop.jobs.code_map import repositories
+from trustprop.jobs.lookups import has_threads
 from trustprop.web.blocks import Page, Section, Table
 from trustprop.web.figures import chart, intervals
 from trustprop.web.pages.verdicts import ACTIVE, IN_USE, hidden_ratings, mean_misses, verdict
-from trustprop.web.pages.waiting import has_threads
 from trustprop.web.view import address
 from trustprop.web.wording import METHODS, MODELS, in_page_words, label, method_label
 

@@ -8,12 +8,13 @@ import polars as pl
 import trustprop
 from trustprop import Community
 from trustprop.base.notes import counted, joined, quiet, spelt_date
+from trustprop.jobs.lookups import has_threads, is_repository
 from trustprop.web.blocks import Fact, Page, Section, Table
 from trustprop.web.figures import chart
 from trustprop.web.pages.alerts import alert_sections
-from trustprop.web.pages.ranking import is_repository, most_trusted, worst
+from trustprop.web.pages.lists import most_trusted, worst
 from trustprop.web.pages.topics import topics_section
-from trustprop.web.pages.waiting import has_threads, waiting_section
+from trustprop.web.pages.waiting import waiting_section
 from trustprop.web.view import View, address
 
 _ALERTS, _ROWS, _TOPICS = 3, 5, 10  # rows shown here of lists that have pages of their own

@@ -8,10 +8,10 @@ import trustprop
 from trustprop import Community
 from trustprop.base.notes import counted, quiet, spelt_date
 from trustprop.jobs.code_map import repositories
-from trustprop.jobs.lookups import ratings_received, turn_of
+from trustprop.jobs.lookups import has_threads, is_repository, ratings_received, turn_of
 from trustprop.web.blocks import Fact, Field, Form, Page, Section, Table
 from trustprop.web.figures import chart
-from trustprop.web.pages.ranking import is_repository, ranked, trusts_nobody
+from trustprop.web.pages.lists import has_low_mean, ranked, trusts_nobody
 from trustprop.web.view import View, address
 from trustprop.web.wording import spelt_number
 
@@ -52,7 +52,7 @@ def person_page(community: Community, view: View, person: str, has_all_topics: b
     if has_answers:
         sections += _backers(community, view, person)
     if community.is_dated:
-        sections.append(standing(community, person))
+        sections += standing(community, person)
     switch = {
         f"On {view.subject}": "",
         "Overall": view.on().person_address(person),
@@ -64,13 +64,17 @@ def person_page(community: Community, view: View, person: str, has_all_topics: b
     return Page(name, " ".join(lead), sections, stated, switch if view.subject else {})
 
 
-def standing(community: Community, person: str) -> Section:
+def standing(community: Community, person: str) -> list[Section]:
     rows, title = trustprop.history(community, person, points=_DATES), "Their part of all trust"
     figure = chart(
         title, pl.DataFrame({"Date": rows["date"], title: rows["part"]}), in_percent=True
     )
     note = "On all subjects together, as it could have been worked out on each date."
-    return Section("Their standing over time", note, figure=figure)
+    return (
+        [Section("Their standing over time", note, figure=figure)]
+        if rows["part"].abs().sum()
+        else []
+    )
 
 
 def _bad_news(
@@ -85,6 +89,13 @@ def _bad_news(
         return []
     if turn := turn_of(community, person):
         return [f"Their ratings have turned bad. {turn}"]
+    means = received.select(ratings=pl.len(), mean_rating=pl.mean("rating"))
+    if community.scale and means.select(has_low_mean(community)).item():
+        (count, mean), (low, high) = means.row(0), map(spelt_number, community.scale)
+        return [
+            f"They are among the worst rated: their {count:,} ratings have a mean of"
+            f" {spelt_number(mean)}, on a scale from {low} to {high}."
+        ]
     latest = received.head(_LATEST) if received["date"].count() else received
     if lately or (bad := latest.filter("is_bad")).height * 2 < max(latest.height, 1):
         return lately
@@ -93,7 +104,7 @@ def _bad_news(
     told = f"Of their {which}{counted(latest.height, 'rating')}, {bad.height:,}"
     told += f" {'is' if bad.height == 1 else 'are'} {word}."
     if not bad["person"].is_in(parts["person"].implode()).any():
-        told += " None of those counts in their score, so judge the raters yourself."
+        told += " None of those counts here, since trusted members do not back the raters."
     return [told]
 
 
@@ -127,10 +138,10 @@ def _facts(community: Community, row: dict[str, Any], view: View) -> list[Fact]:
         mean = "" if row["mean_rating"] is None else f"mean {spelt_number(row['mean_rating'])}"
         facts.append(Fact(f"{ratings:,}", "ratings received", mean))
     if (answers := row.get("answers")) is not None:
-        noun, settled = "answer" if answers == 1 else "answers", "accepted"
+        noun = "answer" if answers == 1 else "answers"
+        beside = f"{row['accepted']:,} accepted" if row["accepted"] else ""
         if is_repository(community):
-            noun, settled = "replies, reviews and merged changes", "merged or accepted"
-        beside = f"{row['accepted']:,} {settled}" if row["accepted"] else ""
+            noun, beside = "replies, reviews and merged changes", ""
         facts.append(Fact(f"{answers:,}", f"{noun} on this" if view.subject else noun, beside))
     if (quality := row.get("quality")) is not None:
         span = f"likely {row['quality_low']:.0%} to {row['quality_high']:.0%}"
@@ -161,7 +172,7 @@ def _record(community: Community, view: View, facts: dict[str, Any]) -> list[Sec
     note = "They are on the team. " * facts["is_on_team"]
     note += "On any subject. A thread counts once, and their own never as reviewed or answered."
     more = None
-    if community.dataset.answers.height:
+    if has_threads(community):
         more = "What waits for them", address("questions", as_of=view.as_of, person=facts["person"])
     table = Table("record", rows, _RECORD)
     return [Section("Their record", note, table, points=facts["backing"], more=more)]
@@ -171,14 +182,18 @@ def _folders(community: Community, view: View, person: str) -> list[Section]:
     if not repositories(community):
         return []
     rows = trustprop.run(trustprop.owners, community, top=0).value
-    rows = rows.filter(pl.col("path") != "/", person=person).rename({"part": "share"})
-    rows = rows.sort(pl.col("changes") + pl.col("reviews"), descending=True, maintain_order=True)
+    rows = rows.filter(pl.col("path") != "/", person=person).rename(
+        {"part": "share", "reviews": "reviews_there"}
+    )
+    rows = rows.sort(
+        pl.col("changes") + pl.col("reviews_there"), descending=True, maintain_order=True
+    )
     links = [
         address("code", as_of=view.as_of, path=row["path"], source=row.get("source"))
         for row in rows.rows(named=True)
     ]
     rows = rows.with_columns(place_name="path", address=pl.Series(links, dtype=pl.String))
-    table = Table("folders", rows, ("place_name", "source", "changes", "reviews", "share"), 5)
+    table = Table("folders", rows, ("place_name", "source", "changes", "reviews_there", "share"), 5)
     return (
         [Section("Where they work", "The folders that they touched most.", table)] if links else []
     )
@@ -186,10 +201,10 @@ def _folders(community: Community, view: View, person: str) -> list[Section]:
 
 def _topics(community: Community, view: View, person: str, has_all: bool) -> list[Section]:
     """Their places are those in the lists that the topics link to."""
-    top, linked = 0 if has_all else _TOPICS, view.on(topic="any").options
-    del linked["topic"]
+    top, method = 0 if has_all else _TOPICS, view.method if view.topic else ""
+    options = View(active=view.active, method=method, viewer=view.viewer).options
     with quiet():
-        rows = trustprop.profile(community, person, top=top, **linked)
+        rows = trustprop.profile(community, person, top=top, **options)
     if rows.is_empty():
         return []
     rows = community.network.with_hints(rows.select(pl.exclude("place"), their_place="place"))

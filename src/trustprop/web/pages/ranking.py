@@ -1,8 +1,7 @@
 """Who knows this subject? With no subject: whom should I trust at all?"""
 
+import re
 from dataclasses import replace
-from functools import partial
-from typing import Any
 
 import polars as pl
 
@@ -10,19 +9,14 @@ import trustprop
 from trustprop import Community
 from trustprop.base.notes import Caveat, counted, tell
 from trustprop.jobs.code_map import repositories
-from trustprop.web.blocks import Field, Form, Page, Section, Table
+from trustprop.web.blocks import Field, Form, Page, Section
 from trustprop.web.figures import circle
+from trustprop.web.pages.lists import most_trusted, trusts_nobody, worst
 from trustprop.web.view import View, address
 from trustprop.web.wording import METHODS
 
 _DRAWN = 10  # with more, the arrows hide each other
 _NAMED = 3  # in the opening sentence
-_LEAST_RATINGS = 3
-_IS_BADLY_RATED = pl.col("band").is_in(["distrusted", "rated low"])
-_COLUMNS = (
-    *("place", "name", "band", "score", "answers", "quality", "last_active", "around"),
-    *("ratings", "mean_rating", "best"),
-)
 
 
 def ranking_page(community: Community, view: View) -> Page:
@@ -57,101 +51,10 @@ def ranking_page(community: Community, view: View) -> Page:
         other = replace(view, active=not view.active).ranking_address()
         switch = {overall: other if view.active else "", "Active now": "" if view.active else other}
     lead = alone or " ".join(caveats) or _lead(community, view, rows)
-    if view.path and repositories(community):
-        more = "Who should review a change there?", address("route", path=view.path)
+    if view.path and repositories(community) and not re.search(r"[*?\[\n]", view.path):
+        more = "Its place on the map", address("code", as_of=view.as_of, path=view.path)
         sections[sections.index(leaders)] = replace(leaders, more=more)
     return Page(title, lead + size, sections, view.stated(community), switch)
-
-
-def ranked(community: Community, view: View) -> pl.DataFrame:
-    """Everyone who has a score, with their `place`. The distrusted rank below those with none."""
-    job: Any = trustprop.experts if view.subject else trustprop.rank
-    rows = job(community, top=max(community.dataset.persons.height, 1), **view.options)
-    rows = rows.drop("topic", "distinctive", strict=False)
-    if community.dataset.posts["created"].count():
-        rows = rows.join(trustprop.around(community), "person", "left", maintain_order="left")
-    place = pl.col("score").round_sig_figs(12).rank("min", descending=True).cast(pl.Int64)
-    place += (pl.col("score") < 0).cast(pl.Int64) * (community.dataset.persons.height - rows.height)
-    return rows.select(place.alias("place"), pl.all())
-
-
-def most_trusted(community: Community, view: View) -> Section:
-    added = partial(_with_best, community, view) if community.dataset.answers.height else None
-    if view.method:
-        note = METHODS[view.method][1]
-    elif added:
-        note = "An answer counts more if it was well received and trusted members stand behind it."
-        if view.active:
-            note += " Those who answered lately count most."
-        else:
-            note += " Old answers count in full."
-        if view.subject:
-            note += " Related threads count too, so someone can be listed with 0 answers."
-        note += " Each person's best answers stand under their name."
-    else:
-        note = "Praise counts as far as its giver is trusted."
-        if community.is_dated:
-            note += " It fades with time, and recent warnings take it away."
-    empty = "No trust reaches anyone here."
-    rows = ranked(community, view)
-    if "band" in rows:  # those have a list of their own
-        rows = rows.filter(~_IS_BADLY_RATED)
-    table = Table("ranking", rows, _COLUMNS, 10, added, empty)
-    return Section("The experts" if view.subject else "The most trusted", note, table)
-
-
-def most_distrusted(community: Community, view: View) -> list[Section]:
-    if not community.scale or view.subject:
-        return []
-    rows = trustprop.run(ranked, community, view).value.filter(_IS_BADLY_RATED).reverse()
-    note = "Trusted members' warnings outweigh their praise, or their latest ratings are bad."
-    if community.is_dated:
-        note += " Recent warnings can outweigh a long good record."
-    table = Table("distrusted", rows, ("name", "band", "ratings", "mean_rating"), 10)
-    title = "The most distrusted" if community.scale[0] < 0 else "The worst rated"
-    return [Section(title, f"{note} The worst come first.", table)] if rows.height else []
-
-
-def worst(community: Community, view: View) -> list[Section]:
-    """`most_distrusted`; or if every rating is praise, so that nobody is, the lowest means."""
-    if (found := most_distrusted(community, view)) or not community.scale or view.subject:
-        return found
-    if community.scale[0] < 0 or view.viewer:
-        return []
-    rows = trustprop.run(trustprop.rank, community, top=0).value
-    mean = community.dataset.ratings["rating"].drop_nulls().to_numpy().mean()
-    rows = rows.filter(pl.col("ratings") >= _LEAST_RATINGS, pl.col("mean_rating") < mean)
-    rows = rows.sort("mean_rating", -pl.col("ratings"), maintain_order=True)
-    note = (
-        f"Those with {_LEAST_RATINGS} ratings or more whose mean is below everyone's, the lowest"
-        " first. Their low ratings take nothing from their score."
-    )
-    table = Table("distrusted", rows, ("name", "ratings", "mean_rating"), 10)
-    return [Section("The worst rated", note, table)] if rows.height else []
-
-
-def trusts_nobody(community: Community, view: View) -> str:
-    """A sentence, if the view is that of a member from whom no trust reaches anyone else."""
-    if not view.viewer:
-        return ""
-    person, name = community.person(view.viewer)
-    reached = trustprop.run(trustprop.rank, community, from_=person, top=2).value
-    if reached.filter(pl.col("person") != person).height:
-        return ""
-    return f"Nothing in the data shows that {name} trusts anyone, so their view ranks nobody."
-
-
-def is_repository(community: Community) -> bool:
-    return community.dataset.has_tracker(community.dataset.posts)
-
-
-def _with_best(community: Community, view: View, rows: pl.DataFrame) -> pl.DataFrame:
-    people, viewer = rows["person"].to_list(), view.viewer or None
-    best = trustprop.best_answers(
-        community, people, from_=viewer, active=view.active, **view.on_subject
-    )
-    best = best.group_by("person").agg(best=pl.struct("title", "link"))
-    return rows.join(best, "person", "left", maintain_order="left")
 
 
 def _lead(community: Community, view: View, rows: pl.DataFrame) -> str:

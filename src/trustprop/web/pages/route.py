@@ -6,15 +6,15 @@ import polars as pl
 
 import trustprop
 from trustprop import Community
-from trustprop.base.notes import SeedsNote
+from trustprop.base.notes import SeedsNote, joined
 from trustprop.jobs.code_map import repositories
-from trustprop.jobs.lookups import is_only_commits, thread_facts
+from trustprop.jobs.lookups import has_threads, is_only_commits, thread_facts
 from trustprop.web.blocks import Field, Form, Page, Section, Table
 from trustprop.web.view import View, address
-from trustprop.web.wording import in_page_words
+from trustprop.web.wording import THREAD_KINDS, in_page_words
 
 _LISTED = 100  # people for one question; after these, hardly anyone has a chance
-_SHOWN = 10
+_SHOWN, _PATHS_NAMED = 10, 3
 _LONGEST_SUBJECT = 100  # characters
 _NOTES = {
     "answer": "First come those who are likeliest to answer, by how active they are now and what"
@@ -38,16 +38,17 @@ class Asked(NamedTuple):
 
 def route_page(community: Community, view: View, asked: Asked) -> Page:
     has_code = bool(repositories(community))
-    form = _form(asked, has_code)
+    form = _form(community, asked._replace(thread=""))
     own = Section("Your change or question" if has_code else "Your question", form=form)
     if not (asked.text.strip() or asked.path.strip() or asked.thread):
         lead = "Paste a question, and see who is likeliest to answer it."
         if has_code:
-            lead = "Give a pull request's number, the files that a change touches, or a question."
+            number = "a pull request's number, " * has_threads(community)
+            lead = f"Give {number}the files that a change touches, or describe a problem."
         return Page(
             "Who should review or answer?" if has_code else "Who should answer?", lead, [own]
         )
-    with form.kept_on_error():
+    with _form(community, asked).kept_on_error():
         thread = thread_facts(community, asked.thread) if asked.thread else None
         is_change = thread["is_change"] and has_code if thread else bool(asked.path.strip())
         usual = "review" if is_change else "fix" if is_only_commits(community) else "answer"
@@ -58,6 +59,9 @@ def route_page(community: Community, view: View, asked: Asked) -> Page:
         )
     warnings += [in_page_words(n.fact) for n in result.notes if not isinstance(n, SeedsNote)]
     rows = result.value.drop("question").rename({"score": "fit"})
+    rows = rows.join(trustprop.around(community), "person", "left", maintain_order="left")
+    if asked.path.strip() and len(repositories(community)) > 1:
+        warnings.append("There are several repositories here, and the files decide which is meant.")
     words = (thread["title"] or "") if thread else asked.text
     table = Table(
         "people", rows, ("name", "fit", "last_active", "reason", "quote"), _SHOWN, asked=words
@@ -80,18 +84,26 @@ def route_page(community: Community, view: View, asked: Asked) -> Page:
                 else address("route", {"thread": asked.thread, "for": each})
                 for each in ("answer", "fix")
             }
-    title = f"Who should {purpose}" + (
-        f" “{thread['title']}”?" if thread and thread["title"] else " it?"
-    )
+    title = f"Who should {purpose} {_what(asked, thread)}?"
     return Page(title, _lead(rows, purpose), sections, switch=switch, warnings=warnings)
 
 
-def _form(asked: Asked, has_code: bool) -> Form:
+def _what(asked: Asked, thread: dict[str, Any] | None) -> str:
+    if thread:
+        return f"“{thread['title']}”" if thread["title"] else "it"
+    paths = [line.strip() for line in asked.path.splitlines() if line.strip()]
+    if len(paths) > _PATHS_NAMED:
+        return f"a change to {len(paths):,} files"
+    return f"a change to {joined(paths)}" if paths else "it"
+
+
+def _form(community: Community, asked: Asked) -> Form:
     fields = [Field("text", "The question", asked.text, "area")]
-    if has_code:
+    if repositories(community):
+        thread = Field("thread", "A pull request's or issue's number, or its link", asked.thread)
         fields = [
-            Field("thread", "A pull request's or issue's number, or its link"),
-            Field("path", "Or the files that a change touches, one to a line", asked.path, "area"),
+            *[thread] * has_threads(community),
+            Field("path", "The files that a change touches, one to a line", asked.path, "area"),
             Field("text", "The question, or the change's title", asked.text, "area"),
         ]
     fields.append(Field("tags", "Tags, with commas (optional)", asked.tags))
@@ -102,7 +114,10 @@ def _form(asked: Asked, has_code: bool) -> Form:
 def _options(community: Community, asked: Asked) -> tuple[dict[str, Any], list[str]]:
     """The arguments for `route`, and any warning about them."""
     if asked.thread:
-        return {"thread": asked.thread}, []
+        is_more = (asked.text + asked.path + asked.tags + asked.asker).strip()
+        return {"thread": asked.thread}, [
+            "The thread decides, so the other fields are ignored."
+        ] * bool(is_more)
     typed = {"text": asked.text, "path": asked.path, "tags": asked.tags}
     options = {name: value for name, value in typed.items() if value.strip()}
     try:
@@ -112,19 +127,25 @@ def _options(community: Community, asked: Asked) -> tuple[dict[str, Any], list[s
 
 
 def _thread(facts: dict[str, Any]) -> Section:
-    kind = {"chat": "message"}.get(facts["thread_kind"], facts["thread_kind"] or "thread")
+    kind = THREAD_KINDS.get(facts["thread_kind"], facts["thread_kind"] or "thread")
     note = f"This {kind} is by {facts['name']}." if facts["name"] else ""
     note += f" It is {facts['state']} already." if facts["state"] in ("closed", "merged") else ""
+    if facts["state"] == "open":
+        note += " “What waits” may name someone else, since it shares all threads out."
     is_linked = (facts["link"] or "").startswith("https://")
     return Section("The thread", note, more=("Open it", facts["link"]) if is_linked else None)
 
 
 def _lead(rows: pl.DataFrame, purpose: str) -> str:
-    """Only someone whose reason cites a post is named as the one to ask."""
+    """Only someone who is around, and whose reason cites a post, is named as the one to ask."""
     if rows.is_empty():
         return "There is nobody to suggest."
     first = rows.row(0, named=True)
-    if not (close := next(rows.head(_SHOWN).drop_nulls("link").iter_rows(named=True), None)):
+    if not (
+        close := next(
+            rows.head(_SHOWN).filter("around").drop_nulls("link").iter_rows(named=True), None
+        )
+    ):
         did = "answered" if purpose == "answer" else "worked on"
         return (
             f"Nobody who is likely to respond has {did} anything close to this. The list goes"
@@ -132,5 +153,7 @@ def _lead(rows: pl.DataFrame, purpose: str) -> str:
         )
     lead = f"Ask {close['name']}. {close['reason']}"
     if close["person"] != first["person"]:
-        lead += f" {first['name']} is likelier to respond, but has nothing as close."
+        lead += f" {first['name']} is likelier to respond, but has nothing as close." * (
+            not first["link"]
+        )
     return lead

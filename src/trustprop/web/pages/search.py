@@ -10,27 +10,43 @@ from trustprop import Community
 from trustprop.jobs.code_map import repositories
 from trustprop.jobs.lookups import is_known_path, thread_facts
 from trustprop.web.blocks import Page, Section, Table
-from trustprop.web.pages.ranking import most_trusted
+from trustprop.web.pages.lists import most_trusted
 from trustprop.web.view import View, address
 
 _QUESTION_WORDS = 7  # a subject is shorter than this
 _QUESTION_CHARACTERS = 100
 _LINK = r"(?i)https?://\S+"
-_PATH = r"[^\s:]*[\w*][/.][\w*][^\s:]*|\S+/"
+_NUMBERED = r"(?i)(?:.*\b(?:pr|request|issue|change|thread|review|answer|fix) #?|#)(\d+)\??"
 
 
 def to_route(community: Community, text: str) -> dict[str, str] | None:
-    """The fields of the page that routes, if this is a link, a change's files or a question."""
-    if community.dataset.answers.is_empty():
+    """The fields of the page that routes, if this is a thread, a change's files or a question."""
+    if community.dataset.answers.is_empty() or not text:
         return None
-    words = text.split()
-    if re.fullmatch(rf"{_LINK}|#\d+", text):
-        return {"thread": text}
-    if all(re.fullmatch(_PATH, each) for each in words) and repositories(community):
-        is_one_known = len(words) == 1 and ("/" not in text or _is_path(community, text))
-        return None if is_one_known or not words else {"path": "\n".join(words)}
+    words = text.replace(",", " ").split()
     is_long = len(words) >= _QUESTION_WORDS or len(text) > _QUESTION_CHARACTERS
+    if re.fullmatch(_LINK, text):
+        return {"thread": text}
+    found = None if is_long else re.fullmatch(_NUMBERED, text)
+    if found and (text.startswith("#") or _thread(community, found[1])):
+        return {"thread": found[1]}
+    if _are_files_of_change(community, words):
+        return {"path": "\n".join(words)}
     return {"text": text} if is_long or text.endswith(("?", "？")) else None
+
+
+def _are_files_of_change(community: Community, words: list[str]) -> bool:
+    """Each is a known path, or a new file in a known folder. One known path alone is a subject,
+    and bare words such as "doc test" may be one too."""
+    if not any(sign in word for word in words for sign in "/."):
+        return False
+    if len(words) == 1 and _is_path(community, words[0]):
+        return False
+    folders = (word.rpartition("/")[0] for word in words)
+    return all(
+        _is_path(community, word) or (folder and _is_path(community, folder))
+        for word, folder in zip(words, folders, strict=True)
+    )
 
 
 def destination(community: Community, text: str) -> str:
@@ -45,7 +61,7 @@ def destination(community: Community, text: str) -> str:
     # A name that is also part of others may be meant as a subject.
     if len(meant) == 1 and (people.is_empty() or found.height == 1 or not has_subjects):
         return meant[0]
-    if found.is_empty() and not meant and has_subjects:
+    if found.is_empty() and not meant and has_subjects and not text.isdecimal():
         return View(about=text).ranking_address()
     return address("search", text=text)
 
@@ -89,6 +105,8 @@ def search_page(community: Community, view: View, text: str) -> Page:
     if text and community.dataset.answers.height:
         sections += _experts(community, View(about=text), f"Who knows about “{text}”")
     lead = "" if sections else "No topic or person has that in their name."
+    if not sections and text.isdecimal() and community.dataset.answers.height:
+        lead = "No thread, topic or person has that number."
     return Page(f"Search: {text}", lead, sections, has_box=not sections)
 
 

@@ -25,7 +25,8 @@ def verdict(task: str, report: Report, scale: tuple[float, float] | None) -> lis
     if task == "ratings":
         return _of_ratings(report, scale or (0, 0))
     if task == "reputation":
-        return list(report.summary)
+        definition, *findings = report.summary
+        return [*findings, definition]
     return _of_experts(report) if task == "experts" else _of_routing(report, task)
 
 
@@ -56,18 +57,18 @@ def _of_routing(report: Report, task: str) -> list[str]:
         report[name].filter(method="route").row(0, named=True) for name in ("hits", "accuracy")
     )
     cases = next(iter(report.details.values())).filter(method="route").height
+    first, beside = hits["precision_at_1"], _beside_rule(report["accuracy"], own, "mrr")
     if task == "routing":
-        line = (
-            f"Of {counted(cases, 'later question')} that a known member answered, the first person"
-            f" suggested answered {hits['precision_at_1']:.0%}. The top ten held"
-            f" {hits['recall_at_10']:.0%} of the known members who did."
-        )
-    else:
-        line = (
-            f"Of {counted(cases, 'later change')}, the first person suggested reviewed"
-            f" {hits['precision_at_1']:.0%}, and one of the first three {hits['success_at_3']:.0%}."
-        )
-    return [line, _beside_rule(report["accuracy"], own, "mrr")]
+        return [
+            f"The first person suggested did answer {first:.0%} of the time. {beside}",
+            f"It was tried on {counted(cases, 'later question')} that a known member answered.",
+            f"The top ten held {hits['recall_at_10']:.0%} of the known members who answered.",
+        ]
+    return [
+        f"The first person suggested did review the change {first:.0%} of the time. {beside}",
+        f"It was tried on {counted(cases, 'later change')}.",
+        f"One of the first three reviewed it {hits['success_at_3']:.0%} of the time.",
+    ]
 
 
 def _beside_rule(table: pl.DataFrame, own: dict[str, Any], measure: str) -> str:
@@ -102,9 +103,10 @@ def _of_ratings(report: Report, scale: tuple[float, float]) -> list[str]:
     low, high = map(spelt_number, scale)
     lines = [
         f"Predictions typically miss by {spelt_number(misses['learned'], 2)}, on a scale from {low}"
-        f" to {high}. The range that is meant to hold nine ratings in ten held {held:.0%}.",
-        f"That is from {counted(own.height, 'rating')} {_SPLITS[split]}"
-        + (", which is so few that it may be chance." if own.height < _FEW_RATINGS else "."),
+        f" to {high}. The range that is meant to hold nine ratings in ten held {held:.0%}."
+        + " The test had so few ratings that this may be chance."
+        * (own.height < _FEW_RATINGS),
+        f"It was tried on {counted(own.height, 'rating')} {_SPLITS[split]}.",
         f"Always guessing the mean would miss by {spelt_number(misses['mean'], 2)}.",
     ]
     if (best := next(iter(misses))) not in ("learned", "mean") and misses[best] < misses["learned"]:

@@ -5,23 +5,22 @@ import polars as pl
 import trustprop
 from trustprop import Community
 from trustprop.base.notes import LeftOutNote, counted, spelt_date
-from trustprop.jobs.lookups import is_only_commits, last_day
+from trustprop.jobs.lookups import has_threads, last_day
 from trustprop.web.blocks import Field, Form, Page, Section, Table
 from trustprop.web.view import View, address
+from trustprop.web.wording import THREAD_KINDS
 
-_SPANS = {"": "any live thread", "14": "14 days", "30": "30 days", "90": "90 days", "365": "a year"}
+_SPANS = {"": "usual time", "14": "14 days", "30": "30 days", "90": "90 days", "365": "a year"}
 _CAPS = {"": "as usual"} | {str(count): counted(count, "thread") for count in (1, 2, 3, 5, 10)}
-_KINDS = {"chat": "message"}
-
-
-def has_threads(community: Community) -> bool:
-    """Whether anything could wait. In a clone alone, nothing can."""
-    return bool(community.dataset.answers.height) and not is_only_commits(community)
 
 
 def waiting_page(
     community: Community, view: View, days: int | None, per_person: int | None, person: str
 ) -> Page:
+    if not has_threads(community):
+        raise trustprop.NotFoundError(
+            "Nothing can wait here, since the data has no threads with replies."
+        )
     span, cap = str(days or ""), str(per_person or "")
     fields = [
         Field("person", "For this person", person, "person"),
@@ -78,7 +77,7 @@ def waiting_section(
 
 
 def _described(rows: pl.DataFrame, community: Community) -> pl.DataFrame:
-    link, kind = pl.col("question_link"), pl.col("kind").replace(_KINDS)
+    link, kind = pl.col("question_link"), pl.col("kind").replace(THREAD_KINDS)
     # A forum's link has the topic's number. A chat's messages have none.
     number = pl.coalesce(
         link.str.extract(r"/(\d+)(?:/1)?$"), pl.when(link.is_null()).then("question")
@@ -90,7 +89,7 @@ def _described(rows: pl.DataFrame, community: Community) -> pl.DataFrame:
     )
     is_passed_on = (pl.col("reviewer") != pl.col("name")) & pl.col("requested").is_null()
     passed_on = pl.when(is_passed_on).then(
-        pl.format("{} has too many, or is not available.", "reviewer")
+        pl.format("It does not go back to {}, who has no room or is not available.", "reviewer")
     )
     threads = rows.select(pl.coalesce(link, "question")).to_series()
     return rows.with_columns(
@@ -100,6 +99,6 @@ def _described(rows: pl.DataFrame, community: Community) -> pl.DataFrame:
         address=pl.Series([address("route", thread=each) for each in threads], dtype=pl.String),
         age=(pl.lit(last_day(community), pl.Date) - pl.col("since")).dt.total_days(),
         turn=turn,
-        ask="name",
-        reason=pl.concat_str(passed_on, "reason", separator=" ", ignore_nulls=True),
+        ask=pl.col("name").fill_null("nobody yet"),
+        reason=pl.concat_str("reason", passed_on, separator=" ", ignore_nulls=True),
     )
