@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 from clones import Clone
 from polars.testing import assert_frame_equal
-from repositories import comment, pull, save
+from repositories import REPO, comment, pull, save
 
 import trustprop
 
@@ -58,10 +58,11 @@ def test_a_change_counts_once_and_has_its_files(both):
 
 def test_a_pull_request_that_a_newer_clone_has_merged_does_not_wait(tmp_path):
     clone = Clone(tmp_path / "clone")
-    clone.commit("Ines Roth <i@work.example>", "chain/a.c", message="Oil it (#1)")
-    opened = {"created_at": clone.time, "state": "open", "closed_at": None}
-    pulls = [pull(number, "ines") | opened for number in (1, 2)]
-    backup = save(tmp_path / "backup", *pulls, pull(3, "uma", merger="omar"))
+    clone.git("remote", "add", "origin", REPO)
+    clone.commit("boss", "chain/a.c", message="Make room for #2", day=61)
+    clone.commit("Ines Roth <i@work.example>", "chain/a.c", message="Oil it (#1)", day=70)
+    pulls = pull(1, "ines"), pull(2, "ines"), pull(3, "uma", merger="omar")
+    backup = save(tmp_path / "backup", *pulls)
 
     def waiting(*sources):
         return set(trustprop.route(list(sources), unanswered=True)["question"])

@@ -107,14 +107,18 @@ def _erased_replies(dataset: Dataset) -> pl.DataFrame:
 
 
 def _landed(dataset: Dataset) -> pl.Series:
-    """The open changes that a clone's commit names as merged, since the clone may be newer."""
+    """The open changes that a newer clone has merged. A commit from before the end of the
+    repository's own data only mentions the change, which was still open then."""
     records = dataset.records
-    posts = records.posts.select("origin", "id", "site", "state", "landed_as", "thread_kind")
+    columns = ("origin", "id", "site", "state", "thread_kind", "closed", "seen", "landed_as")
+    posts = records.posts.select(columns)
     commits = posts.join(records.clones.select("origin"), "origin")
-    keys = commits.select("site", key="landed_as").explode("key", empty_as_null=False)
-    changes = posts.with_row_index("record").filter(state="open", thread_kind="change")
-    changes = changes.select("record", "site", key="#" + pl.col("id"))
-    return changes.join(keys, ["site", "key"], "semi").collect()["record"]
+    keys = commits.select("site", "closed", key="landed_as").explode("key", empty_as_null=False)
+    changes = posts.with_row_index("record").with_columns(end=pl.max("seen").over("origin"))
+    changes = changes.filter(state="open", thread_kind="change")
+    changes = changes.select("record", "site", "end", key="#" + pl.col("id"))
+    named = changes.join(keys, ["site", "key"])
+    return named.filter(pl.col("closed") > pl.col("end")).collect()["record"]
 
 
 def _threads(dataset: Dataset) -> pl.DataFrame:
