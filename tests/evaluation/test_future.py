@@ -145,7 +145,7 @@ def test_a_thread_is_hidden_whole_or_not_at_all(community):
 
 def test_without_dates_experts_are_judged_on_hidden_threads_alone(generated):
     report = trustprop.evaluate("experts", generated.posts.drop("created"))
-    assert list(report.tables) == ["knowledge", "about", "quality"]
+    assert list(report.tables) == ["knowledge", "about", "quality", "cited"]
     ndcgs = dict(report["knowledge"].select("method", "ndcg").rows())
     assert ndcgs["vouched"] > 1.2 * ndcgs["answers overall"]
     assert report["quality"].filter(measure="quality")["ordered_rightly"].item() > 0.6
