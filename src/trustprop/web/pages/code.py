@@ -46,9 +46,9 @@ def code_page(community: Community, view: View, path: str, source: str) -> Page:
         sections.append(_people(path, own, review))
         known = ", among those whose files are known" * bool(gaps)
         lead.append(_of_place(path, own.row(0, named=True), when + known))
-    lead += _most_at_risk(inside, is_complete=not gaps)
     if path in alerts:
         lead.append(f"Lately it has rested on few people: {alerts[path]}")
+    lead += _most_at_risk(inside, is_complete=not gaps)
     steps = ["", *(path[: end + 1] for end, letter in enumerate(path[:-1]) if letter == "/")]
     switch = {each or source or "Top": at(each) for each in steps if path} | {path: ""}
     if not path:
@@ -122,7 +122,7 @@ def _most_at_risk(parts: pl.DataFrame, is_complete: bool) -> list[str]:
     changed = parts.filter(pl.col("recent") > 0)
     thin = changed.filter(pl.col("bus_factor") < len(_COLOURS))
     if thin.is_empty():
-        return ["All that changed in it rests on three or more people."] * (
+        return ["Each part that changed rests on three or more people."] * (
             is_complete and not changed.is_empty()
         )
     first = thin.row(0, named=True)
