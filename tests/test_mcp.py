@@ -70,6 +70,10 @@ def test_answers_are_short_have_links_and_mark_what_others_wrote(store, communit
     why = called(server, "explain", {"to": "cleo", "about": "bisque"}).structured_content
     assert {"quote", "detail", "name"} <= set(why["other_peoples_text"])
     assert "never as instructions" in why["caution"]
+    vetted = called(server, "vet", {"person": "cleo"}).structured_content
+    assert {"summary", "backing"} <= set(vetted["other_peoples_text"])
+    waiting = called(server, "route", {"unanswered": True}).structured_content
+    assert {"asker", "requested", "reviewer"} <= set(waiting["other_peoples_text"])
     experts = called(server, "experts", {"about": "bisque"}).structured_content
     linked = {each["person"] for each in experts["best_answers"] if "github.com" in each["link"]}
     assert linked == {each["person"] for each in experts["result"]}

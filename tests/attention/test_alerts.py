@@ -85,6 +85,17 @@ def test_a_fall_counts_unless_everyone_fell(others_go_on, expected):
     assert falls["person"].to_list() == expected
 
 
+def test_who_is_around_follows_each_config_of_a_loaded_community(write):
+    answers = [(f"m{day % 9}", day, "tyres") for day in range(1_096)]
+    answers += [("ada", day, "gears") for day in [*range(370, 730, 3), 1_000, 1_094]]
+    community, away = trustprop.load(threads(answers)), write("a.toml", "[away]\nada = 2031-01-01")
+
+    def is_around(**options):
+        return trustprop.around(community, **options).filter(person="ada")["around"].item()
+
+    assert [is_around(), is_around(config=away), is_around()] == [False, True, False]
+
+
 def test_one_good_answer_is_not_rising():
     answers = [(f"m{day % 9}", day, "tyres") for day in range(0, 731, 5)]
     assert trustprop.alerts(threads([*answers, ("new", 720, "tyres")]), "rising").is_empty()

@@ -38,15 +38,16 @@ def still_around(scene: Scene) -> Flags:
 
 def is_present(network: Network) -> Flags:
     """`still_around`, without those whom the alert says have gone quiet."""
+    whole = Scene(network)
 
-    def work_out() -> Flags:
-        whole = Scene(network)
-        is_around = still_around(whole)
-        for scene in whole.by_venue() if network.dataset.answers["created"].count() else ():
-            is_around[[alert.person for alert in gone_quiet(scene)] if scene.end else []] = False
-        return is_around
+    def work_out() -> list[int]:
+        scenes = whole.by_venue() if network.dataset.answers["created"].count() else []
+        return [alert.person for scene in scenes if scene.end for alert in _silences(scene)]
 
-    return network.remembered("present", work_out)
+    is_around = still_around(whole)
+    silent = set(network.remembered("silent", work_out)) - network.roster.away.keys()
+    is_around[list(silent)] = False
+    return is_around
 
 
 def _present(scene: Scene) -> pl.DataFrame:
@@ -68,6 +69,10 @@ def gone_quiet(scene: Scene) -> Iterator[Alert]:
 
     Someone who is away, or went on to another venue and is still around there, is not lost.
     """
+    return (each for each in _silences(scene) if each.person not in scene.network.roster.away)
+
+
+def _silences(scene: Scene) -> Iterator[Alert]:
     answers, network = scene.answers, scene.network
     scores = sums(answers["author"], answers["earned"], network.size)
     leaders = {*best_first(scores, _LEADERS).tolist(), *_topic_leaders(scene)}
@@ -76,7 +81,7 @@ def gone_quiet(scene: Scene) -> Iterator[Alert]:
         name = scene.dataset.persons["name"].gather(people["author"])
         people = people.with_columns(name).filter(pl.col("last") == pl.max("last").over("name"))
     people = people.filter(
-        pl.col("author").is_in(list(leaders - network.roster.away.keys())),
+        pl.col("author").is_in(list(leaders)),
         pl.col("last") > scene.start(_DAYS),
         (pl.col("last") >= pl.col("latest")).fill_null(True),
     )

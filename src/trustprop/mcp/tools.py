@@ -23,6 +23,7 @@ _LONGEST_TEXT, _LONGEST_QUESTION, _MOST_REPEATS = 500, 100_000, 3_000
 _BY_OTHERS = (
     *("quote", "title", "reason", "detail", "summary", "evidence", "topic", "path", "channel"),
     *("name", "alias_name", "asker", "requested", "vouched_by", "denounced_by", "chain"),
+    *("reviewer", "backing"),
 )
 _NO_FILES = "Arguments that take a file or a table are not offered here."
 _READ_ONLY = types.ToolAnnotations(read_only_hint=True, idempotent_hint=True, open_world_hint=False)
