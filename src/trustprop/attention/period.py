@@ -23,10 +23,9 @@ def latest_posts(dataset: Dataset) -> Times:
 
 
 class Period:
-    """From after `starts` to the data's `end`. `start` is that of the origins that have news."""
+    """From after `starts` to the `ends` of the data. `start` is that of the origins with news."""
 
-    def __init__(self, dataset: Dataset, starts: Times) -> None:
-        ends = latest_posts(dataset)
+    def __init__(self, dataset: Dataset, starts: Times, ends: Times) -> None:
         own = {origin: starts.get(origin, starts[OVERALL]) for origin in ends if origin}
         self.end = ends[OVERALL]
         self.start = min((own[each] for each in own if own[each] < ends[each]), default=self.end)

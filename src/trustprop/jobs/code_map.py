@@ -1,7 +1,5 @@
 """What lies in one folder of a repository, how much each part changes, and who looks after it."""
 
-from collections import Counter
-
 import polars as pl
 
 from trustprop.attention.scene import Scene
@@ -13,7 +11,7 @@ from trustprop.trust.code.router import has_changes
 from trustprop.trust.code.work import WROTE, plain_work
 from trustprop.trust.standing import path_index
 
-DAYS = 365
+_DAYS = 365
 
 
 def repositories(community: Community) -> dict[str, int]:
@@ -30,16 +28,18 @@ def repositories(community: Community) -> dict[str, int]:
 def home_of(community: Community, path: str) -> str:
     """The repository with the most changes under this path."""
     cells, [typed] = path_index(community.network).cells, typed_paths(path or "/")[:1]
-    counts = Counter(cells.filter(pl.col("path").str.starts_with(typed))["venue"])
+    counts = dict(
+        cells.filter(pl.col("path").str.starts_with(typed)).group_by("venue").len().rows()
+    )
     venues = repositories(community)
-    return max(venues, key=lambda name: counts[venues[name]])
+    return max(venues, key=lambda name: counts.get(venues[name], 0))
 
 
 def parts_of(community: Community, venue: int, path: str) -> tuple[str, pl.DataFrame]:
     """The path as the map has it, and `owners`' rows for it and for each folder and file in it.
 
     A folder ends in a slash, and the top is "". `recent` is the number of changes that were merged
-    there in the last DAYS, or ever if there are no dates.
+    there in the last _DAYS, or ever if there are no dates.
     """
     network, [typed] = community.network, typed_paths(path or "/")[:1]
     note_missing_files(network)
@@ -53,7 +53,7 @@ def parts_of(community: Community, venue: int, path: str) -> tuple[str, pl.DataF
     places = places.filter((place == path) | (is_inside & (path[-1:] in ("", "/"))))
     scene = Scene(network, venue=venue)
     merged = plain_work(network).filter(did=WROTE)
-    merged = merged.filter(pl.col("created") > scene.start(DAYS)) if scene.end else merged
+    merged = merged.filter(pl.col("created") > scene.start(_DAYS)) if scene.end else merged
     recent = places.join(merged, "thread", "semi").group_by("folder").len("recent")
     rows = shares(network, places).join(recent, "folder", "left", maintain_order="left")
     return path, rows.select(

@@ -72,4 +72,5 @@ def has_threads(community: Community) -> bool:
 
 
 def is_repository(community: Community) -> bool:
-    return community.dataset.has_tracker(community.dataset.posts)
+    dataset = community.dataset
+    return community.network.remembered("is repository", lambda: dataset.has_tracker(dataset.posts))

@@ -81,8 +81,6 @@ def _error_page(request: Request, error: Exception, status: int, cause: str) -> 
         cause = " ".join(map(_fault, error.errors()))
     elif isinstance(error, trustprop.TrustpropError):
         cause = error.fact
-    elif cause == "Not Found":
-        cause = "There is no page at this address."
     again = [Section("Try again", form=form)] if (form := vars(error).get("form")) else []
     title = "Not found" if status == 404 else "That did not work"
     page = Page(title, in_page_words(cause), again, has_box=not again)

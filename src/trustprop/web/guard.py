@@ -44,6 +44,7 @@ def protect(
         if request.url.path.startswith(("/api/", "/health", "/static")):
             response = _refusal(status, worded(cause, lambda name: name.strip("_")))
         else:
+            cause = "There is no page at this address." if cause == "Not Found" else cause
             response = error_page(request, error, status, cause)
         response.headers.update(getattr(error, "headers", None) or {})
         return response

@@ -9,7 +9,7 @@ import polars as pl
 import trustprop
 from trustprop import Community
 from trustprop.base.areas import is_area
-from trustprop.jobs.lookups import is_repository
+from trustprop.jobs.lookups import has_threads, is_repository
 from trustprop.web.blocks import Page, Section, Table
 from trustprop.web.members.bands import BANDS, LEAST_RATERS, bands, members_table
 from trustprop.web.pages.alerts import alert_sections
@@ -62,7 +62,7 @@ def report_html(community: Community, *, members: bool = False, name: str | None
 
 
 def _waiting(community: Community) -> list[Section]:
-    if not community.dataset.answers.height:
+    if not has_threads(community):
         return []
     section = waiting_section(community, View()).showing(_WAITING)
     return [section] if section.table and section.table.rows.height else []

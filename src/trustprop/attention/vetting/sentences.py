@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from trustprop.attention.vetting.vouches import LISTED, denounced_givers, insiders, vouches
+from trustprop.attention.vetting.vouches import LISTED, denounced_givers, vouches
 from trustprop.base.notes import counted, joined, spelt_date
 from trustprop.model.acts import APPROVAL, MERGE
 from trustprop.ranking.network import Network
@@ -14,10 +14,9 @@ _MOST_NAMED = 5
 Row = Mapping[str, Any]
 
 
-def summary(network: Network, facts: Row, chain: Sequence[Row]) -> list[str]:
+def summary(facts: Row) -> list[str]:
     """The `facts` that `vet` returns, in sentences."""
-    person, name = facts["person"], facts["name"]
-    is_on_team, backed = person in insiders(network), backing(network, facts, chain)
+    name, is_on_team, backed = facts["name"], facts["is_on_team"], facts["backing"]
     told = [f"{name} is on the team."] if is_on_team else []
     told += [_of_record(name, row) for row in facts["sources"]]
     if not facts["sources"]:
@@ -29,14 +28,12 @@ def summary(network: Network, facts: Row, chain: Sequence[Row]) -> list[str]:
 def backing(network: Network, facts: Row, chain: Sequence[Row]) -> list[str]:
     """The sentences on who vouches for them, or speaks against them."""
     person, name = facts["person"], facts["name"]
-    theirs, is_on_team = vouches(network).filter(taker=person), person in insiders(network)
+    theirs = vouches(network).filter(taker=person)
     told = of_vouches(theirs.rows(named=True))
     for giver, lists in denounced_givers(network, person).rows():
         told.append(f"But {giver} is denounced by {joined(lists)}.")
-    if (
-        not is_on_team
-        and (unknown := facts["merged"] - theirs.filter(kind=MERGE)["times"].sum()) > 0
-    ):
+    unknown = facts["merged"] - theirs.filter(kind=MERGE)["times"].sum()
+    if unknown > 0 and not facts["is_on_team"]:
         told.append(
             f"For {counted(unknown, 'merged change')}, the data names nobody else as the merger."
         )

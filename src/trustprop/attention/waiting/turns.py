@@ -35,9 +35,8 @@ class Turns:
             is_own=~by_other & ~(is_filler & pl.col("thanks")),
             is_response=by_other & ~is_filler & ~pl.col("is_contribution"),
         )
-        if (
-            erased := network.remembered("erased replies", lambda: _erased_replies(dataset))
-        ).height:
+        erased = network.remembered("erased replies", lambda: _erased_replies(dataset))
+        if erased.height:
             self.replies = pl.concat([self.replies, erased], how="vertical_relaxed")
 
     def with_first_answers(self) -> pl.DataFrame:
@@ -126,7 +125,8 @@ def _threads(dataset: Dataset) -> pl.DataFrame:
     recorded = dataset.records.posts.select(columns).with_row_index("record")
     opened = dataset.posts.filter(~pl.col("is_answer"))
     opened = opened.lazy().join(recorded, "record", maintain_order="left").collect()
-    is_commit = pl.col("origin").is_in(dataset.records.clones.collect()["origin"].implode())
+    clones = dataset.records.clones.collect()["origin"]
+    is_commit = pl.col("origin").is_in(clones.implode())
     kind = pl.col("thread_kind").cast(pl.String).fill_null("question")
     opened = opened.filter(~is_commit.fill_null(False)).with_columns(kind=kind)
     if (chat := opened.filter(kind="chat")["record"]).len():
@@ -135,7 +135,8 @@ def _threads(dataset: Dataset) -> pl.DataFrame:
     settling = dataset.posts.filter(IS_SETTLING).group_by("thread")
     settled = settling.agg(settled=pl.min("created"), is_settled=pl.lit(True))
     is_closed = pl.col("closed").is_not_null() | pl.col("state").is_in(["closed", "merged"])
-    is_closed |= pl.col("record").is_in(_landed(dataset).implode())
+    if len(clones):
+        is_closed |= pl.col("record").is_in(_landed(dataset).implode())
     return opened.join(settled, "thread", "left", maintain_order="left").select(
         *dataset.posts.columns,
         "kind",

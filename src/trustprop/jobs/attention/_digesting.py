@@ -31,7 +31,7 @@ class Digester:
 
     def gathered(self, starts: Times) -> Digest:
         community, network = self._community, self._community.network
-        dataset, period = community.dataset, Period(community.dataset, starts)
+        dataset, period = community.dataset, Period(community.dataset, starts, self._ends)
         turns, _ = Turns(network), network.roster  # whose warnings are not to be silenced
         if self._place and self._place.link:  # its own thread is no news, and does not wait
             is_own = dataset.links(turns.threads["record"]).eq_missing(self._place.link)

@@ -37,7 +37,8 @@ def vet(source: Source, person: Someone, **options: Unpack[DataOptions]) -> dict
         if own_id not in vouches(network)["taker"]:
             note(str(error))
     record, theirs = record_of(network, number), vouches(network).filter(taker=own_id)
-    steps = [] if own_id in insiders(network) else chain(network, own_id)
+    is_on_team = own_id in insiders(network)
+    steps = [] if is_on_team else chain(network, own_id)
 
     def givers(is_against: bool) -> list[str]:
         rows = theirs.filter(is_against=is_against).unique("giver", maintain_order=True)
@@ -50,10 +51,8 @@ def vet(source: Source, person: Someone, **options: Unpack[DataOptions]) -> dict
         "vouched_by": givers(is_against=False),
         "denounced_by": givers(is_against=True),
         "chain": [*(step["name"] for step in steps), name] if steps else [],
-        "is_on_team": own_id in insiders(network),
+        "is_on_team": is_on_team,
         "sources": record.to_dicts(),
     }
-    return facts | {
-        "backing": backing(network, facts, steps),
-        "summary": summary(network, facts, steps),
-    }
+    facts["backing"] = backing(network, facts, steps)
+    return facts | {"summary": summary(facts)}

@@ -49,8 +49,7 @@ class Closest:
             [_CONTRIBUTED, _REVIEWED],
             _ANSWERED,
         )
-        known = pl.concat(paces(network, venue) for venue in range(dataset.venues.height))
-        self._gone = set(known["author"]) - set(known.filter("are_around")["author"])
+        self._gone = network.remembered("gone", lambda: _gone(network))
         self._cited: list[int | None] = []  # rows of the work
         self._reasons: list[str | None] = []  # each with {} for the cited thread's title
         self.unfamiliar = 0  # questions that no thread resembles
@@ -123,3 +122,9 @@ def _record(is_similar: Flags, is_tagged: Flags, verb: Ints, alike: str) -> list
     if count == 1:
         return [f"{did} a similar {thread}: {{}}."]
     return [f"{did} {count:,} similar {thread}s, such as {{}}."]
+
+
+def _gone(network: Network) -> set[int]:
+    """Those who have posted, and are no longer around in any venue."""
+    known = pl.concat(paces(network, venue) for venue in range(network.dataset.venues.height))
+    return set(known["author"]) - set(known.filter("are_around")["author"])

@@ -106,7 +106,6 @@ def _page_of(rows: pl.DataFrame, page: int, size: int) -> pl.DataFrame:
 
 
 def _error_page(request: Request, error: Exception, status: int, cause: str) -> Response:
-    cause = "There is no page at this address." if cause == "Not Found" else cause
     title = "Not listed" if cause == _NOT_LISTED else "That did not work"
     page = render("members/refusal.html", title=title, cause=cause, name=request.app.state.name)
     return HTMLResponse(page, status)

@@ -115,9 +115,8 @@ def _options(community: Community, asked: Asked) -> tuple[dict[str, Any], list[s
     """The arguments for `route`, and any warning about them."""
     if asked.thread:
         is_more = (asked.text + asked.path + asked.tags + asked.asker).strip()
-        return {"thread": asked.thread}, [
-            "The thread decides, so the other fields are ignored."
-        ] * bool(is_more)
+        warnings = ["The thread decides, so the other fields are ignored."] if is_more else []
+        return {"thread": asked.thread}, warnings
     typed = {"text": asked.text, "path": asked.path, "tags": asked.tags}
     options = {name: value for name, value in typed.items() if value.strip()}
     try:
@@ -140,20 +139,15 @@ def _lead(rows: pl.DataFrame, purpose: str) -> str:
     """Only someone who is around, and whose reason cites a post, is named as the one to ask."""
     if rows.is_empty():
         return "There is nobody to suggest."
-    first = rows.row(0, named=True)
-    if not (
-        close := next(
-            rows.head(_SHOWN).filter("around").drop_nulls("link").iter_rows(named=True), None
-        )
-    ):
+    suited = rows.head(_SHOWN).filter("around").drop_nulls("link")
+    if suited.is_empty():
         did = "answered" if purpose == "answer" else "worked on"
         return (
             f"Nobody who is likely to respond has {did} anything close to this. The list goes"
             " mostly by who is active."
         )
+    first, close = rows.row(0, named=True), suited.row(0, named=True)
     lead = f"Ask {close['name']}. {close['reason']}"
-    if close["person"] != first["person"]:
-        lead += f" {first['name']} is likelier to respond, but has nothing as close." * (
-            not first["link"]
-        )
+    if not first["link"]:
+        lead += f" {first['name']} is likelier to respond, but has nothing as close."
     return lead
