@@ -88,7 +88,9 @@ def test_the_match_equals_a_loop_over_the_fields(quotes):
     terms = parse(" ".join(f"{quotes}{word}{quotes}" for word in typed))[0]
     credit = 1.0 * np.isin(np.arange(60), dataset.posts["thread"])
     found = search(dataset, [postings(dataset, thread_index(network), t) for t in terms], credit)
-    for n, coverage, strength in zip(order, *found, strict=True):
+    hits = {post: rest for post, *rest in zip(*found, strict=True)}
+    for post, n in enumerate(order):
+        coverage, strength = hits.get(post, (0, 0))
         each = [bm25(n - n % 3, word) + 0.5 * bm25(n, word) * (n % 3 > 0) for word in typed]
         assert coverage == np.count_nonzero(each) / 2
         assert strength == pytest.approx(np.average(each, weights=idf) / 4)

@@ -93,7 +93,7 @@ def the_ledger_equals_a_loop_over_its_rules(evidence, second):
     weight = np.r_[1, second, np.zeros(evidence.people - 2)]
     book = ledger(evidence, weight / weight.sum())
     for (period,), answers in book.answers.group_by("period"):
-        acts = book.acts.filter(period=period)
+        acts = book.acts.collect().filter(period=period)
         carried, backing = slow_period(
             acts.select("giver", "taker").rows(), answers.to_dicts(), weight
         )
@@ -103,7 +103,9 @@ def the_ledger_equals_a_loop_over_its_rules(evidence, second):
 
 def a_group_backs_at_most_a_multiple_of_what_it_was_given_in_a_period(evidence, inside):
     book = ledger(evidence, np.eye(evidence.people)[0])
-    gifts = book.acts.filter(pl.col("taker").is_in(inside), ~pl.col("giver").is_in(inside))
+    gifts = book.acts.collect().filter(
+        pl.col("taker").is_in(inside), ~pl.col("giver").is_in(inside)
+    )
     staged = book.answers.filter(pl.col("author").is_in(inside), pl.col("asker").is_in(inside))
     for (period,), theirs in staged.group_by("period"):
         limit = RATE * gifts.filter(period=period)["amount"].sum()
@@ -141,7 +143,7 @@ def test_a_later_seed_passes_on_no_more_than_was_witnessed(puppets):
     evidence = evidence_of(seen + [("b", 0, [(f"p{n}", True, 0)]) for n in range(puppets)])
     seeds = {"venue": 0, "person": range(5), "founder": [True, False, True, True, True]}
     book = ledger(evidence, 1.0 * (np.arange(evidence.people) < 5), 0, pl.DataFrame(seeds))
-    acts = book.acts.filter(giver=1)
+    acts = book.acts.collect().filter(giver=1)
     assert acts["amount"].sum() == pytest.approx(3 * acts.height / (acts.height + puppets))
 
 

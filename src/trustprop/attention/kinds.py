@@ -45,7 +45,7 @@ class Kind:
             return dataset.answers.filter("is_change")["created"].count() > 0
         if self.needs == "ratings":
             return dataset.ratings["time"].count() > 0
-        return bool(dataset.answers.height or dataset.ratings.height)
+        return bool(dataset.answer_count or dataset.ratings.height)
 
 
 def _without(found: list[Alert], dismissal: Dismissal, roster: Roster) -> list[Alert]:

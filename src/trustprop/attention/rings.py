@@ -111,7 +111,7 @@ def _links(scene: Scene) -> pl.DataFrame:
     acts = scene.own(scene.dataset.acts_with_venues).filter(~pl.col("kind").is_in(_WITHIN_ANSWER))
     acts = acts.filter(strengths(acts, scene.network.neutral) > 0)
     links = [acts.select("giver", "taker", "time", is_answer=False)]
-    if scene.dataset.answers.height:
+    if scene.dataset.answer_count:
         asker = pl.when(pl.col("asker") == NOBODY).then("author").otherwise("asker")
         answers = scene.answers.filter(~pl.col("is_contribution"))
         # Where most people have answered unknown askers, as in some exports, that tells nothing.

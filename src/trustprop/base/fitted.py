@@ -38,7 +38,9 @@ class Fitted(Protocol):
     @classmethod
     def load(cls, saved: Saved) -> Self:
         tables = {
-            name: saved.tables[name].collect() if kind is pl.DataFrame else saved.tables[name]
+            name: saved.tables[name].collect().rechunk()
+            if kind is pl.DataFrame
+            else saved.tables[name]
             for name, kind in cls.__annotations__.items()
             if kind in (pl.DataFrame, pl.LazyFrame)
         }

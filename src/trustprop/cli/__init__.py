@@ -5,7 +5,7 @@ import os
 
 from trustprop.cli.commands import app
 
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+_OBJECTS_BETWEEN_COLLECTIONS = 300_000
 
 
 def main() -> None:

@@ -69,7 +69,7 @@ def evaluate_experts(
     """Judge rankings of experts on `topics`, by default the most answered. Without dates, only the
     first yardstick applies."""
     dataset = whole.dataset
-    if dataset.answers.is_empty():
+    if not dataset.answer_count:
         raise InputError("This experiment needs posts with answers, and the data has none.")
     tables, details, summary = {}, {}, []
 
@@ -149,7 +149,7 @@ def _by_topics(
     whole: Network, split: Split, topics: Sequence[str], ask: Asker, methods: Mapping[str, Method]
 ) -> _Contest | None:
     known = split.known
-    if known.dataset.answers.is_empty():
+    if not known.dataset.answer_count:
         return None
     names = known.labels.topics["topic"]
     numbers = [known.labels.find(name) for name in topics if name in names]

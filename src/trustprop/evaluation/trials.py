@@ -72,7 +72,7 @@ def windows(
 def cut_at(now: Network, time: datetime) -> Split:
     """Everything from `time` on is hidden."""
     past = now.before(time)
-    if past.dataset.answers.is_empty():
+    if not past.dataset.answer_count:
         raise InputError(
             f"Nobody had answered before {time:%Y-%m-%d}, so there is no past to learn from."
         )

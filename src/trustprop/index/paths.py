@@ -7,6 +7,7 @@ from typing import Self
 
 import polars as pl
 
+from trustprop.base.fitted import Fitted
 from trustprop.model.dataset import Dataset
 from trustprop.model.paths import ROUTINE, looks_generated
 from trustprop.model.records import IS_OPENING, Records, collected
@@ -16,7 +17,7 @@ BULK = 20
 
 
 @dataclass(frozen=True)
-class PathIndex:
+class PathIndex(Fitted):
     """cells: each `thread` and `path`, with the `venue`, the change's `weight` for that file,
         whether the file `is_generated`, and whether it `is_listed` among the change's files, and
         not only known from a comment on it.
@@ -24,6 +25,9 @@ class PathIndex:
     renames: `venue`, `old`, `new` and `time`, in order.
     fixes: each merged `change` and the `issue` that it says it fixes, both as threads.
     """
+
+    NAME = "paths"
+    VERSION = 1
 
     cells: pl.DataFrame
     files: pl.DataFrame

@@ -2,11 +2,12 @@
 and its own words."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from trustprop.base.arrays import Floats, sums
+from trustprop.base.arrays import Floats, Ints
 from trustprop.index.stem_counts import TITLE_REPEATS
 from trustprop.index.terms import Term
 from trustprop.index.thread_index import ThreadIndex
@@ -15,6 +16,19 @@ from trustprop.model.dataset import Dataset
 _SATURATION, _BY_LENGTH = 3.0, 0.5  # BM25's k1 and b
 _OWN_WORDS = 0.5  # beside the title and the opening, which say what a thread is about
 _FULL = 4  # a term in the title gives about 3, and the rest comes from using it again
+
+
+class Hits(NamedTuple):
+    """posts: the rows of those that have a term, or whose thread's opening has one.
+    coverage: for each, the part of the terms that it or the opening has.
+    strength: (in the title + BM25 of title and opening + half the BM25 of the post) / 4, in the
+        mean over the terms, weighted by their IDF. It is about 1 in a thread that is all about
+        them, however few such threads there are.
+    """
+
+    posts: Ints
+    coverage: Floats
+    strength: Floats
 
 
 def postings(dataset: Dataset, index: ThreadIndex, term: Term) -> pl.DataFrame:
@@ -53,32 +67,30 @@ def idf_of(dataset: Dataset, found: pl.DataFrame, credit: Floats) -> float:
     return float(np.log((credit.sum() + 1) / (credit[threads].sum() + 0.5)))
 
 
-def search(
-    dataset: Dataset, terms: Sequence[pl.DataFrame], credit: Floats
-) -> tuple[Floats, Floats]:
-    """For each post, from the `postings` of each term: its coverage, which is the part of the
-    terms that it or its thread's opening has, and its strength:
-
-        (in the title + BM25 of title and opening + half the BM25 of the post) / 4
-
-    in the mean over the terms, weighted by their IDF. It is about 1 in a thread that is all about
-    them, however few such threads there are.
-    """
+def search(dataset: Dataset, terms: Sequence[pl.DataFrame], credit: Floats) -> Hits:
+    """The posts that match, from the `postings` of each term."""
     posts = dataset.posts
     thread, is_answer, length = (posts[c].to_numpy() for c in ("thread", "is_answer", "length"))
-    usual = sums(is_answer, length, 2) / sums(is_answer, None, 2).clip(1)
-    (asked, asked_terms), (own, own_terms) = np.zeros((2, len(credit))), np.zeros((2, len(thread)))
+    usual = np.array(
+        [np.sum(length * kind) / max(np.count_nonzero(kind), 1) for kind in (~is_answer, is_answer)]
+    ).clip(1)
+    is_asked, is_hit = np.zeros(len(credit), bool), np.zeros(len(thread), bool)
+    for post in (found["post"].to_numpy() for found in terms):
+        is_asked[thread[post[~is_answer[post]]]] = is_hit[post] = True
+    hits = np.flatnonzero(is_hit | is_asked.take(thread))
+    thread, is_answer, length = thread[hits], is_answer[hits], length[hits]
+    half = _SATURATION * (1 - _BY_LENGTH + _BY_LENGTH * length / usual[is_answer.astype(int)])
+    threads, thread = np.unique(thread, return_inverse=True)
+    asked, (own, matched) = np.zeros(len(threads)), np.zeros((2, len(hits)))
     idfs = np.array([idf_of(dataset, found, credit) for found in terms])
     for found, part in zip(terms, idfs / idfs.sum(), strict=True):
         post, count, in_title = (found[c].to_numpy() for c in ("post", "count", "in_title"))
-        is_reply = is_answer[post]
-        relative_length = length[post] / usual.clip(1)[is_reply.astype(int)]
-        half = _SATURATION * (1 - _BY_LENGTH + _BY_LENGTH * relative_length)
-        bm25 = (_SATURATION + 1) * count / (count + half)
-        openings, replies = thread[post[~is_reply]], post[is_reply]
+        row = np.searchsorted(hits, post)
+        is_reply, bm25 = is_answer[row], (_SATURATION + 1) * count / (count + half[row])
+        openings, replies = thread[row[~is_reply]], row[is_reply]
         asked[openings] += part * (in_title + bm25)[~is_reply]
-        asked_terms[openings] += 1
         own[replies] += part * bm25[is_reply]
-        own_terms[replies] += ~np.isin(thread[replies], openings)
-    coverage = (asked_terms[thread] + own_terms) / max(len(terms), 1)
-    return coverage, (asked[thread] + _OWN_WORDS * own) / _FULL
+        has_term = np.bincount(openings, minlength=len(threads))[thread] > 0
+        has_term[replies] = True
+        matched += has_term
+    return Hits(hits, matched / max(len(terms), 1), (asked[thread] + _OWN_WORDS * own) / _FULL)

@@ -125,6 +125,7 @@ class Community:
     def ids(self, texts: pl.Series) -> pl.Series:
         """Convert a column of people, given in any form that `find` accepts, to ids."""
         is_id = self.dataset.people.numbers(texts) != NOBODY
+        is_id |= texts.is_null().to_numpy()
         return texts if is_id.all() else self.lookup.persons(texts)
 
     @cached_property
@@ -163,5 +164,5 @@ class Community:
         if self._store.find(Cleaned):
             return True
         dataset = self.dataset
-        is_mixed = dataset.venues.height > 1 or (dataset.answers.height and dataset.ratings.height)
+        is_mixed = dataset.venues.height > 1 or (dataset.answer_count and dataset.ratings.height)
         return not is_mixed and self._store.is_numbered_as(dataset.cleaned)

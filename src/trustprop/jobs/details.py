@@ -51,9 +51,10 @@ def backers(source: Source, person: Person, **options: Unpack[TrustOptions]) -> 
         ~pl.col("kind").is_in([REPLY, RATING]), taker=request.community.find(person)
     )
     verbs = {name: kind.sentence.removesuffix(" by {}") for name, kind in KINDS.items()}
-    kinds = acts.group_by("giver", "kind").agg(pl.len(), pl.sum("amount")).sort("giver", "kind")
+    kinds = acts.collect().group_by("giver", "kind").agg(pl.len(), pl.sum("amount"))
     found = (
-        kinds.group_by("giver")
+        kinds.sort("giver", "kind")
+        .group_by("giver")
         .agg(
             times=pl.sum("len").cast(pl.Int64),
             trust=pl.sum("amount").round(9),

@@ -68,7 +68,7 @@ def is_only_commits(community: Community) -> bool:
 
 def has_threads(community: Community) -> bool:
     """Whether anything could wait. In a clone alone, nothing can."""
-    return bool(community.dataset.answers.height) and not is_only_commits(community)
+    return bool(community.dataset.answer_count) and not is_only_commits(community)
 
 
 def is_repository(community: Community) -> bool:

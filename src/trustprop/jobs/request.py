@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from trustprop.base.arrays import Floats, Ints, sums
+from trustprop.base.arrays import NOBODY, Floats, Ints, sums
 from trustprop.base.errors import InputError
 from trustprop.base.notes import Caveat, SeedsNote, listed, tell, warn
 from trustprop.base.progress import step
@@ -22,7 +22,7 @@ from trustprop.jobs.options import (
     names,
 )
 from trustprop.jobs.ratings._words import tell_neutral
-from trustprop.model.acts import REPLY, strengths
+from trustprop.model.acts import strengths
 from trustprop.model.dataset import IS_SETTLING, IS_WRITTEN
 from trustprop.ranking.method import Query
 from trustprop.ranking.network import Network
@@ -154,25 +154,19 @@ class Request:
         and when they were `last_active` anywhere.
         From ratings: how many `ratings` they received, and their `mean_rating`.
         """
-        dataset = self.network.dataset
-        rows = self.people.at(people).with_columns(score=scores, number=people.astype(np.int32))
-
-        def beside(table: pl.DataFrame, person: str, **facts: pl.Expr) -> pl.DataFrame:
-            theirs = table.filter(pl.col(person).is_in(rows["number"].implode()))
-            found = theirs.group_by(number=person).agg(**facts)
-            return rows.join(found, "number", "left", maintain_order="left")
-
-        if dataset.posts.height:
-            answers = (subject or self.subject).answers(self.network)
-            rows = beside(answers, "author", answers=pl.len(), accepted=IS_SETTLING.sum())
-            last = pl.col("created").filter(IS_WRITTEN).max().dt.date()
-            rows = beside(dataset.posts, "author", last_active=last)
-        if dataset.ratings.height:
-            # Average a sorted list, since a grouped mean's rounding varies with the thread count.
-            received = pl.col("rating").sort()
-            rows = beside(dataset.ratings, "ratee", ratings=pl.len(), mean_rating=received)
-            rows = rows.with_columns(pl.col("mean_rating").list.mean())
-        return rows.drop("number").with_columns(pl.col(pl.UInt32).fill_null(0).cast(pl.Int64))
+        network, rows = self.network, self.people.at(people).with_columns(score=scores)
+        if network.dataset.posts.height:
+            answers = (subject or self.subject).answers(network)
+            author = answers["author"].to_numpy() + 1  # so that NOBODY has a cell
+            settling = answers.select(IS_SETTLING).to_series()
+            counts = {
+                name: sums(author, each, network.size + 1)[people + 1].astype(np.int64)
+                for name, each in (("answers", None), ("accepted", settling))
+            }
+            rows = rows.with_columns(**counts, last_active=_last_active(network).gather(people))
+        if network.dataset.ratings.height:
+            rows = rows.hstack(_received(network)[people])
+        return rows
 
 
 class AnswersRequest(Request):
@@ -184,8 +178,37 @@ class AnswersRequest(Request):
         self, job: str, source: Source, options: Mapping[str, Any], topic: str | None = None
     ) -> None:
         super().__init__(source, options, topic=topic)
-        if self.network.dataset.answers.is_empty():
+        if not self.network.dataset.answer_count:
             raise InputError(f"`{job}` needs posts with answers, and this data has none.")
+
+
+def _last_active(network: Network) -> pl.Series:
+    """The day of each person's latest post."""
+
+    def work_out() -> pl.Series:
+        posts = network.dataset.posts.select("author", "created", "is_contribution")
+        posts = posts.filter(IS_WRITTEN, pl.col("author") != NOBODY)
+        last = posts.group_by("author").agg(pl.max("created").dt.date())
+        return last["created"].clear(network.size).scatter(last["author"], last["created"])
+
+    return network.remembered("last active", work_out)
+
+
+def _received(network: Network) -> pl.DataFrame:
+    """How many `ratings` each person received, and the `mean_rating` of those with a value."""
+
+    def work_out() -> pl.DataFrame:
+        ratings = network.dataset.ratings.select("ratee", "rating")
+        known = ratings.drop_nulls()
+        total, count = (
+            sums(known["ratee"], each, network.size) for each in (known["rating"], None)
+        )
+        return pl.select(
+            ratings=pl.Series(sums(ratings["ratee"], None, network.size)).cast(pl.Int64),
+            mean_rating=(pl.Series(total) / pl.Series(count)).fill_nan(None),
+        )
+
+    return network.remembered("ratings received", work_out)
 
 
 def _on(subject: Subject) -> str:
@@ -194,7 +217,6 @@ def _on(subject: Subject) -> str:
 
 def _admirers(network: Network, people: Ints) -> Floats:
     """How many different people recognised each of these, by any act but a reply."""
-    acts = network.dataset.acts.select("kind", "giver", "taker", "value")
-    acts = acts.filter(pl.col("kind") != REPLY, pl.col("taker").is_in(people))
+    acts = network.dataset.recognition_of(people)
     pairs = acts.filter(strengths(acts, network.neutral) > 0).select("giver", "taker").unique()
     return sums(pairs["taker"], None, network.size)[people]

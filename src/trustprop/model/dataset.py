@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import ClassVar
 
+import numpy as np
 import polars as pl
 
 from trustprop.base.arrays import NOBODY, Ints
 from trustprop.base.fitted import Saved
 from trustprop.model import acts
 from trustprop.model.people import People
-from trustprop.model.records import Records, collected
+from trustprop.model.records import SCHEMAS, Records, collected
 
 TABLES = ("persons", "topics", "venues", "posts", "ratings", "other_acts")
 
@@ -20,7 +21,11 @@ IS_WRITTEN = ~pl.col("is_contribution")
 IS_SETTLING = pl.col("accepted") | pl.col("is_contribution")
 """Whether a post is an accepted answer or a merged change, no matter who merged it."""
 
+IS_KNOWN_ANSWER = pl.col("is_answer") & (pl.col("author") != NOBODY)
+
+_LARGE_COLUMNS = ("text", "words")  # of the records; they never stay in memory
 _FEW_ROWS = 1_000  # fewer are cheaper to pick out of a stream than to gather from a whole column
+_QUERY_ROWS = 200_000  # only fitting asks for more, and it needs the memory back
 
 
 class Cleaned:
@@ -55,6 +60,7 @@ class Dataset:
         self.records = records
         self.cleaned = cleaned
         self.dropped = cleaned.dropped
+        self._columns: dict[str, pl.Series] = {}
 
     @cached_property
     def persons(self) -> pl.DataFrame:
@@ -90,7 +96,11 @@ class Dataset:
     @cached_property
     def answers(self) -> pl.DataFrame:
         """The answers whose author is known."""
-        return self.posts.filter("is_answer", pl.col("author") != NOBODY)
+        return self.posts.filter(IS_KNOWN_ANSWER)
+
+    @cached_property
+    def answer_count(self) -> int:
+        return self.posts.select(IS_KNOWN_ANSWER.sum()).item()
 
     @cached_property
     def ratings(self) -> pl.DataFrame:
@@ -100,9 +110,15 @@ class Dataset:
     @cached_property
     def acts(self) -> pl.DataFrame:
         """Every act of one person for another, ratings included. See `acts.SCHEMA`."""
-        others = self._table("other_acts").sort("kind", "record", "giver", "taker")
-        ratings = acts.as_acts(self.ratings).with_columns(record=pl.lit(None, pl.UInt32))
-        return pl.concat([acts.with_recorded(self.answers, others), ratings.cast(acts.SCHEMA)])
+        return _acts(self.answers, self._table("other_acts"), self.ratings)
+
+    def recognition_of(self, people: Ints) -> pl.DataFrame:
+        """The `acts` that these people received, other than replies."""
+        chosen = pl.Series(people, dtype=pl.Int32).implode()
+        answers = self.posts.drop("topics").filter("is_answer", pl.col("author").is_in(chosen))
+        others = self._table("other_acts").filter(pl.col("taker").is_in(chosen))
+        found = _acts(answers, others, self.ratings.filter(pl.col("ratee").is_in(chosen)))
+        return found.filter(pl.col("kind") != acts.REPLY)
 
     @cached_property
     def acts_with_venues(self) -> pl.DataFrame:
@@ -116,6 +132,13 @@ class Dataset:
         acts = acts.join(posts.drop("author"), "record", "left", maintain_order="left")
         acts = acts.join(homes, "taker", "left", maintain_order="left")
         return acts.with_columns(pl.coalesce("venue", "home", 0)).drop("home")
+
+    def openings(self, threads: pl.Series) -> pl.Series:
+        """The row in `posts` of each thread's opening post. Null if it was erased or left out."""
+        record = self.posts["record"]
+        rows = pl.Series(np.searchsorted(record.to_numpy(), threads.to_numpy()), dtype=pl.UInt32)
+        rows = rows.clip(upper_bound=max(len(record) - 1, 0))
+        return pl.select(pl.when(record.gather(rows) == threads).then(rows)).to_series()
 
     def where(self, venue: int | None) -> str:
         """A phrase such as " on beer" for a sentence, or "" if there is only one venue."""
@@ -142,15 +165,29 @@ class Dataset:
         return collected(self.cleaned.tables[name]).rechunk()
 
     def recorded(self, column: str, records: pl.Series | Ints) -> pl.Series:
-        """A column of `records.posts`, at the given rows."""
-        recorded, rows = self.records.posts.select(column), pl.Series(records)
-        if column == "title":
-            recorded = recorded.select(pl.col(column).replace("", None))
-        if len(rows) < _FEW_ROWS:  # these are picked out as the column streams past
-            wanted = rows.cast(pl.UInt32).alias("row")
-            found = recorded.with_row_index("row").filter(pl.col("row").is_in(wanted.implode()))
-            joined = wanted.to_frame().join(found.collect(), "row", "left", maintain_order="left")
-            return joined[column]
-        values = collected(recorded).to_series()
+        """A column of `records.posts`, at the given rows. One that a query reads is kept."""
+        if (rows := pl.Series(records)).is_empty():
+            return pl.Series(column, dtype=SCHEMAS["posts"][column])
+        if (values := self._columns.get(column)) is None:
+            recorded = self.records.posts.select(column)
+            if column in _LARGE_COLUMNS and len(rows) < _FEW_ROWS:
+                return _picked(recorded, rows)
+            values = collected(recorded).to_series()
+            values = values.replace("", None) if column == "title" else values
+            if column not in _LARGE_COLUMNS and len(rows) < _QUERY_ROWS:
+                values = self._columns[column] = values.rechunk()
         is_whole = len(rows) == len(values) and rows.equals(pl.int_range(len(rows), eager=True))
         return values if is_whole else values.gather(rows)
+
+
+def _acts(answers: pl.DataFrame, others: pl.DataFrame, ratings: pl.DataFrame) -> pl.DataFrame:
+    others = others.sort("kind", "record", "giver", "taker")
+    ratings = acts.as_acts(ratings).with_columns(record=pl.lit(None, pl.UInt32))
+    return pl.concat([acts.with_recorded(answers, others), ratings.cast(acts.SCHEMA)])
+
+
+def _picked(column: pl.LazyFrame, rows: pl.Series) -> pl.Series:
+    """These rows, picked out as the column streams past."""
+    wanted = rows.cast(pl.UInt32).alias("row")
+    found = column.with_row_index("row").filter(pl.col("row").is_in(wanted.implode())).collect()
+    return wanted.to_frame().join(found, "row", "left", maintain_order="left").to_series(1)

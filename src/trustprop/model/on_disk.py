@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from tempfile import TemporaryFile
 
+import numpy as np
 import polars as pl
 
 from trustprop.base.progress import step
@@ -11,8 +12,8 @@ from trustprop.model.records import SCHEMAS, Records, collected, height
 ROW_GROUP = 500_000
 """Rows in a Parquet row group. It is large because Polars writes the whole vocabulary in each."""
 
-TEXT_GROUP = 20_000
-"""Rows in a row group of the posts' text. It is smaller because a group must fit in memory."""
+TEXT_GROUP = 2_000
+"""Rows in a row group of the posts' text. It is small, since a quotation reads a whole group."""
 
 _MOST_ROWS_HELD = 500_000  # about 300 MB of posts
 
@@ -29,14 +30,19 @@ def with_text(posts: pl.LazyFrame, source: Callable[[], pl.LazyFrame]) -> pl.Laz
 
     Polars leaves out a computed column that a query does not use, so only a query that selects
     the text calls `source`. With a join or a horizontal concat, Polars would read both sides.
+    Only the row groups that hold the query's rows are read.
     """
 
     def texts(rows: pl.Series) -> pl.Series:
-        first, last = rows.min(), rows.max()
-        if not (isinstance(first, int) and isinstance(last, int)):
+        if not rows.count():
             return rows.cast(pl.String)
-        stretch = collected(source().select("text").slice(first, last - first + 1))
-        return stretch.to_series().gather(rows - first)
+        known = rows.drop_nulls().to_numpy().astype(np.int64)
+        is_read = np.bincount(known // TEXT_GROUP) > 0
+        edges = np.flatnonzero(np.diff(np.r_[False, is_read, False])).reshape(-1, 2) * TEXT_GROUP
+        whole = source().select("text")
+        stretches = [collected(whole.slice(start, end - start)) for start, end in edges.tolist()]
+        skipped = pl.Series(np.cumsum(~is_read) * TEXT_GROUP).gather(rows // TEXT_GROUP)
+        return pl.concat(stretches).to_series().gather(rows - skipped)
 
     return posts.with_columns(pl.col("text").map_batches(texts, pl.String, is_elementwise=True))
 

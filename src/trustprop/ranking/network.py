@@ -21,7 +21,7 @@ from trustprop.intake.cleaning.steps import clean
 from trustprop.intake.past import before
 from trustprop.model.changes import Changes
 from trustprop.model.config import Config
-from trustprop.model.dataset import Dataset
+from trustprop.model.dataset import IS_KNOWN_ANSWER, Dataset
 from trustprop.model.settings import Settings
 from trustprop.ranking.neutral import guess_neutral
 from trustprop.ranking.roster import Roster
@@ -141,8 +141,7 @@ class Stage(Generic[Kind]):
 
 def has_answers(dataset: Dataset) -> bool:
     """Whether any answer has a known author. It loads no table, so Spark executors can call it."""
-    is_wanted = pl.col("is_answer") & (pl.col("author") != NOBODY)
-    return not dataset.cleaned.tables["posts"].filter(is_wanted).head(1).collect().is_empty()
+    return not dataset.cleaned.tables["posts"].filter(IS_KNOWN_ANSWER).head(1).collect().is_empty()
 
 
 def _updated_topics(old: Network, new: Network, changes: Changes) -> TopicModel:

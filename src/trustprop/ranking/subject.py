@@ -111,7 +111,7 @@ class Topic(Subject):
         try:
             number = labels.find(renamed.get(self.name.strip().lower(), self.name))
         except NotFoundError as error:
-            if dataset.answers.is_empty():
+            if not dataset.answer_count:
                 raise
             raise NotFoundError(
                 str(error), advice="For a subject in your own words, give `about=`."

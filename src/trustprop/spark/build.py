@@ -14,6 +14,7 @@ from trustprop.base.fitted import ModelCache
 from trustprop.index.echoes import find_echoes
 from trustprop.intake.pipeline import Choices, Contents, nothing_found, settled
 from trustprop.ranking.network import Network
+from trustprop.ranking.pace import PACES
 from trustprop.sources.tables.table import Hints
 from trustprop.spark import shards
 from trustprop.spark.cleaning import OnCluster, clean
@@ -27,8 +28,9 @@ from trustprop.spark.reading.tasks import read_sources
 from trustprop.spark.workspace import Workspace
 from trustprop.store.stages import ROUTERS, everything
 from trustprop.store.writing import publish, scratch_folder, write_tables
-from trustprop.trust.quality import quality_of
-from trustprop.trust.standing import post_credit
+from trustprop.trust.quality import QUALITY
+from trustprop.trust.routing.answerers import ANSWERERS
+from trustprop.trust.standing import LEDGER, SEEDS, post_credit
 
 
 def build_on_spark(
@@ -85,11 +87,12 @@ def _fit_posts(cluster: Cluster, cleaned: OnCluster) -> None:
         return
 
     def follow_trust() -> int:
-        """Fit quality and credit. The words stay on disk, and are read a batch at a time."""
+        """Fit the ledger and quality. The words stay on disk, and are read a batch at a time."""
         dataset = cleaned.dataset()
         space.keep_model(echoes := find_echoes(dataset.posts, open_corpus(space)))
         network = Network(dataset, cleaned.settings, ModelCache(ready=[echoes]))
-        space.keep_model(quality_of(network))
+        for stage in (SEEDS, LEDGER, QUALITY, PACES, ANSWERERS):
+            space.keep_model(stage.of(network))
         return divide_threads(space, network.dataset.posts, post_credit(network))
 
     def tune_router() -> None:

@@ -12,12 +12,14 @@ from trustprop.model.records import OWN_TABLES
 from trustprop.papers.propagation.triads import SavedSums, triad_sums
 from trustprop.prediction.ratings import Ratings
 from trustprop.ranking.network import HINTS, LABELS, TOPICS, Network, Stage
+from trustprop.ranking.pace import PACES
 from trustprop.ratings.learned.model import LearnedFit, fit_learned, still_suits
 from trustprop.store.reading import Store
 from trustprop.trust.code.router import CODE_ROUTER
 from trustprop.trust.quality import QUALITY
+from trustprop.trust.routing.answerers import ANSWERERS
 from trustprop.trust.routing.router import ROUTER
-from trustprop.trust.standing import ECHOES, INDEX
+from trustprop.trust.standing import ECHOES, INDEX, LEDGER, PATHS, SEEDS
 
 _MOST_CHANGED = 0.1  # of the posts and ratings that the models were fitted on
 
@@ -43,7 +45,12 @@ STAGES: list[Stage[Any]] = [
     LABELS,
     HINTS,
     ECHOES,
+    SEEDS,
+    LEDGER,
     INDEX,
+    PATHS,
+    PACES,
+    ANSWERERS,
     QUALITY,
     TOPICS,
     ROUTER,

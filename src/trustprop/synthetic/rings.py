@@ -81,7 +81,7 @@ def planted(dataset: Dataset, ring: Ring, posts: Ints) -> Records:
         thread=None,
         address=None,
     )
-    recent = dataset.answers.sort("created").tail(max(dataset.answers.height // _RECENT_ONE_IN, 1))
+    recent = dataset.answers.sort("created").tail(max(dataset.answer_count // _RECENT_ONE_IN, 1))
     busiest = (
         recent.group_by("author")
         .agg(pl.len(), pl.last("record"))

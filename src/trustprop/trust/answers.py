@@ -29,7 +29,7 @@ from trustprop.trust import limits, reasons
 from trustprop.trust.active import is_current, presence_on
 from trustprop.trust.ledger import Ledger, ledger
 from trustprop.trust.relevance import with_relevance
-from trustprop.trust.standing import established_in, evidence_of, own_ledger, own_seeds
+from trustprop.trust.standing import SEEDS, established_in, evidence_of, own_ledger, own_seeds
 
 _NOTHING_EARNED = pl.DataFrame(
     schema={"author": pl.Int32, "record": pl.UInt32, "thread": pl.UInt32}
@@ -55,9 +55,9 @@ class ByAnswers(Method):
     def choose_seeds(self, subject: Subject) -> Floats:
         if self.seeds_by:
             return central_seeds(self, subject)
-        if self.network.dataset.answers.is_empty():
+        if not self.network.dataset.answer_count:
             return np.zeros(self.network.size)
-        if not evidence_of(self.network).is_dated:
+        if not SEEDS.of(self.network).are_dated:
             warn(*NO_DATES)
         return own_seeds(self.network, self.seed_count)
 
@@ -75,7 +75,10 @@ class ByAnswers(Method):
         if (theirs := earned.filter(author=person)).is_empty():
             return PARTS.to_frame()
         reasons.tell_standing(self, query, theirs, self.active)
-        return reasons.answer_parts(self.network, self.ledger(query), theirs, query.subject)
+        book = self.ledger(query)
+        rest = book.answers.select("post", pl.exclude(theirs.columns))
+        theirs = theirs.join(rest, "post", maintain_order="left")
+        return reasons.answer_parts(self.network, book, theirs, query.subject)
 
     def ledger(self, query: Query) -> Ledger:
         """The ledger for the query's seeds. The latest is cached, since every subject shares it."""
@@ -107,12 +110,11 @@ class ByAnswers(Method):
 
     def _amounts(self, query: Query) -> pl.DataFrame:
         network = self.network
-        if network.dataset.answers.is_empty() or not self.seeds(query).any():
+        if not network.dataset.answer_count or not self.seeds(query).any():
             return _NOTHING_EARNED
         book = self.ledger(query)
-        answers = book.answers.filter(pl.col("backing") * pl.col("worth") > 0)
-        answers = with_relevance(network, book, answers, query.subject)
-        amount = pl.col("backing") * pl.col("worth") * pl.col("relevance")
+        answers = with_relevance(network, book, book.earning, query.subject)
+        amount = pl.col("amount") * pl.col("relevance")
         if self.half_life:
             amount *= fade(within_venues(answers, lambda own: ages(own["created"])), self.half_life)
         answers = answers.with_columns(amount=amount).filter(pl.col("amount") > 0)
@@ -135,4 +137,5 @@ class ByAnswers(Method):
 
 def _scaled(answers: pl.DataFrame, name: str, factor: Floats) -> pl.DataFrame:
     """The factor is kept as a column, for the reasons."""
-    return answers.with_columns(pl.Series(name, factor), pl.col("amount") * factor)
+    amount = pl.Series("amount", answers["amount"].to_numpy() * factor)
+    return answers.with_columns(pl.Series(name, factor), amount)

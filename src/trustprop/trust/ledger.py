@@ -8,12 +8,14 @@ has its own accounts, so old trust cannot back new answers.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
 from trustprop.base.arrays import NOBODY, Flags, Floats, Ints, sums
+from trustprop.base.fitted import Fitted
 from trustprop.model.acts import MERGE
 from trustprop.trust.evidence import PERIODS, Evidence
 from trustprop.trust.witnesses import witnessed
@@ -30,14 +32,32 @@ _TOLERANCE = 1e-12
 
 
 @dataclass(frozen=True)
-class Ledger:
+class Ledger(Fitted):
     """acts: those of the evidence, each with the `amount` of trust that it carries.
     answers: those of the evidence, each with its `backing` from 0 to 1, and how many `witnessed`
         answers its author has in its venue. Their `weight` is lowered by that number.
     """
 
-    acts: pl.DataFrame
+    NAME = "ledger"
+    VERSION = 1
+
+    acts: pl.LazyFrame
     answers: pl.DataFrame
+
+    @cached_property
+    def earning(self) -> pl.DataFrame:
+        """The answers that can add to a score, with only the columns that ranking needs."""
+        answers = self.answers.select(
+            *("post", "record", "thread", "venue", "author", "asker", "created", "is_work"),
+            *("heeded", "weight", "backing", "witnessed"),
+            amount=pl.col("backing") * pl.col("worth"),
+        )
+        return answers.filter(pl.col("amount") > 0).rechunk()
+
+    @cached_property
+    def unbacked(self) -> pl.DataFrame:
+        """The approved answers that nobody backs."""
+        return self.answers.filter("is_approved", "is_work", backing=0)
 
 
 def ledger(
@@ -96,7 +116,7 @@ def _in_venue(
     answers = _backed(answers, asker, author, weight, kept)
     answers = answers.with_columns(witnessed=witnesses[answers["author"].to_numpy()])
     answers = answers.with_columns(pl.col("weight") * _seen())
-    return Ledger(acts.with_columns(amount=strength * carried[giver]), answers)
+    return Ledger(acts.with_columns(amount=strength * carried[giver]).lazy(), answers)
 
 
 def _seen() -> pl.Expr:

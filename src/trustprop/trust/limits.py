@@ -20,7 +20,7 @@ def for_one_asker(answers: pl.DataFrame) -> Floats:
     author, asker, amount = (answers[c].to_numpy() for c in ("author", "asker", "amount"))
     _, pair = np.unique((author.astype(np.int64) << 32) + asker, return_inverse=True)
     total = sums(pair, amount, 0)[pair]
-    rest = sums(author, amount, 0)[author] - total
+    rest = sums(author, amount, 0).take(author) - total
     most = _FOR_ONE_ASKER * maxima(pair, amount, 0)[pair] + _OF_THE_REST * rest
     return np.where(asker == NOBODY, 1, _within(most, total))
 
@@ -28,8 +28,8 @@ def for_one_asker(answers: pl.DataFrame) -> Floats:
 def as_witnessed(answers: pl.DataFrame) -> Floats:
     """In one venue, someone with h witnessed answers has at most h times their best answer."""
     author, amount = answers["author"].to_numpy(), answers["amount"].to_numpy()
-    most = answers["witnessed"].to_numpy() * maxima(author, amount, 0)[author]
-    return _within(most, sums(author, amount, 0)[author])
+    most = answers["witnessed"].to_numpy() * maxima(author, amount, 0).take(author)
+    return _within(most, sums(author, amount, 0).take(author))
 
 
 def behind_leaders(answers: pl.DataFrame) -> Floats:

@@ -30,7 +30,7 @@ class Vouched(ByAnswers, ByRatings):
         seeds = ByAnswers.choose_seeds(self, subject)
         if not (ratings := praise_in(self.network).height):
             return seeds
-        answers = self.network.dataset.answers.height
+        answers = self.network.dataset.answer_count
         by_kind = ((seeds, answers), (ByRatings.choose_seeds(self, subject), ratings))
         full = _FULL_VOICE * max(answers, ratings)
         seeds = np.maximum(*((some > 0) * min(size / full, 1) for some, size in by_kind))

@@ -15,7 +15,7 @@ from trustprop.ranking.network import Network
 from trustprop.ranking.subject import CLOSE, Subject
 from trustprop.trust.code.paths import Paths
 from trustprop.trust.ledger import Ledger
-from trustprop.trust.standing import established_in, evidence_of
+from trustprop.trust.standing import established_in, own_ledger
 
 _NEARLY_ALL = 0.95
 _ENOUGH_THREADS = 3
@@ -39,7 +39,7 @@ def answer_parts(
         kind=pl.Series(kinds, dtype=pl.String), told=pl.Series(details, dtype=pl.String)
     )
     mergers = book.acts.filter(kind=MERGE).group_by("record").agg(merger=pl.min("giver"))
-    rows = rows.join(mergers, "record", "left", maintain_order="left")
+    rows = rows.join(mergers.collect(), "record", "left", maintain_order="left")
     rows = rows.with_columns(asker=pl.coalesce("merger", "asker"))
     return parts_from(rows, part="kind", giver="asker", detail="told", closeness="closeness")
 
@@ -49,7 +49,7 @@ def what_happened(dataset: Dataset, book: Ledger, answers: pl.DataFrame) -> list
     12 votes, accepted by Ada."""
     acts = book.acts.filter(
         pl.col("kind") != REPLY, pl.col("record").is_in(answers["record"].implode())
-    )
+    ).collect()
     acts = acts.with_columns(name=dataset.persons["name"].gather(acts["giver"]))
     received: dict[int, list[str]] = {}
     for record, kind, names in (
@@ -126,8 +126,9 @@ def unbacked_answer(
     network: Network, book: Ledger, earned: pl.DataFrame, subject: Subject
 ) -> str | None:
     """A sentence on an approved answer that earns nothing, if no counted one is closer."""
+    if (answers := book.unbacked).is_empty():
+        return None
     closeness = subject.match(network).closeness
-    answers = book.answers.filter("is_approved", "is_work", backing=0)
     answers = answers.with_columns(closeness=closeness[answers["post"]]).filter(
         pl.col("closeness") >= earned["closeness"].to_numpy().max(initial=CLOSE)
     )
@@ -177,7 +178,7 @@ def _why_chosen(method: Method, person: int, venue: int) -> str | None:
         givers = int(found["merit"])
         useful = f", and {givers} different people found their early answers useful"
         return "they were among the community's first helpers" + useful * (givers > 1)
-    answers = evidence_of(method.network).answers
+    answers = own_ledger(method.network).answers
     by_then = answers.filter(pl.col("period") <= found["period"], venue=venue)
     year = by_then.select(pl.col("created").dt.year().max()).item()
     why = "established members and those whom they had helped kept finding their answers useful"

@@ -28,24 +28,24 @@ def with_relevance(
 ) -> pl.DataFrame:
     """The answers with their `relevance` and `closeness`, and whether each `is_close`."""
     credit = own_credit(network) if book is own_ledger(network) else thread_credit(network, book)
-    found, post = subject.match(network, credit), answers["post"].to_numpy()
-    match, closeness = found.weights[post], found.closeness[post]
+    found, post = subject.match(network, credit), answers["post"].to_numpy().astype(np.intp)
+    relevance = match = found.weights[post]
+    closeness = match if found.sharper is None else found.sharper[post]
     if found.related is None:
-        answers = answers.with_columns(
-            relevance=match, closeness=1.0 if found.sharper is None else closeness
-        )
-        return answers.with_columns(is_close=pl.col("closeness") >= CLOSE)
-    venue = answers["venue"].to_numpy()
-    likeness = _likeness(network, found.weights, credit, answers)
-    likeness *= np.isin(venue, venue[match > 0])  # a label says nothing about another venue
-    related = np.broadcast_to(found.related, found.weights.shape)[post]
-    relevance = match + related * likeness
-    if ((closeness > 0) & (closeness < 1)).any():
-        relevance *= _support(
-            answers["author"].to_numpy(), closeness * answers["heeded"].to_numpy()
-        )
-    return answers.with_columns(
-        relevance=relevance, closeness=closeness, is_close=closeness >= CLOSE
+        closeness = np.ones(len(post)) if found.sharper is None else closeness
+    else:
+        likeness = _likeness(network, found.weights, credit, answers)
+        if network.dataset.venues.height > 1:  # a label says nothing about another venue
+            venue = answers["venue"].to_numpy()
+            likeness *= np.isin(venue, venue[match > 0])
+        related = found.related if np.ndim(found.related) == 0 else np.take(found.related, post)
+        relevance = match + related * likeness
+        if (closeness[some := np.flatnonzero(closeness > 0)] < 1).any():
+            author, heeded = answers["author"].to_numpy(), answers["heeded"].to_numpy()
+            support = _support(author[some], closeness[some] * heeded[some], network.size)
+            relevance *= support.take(author)
+    return answers.with_columns(relevance=relevance, closeness=closeness).with_columns(
+        is_close=pl.col("closeness") >= CLOSE
     )
 
 
@@ -61,13 +61,12 @@ def vocabulary(network: Network, subject: Subject) -> dict[str, float]:
     return {index.stems["stem"][int(stem)]: float(lead[stem] / lead[best[0]]) for stem in best}
 
 
-def _support(author: Ints, closeness: Floats) -> Floats:
-    """A busy person has something near every subject, and should not lead them all."""
-    some = np.flatnonzero(closeness)
-    some = some[np.lexsort((-closeness[some], author[some]))]
-    best_two = some[np.arange(len(some)) - np.searchsorted(author[some], author[some]) < 2]
-    mean = sums(author[best_two], closeness[best_two], author.max(initial=0) + 1) / 2
-    return (_UNSUPPORTED + (1 - _UNSUPPORTED) * mean**3)[author]
+def _support(author: Ints, closeness: Floats, people: int) -> Floats:
+    """For each person. A busy one has something near every subject, and should not lead all."""
+    order = np.lexsort((-closeness, author))
+    best_two = order[np.arange(len(order)) - np.searchsorted(author[order], author[order]) < 2]
+    mean = sums(author[best_two], closeness[best_two], people) / 2
+    return _UNSUPPORTED + (1 - _UNSUPPORTED) * mean * mean * mean
 
 
 def _likeness(network: Network, weights: Floats, credit: Floats, answers: pl.DataFrame) -> Floats:
@@ -79,22 +78,23 @@ def _likeness(network: Network, weights: Floats, credit: Floats, answers: pl.Dat
         return np.zeros(answers.height)
     credit, overall = _background(network, index, inside, credit)
     thread, post = answers["thread"].to_numpy(), answers["post"].to_numpy()
-    lead = inside / inside.sum() - credit / credit.sum()
-    of_post = index.matrix @ (index.centroid(inside) - overall)
+    of_post = index.products(index.centroid(inside) - overall)
     # Leave each thread out of the centroids, or it would resemble the subject just by being in it.
-    of_post = of_post - lead[index.posts["thread"].to_numpy()] * index.posts["cosine"].to_numpy()
-    likeness = (index.members @ of_post)[thread] + of_post[post]
-    weight = inside[thread] * answers["backing"].to_numpy()
-    typical = np.sum(weight * likeness) / (weight.sum() or 1)
-    return np.clip(likeness / typical, 0, 1) if typical > _NO_LIKENESS else np.zeros(len(weight))
+    lead = inside.astype(np.float32) / float(inside.sum())
+    lead -= credit.astype(np.float32) / float(credit.sum())
+    of_post -= lead.take(index.posts["thread"].to_numpy()) * index.posts["cosine"].to_numpy()
+    likeness = (index.members @ of_post).take(thread) + of_post.take(post)
+    some = np.flatnonzero((inside > 0).take(thread))
+    weight = inside[thread[some]] * answers["backing"].to_numpy()[some]
+    typical = np.sum(weight * likeness[some]) / (weight.sum() or 1)
+    return np.clip(likeness / typical, 0, 1) if typical > _NO_LIKENESS else np.zeros(len(post))
 
 
 def _in_threads(index: ThreadIndex, weights: Floats, credit: Floats) -> Floats:
     """Each thread's largest weight, times its credit."""
     matching = np.flatnonzero(weights > 0)
-    return (
-        maxima(index.posts["thread"].to_numpy()[matching], weights[matching], len(credit)) * credit
-    )
+    thread = index.posts["thread"].to_numpy()[matching]
+    return maxima(thread, weights[matching] * credit[thread], len(credit))
 
 
 def _background(

@@ -4,6 +4,7 @@ Nobody becomes a seed by being busy. What counts is recognition, which is any ac
 acceptance, thanks, a reaction or a rating. Each venue has its own seeds, who are seeds only there.
 """
 
+from dataclasses import dataclass
 from math import isqrt
 
 import numpy as np
@@ -11,6 +12,7 @@ import polars as pl
 from scipy import sparse
 
 from trustprop.base.arrays import NOBODY, Flags, Floats, sums
+from trustprop.base.fitted import Fitted
 from trustprop.model.acts import REPLY
 from trustprop.ranking.graph import largest_circle
 from trustprop.ranking.ordering import best_first
@@ -26,6 +28,17 @@ _MERIT = 5  # how many of those must be seeds, or have been helped by one
 # With fewer active seeds than this, little trust enters, so heirs with less merit fill the gap.
 _LEAST_AT_WORK = 5
 _AT_WORK = 3  # answers in a period
+
+
+@dataclass(frozen=True)
+class Seeds(Fitted):
+    """rows: those of `seeds_by_venue`. are_dated: whether every venue had dates to choose by."""
+
+    NAME = "seeds"
+    VERSION = 1
+
+    rows: pl.DataFrame
+    are_dated: bool
 
 
 def seeds_by_venue(evidence: Evidence, count: int | None = None) -> pl.DataFrame:

@@ -1,9 +1,12 @@
-"""What all requests of the default ranking share, computed once for each network."""
+"""What all requests of the default ranking share, fitted once and kept in the store."""
+
+from collections.abc import Callable, Hashable
 
 import numpy as np
 import polars as pl
 
 from trustprop.base.arrays import Floats, sums
+from trustprop.base.fitted import Value
 from trustprop.base.progress import step
 from trustprop.index.echoes import Echoes, find_echoes
 from trustprop.index.indexing import index_threads, updated_index
@@ -13,7 +16,7 @@ from trustprop.ranking.network import Network, Stage, has_answers
 from trustprop.ranking.ordering import equal_seeds
 from trustprop.trust.evidence import Evidence
 from trustprop.trust.ledger import Ledger, ledger
-from trustprop.trust.seeds import seeds_by_venue
+from trustprop.trust.seeds import Seeds, seeds_by_venue
 
 
 def evidence_of(network: Network) -> Evidence:
@@ -23,6 +26,8 @@ def evidence_of(network: Network) -> Evidence:
 
 
 def established_in(network: Network, count: int | None = None) -> pl.DataFrame:
+    if count is None:
+        return SEEDS.of(network).rows
     return network.remembered(
         ("established", count), lambda: seeds_by_venue(evidence_of(network), count)
     )
@@ -35,12 +40,12 @@ def own_seeds(network: Network, count: int | None = None) -> Floats:
 
 def own_ledger(network: Network) -> Ledger:
     """The ledger that starts from the default seeds."""
+    return LEDGER.of(network)
 
-    def follow() -> Ledger:
-        with step("Following trust through the answers"):
-            return ledger(evidence_of(network), own_seeds(network), chosen=established_in(network))
 
-    return network.remembered("ledger", follow)
+def kept_for(network: Network, book: Ledger, key: Hashable, work_out: Callable[[], Value]) -> Value:
+    """Something that follows from a ledger. It is remembered only for the default one."""
+    return network.remembered(key, work_out) if book is own_ledger(network) else work_out()
 
 
 def thread_index(network: Network) -> ThreadIndex:
@@ -48,7 +53,7 @@ def thread_index(network: Network) -> ThreadIndex:
 
 
 def path_index(network: Network) -> PathIndex:
-    return network.remembered("paths", lambda: PathIndex.of(network.dataset))
+    return PATHS.of(network)
 
 
 def post_credit(network: Network) -> Floats:
@@ -66,6 +71,19 @@ def thread_credit(network: Network, book: Ledger) -> Floats:
     return np.minimum(sums(book.answers["thread"], book.answers["backing"], threads), 1)
 
 
+def _choose_seeds(network: Network) -> Seeds:
+    evidence = evidence_of(network)
+    return Seeds(seeds_by_venue(evidence), evidence.is_dated)
+
+
+def _follow_trust(network: Network) -> Ledger:
+    with step("Following trust through the answers"):
+        return ledger(evidence_of(network), own_seeds(network), chosen=established_in(network))
+
+
+SEEDS = Stage(Seeds, _choose_seeds, needs=has_answers)
+LEDGER = Stage(Ledger, _follow_trust, needs=has_answers)
+PATHS = Stage(PathIndex, lambda network: PathIndex.of(network.dataset), needs=has_answers)
 ECHOES = Stage(Echoes, lambda net: find_echoes(net.dataset.posts, net.corpus()), needs=has_answers)
 INDEX = Stage(
     ThreadIndex,

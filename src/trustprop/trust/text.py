@@ -10,7 +10,7 @@ import polars as pl
 from trustprop.base.arrays import Floats
 from trustprop.base.errors import InputError, quoted
 from trustprop.base.notes import listed, note, warn
-from trustprop.index.search import idf_of, postings, search
+from trustprop.index.search import Hits, idf_of, postings, search
 from trustprop.index.terms import Term, parse
 from trustprop.ranking.network import Network
 from trustprop.ranking.subject import Match, Subject
@@ -24,7 +24,7 @@ _SUBJECTS_KEPT = 8
 
 class Text(Subject):
     def checked(self, network: Network) -> Self:
-        if network.dataset.answers.is_empty():
+        if not network.dataset.answer_count:
             raise InputError("`about=` needs posts with answers, and this data has none.")
         text = str(self.name).encode(errors="replace").decode().strip()
         if not text:
@@ -45,20 +45,31 @@ class Text(Subject):
     def match(self, network: Network, credit: Floats | None = None) -> Match:
         """The weights are gentle, since whoever mentions a subject may know it. The closeness is
         sharp, since it decides what is cited."""
-        credit = own_credit(network) if credit is None else credit
-        coverage, strength = search(network.dataset, [*self._found(network).values()], credit)
-        weights = coverage**2 * (_MENTIONED + (1 - _MENTIONED) * strength.clip(max=1))
-        closeness = coverage**2 * (strength / _SUREST).clip(max=1)
+        posts, coverage, strength = self._hits(network, credit)
+        weights, closeness = np.zeros((2, network.dataset.posts.height))
+        weights[posts] = coverage**2 * (_MENTIONED + (1 - _MENTIONED) * strength.clip(max=1))
+        closeness[posts] = coverage**2 * (strength / _SUREST).clip(max=1)
         return Match(weights, related=_UNMATCHED, sharper=closeness)
 
     def answers(self, network: Network) -> pl.DataFrame:
         """Those that have all the typed words, in their own text or in the opening post."""
-        coverage, _ = search(network.dataset, [*self._found(network).values()], own_credit(network))
-        return network.dataset.posts.drop("topics").filter(coverage == 1, "is_answer")
+        posts, coverage, _ = self._hits(network)
+        return network.dataset.posts.drop("topics")[posts[coverage == 1]].filter("is_answer")
 
     def terms(self, network: Network) -> dict[Term, float]:
         found = self._found(network).items()
         return {term: idf_of(network.dataset, rows, own_credit(network)) for term, rows in found}
+
+    def _hits(self, network: Network, credit: Floats | None = None) -> Hits:
+        """The latest subjects' hits under the default credit are kept."""
+
+        def hits(subject: Text, credit: Floats) -> Hits:
+            return search(network.dataset, [*subject._found(network).values()], credit)
+
+        if credit is not None and credit is not own_credit(network):
+            return hits(self, credit)
+        latest = lru_cache(_SUBJECTS_KEPT)(lambda subject: hits(subject, own_credit(network)))
+        return network.remembered("typed subjects' hits", lambda: latest)(self)
 
     def _found(self, network: Network) -> dict[Term, pl.DataFrame]:
         """The postings of each term that has any. A phrase that has none gives way to its words."""

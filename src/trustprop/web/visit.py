@@ -78,7 +78,7 @@ class Visit:
 
 def _menu(community: Community) -> dict[str, str]:
     """The pages that apply to this data, from address to label."""
-    has_answers, has_code = community.dataset.answers.height, repositories(community)
+    has_answers, has_code = community.dataset.answer_count, repositories(community)
     entries = (
         ("alerts", "Needs attention", True),
         ("questions", "What waits", has_threads(community)),

@@ -12,8 +12,9 @@ import trustprop
 from trustprop.base.arrays import NOBODY
 from trustprop.base.words import to_words
 from trustprop.trust.routing import signals as module
+from trustprop.trust.routing.answerers import counted_answers
 from trustprop.trust.routing.questions import Questions
-from trustprop.trust.routing.signals import SIGNALS, Signals, counted_answers
+from trustprop.trust.routing.signals import SIGNALS, signals_of
 from trustprop.trust.standing import own_ledger, thread_index
 
 TAGS = [["bread"], ["cycling", "gardening"], []]
@@ -93,7 +94,7 @@ def slow_signals(network, questions, row):
 
 @pytest.mark.parametrize("row", range(3))
 def test_every_signal_equals_a_loop_over_the_answers(network, questions, row):
-    signals = Signals(network, own_ledger(network))
+    [signals] = signals_of(network, own_ledger(network))
     [(_, found, _)] = signals(questions)
     expected = list(slow_signals(network, questions, row))
     for name, values in zip(SIGNALS, [*signals.habits, *found[:, row]], strict=True):
@@ -101,7 +102,7 @@ def test_every_signal_equals_a_loop_over_the_answers(network, questions, row):
 
 
 def test_the_size_of_a_batch_changes_nothing(network, questions, monkeypatch):
-    signals = Signals(network, own_ledger(network))
+    [signals] = signals_of(network, own_ledger(network))
     [(_, whole, _)] = signals(questions)
     monkeypatch.setattr(module, "_CELLS_AT_ONCE", 1)
     apart = [found for _, found, _ in signals(questions)]
@@ -118,7 +119,7 @@ def test_replies_that_weigh_next_to_nothing_move_no_signal(network, questions):
         author=pl.when(is_theirs).then(newcomer).otherwise("author"),
         backing=pl.when(is_theirs).then(0.001).otherwise("backing"),
     )
-    signals = Signals(network, replace(book, answers=answers))
+    [signals] = signals_of(network, replace(book, answers=answers))
     [(_, found, _)] = signals(questions)
     assert signals.people[-1] == newcomer
     assert signals.activity[-1] <= 0.02

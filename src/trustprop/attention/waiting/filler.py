@@ -11,8 +11,9 @@ _LONGEST = 40  # different words; a longer reply has something to add
 _PASTED, _PASTED_WORDS = 3, 5  # threads, and words. "Looks good" is said often, and is no paste
 
 # A reply that has one of these words, and otherwise only neutral and stop words, is hollow.
+# Signs are passed over, so "1" stands for "+1".
 _COURTESY_TEXT = """
-    +1 1 plus same too ditto bump bumping ping up following subscribed subscribing watching cc
+    1 plus same too ditto bump bumping ping up following subscribed subscribing watching cc
     thanks thank thx great nice interesting interested awesome cool curious wondering love hope
     hopefully lol haha
 """
@@ -80,11 +81,12 @@ def _suspects(network: Network) -> pl.DataFrame:
 
 def _is_hollow(text: pl.Expr) -> pl.Expr:
     """An empty text is not hollow: it was a picture, a log or a bare verdict."""
-    words = text.str.replace_all(r"@[\w-]+", " ").str.extract_all(r"\+1\b|\w+").list
-    others = words.set_difference([*STOP_WORDS, *_COURTESY, *_NEUTRAL]).list.len()
-    is_polite = words.set_intersection(_COURTESY).list.len() > 0
+    plain = text.str.replace_all(r"@[\w-]+", " ")
+    idle = [word for word in (*STOP_WORDS, *_COURTESY, *_NEUTRAL) if word.isalnum()]
+    is_idle = plain.str.contains(rf"^\W*(?:(?:{'|'.join(idle)})(?:\W+|$))*$")
+    is_polite = plain.str.contains(rf"(?:^|\W)(?:{'|'.join(_COURTESY)})(?:\W|$)")
     is_verdict = text.str.contains(r"\bnot?\b")  # as in "Thanks, but this is not a bug"
-    return (text != "") & (others == 0) & ~is_verdict & (is_polite | ~text.str.contains(r"\w"))
+    return (text != "") & is_idle & ~is_verdict & (is_polite | ~text.str.contains(r"\w"))
 
 
 def _pasted(network: Network, replies: pl.DataFrame) -> pl.Series:

@@ -48,8 +48,8 @@ def thread_meant(dataset: Dataset, text: str) -> pl.DataFrame:
 def askers_of(community: Community, asked: pl.DataFrame) -> Ints:
     """Each asker's number, found by id or name, or by site id if it is a dump's OwnerUserId."""
     people = community.dataset.people
-    sites = community.records.posts.select(pl.col("origin").unique()).collect().to_series()
-    if not (asked["is_local"].any() and (sites != "").any()):
+    origins = community.records.posts.select(pl.col("origin").unique())
+    if not (asked["is_local"].any() and ((sites := origins.collect().to_series()) != "").any()):
         return people.numbers(community.ids(asked["author"]))
     users = identities(community.records).table
     local = asked["site"].fill_null(sites[0] if len(sites) == 1 else "") + ":" + asked["author"]

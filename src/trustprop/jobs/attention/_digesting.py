@@ -39,7 +39,7 @@ class Digester:
         waiting, routed = turns.waiting(), None
         with quiet():
             items = live_items(network, waiting, None)
-            if items.height and dataset.answers.height:
+            if items.height and dataset.answer_count:
                 routed = route_waiting(Routing(community, {}), waiting, None, None, None, top=1)
         return Digest(
             community.name,

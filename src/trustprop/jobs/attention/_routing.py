@@ -22,6 +22,7 @@ from trustprop.trust.code.reasons import Reasons
 from trustprop.trust.code.router import CODE_ROUTER, FIX, REVIEW, asked_in, has_changes
 from trustprop.trust.code.suggestions import Suggested, suggested
 from trustprop.trust.code.work import work_in
+from trustprop.trust.routing.answerers import answerers_in
 from trustprop.trust.routing.questions import Questions
 from trustprop.trust.routing.reasons import Closest
 from trustprop.trust.routing.router import Routed, routed
@@ -125,7 +126,7 @@ class Routing(AnswersRequest):
         def weights(row: int) -> dict[str, float]:
             questions, number = vectors[row]
             words = questions.words[number : number + 1]
-            return dict(zip(stems.gather(words.indices), words.data, strict=True))
+            return dict(zip(stems.gather(words.indices).to_list(), words.data, strict=True))
 
         return rows.select(
             "question",
@@ -138,7 +139,8 @@ class Routing(AnswersRequest):
     def _candidates(self, batch: Batch, choose: Choice, offers_others: bool) -> pl.DataFrame:
         reasons: Any  # each kind takes what its own router finds
         if batch.purpose == ANSWER:
-            reasons = Closest(self.network, self.method.ledger(self._query))
+            book = self.method.ledger(self._query)
+            reasons = Closest(self.network, answerers_in(self.network, book))
         else:
             reasons = Reasons(self.network, batch.purpose, offers_others)
             if batch.questions.paths.list.len().sum():

@@ -8,7 +8,7 @@ from trustprop.model.acts import MERGE
 from trustprop.model.dataset import Dataset
 from trustprop.ranking.network import Network
 from trustprop.trust.ledger import Ledger
-from trustprop.trust.standing import own_ledger, path_index
+from trustprop.trust.standing import kept_for, own_ledger, path_index
 
 WROTE, REVIEWED, FIXED, REPLIED = "wrote", "reviewed", "fixed", "replied"
 
@@ -24,9 +24,7 @@ def work_in(network: Network, book: Ledger) -> pl.DataFrame:
     The other columns are `author`, `venue`, `record`, `created`, `weight`, `is_claimed`, and the
     author's `witnessed` answers.
     """
-    if book is own_ledger(network):
-        return network.remembered("work", lambda: _backed(network, book))
-    return _backed(network, book)
+    return kept_for(network, book, "work", lambda: _backed(network, book))
 
 
 def _backed(network: Network, book: Ledger) -> pl.DataFrame:

@@ -1,16 +1,17 @@
 """Why someone suits a question, in a sentence. A post is cited only if it is about the question."""
 
+from functools import cached_property
+
 import numpy as np
 import polars as pl
+from scipy import sparse
 
-from trustprop.base.arrays import Flags, Floats, Ints
-from trustprop.model.records import MERGING, REVIEW
+from trustprop.base.arrays import Flags, Floats, Ints, runs, starts_of
 from trustprop.ranking.network import Network
-from trustprop.ranking.pace import paces
-from trustprop.trust.ledger import Ledger
+from trustprop.ranking.pace import PACES
+from trustprop.trust.routing.answerers import Answerers
 from trustprop.trust.routing.questions import Questions, tag_rows
 from trustprop.trust.routing.router import Routed
-from trustprop.trust.routing.signals import counted_work
 from trustprop.trust.standing import thread_index
 
 _LEAST_COSINE = 0.2  # of the question with a similar thread, and with that thread's opening post
@@ -29,26 +30,14 @@ _GONE = "Was active here once, and nothing of theirs is close to the question."
 class Closest:
     """Collects each listed person's closest answer to each question, and then writes reasons."""
 
-    def __init__(self, network: Network, book: Ledger) -> None:
-        self._dataset = dataset = network.dataset
-        self._index = thread_index(network)
-        posts = dataset.posts.select("thread", "is_answer").with_row_index("opening")
-        openings = posts.filter(is_answer=False).drop("is_answer")
-        work = counted_work(book).join(openings, "thread", "left")
-        self._work = work = work.sort("author", "created", "record")
-        self._thread, self._author, self._is_work = (
-            work[name].to_numpy() for name in ("thread", "author", "is_work")
+    def __init__(self, network: Network, answerers: Answerers) -> None:
+        self._dataset, self._index = network.dataset, thread_index(network)
+        self._work = work = answerers.work
+        self._thread, self._author, self._opening, self._is_work = (
+            work[name].to_numpy() for name in ("thread", "author", "opening", "is_work")
         )
-        self._opening = work["opening"].cast(pl.Int64).fill_null(-1).to_numpy()
-        self._tags = tag_rows(dataset, dataset.posts["topics"].gather(work["post"]))
-        is_review = (
-            dataset.recorded("kind", work["record"]).is_in([REVIEW, MERGING]).fill_null(False)
-        )
-        self._verb = np.select(
-            [work["is_contribution"].to_numpy(), is_review.to_numpy()],
-            [_CONTRIBUTED, _REVIEWED],
-            _ANSWERED,
-        )
+        kinds = [work[name].to_numpy() for name in ("is_contribution", "is_review")]
+        self._verb = np.select(kinds, [_CONTRIBUTED, _REVIEWED], _ANSWERED)
         self._gone = network.remembered("gone", lambda: _gone(network))
         self._cited: list[int | None] = []  # rows of the work
         self._reasons: list[str | None] = []  # each with {} for the cited thread's title
@@ -56,24 +45,25 @@ class Closest:
 
     def add(self, found: Routed, question: Questions, people: Ints) -> None:
         """`question` is a batch of one."""
-        closeness = self._closeness(found, question, people)
-        is_other = self._thread != question.thread[0]
-        is_tagged = ((self._tags @ question.tags.toarray()[0]) > 0) & is_other
+        first, last = (np.searchsorted(self._author, people, side) for side in ("left", "right"))
+        rows, edges = runs(first, last - first), starts_of(last - first)
+        is_other = self._thread[rows] != question.thread[0]
+        fits = self._closeness(found, question, rows) * (self._is_work[rows] & is_other)
+        is_tagged = self._is_tagged(question, rows) & is_other
         self.unfamiliar += not found.is_familiar
         named, channels = set(question.named.indices), self._dataset.venues["topics_are_channels"]
         is_chat = channels[int(question.venue[0])] if question.venue[0] >= 0 else channels.all()
         alike = "in its channel" if is_chat else "with its tags"
-        starts, ends = (np.searchsorted(self._author, people, side) for side in ("left", "right"))
-        for person, theirs in zip(people, map(slice, starts, ends), strict=True):
+        for person, theirs in zip(people, map(slice, edges, edges[1:]), strict=True):
             if not found.scores[person]:
                 self._cited.append(None)
                 self._reasons.append(None)
                 continue
-            fit = closeness[theirs] * (self._is_work & is_other)[theirs]
+            fit, own = fits[theirs], rows[theirs]
             # Among equals, the latest.
-            self._cited.append(int(theirs.stop - 1 - fit[::-1].argmax()) if fit.any() else None)
+            self._cited.append(int(own[-1 - fit[::-1].argmax()]) if fit.any() else None)
             sentences = [_NAMED] * (person in named)
-            sentences += _record(fit > 0, is_tagged[theirs], self._verb[theirs], alike)
+            sentences += _record(fit > 0, is_tagged[theirs], self._verb[own], alike)
             otherwise = _GONE if person in self._gone else _ACTIVE
             otherwise = otherwise if found.is_familiar else _UNFAMILIAR
             self._reasons.append(" ".join(sentences) or otherwise)
@@ -90,19 +80,30 @@ class Closest:
         rows = cited.select("record", reason=pl.Series(reasons, dtype=pl.String))
         return rows.with_columns(is_close=~pl.col("reason").is_in([_ACTIVE, _GONE, _UNFAMILIAR]))
 
-    def _closeness(self, found: Routed, question: Questions, people: Ints) -> Floats:
-        """For these people's work in similar threads, the lesser of the two cosines; or else 0."""
+    def _is_tagged(self, question: Questions, work: Ints) -> Flags:
+        """For these rows of the work, whether they share a tag with the question."""
+        is_tagged = np.zeros(len(self._thread), bool)
+        for tag in question.tags.indices:
+            is_tagged[self._tagged.indices[slice(*self._tagged.indptr[tag : tag + 2])]] = True
+        return is_tagged[work]
+
+    @cached_property
+    def _tagged(self) -> sparse.csc_array:
+        """Work × tags."""
+        topics = self._dataset.posts["topics"].gather(self._work["post"])
+        return tag_rows(self._dataset, topics).tocsc()
+
+    def _closeness(self, found: Routed, question: Questions, work: Ints) -> Floats:
+        """For these rows of the work: in similar threads, the lesser of the two cosines; else 0."""
         stems, weights = question.words.indices, question.words.data * question.known
-        closeness, cosines = (
-            np.zeros(len(self._thread)),
-            found.cosines[self._thread] * question.known,
-        )
-        rows = np.flatnonzero((cosines >= _LEAST_COSINE) & (self._opening >= 0))
-        if len(rows := rows[np.isin(self._author[rows], people)]):
-            openings = self._index.matrix[self._opening[rows]][:, stems]
-            lesser, parts = np.minimum(cosines[rows], openings @ weights), weights**2
-            has_enough = openings.sign() @ parts >= min(_LEAST_PART, _HEAVIEST_STEMS * parts.max())
-            has_enough &= openings[:, [weights.argmax()]].toarray()[:, 0] > 0
+        closeness, opening = np.zeros(len(work)), self._opening[work]
+        cosines = found.cosines[self._index.places[self._thread[work]]] * question.known
+        if len(rows := np.flatnonzero((cosines >= _LEAST_COSINE) & (opening >= 0))):
+            openings = self._index.matrix[opening[rows]][:, stems].toarray()
+            lesser, parts = np.minimum(cosines[rows], (openings * weights).sum(axis=1)), weights**2
+            shared = ((openings > 0) * parts).sum(axis=1)
+            has_enough = shared >= min(_LEAST_PART, _HEAVIEST_STEMS * parts.max())
+            has_enough &= openings[:, weights.argmax()] > 0
             closeness[rows] = lesser * (has_enough & (lesser >= _LEAST_COSINE))
         return closeness
 
@@ -113,8 +114,7 @@ def _record(is_similar: Flags, is_tagged: Flags, verb: Ints, alike: str) -> list
     verb = verb[is_similar if is_similar.any() else is_tagged]
     if not (count := len(verb)):
         return []
-    first, *others = np.unique(verb)
-    did = "Worked on" if others else _VERBS[first]
+    did = _VERBS[verb[0]] if (verb == verb[0]).all() else "Worked on"
     is_answer = verb == _ANSWERED
     thread = "question" if is_answer.all() else "thread" if is_answer.any() else "pull request"
     if not is_similar.any():
@@ -126,5 +126,5 @@ def _record(is_similar: Flags, is_tagged: Flags, verb: Ints, alike: str) -> list
 
 def _gone(network: Network) -> set[int]:
     """Those who have posted, and are no longer around in any venue."""
-    known = pl.concat(paces(network, venue) for venue in range(network.dataset.venues.height))
-    return set(known["author"]) - set(known.filter("are_around")["author"])
+    known = PACES.of(network).rows
+    return set(known.filter(~pl.any("are_around").over("author"))["author"].to_list())

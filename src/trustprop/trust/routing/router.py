@@ -1,6 +1,6 @@
 """Scores for new questions, with the signals' weights tuned on the community's own past."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,17 +14,11 @@ from trustprop.intake.cleaning.steps import clean
 from trustprop.intake.past import since
 from trustprop.ranking.method import Query
 from trustprop.ranking.network import Network, Stage, has_answers
-from trustprop.trust.ledger import Ledger
 from trustprop.trust.method import Vouched
+from trustprop.trust.routing.answerers import counted_answers
 from trustprop.trust.routing.chances import Lesson, capped, chances, offsets_of, tuned
 from trustprop.trust.routing.questions import Questions, tag_rows
-from trustprop.trust.routing.signals import (
-    SIGNALS,
-    Signals,
-    counted_answers,
-    resemblances,
-    routable,
-)
+from trustprop.trust.routing.signals import SIGNALS, Signals, resemblances, signals_of
 from trustprop.trust.standing import own_ledger, thread_index
 
 WEIGHTS = {
@@ -67,7 +61,7 @@ class RouterFit(Fitted):
 @dataclass(frozen=True)
 class Routed:
     """scores: everyone's part of the question's score. The asker and a lone seed get 0.
-    cosines: of the question with each thread.
+    cosines: of the question with each of the index's `answered` threads.
     is_familiar: whether any answered thread resembles it, in its words or its tags.
     """
 
@@ -78,14 +72,14 @@ class Routed:
 
 def routed(method: Vouched, query: Query, fit: RouterFit, questions: Questions) -> Iterator[Routed]:
     """Each question is routed within its venue, or within each that it may belong to."""
-    network, books = method.network, routable(method.ledger(query))
-    if not books:
+    network = method.network
+    if not (by_venue := signals_of(network, method.ledger(query), method.half_life)):
         yield from [Routed(np.zeros(network.size), np.zeros(0), False)] * len(questions)
         return
-    parts = _venue_parts(network, books, questions)
+    parts = _venue_parts(network, by_venue, questions)
     venues = [
-        _routed_within(method, query, fit, book, questions[np.flatnonzero(part)])
-        for book, part in zip(books.values(), parts.T, strict=True)
+        _routed_within(network, query, fit, signals, questions[np.flatnonzero(part)])
+        for signals, part in zip(by_venue, parts.T, strict=True)
     ]
     for part in parts:
         found = {venue: next(venues[venue]) for venue in np.flatnonzero(part)}
@@ -95,10 +89,9 @@ def routed(method: Vouched, query: Query, fit: RouterFit, questions: Questions) 
 
 
 def _routed_within(
-    method: Vouched, query: Query, fit: RouterFit, book: Ledger, questions: Questions
+    network: Network, query: Query, fit: RouterFit, signals: Signals, questions: Questions
 ) -> Iterator[Routed]:
-    network, threads = method.network, counted_answers(book)["thread"].to_numpy()
-    signals = Signals(network, book, method.half_life)
+    threads = thread_index(network).places[signals.answers["thread"]]
     weights = np.array([fit.weights[name] for name in SIGNALS])
     is_viewer = query.seeds is not None and query.seeds[signals.people] == 1
     for some, matches, cosines in signals(questions):
@@ -151,14 +144,14 @@ def _lessons(network: Network) -> Iterator[Lesson]:
         if not (counted["created"] < asked["created"][0]).any():
             continue
         past = network.before(asked["created"][0])
-        if past.dataset.answers.is_empty():
+        if not past.dataset.answer_count:
             continue
         number = past.numbers_of(network)
         batch = Questions.posted(past, dataset, asked.with_columns(asker=number[asked["asker"]]))
         hits = counted.with_columns(author=number[counted["author"]])
-        for venue, book in routable(own_ledger(past)).items():
-            if len(rows := np.flatnonzero(batch.venue == venue)):
-                yield _lesson(Signals(past, book), batch[rows], asked["thread"].gather(rows), hits)
+        for signals in signals_of(past, own_ledger(past)):
+            if len(rows := np.flatnonzero(batch.venue == signals.venue)):
+                yield _lesson(signals, batch[rows], asked["thread"].gather(rows), hits)
                 replayed += len(rows)
         if replayed >= _ENOUGH_QUESTIONS:
             return
@@ -187,22 +180,24 @@ ROUTER: Stage[RouterFit] = Stage(
 )
 
 
-def _venue_parts(network: Network, books: Mapping[int, Ledger], questions: Questions) -> Floats:
-    """Questions × the venues of `books`, with rows that sum to 1.
+def _venue_parts(network: Network, venues: list[Signals], questions: Questions) -> Floats:
+    """Questions × these venues, with rows that sum to 1.
 
     A question belongs to the venue where it was asked. Failing that, it is shared among the venues
     that use its tags, by how far their answered threads resemble it, or else by their thread count.
     """
-    parts = 1.0 * ((questions.venue[:, None] == np.array(list(books))) | (len(books) == 1))
+    numbers = np.array([signals.venue for signals in venues])
+    parts = 1.0 * ((questions.venue[:, None] == numbers) | (len(venues) == 1))
     if parts.any(axis=1).all():
         return parts
     dataset, unknown = network.dataset, np.flatnonzero(~parts.any(axis=1))
-    answers = [counted_answers(book).unique("thread").sort("thread") for book in books.values()]
-    asked, threads = questions[unknown], [own["thread"].to_numpy() for own in answers]
+    answers = [signals.answers.unique("thread").sort("thread") for signals in venues]
+    index, asked = thread_index(network), questions[unknown]
+    threads = [index.places[own["thread"]] for own in answers]
     alike = np.vstack(
         [
             np.column_stack([np.sum(cosines[own] ** _SHARPNESS, axis=0) for own in threads])
-            for _, cosines in resemblances(thread_index(network), asked)
+            for cosines in resemblances(index, asked)
         ]
     )
     tags = [tag_rows(dataset, dataset.posts["topics"].gather(own["post"])) for own in answers]

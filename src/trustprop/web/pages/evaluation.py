@@ -67,7 +67,7 @@ _LEAST_FOR_POINT = 30  # ratings
 
 
 def tasks_for(community: Community) -> list[str]:
-    has_answers, is_dated = community.dataset.answers.height, community.is_dated
+    has_answers, is_dated = community.dataset.answer_count, community.is_dated
     has_topics = has_answers and community.network.labels.topics.height
     applies = {
         "reviewers": is_dated and repositories(community),

@@ -32,7 +32,7 @@ def ranked(community: Community, view: View) -> pl.DataFrame:
 
 
 def most_trusted(community: Community, view: View) -> Section:
-    added = partial(_with_best, community, view) if community.dataset.answers.height else None
+    added = partial(_with_best, community, view) if community.dataset.answer_count else None
     if view.method:
         note = METHODS[view.method][1]
     elif added:

@@ -45,7 +45,7 @@ def person_page(community: Community, view: View, person: str, has_all_topics: b
     facts = trustprop.run(trustprop.vet, community, person).value
     sections += _record(community, view, facts)
     sections += _folders(community, view, person)
-    if has_answers := community.dataset.answers.height:
+    if has_answers := community.dataset.answer_count:
         sections += _topics(community, view, person, has_all_topics)
     if parts.height:
         sections.append(_parts(community, parts, view, on))

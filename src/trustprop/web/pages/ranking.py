@@ -47,7 +47,7 @@ def ranking_page(community: Community, view: View) -> Page:
     sections.insert(len(sections) if is_usual else 0, advanced)
     switch = {}
     if community.is_dated and not view.method:
-        overall = "Knows most" if community.dataset.answers.height else "Most trusted"
+        overall = "Knows most" if community.dataset.answer_count else "Most trusted"
         other = replace(view, active=not view.active).ranking_address()
         switch = {overall: other if view.active else "", "Active now": "" if view.active else other}
     lead = alone or " ".join(caveats) or _lead(community, view, rows)
@@ -88,7 +88,7 @@ def _graph(community: Community, view: View, rows: pl.DataFrame) -> list[Section
         note = "An arrow runs from someone who asked to someone who answered them"
         note += ", on this subject." if view.subject else "."
         sentence = "{taker} answered {weight:g} of {giver}'s questions"
-    elif community.dataset.answers.is_empty():
+    elif not community.dataset.answer_count:
         note = "An arrow runs from a rater to the person rated. A dashed one is negative."
         sentence = "{giver} rated {taker} at {weight:g}"
     else:

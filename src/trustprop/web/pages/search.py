@@ -21,7 +21,7 @@ _NUMBERED = r"(?i)(?:.*\b(?:pr|request|issue|change|thread|review|answer|fix) #?
 
 def to_route(community: Community, text: str) -> dict[str, str] | None:
     """The fields of the page that routes, if this is a thread, a change's files or a question."""
-    if community.dataset.answers.is_empty() or not text:
+    if not community.dataset.answer_count or not text:
         return None
     words = text.replace(",", " ").split()
     is_long = len(words) >= _QUESTION_WORDS or len(text) > _QUESTION_CHARACTERS
@@ -57,7 +57,7 @@ def destination(community: Community, text: str) -> str:
     is_exact = (found["id"] == text) | (found["name"].str.to_lowercase() == text.lower())
     people = found.filter(is_exact & (found["kind"] == "person"))["id"]
     meant = [*_other_meanings(community, text), *(address("person", id=each) for each in people)]
-    has_subjects = bool(community.dataset.answers.height)
+    has_subjects = bool(community.dataset.answer_count)
     # A name that is also part of others may be meant as a subject.
     if len(meant) == 1 and (people.is_empty() or found.height == 1 or not has_subjects):
         return meant[0]
@@ -85,7 +85,7 @@ def _is_path(community: Community, text: str) -> bool:
 def _thread(community: Community, text: str) -> str | None:
     """The title of the thread with this number."""
     with suppress(trustprop.InputError):
-        if text.isdecimal() and community.dataset.answers.height:
+        if text.isdecimal() and community.dataset.answer_count:
             return thread_facts(community, text)["title"] or "It has no title."
     return None
 
@@ -102,10 +102,10 @@ def search_page(community: Community, view: View, text: str) -> Page:
         sections.append(Section("Topics", table=Table("topics", topics, size=10)))
     if (people := found.filter(~is_topic).select(person="id", name="name", detail="detail")).height:
         sections.append(Section("People", table=Table("people", people, ("name", "detail"), 10)))
-    if text and community.dataset.answers.height:
+    if text and community.dataset.answer_count:
         sections += _experts(community, View(about=text), f"Who knows about “{text}”")
     lead = "" if sections else "No topic or person has that in their name."
-    if not sections and text.isdecimal() and community.dataset.answers.height:
+    if not sections and text.isdecimal() and community.dataset.answer_count:
         lead = "No thread, topic or person has that number."
     return Page(f"Search: {text}", lead, sections, has_box=not sections)
 
