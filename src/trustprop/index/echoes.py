@@ -56,21 +56,25 @@ def _originals(posts: pl.DataFrame, corpus: Corpus) -> Ints:
         is_likely = np.mean(hashes[earlier] == hashes[later], axis=1) >= ALIKE / 2
         earlier, later = post[earlier[is_likely]], post[later[is_likely]]
         for some in _batches(len(later)):
-            one, other = _word_sets(corpus, earlier[some]), _word_sets(corpus, later[some])
-            is_copy = (one * other).sum(axis=1) >= ALIKE * np.diff((one + other).indptr) - 1e-9
+            one, other = corpus.tokens(earlier[some]), corpus.tokens(later[some])
+            is_copy = _different_words(one * other) >= ALIKE * _different_words(one + other) - 1e-9
             original[later[some][is_copy]] = earlier[some][is_copy]
     return original
 
 
 def _min_hashes(corpus: Corpus, posts: Ints) -> Ints:
     """Posts × hash functions. A word's hashes depend on its spelling alone."""
-    spelt = np.fromiter((crc32(word.encode()) for word in corpus.vocabulary), np.uint64)
+    spelt = np.fromiter((crc32(word.encode()) for word in corpus.vocabulary.to_list()), np.uint64)
     factors = np.random.default_rng(0).integers(2**64, size=_BANDS * _ROWS, dtype=np.uint64)
     of_word = np.column_stack([(spelt * factor >> 48).astype(np.uint16) for factor in factors])
     hashes = np.zeros((len(posts), len(factors)), np.uint16)
+    lengths = corpus.lengths[posts]
     for some in _batches(len(posts)):
-        own = corpus[posts[some]]
-        hashes[some] = np.minimum.reduceat(of_word.take(own.words, axis=0), own.starts[:-1])
+        # Posts of equal length make a block, which is far quicker than `minimum.reduceat`.
+        rows = some.start + np.argsort(lengths[some])
+        for equal in np.split(rows, 1 + np.flatnonzero(np.diff(lengths[rows]))):
+            places = corpus.starts[posts[equal]] + np.arange(lengths[equal[0]])[:, None]
+            hashes[equal] = of_word.take(corpus.words[places], axis=0).min(axis=0)
     return hashes
 
 
@@ -88,15 +92,16 @@ def _echoed(posts: pl.DataFrame, corpus: Corpus) -> Flags:
     turns = turns.drop_nulls("following").with_columns(pl.coalesce("opening", "following"))
     is_echoed = np.zeros(len(corpus.starts) - 1, bool)
     for some in _batches(turns.height):
-        answer, opening, following = (_word_sets(corpus, each.to_numpy()) for each in turns[some])
+        answer, opening, following = (corpus.tokens(each.to_numpy()) for each in turns[some])
         shared = answer * following
-        new = shared.sum(axis=1) - (shared * opening).sum(axis=1)
+        new = _different_words(shared) - _different_words(shared * opening)
         is_echoed[turns["post"][some].to_numpy()] = new >= TAKEN_UP
     return is_echoed
 
 
-def _word_sets(corpus: Corpus, posts: Ints) -> sparse.csr_array:
-    return corpus.counts(posts).sign()
+def _different_words(combined: sparse.csr_array) -> Ints:
+    """In each row of a sum or product of `Corpus.tokens`, which has one cell for each word."""
+    return np.diff(combined.indptr)
 
 
 def _batches(count: int) -> list[slice]:

@@ -11,7 +11,7 @@ from scipy import sparse
 from trustprop.base.arrays import Flags, Floats, Ints, runs, starts_of, sums
 from trustprop.base.threads import side_by_side
 from trustprop.index.corpus import Corpus
-from trustprop.index.stem_counts import StemCounter, headings_of, stem_numbers
+from trustprop.index.stem_counts import Counted, StemCounter, headings_of, stem_numbers
 from trustprop.index.thread_index import (
     ThreadIndex,
     rows_of_cells,
@@ -25,6 +25,7 @@ from trustprop.model.dataset import Dataset
 _LEAST_STEMS, _MOST_STEMS = 8, 100
 _MOST_CELLS = 40_000_000
 _POSTS_AT_ONCE = 50_000
+_BLOCKS_KEPT = 8  # from weighing to indexing; any others are counted again, to bound the memory
 
 _QUESTION_WEIGHT = 2.0  # a question sets its thread's subject; later replies may drift from it
 
@@ -43,10 +44,10 @@ class Block:
     is_answer: Flags
 
     def indexed(
-        self, counter: StemCounter, idf: Floats, most: int
+        self, counted: Counted, idf: Floats, most: int
     ) -> tuple[pl.DataFrame, pl.DataFrame]:
         """The block's `posts` and `cells`, as in the index, with at most `most` stems to a post."""
-        counts, headings = counter(self.rows)
+        counts, headings = counted
         weights = tfidf(counts, idf).copy()
         in_title = _is_in(weights, headings)
         titles_first = (weights.data + in_title, weights.indices, weights.indptr)
@@ -70,11 +71,16 @@ def index_threads(dataset: Dataset, corpus: Corpus, credit: Floats) -> ThreadInd
     """Build the index. `credit` weights each post in the IDF, so that spam cannot skew it."""
     posts = dataset.posts
     counter, blocks = StemCounter.of(corpus, headings_of(dataset, posts)), blocks_of(posts)
-    usages = side_by_side(
-        "Weighing words", lambda block: usage(counter(block.rows)[0], credit[block.rows]), blocks
-    )
-    idf = idf_from(usages, len(counter.stems))
-    return _indexed(posts, counter, idf, stems_kept(posts))
+    kept: dict[int, Counted] = {}
+
+    def weigh(number: int) -> tuple[Floats, float]:
+        counted = counter(rows := blocks[number].rows)
+        if number < _BLOCKS_KEPT:
+            kept[number] = counted
+        return usage(counted[0], credit[rows])
+
+    idf = idf_from(side_by_side("Weighing words", weigh, range(len(blocks))), len(counter.stems))
+    return _indexed(posts, blocks, counter, idf, stems_kept(posts), kept)
 
 
 def usage(counts: sparse.csr_array, credit: Floats) -> tuple[Floats, float]:
@@ -99,7 +105,7 @@ def updated_index(old: ThreadIndex, dataset: Dataset, changes: Changes) -> Threa
     counter = StemCounter.of(corpus, headings_of(dataset, posts))
     rarest = old.stems["idf"].to_numpy().max(initial=1)
     idf = np.r_[old.stems["idf"].to_numpy(), rarest][stem_numbers(counter.stems, old.stems["stem"])]
-    fresh = _indexed(posts, counter, idf, stems_kept(dataset.posts))
+    fresh = _indexed(posts, blocks_of(posts), counter, idf, stems_kept(dataset.posts), {})
 
     rows = np.where(is_redone, old.posts.height + np.cumsum(is_redone) - 1, changes.former_post)
     stems = old.stems
@@ -129,8 +135,11 @@ def _gathered(
     parts.clear()
     sizes = posts["cells"].to_numpy()
     starts, columns = starts_of(sizes), []
-    batches = np.array_split(rows, 1 + len(rows) // _POSTS_AT_ONCE)
-    wanted = np.concatenate([runs(starts[some], sizes[some]).astype(np.uint32) for some in batches])
+    wanted, done = np.empty(sizes[rows].sum(), np.uint32), 0
+    for some in np.array_split(rows, 1 + len(rows) // _POSTS_AT_ONCE):
+        own = runs(starts[some], sizes[some])
+        wanted[done : done + len(own)] = own
+        done += len(own)
     for name in _CELLS:
         columns.append(cells.drop_in_place(name).rechunk().gather(wanted))
     return ThreadIndex(stems, thread.to_frame().hstack(posts[rows]), pl.DataFrame(columns))
@@ -151,13 +160,23 @@ def blocks_of(posts: pl.DataFrame) -> list[Block]:
     return [Block(row[a:b], thread[a:b], is_answer[a:b]) for a, b in pairwise(edges)]
 
 
-def _indexed(posts: pl.DataFrame, counter: StemCounter, idf: Floats, most: int) -> ThreadIndex:
-    blocks = blocks_of(posts)
+def _indexed(
+    posts: pl.DataFrame,
+    blocks: list[Block],
+    counter: StemCounter,
+    idf: Floats,
+    most: int,
+    counted: dict[int, Counted],
+) -> ThreadIndex:
+    """`counted` has the stems of those blocks that need not be counted again."""
+
+    def index(number: int) -> tuple[pl.DataFrame, pl.DataFrame]:
+        block = blocks[number]
+        return block.indexed(counted.pop(number, None) or counter(block.rows), idf, most)
+
     # Posts of unanswered threads all take row 0, which has no cells.
     parts = [(_POSTS.to_frame().clear(1).fill_null(0), _CELLS.to_frame())]
-    parts += side_by_side(
-        "Indexing threads", lambda block: block.indexed(counter, idf, most), blocks
-    )
+    parts += side_by_side("Indexing threads", index, range(len(blocks)))
     rows, done = np.zeros(posts.height, np.int64), 1
     for block in blocks:
         rows[block.rows] = done + np.arange(len(block.rows))
@@ -168,14 +187,17 @@ def _indexed(posts: pl.DataFrame, counter: StemCounter, idf: Floats, most: int) 
 
 def _in_threads(vectors: sparse.csr_array, thread: Ints, weight: Floats) -> tuple[Floats, Floats]:
     """Each post's weight once its thread's vector has length 1, and its cosine with that vector."""
-    _, number, sizes = np.unique(thread, return_inverse=True, return_counts=True)
-    members = sparse.csr_array((weight, np.arange(len(thread)), starts_of(sizes)))
-    threads = (members @ vectors).tocsc().tocsr()  # quicker than sorting each row
-    rows = rows_of_cells(vectors)
-    shared = threads[number[rows], vectors.indices] if vectors.nnz else np.zeros(0)
-    lengths = np.sqrt(sums(rows_of_cells(threads), threads.data**2, len(sizes)))[number]
+    number = np.unique(thread, return_inverse=True)[1]
+    # Posts are in order of thread, so within a stem the cells of one thread lie together.
+    by_stem = vectors.tocsc()
+    post = by_stem.indices.astype(np.intp)
+    is_first = np.diff(of_cell := number[post], prepend=-1) != 0
+    is_first[by_stem.indptr[:-1][np.diff(by_stem.indptr) > 0]] = True
+    cell = np.cumsum(is_first) - 1
+    in_thread = sums(cell, by_stem.data * weight[post], 0)
+    lengths = np.sqrt(sums(of_cell[is_first], in_thread**2, len(thread)))[number]
     lengths[lengths == 0] = 1
-    return weight / lengths, sums(rows, shared * vectors.data, len(thread)) / lengths
+    return weight / lengths, sums(post, in_thread[cell] * by_stem.data, len(thread)) / lengths
 
 
 def _is_in(matrix: sparse.csr_array, other: sparse.csr_array) -> Flags:

@@ -14,6 +14,9 @@ from trustprop.model.dataset import Dataset
 
 TITLE_REPEATS = 2  # how many more times a question's title and tags count
 
+Counted = tuple[sparse.csr_array, sparse.csr_array]
+"""Posts × stems: the counts in each whole post, and those in its heading."""
+
 _PLURAL_ACRONYM = "^([b-df-hj-np-tv-z]{2,}[b-df-hj-np-rt-z])s$"  # DSLs, GPUs: Snowball keeps the s
 
 # Choose the stemmer by a word's script. Latin script gets the English one, which also removes the
@@ -72,8 +75,7 @@ class StemCounter:
         matrices = [to_stems(stem_numbers(some, stems), len(stems)) for some in own]
         return cls((corpus, headings), stems, matrices)
 
-    def __call__(self, posts: Ints) -> tuple[sparse.csr_array, sparse.csr_array]:
-        """Posts × stems: the counts in each whole post, and those in its heading."""
+    def __call__(self, posts: Ints) -> Counted:
         body, heading = (
             text.tokens(posts) @ matrix
             for text, matrix in zip(self.texts, self.to_stems, strict=True)

@@ -25,7 +25,9 @@ from trustprop.sources.plain_text import ADDRESS, plain_text
 READ_COLUMNS: dict[str, Any] = {**SCHEMAS["posts"], "body": pl.String, "words": pl.Null}
 """The schema of the rows that `add_posts` takes, for a reader that makes them from dicts."""
 
-_BATCH = 5_000  # posts tokenised at once, which bounds the memory in use
+BATCH = 5_000
+"""Posts tokenised at once, which bounds the memory in use."""
+
 _JOBS_AT_ONCE = 2  # parsing one batch takes about half as long as tokenising it
 
 
@@ -64,7 +66,7 @@ class Collector:
         `body`. Their text is the `text` column, or else `body`, with its markup removed."""
         if "title" not in rows:
             rows = rows.with_columns(title=pl.lit(None, pl.String))
-        for batch in rows.iter_slices(_BATCH):
+        for batch in rows.iter_slices(BATCH):
             self.meanwhile(partial(Collector._add_batch, rows=batch, tokenised=tokenised))
 
     def _add_batch(self, rows: pl.DataFrame, tokenised: pl.Expr | None) -> None:

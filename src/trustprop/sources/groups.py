@@ -40,8 +40,9 @@ def grouped(sources: Sequence[Any], is_store: Callable[[Path], bool]) -> Iterato
             yield source
             continue
         for paths in _files_of(given := Path(source).expanduser(), named, is_store):
-            if fresh := [path for path in paths if path.resolve() not in seen]:
-                seen.update(path.resolve() for path in fresh)
+            real = {path: path.resolve() for path in paths}
+            if fresh := [path for path in paths if real[path] not in seen]:
+                seen.update(real.values())
                 yield Group(given, fresh, named.intersection(fresh))
 
 

@@ -50,11 +50,10 @@ class VouchLists(Reader):
     @staticmethod
     def recognises(file: File) -> bool:
         name = f"/{file.name.lower()}"
-        is_code = re.search(rb"(?m)[{;]\s*$", file.head)  # LLVM's TableGen has the same ending
-        return bool(
-            re.search(r"[\\/]vouched(\.td(\.\w+)?)?$", name)
-            or (name.endswith(".td") and not is_code)
-        )
+        if re.search(r"[\\/]vouched(\.td(\.\w+)?)?$", name):
+            return True
+        # LLVM's TableGen code has the same ending.
+        return name.endswith(".td") and not re.search(rb"(?m)[{;]\s*$", file.head)
 
     def read(self, file: File) -> None:
         giver, text = _keeper(file), decode(file.name, file.read(), self.hints.encoding)

@@ -53,8 +53,8 @@ STAGES: list[Stage[Any]] = [
     ANSWERERS,
     QUALITY,
     TOPICS,
-    ROUTER,
     CODE_ROUTER,
+    ROUTER,
     LEARNED,
     TRIADS,
 ]
@@ -78,8 +78,8 @@ def everything(network: Network, but: Stage[Any] | None = None) -> list[Fitted]:
     """All that a store holds: the records, the dataset, and each model that the data allows."""
     dataset = network.dataset
     stages = [stage for stage in STAGES if stage is not but and stage.needs(dataset)]
-    # Tuning the routers leaves cores idle, so it runs beside the others.
-    with meanwhile(lambda: [each.of(network) for each in stages if each in ROUTERS]):
+    # Tuning the router leaves cores idle, so it runs beside the others.
+    with meanwhile(lambda: [each.of(network) for each in stages if each is ROUTER]):
         return [dataset.records, dataset.cleaned, *(stage.of(network) for stage in stages)]
 
 

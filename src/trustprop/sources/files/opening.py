@@ -15,6 +15,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -61,7 +62,7 @@ class File:
         """The name without folders or endings."""
         return re.split(r"[\\/]", self.name)[-1].partition(".")[0]
 
-    @property
+    @cached_property
     def start(self) -> bytes:
         """`head` without a byte order mark, leading blanks or the zero bytes of UTF-16."""
         return self.head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")

@@ -108,6 +108,8 @@ def linked(fields: Fields, kind: str, page: Page) -> list[str]:
 
 
 def numbers_linked(text: str, kind: str, repository: str) -> set[str]:
+    if kind == "duplicates" and "duplicate of" not in text.lower():  # far quicker than the pattern
+        return set()
     return {
         found["number"]
         for found in _LINKS.finditer(text)

@@ -10,18 +10,17 @@ import polars as pl
 
 from trustprop.base.errors import InputError
 from trustprop.base.notes import counted, listed, note, warn
-from trustprop.model.addresses import PLAIN_ADDRESS
 from trustprop.model.platform import GIVEN_ON_PURPOSE, place_mark
-from trustprop.model.records import ASSIGNED, CONTRIBUTION, OPENED_BY_BOT, QUESTION, TIME
-from trustprop.sources.collector import READ_COLUMNS, Collector
+from trustprop.model.records import OPENED_BY_BOT, TIME
+from trustprop.sources.collector import Collector
 from trustprop.sources.files.decoding import decode
 from trustprop.sources.files.opening import File
 from trustprop.sources.github import GITHUB
 from trustprop.sources.github.ids import Fields, Page
 from trustprop.sources.github.migration import FILE_NAME, Migration
-from trustprop.sources.github.own_words import own_text, own_words
-from trustprop.sources.github.threads import Thread
-from trustprop.sources.github.users import User, account_keys, account_rows
+from trustprop.sources.github.posts import Posts
+from trustprop.sources.github.threads import Outline, Thread
+from trustprop.sources.github.users import account_keys, account_rows
 from trustprop.sources.reader import Reader, faults_reported
 from trustprop.sources.tables.table import Hints
 from trustprop.sources.tables.typed_formats import json_documents
@@ -46,7 +45,8 @@ class GitHub(Reader):
 
     def __init__(self, given: Path, hints: Hints, into: Collector) -> None:
         super().__init__(given, hints, into)
-        self._threads: list[Thread] = []
+        self._threads: list[Outline] = []
+        self._posts = Posts()
         self._migrations: dict[str, Migration] = defaultdict(Migration)
 
     @staticmethod
@@ -72,7 +72,9 @@ class GitHub(Reader):
         for fields in objects:
             _check_whole(name, fields)
             if page := Page.of(fields):
-                self._threads.append(Thread(page, fields))
+                thread = Thread(page, fields)
+                self._threads.append(thread.outline())
+                self._posts.add(thread.posts)
             else:
                 self.into.dropped.add("GitHub object that is no thread or reply")
 
@@ -81,30 +83,26 @@ class GitHub(Reader):
             with faults_reported(name, _LAYOUT):
                 self._add(name, migration.threads())
         threads = self._wanted()
-        _mark_missing_comments(threads)
+        _warn_of_missing_comments(threads)
         if cut := sorted({each.page.number for each in threads if each.is_cut_short}, key=int):
             warn(
                 f"gh stops at 100 comments, reviews or files, so {counted(len(cut), 'thread')} may"
                 f" lack some ({listed(cut)}). `fetch` gets them all."
             )
         self.into.add("origins", _origins(threads))
-        posts = [row for each in threads for row in each.posts]
-        acts = [row for each in threads for row in each.acts]
         self.into.add("containers", [row for each in threads for row in each.containers])
-        users = {row["user"] for row in (*posts, *acts)} - {None}
-        if named := {user.login for user in users if user.is_bot and not user.is_app}:
+        acts = [row for each in threads for row in each.acts]
+        parts = [part for each in threads for part in each.parts]
+        active = {part.user for part in parts if not part.is_assigned}
+        if named := {user.login for user in active if user.is_bot and not user.is_app}:
             note(f"Taken for bots by their names, and left out: {listed(sorted(named))}.")
-        assigned = [
-            row | {"user": user} for row in posts for key in ASSIGNED for user in row.get(key) or ()
-        ]
-        accounts = account_keys(users | {row["user"] for row in assigned})
-        self.into.add("accounts", account_rows([*posts, *acts, *assigned], accounts))
-        self._add_posts([_with_accounts(row, accounts) for row in posts])
+        accounts = account_keys({part.user for part in parts})
+        self.into.add("accounts", account_rows(parts, accounts))
+        self.into.add("posts", self._posts.finished(threads, accounts))
         self.into.add("acts", [row | {"giver": accounts[row["user"]]} for row in acts])
-        openers = (row["user"] for row in posts if row["kind"] == QUESTION)
-        self.into.dropped.add(OPENED_BY_BOT, sum(user.is_bot for user in openers if user))
+        self.into.dropped.add(OPENED_BY_BOT, sum(each.is_opened_by_bot for each in threads))
 
-    def _wanted(self) -> list[Thread]:
+    def _wanted(self) -> list[Outline]:
         """The threads to keep. Private repositories are kept only if no public one was given."""
         columns: dict[str, Any] = {"origin": pl.String, "seen": TIME, "is_private": pl.Boolean}
         rows = [(each.page.origin, each.seen, each.is_private) for each in self._threads]
@@ -125,7 +123,7 @@ class GitHub(Reader):
         marks = [place_mark(origin, origin) for origin in private["origin"]]
         self.into.add("withdrawn", private.with_columns(mark=pl.Series(marks)))
         left_out = set(private["origin"])
-        posts = (len(each.posts) for each in self._threads if each.page.origin in left_out)
+        posts = (each.posts for each in self._threads if each.page.origin in left_out)
         self.into.dropped.add("post in a private repository", sum(posts))
         return [each for each in self._threads if each.page.origin not in left_out]
 
@@ -133,16 +131,8 @@ class GitHub(Reader):
         """List these repositories as readable, which restores any that a store had withdrawn."""
         self.into.add("categories", repositories.with_columns(site="origin", is_restricted=False))
 
-    def _add_posts(self, rows: list[Fields]) -> None:
-        kind = pl.col("kind")
-        posts = pl.DataFrame(rows, READ_COLUMNS).with_columns(
-            pl.col("tags").list.filter(~pl.element().str.contains(PLAIN_ADDRESS)),
-            text=own_text(pl.col("body"), kind.is_in([QUESTION, CONTRIBUTION])),
-        )
-        self.into.add_posts(posts.with_columns(body=own_words(pl.col("text"))))
 
-
-def _origins(threads: list[Thread]) -> list[Fields]:
+def _origins(threads: list[Outline]) -> list[Fields]:
     said: dict[tuple[str, str], set[bool]] = {}
     for each in threads:
         is_public = set() if each.is_private is None else {not each.is_private}
@@ -154,23 +144,13 @@ def _origins(threads: list[Thread]) -> list[Fields]:
     ]
 
 
-def _with_accounts(post: Fields, accounts: dict[User, str]) -> Fields:
-    """The post with accounts in place of its users. Bots have none, and are left out."""
-    lists = {key: {accounts.get(user) for user in post[key]} for key in ASSIGNED if post.get(key)}
-    known = {key: sorted(filter(None, found)) for key, found in lists.items()}
-    return post | known | {"account": accounts.get(post["user"])}
-
-
 def _is_of_migration(file: File) -> bool:
     return bool(FILE_NAME.fullmatch(file.stem) and re.match(_OF_MIGRATION, file.start))
 
 
-def _mark_missing_comments(threads: list[Thread]) -> None:
-    """Flag threads whose comments were not saved, so that they do not count as unanswered."""
+def _warn_of_missing_comments(threads: list[Outline]) -> None:
     replied = {each.page.link for each in threads if each.has_comments}
     lacking = [each for each in threads if each.lacks_comments and each.page.link not in replied]
-    for thread in lacking:
-        thread.posts[0]["lacks_replies"] = True
     if count := len({each.page.link for each in lacking}):
         warn(
             f"The comments of {counted(count, 'thread')} were not saved. Run github-backup with"

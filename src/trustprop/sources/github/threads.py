@@ -1,15 +1,15 @@
 """One thread's posts and acts, from any supported layout of GitHub's JSON."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from trustprop.model.acts import ACCEPTANCE, APPROVAL, MERGE
 from trustprop.model.marks import mark
-from trustprop.model.records import ANSWER, BY_BOT, CONTRIBUTION, QUESTION, REVIEW
+from trustprop.model.records import ANSWER, ASSIGNED, BY_BOT, CONTRIBUTION, QUESTION, REVIEW
 from trustprop.sources.github import DIGEST_MARKER
 from trustprop.sources.github import fields as read
 from trustprop.sources.github.ids import Fields, Page, database_id
-from trustprop.sources.github.users import User
+from trustprop.sources.github.users import Part, User
 from trustprop.sources.tables.typed_formats import whole
 
 # GitHub numbers each series of replies on its own, so a reply's id is its anchor on the page.
@@ -21,6 +21,27 @@ _THREAD_KINDS = {"issues": "issue", "pull": "change", "discussions": "question"}
 _OUTSIDERS = ("CONTRIBUTOR", "FIRST_TIME_CONTRIBUTOR", "FIRST_TIMER", "NONE")
 
 
+class Outline(NamedTuple):
+    """What is kept of a thread once its `posts`, here only counted, have been handed on.
+
+    lacks_comments: whether GitHub counts comments, but the file lists none. A list may be shorter
+        than the count, which includes the comments of suspended accounts.
+    is_cut_short: whether a list from `gh` is exactly as long as the most that it gives.
+    """
+
+    page: Page
+    seen: datetime | None
+    posts: int
+    parts: set[Part]
+    acts: list[Fields]
+    containers: list[Fields]
+    is_private: bool | None
+    is_opened_by_bot: bool
+    has_comments: bool
+    lacks_comments: bool
+    is_cut_short: bool
+
+
 class Thread:
     """posts, acts, containers: rows of those tables, with a `User` in place of each account."""
 
@@ -29,7 +50,6 @@ class Thread:
         self.posts: list[Fields] = []
         self.acts: list[Fields] = []
         self.containers: list[Fields] = []
-        self.is_private = read.is_private(fields)
         self._fields, self._author = fields, self._user(fields, "user", "author")
         self._events = read.items(fields, "events", "event_data")
         self._is_pull = page.section == "pull"
@@ -47,23 +67,34 @@ class Thread:
         self.seen = max(filter(None, times), default=None)
         for row in (*self.posts, *self.acts, *self.containers):
             row.update(origin=page.origin, site=page.origin, thread=page.number, seen=self.seen)
+        if self._counts().get(_COMMENT) and _COMMENT not in self._listed_series():
+            self.posts[0]["lacks_replies"] = True  # so that it does not count as unanswered
 
-    @property
-    def lacks_comments(self) -> bool:
-        """Whether GitHub counts comments, but the file lists none. A list may be shorter than the
-        count, which includes the comments of suspended accounts."""
-        return bool(self._counts().get(_COMMENT)) and _COMMENT not in self._listed_series()
-
-    @property
-    def is_cut_short(self) -> bool:
-        """Whether a list from `gh` is exactly as long as the most that it gives."""
+    def outline(self) -> Outline:
         lists = (self._fields.get(key) for key in ("comments", "reviews", "files"))
-        is_from_gh = "createdAt" in self._fields
-        return is_from_gh and any(read.is_cut_short(each) for each in lists if type(each) is list)
-
-    @property
-    def has_comments(self) -> bool:
-        return bool(self._ids_in(_COMMENT))
+        is_full = any(read.is_cut_short(each) for each in lists if type(each) is list)
+        rows, opening = (*self.posts, *self.acts), self.posts[0]
+        parts = {
+            Part(row["user"], self.seen, bool(row.get("removed"))) for row in rows if row["user"]
+        }
+        parts |= {
+            Part(user, self.seen, bool(opening["removed"]), is_assigned=True)
+            for key in ASSIGNED
+            for user in opening.get(key) or ()
+        }
+        return Outline(
+            self.page,
+            self.seen,
+            len(self.posts),
+            parts,
+            self.acts,
+            self.containers,
+            is_private=read.is_private(self._fields),
+            is_opened_by_bot=not self.page.anchor and bool(self._author and self._author.is_bot),
+            has_comments=bool(self._ids_in(_COMMENT)),
+            lacks_comments="lacks_replies" in opening,
+            is_cut_short=is_full and "createdAt" in self._fields,
+        )
 
     def _add_opening(self) -> None:
         fields, number = self._fields, self.page.number

@@ -4,7 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Self
+from datetime import datetime
+from functools import lru_cache
+from typing import NamedTuple, Self
 
 import polars as pl
 
@@ -29,6 +31,7 @@ _APPS = re.compile(
 )
 
 
+@lru_cache(10_000)
 def is_named_as_bot(login: str) -> bool:
     return bool(_APPS.fullmatch(login) or _NAMED_AS_BOT.search(login))
 
@@ -69,6 +72,15 @@ class User:
         return f"{self.host}:{self.number}" if self.number else self.by_login
 
 
+class Part(NamedTuple):
+    """A user's part in a thread that was `seen` then: as an author or giver, or else assigned."""
+
+    user: User
+    seen: datetime | None
+    is_removed: bool
+    is_assigned: bool = False
+
+
 def account_keys(users: Collection[User]) -> dict[User, str]:
     """Each person's account. A login with no number takes one seen elsewhere, if that is unique."""
     numbered = defaultdict(set)
@@ -79,12 +91,12 @@ def account_keys(users: Collection[User]) -> dict[User, str]:
     return {user: sure.get(user.account, user.account) for user in users if not user.is_bot}
 
 
-def account_rows(rows: Iterable[Fields], keys: Mapping[User, str]) -> pl.DataFrame:
-    """The accounts in these rows. A numbered account claims the one known only by its login."""
+def account_rows(parts: Iterable[Part], keys: Mapping[User, str]) -> pl.DataFrame:
+    """The accounts in these parts. A numbered account claims the one known only by its login."""
     copies = [
-        (keys[user], user.login, user.full_name, CLAIM + user.by_login, row["seen"])
-        for row in rows
-        if (user := row["user"]) in keys and not row.get("removed")
+        (keys[user], user.login, user.full_name, CLAIM + user.by_login, seen)
+        for user, seen, is_removed, _ in parts
+        if user in keys and not is_removed
     ]
     schema = dict.fromkeys(("account", "handle", "full_name", "claim"), pl.String)
     named = pl.DataFrame(copies, {**schema, "seen": TIME}, orient="row")

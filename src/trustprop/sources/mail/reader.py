@@ -53,7 +53,7 @@ class Mail(Reader):
 
     @staticmethod
     def recognises(file: File) -> bool:
-        first = next(iter(starts(file.start)), None)
+        first = next(iter(starts(file.start)), None) if b"From " in file.start else None
         ending = re.search(r"\.(mbox|mbx|eml|txt)(\.(gz|bz2|xz))?$", file.name.lower())
         if ending and (ending[1] != "txt" or first is not None):
             return True

@@ -51,7 +51,7 @@ def index_blocks(cluster: Cluster, blocks: int, shards: int) -> None:
     def send(number: int) -> Tables:
         block: Block = space.fetch("blocks", number)
         idf, most = space.read("index stems")["idf"].to_numpy(), space.fetch("index", "stems kept")
-        posts, cells = block.indexed(_counter(space), idf, most)
+        posts, cells = block.indexed(_counter(space)(block.rows), idf, most)
         return {
             "posts": addressed(block.rows, posts),
             "cells": addressed(np.repeat(block.rows, posts["cells"]), cells),
