@@ -8,6 +8,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import Self
 
+import numpy as np
 import polars as pl
 
 from trustprop.base.arrays import NOBODY
@@ -124,9 +125,8 @@ class Community:
 
     def ids(self, texts: pl.Series) -> pl.Series:
         """Convert a column of people, given in any form that `find` accepts, to ids."""
-        is_id = self.dataset.people.numbers(texts) != NOBODY
-        is_id |= texts.is_null().to_numpy()
-        return texts if is_id.all() else self.lookup.persons(texts)
+        unknown = np.count_nonzero(self.dataset.people.numbers(texts) == NOBODY)
+        return texts if unknown == texts.null_count() else self.lookup.persons(texts)
 
     @cached_property
     def lookup(self) -> Lookup:

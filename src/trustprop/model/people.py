@@ -1,5 +1,6 @@
 """The one map between people's ids, which are text, and their numbers, which index arrays."""
 
+from bisect import bisect_left
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +11,8 @@ from trustprop.base.errors import InputError, not_found, quoted
 from trustprop.model.addresses import first_address
 from trustprop.model.marks import mark
 
-_SEARCH_COST = 20  # a binary search for one id costs as much as joining this many rows
+# A binary search for one id, and starting a join, each cost as much as joining this many rows.
+_SEARCH_COST, _JOIN_COST = 1_000, 20_000
 _MOST_SUGGESTED = 20_000  # names to compare with a misspelt one, which takes a second
 
 
@@ -25,13 +27,16 @@ class People:
 
     def numbers(self, ids: pl.Series) -> Ints:
         """The number of each id, or NOBODY."""
-        if 0 < len(ids) * _SEARCH_COST < len(self) and self._is_sorted:
-            known = self.table["person"]
-            rows = np.minimum(known.search_sorted(ids).to_numpy(), len(self) - 1).astype(np.int32)
-            return np.where(known.gather(rows).eq_missing(ids).to_numpy(), rows, NOBODY)
+        if len(ids) * _SEARCH_COST < _JOIN_COST + len(self) and self._is_sorted:
+            return np.array([self._number(each) for each in ids.to_list()], np.int32)
         numbered = self.table.select("person").with_row_index("number")
         found = ids.to_frame("person").join(numbered, "person", "left", maintain_order="left")
         return found["number"].cast(pl.Int32).fill_null(NOBODY).to_numpy()
+
+    def _number(self, person: str | None) -> int:
+        known = self.table["person"]
+        row = len(self) if person is None else bisect_left(known, person)
+        return row if row < len(self) and known[row] == person else NOBODY
 
     @cached_property
     def _is_sorted(self) -> bool:
@@ -39,15 +44,16 @@ class People:
 
     def at(self, numbers: Ints) -> pl.DataFrame:
         """The `person` and `name` of each number; null for NOBODY."""
-        rows = pl.Series(numbers, dtype=pl.Int64).replace(NOBODY, None)
-        return self.table.select(pl.all().gather(rows))
+        rows = pl.Series(numbers, dtype=pl.Int64)
+        rows = rows.replace(NOBODY, None) if rows.min() == NOBODY else rows
+        return pl.DataFrame([column.gather(rows) for column in self.table])
 
     def find(self, text: str, suggests: bool = True) -> int:
         """The number of the person with this id, or of the only one with this name."""
-        person, name = pl.col("person"), pl.col("name")
         text = text.strip()
         if (number := self.numbers(pl.Series([text]))[0]) != NOBODY:
             return int(number)
+        person, name = pl.col("person"), pl.col("name")
         for matches in (
             name == text,
             name.str.to_lowercase() == text.lower(),

@@ -20,11 +20,12 @@ def bands(scores: Floats, network: Network, people: Ints) -> pl.DataFrame:
     own = rounded[people]
     lower = np.searchsorted(np.sort(rounded), own)
     place = everyone - lower  # ties take the worst place, so that no band exceeds its fraction
+    has_few = network.remembered("few ratings", lambda: _has_few_ratings(everyone, network.dataset))
     tests = {
         "distrusted": own < 0,
         "rated low": _is_rated_low(scores, network)[people],
         "no trust yet": own == 0,
-        "few ratings": _has_few_ratings(everyone, network.dataset)[people],
+        "few ratings": has_few[people],
     }
     tests |= {name: place <= np.ceil(part * everyone) for name, part in _BANDS.items()}
     band = np.select(list(tests.values()), list(tests), "lower half")

@@ -14,7 +14,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from trustprop.base.arrays import Flags, Floats, sums
+from trustprop.base.arrays import Flags, Floats, Ints, starts_of, sums
 from trustprop.base.notes import warn
 from trustprop.papers.topic_trust.graph import SEED_COUNT, central_seeds, rating_graph
 from trustprop.papers.topic_trust.walk import DAMPING, Walk, pagerank
@@ -59,13 +59,13 @@ class ByRatings(Method):
             and (shares := query.subject.shares(network)).any()
         ):
             return sparse.csr_array((network.size, network.size))
-        flows = _flows(network, seeds, self.damping, self.half_life)
-        flows.data *= shares[flows.indices]
+        damping = DAMPING if self.damping is None else self.damping
+        kept = damping * shares * (seeds < 1)
         if self.active:
-            ones = np.ones(ratings.height)
-            present = presence(ratings["rater"], ratings["time"], ones, network.size)
-            flows.data *= present[flows.indices]
-        return flows
+            kept *= presence(ratings["rater"], ratings["time"], np.ones(ratings.height), len(kept))
+        given, (ratee, starts) = _given(network, seeds, damping, self.half_life), _edges(network)
+        given *= kept.take(ratee)
+        return sparse.csr_array((given, ratee, starts), (network.size, network.size))
 
 
 def rating_parts(flows: sparse.csr_array, person: int) -> pl.DataFrame:
@@ -74,10 +74,8 @@ def rating_parts(flows: sparse.csr_array, person: int) -> pl.DataFrame:
     return pl.concat([edge_parts("trust", trust), edge_parts("distrust", distrust)])
 
 
-def _flows(
-    network: Network, seeds: Floats, damping: float | None, half_life: float | None
-) -> sparse.csr_array:
-    damping = DAMPING if damping is None else damping
+def _given(network: Network, seeds: Floats, damping: float, half_life: float | None) -> Floats:
+    """What each rating of `_with_parts` passes on or takes away, before damping."""
     ratings, size = _with_parts(network), network.size
     rater, ratee, part = (ratings[name].to_numpy() for name in ("rater", "ratee", "part"))
     if _is_dated(network):
@@ -94,9 +92,19 @@ def _flows(
         if half_life:
             part = part * fade(ages(ratings["time"]), half_life)
         walk = network.remembered(("praise", half_life), lambda: _along_praise(ratings, part, size))
-        given = part * walk(seeds, damping)[rater]
-    starts = np.searchsorted(rater, np.arange(size + 1, dtype=rater.dtype))
-    return sparse.csr_array((damping * given * (seeds < 1)[ratee], ratee, starts), (size, size))
+        given = np.repeat(walk(seeds, damping), np.diff(_edges(network)[1]))
+        given *= part
+    return given
+
+
+def _edges(network: Network) -> tuple[Ints, Ints]:
+    """The ratee of each rating of `_with_parts`, and where each rater's ratings start."""
+
+    def work_out() -> tuple[Ints, Ints]:
+        rater, ratee = (_with_parts(network)[name].to_numpy() for name in ("rater", "ratee"))
+        return ratee, starts_of(np.bincount(rater, minlength=network.size)).astype(ratee.dtype)
+
+    return network.remembered("edges of ratings", work_out)
 
 
 def _along_praise(ratings: pl.DataFrame, part: Floats, size: int) -> Walk:
@@ -116,7 +124,7 @@ def _with_parts(network: Network) -> pl.DataFrame:
             sums(rater, each, network.size)[rater]
             for each in (np.abs(rating), np.maximum(rating, 0))
         )
-        return ratings.with_columns(part=rating / np.where(rating > 0, praised, said))
+        return ratings.with_columns(part=rating / np.where(rating > 0, praised, said)).rechunk()
 
     return network.remembered("ratings with parts", work_out)
 

@@ -98,9 +98,11 @@ def quickly_updated(store: Store, old: Network, new: Network) -> list[Fitted] | 
         return None
     if not all(stage.can_update(old, new, changes) for stage in stages):
         return None
-    for stage in stages:
-        assert stage.update
-        new.cache.put(stage.update(old, new, changes))
+    # The ledger rests on no model that is carried over, and takes as long as they all do.
+    with meanwhile(lambda: ANSWERERS.needs(new.dataset) and ANSWERERS.of(new)):
+        for stage in stages:
+            assert stage.update
+            new.cache.put(stage.update(old, new, changes))
     note(
         f"Kept the fitted models. They are fitted again when {_MOST_CHANGED:.0%} of the rows have"
         f" changed (so far {since.changed / max(since.fitted, 1):.1%}), or with `refit=`."

@@ -47,8 +47,8 @@ class Vouched(ByAnswers, ByRatings):
     def _in_common_units(self, query: Query) -> tuple[pl.DataFrame, sparse.csr_array]:
         """Answers and flows, scaled so that the mean positive flow equals the mean answer."""
         answers, flows = self.earned(query), self.flows(query)
-        earned, given = answers["amount"].to_numpy(), np.maximum(flows.data, 0)
-        if not (earned.any() and given.any()):
+        earned = answers["amount"].to_numpy()
+        if not (earned.any() and (given := np.maximum(flows.data, 0)).any()):
             return answers, flows
         rate = earned[earned != 0].mean() / given[given != 0].mean()
         if np.count_nonzero(earned) >= np.count_nonzero(given):

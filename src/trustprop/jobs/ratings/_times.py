@@ -44,10 +44,12 @@ class Stretch:
 
 def stretches(community: Community, pairs: pl.DataFrame, is_default: bool) -> Iterator[Stretch]:
     """Group the pairs by the fit that answers them. A pair with no `time` is answered as of now."""
+    if not pairs["time"].count():
+        yield Stretch(pairs, community)
+        return
     if (now := pairs.filter(pl.col("time").is_null())).height:
         yield Stretch(now, community)
-    if (dated := pairs.drop_nulls("time").sort("time", maintain_order=True)).is_empty():
-        return
+    dated = pairs.drop_nulls("time").sort("time", maintain_order=True)
     past = _Past(community)
     if dated["time"].n_unique() <= _FEW_TIMES:
         for (time,), some in dated.group_by("time", maintain_order=True):

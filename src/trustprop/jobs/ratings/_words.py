@@ -36,8 +36,10 @@ _LEAST_RUN = 3  # fewer ratings of one kind in a row are no pattern
 
 def tell_neutral(network: Network) -> None:
     """A note on how the scale was read, if that was a guess and could have gone another way."""
-    given = network.dataset.ratings["rating"].drop_nulls().to_numpy()
-    if network.settings.neutral is not None or not len(given) or given.min() == given.max():
+    given = network.remembered(
+        "levels given", lambda: network.dataset.ratings["rating"].drop_nulls().unique().to_numpy()
+    )
+    if network.settings.neutral is not None or len(given) < 2:
         return
     if (neutral := network.neutral) and given.min() <= neutral:
         note(

@@ -61,32 +61,36 @@ def predict(
     if asked is None:
         ids = community.dataset.persons["person"].gather(list(pair_numbers(community, from_, to)))
         asked = pl.DataFrame({"rater": ids[:1], "ratee": ids[1:], "time": None})
-    asked = asked.with_columns(community.ids(asked[column]) for column in ("rater", "ratee"))
+    else:
+        asked = asked.with_columns(community.ids(asked[column]) for column in ("rater", "ratee"))
     if asked.is_empty():
         raise InputError("`pairs=` lists no pair.")
-    is_pair = pl.col("rater") != pl.col("ratee")
-    if same := asked.filter(~is_pair).height:
+    if same := int((asked["rater"] == asked["ratee"]).sum()):
         warn(f"No prediction for {counted(same, 'pair')} whose rater and ratee are the same.")
     answers = []
     with step("Answering the pairs", asked.height) as advance:
         for stretch in stretches(community, asked.with_row_index(), model == DEFAULT_MODEL):
             answers.append(_answered(stretch, model))
             advance(stretch.pairs.height)
-    rows = pl.concat(answers, how="diagonal").sort("index")
-    if early := rows.filter(basis=_TOO_EARLY).height:
+    rows = pl.concat(answers, how="diagonal")
+    rows = rows[np.argsort(rows["index"].to_numpy())]
+    if early := int((rows["basis"] == _TOO_EARLY).sum()):
         warn(f"No prediction for {counted(early, 'pair')} from before the first rating.")
     if unseen := int(np.count_nonzero(rows["unseen"])):
         note(f"Found {counted(unseen, 'pair')} with an id that is not in the data.")
-    rows = rows.with_columns(
-        pl.when(is_pair).then(pl.col(pl.Float64).fill_nan(None)),
-        basis=pl.when(is_pair).then("basis").otherwise(pl.lit("nothing; the same person")),
-    )
+    if same:
+        is_pair = pl.col("rater") != pl.col("ratee")
+        rows = rows.with_columns(
+            pl.when(is_pair).then(pl.col(pl.Float64)),
+            basis=pl.when(is_pair).then("basis").otherwise(pl.lit("nothing; the same person")),
+        )
     columns = ["rater", "ratee", "trust", "low", "high", "level", "basis"]
     columns += ["distrust", "rating"] if is_signed else ["rating"]
     if asked["time"].count():
         columns.append("time")
     named = _RATING_COLUMNS if community.settings.levels else ()
-    return rows.select(*columns, **{f"{c}_name": level_names(community, rows[c]) for c in named})
+    names = [level_names(community, rows[column]).alias(f"{column}_name") for column in named]
+    return pl.DataFrame([*(rows[column] for column in columns), *names])
 
 
 def _answered(stretch: Stretch, choice: ModelChoice) -> pl.DataFrame:
@@ -111,12 +115,10 @@ def _answered(stretch: Stretch, choice: ModelChoice) -> pl.DataFrame:
         found, bases = model.score_ids(pairs.select("rater", "ratee")), ["own model"]
     else:
         found = model.score(rater, ratee)
-    basis = pl.Series(bases).gather(found.basis)
-    return pairs.with_columns(
-        **vars(found) | {"basis": basis + pl.Series(_UNSEEN).gather(unseen)},
-        rating=pl.Series(at(ratings.given, position), nan_to_null=True),
-        unseen=unseen > 0,
-    )
+    told = pl.Series("basis", [basis + ending for basis in bases for ending in _UNSEEN])
+    numbers = vars(found) | {"rating": at(ratings.given, position), "unseen": unseen > 0}
+    basis = told.gather(numbers.pop("basis").astype(int) * len(_UNSEEN) + unseen)
+    return pairs.hstack([basis, *pl.DataFrame(numbers, nan_to_null=True)])
 
 
 def fitted_model(community: Community, choice: ModelChoice) -> Predictor:

@@ -21,7 +21,7 @@ def can_follow(text: str) -> bool:
 
 
 class TreeText:
-    """The trees in LightGBM's text format, concatenated. A negative child c is leaf number ~c."""
+    """The trees in LightGBM's text format, numbered throughout. A negative child c is leaf ~c."""
 
     def __init__(self, text: str) -> None:
         def joined(key: str, kind: type) -> np.ndarray:
@@ -31,24 +31,27 @@ class TreeText:
 
         self._outputs = int(joined("num_class", int)[0])
         leaves = joined("num_leaves", int)
-        self._first_leaf, self._first_split = starts_of(leaves)[:-1], starts_of(leaves - 1)[:-1]
-        self._roots = np.where(leaves > 1, 0, ~0)
+        first_leaf, first_split = starts_of(leaves)[:-1], starts_of(leaves - 1)[:-1]
+        self._roots = np.where(leaves > 1, first_split, ~first_leaf)
         self._feature, self._threshold = joined("split_feature", int), joined("threshold", float)
-        self._flags, self._value = joined("decision_type", int), joined("leaf_value", float)
-        self._left, self._right = joined("left_child", int), joined("right_child", int)
+        self._value, flags = joined("leaf_value", float), joined("decision_type", int)
+        self._nan_goes_left = np.where(
+            flags >> 2 == _NAN_IS_MISSING, flags & _MISSING_GO_LEFT > 0, self._threshold >= 0
+        )
+        tree = np.repeat(np.arange(len(leaves)), leaves - 1)
+        children = np.stack([joined("right_child", int), joined("left_child", int)])
+        self._children = children + np.where(children < 0, -first_leaf[tree], first_split[tree])
 
     def __call__(self, matrix: Floats) -> Floats:
         """The raw scores; rows × outputs."""
-        node: Ints = np.tile(self._roots, (len(matrix), 1))
-        while (node >= 0).any():
-            row, tree = np.nonzero(node >= 0)
-            split = self._first_split[tree] + node[row, tree]
-            value, flags = matrix[row, self._feature[split]].astype(float), self._flags[split]
-            goes_left = np.where(
-                np.isnan(value) & (flags >> 2 == _NAN_IS_MISSING),
-                flags & _MISSING_GO_LEFT > 0,
-                np.where(np.isnan(value), 0, value) <= self._threshold[split],
-            )
-            node[row, tree] = np.where(goes_left, self._left[split], self._right[split])
-        values = self._value[self._first_leaf + ~node].reshape(len(matrix), -1, self._outputs)
-        return np.cumsum(values, axis=1)[:, -1]  # in LightGBM's order, so to the same last digit
+        node: Ints = np.tile(self._roots, len(matrix))
+        values = matrix.astype(float).ravel()
+        row_start = np.repeat(np.arange(len(matrix)) * matrix.shape[1], len(self._roots))
+        while len(inner := np.flatnonzero(node >= 0)):
+            split = node[inner]
+            value = values[row_start[inner] + self._feature[split]]
+            goes_left = value <= self._threshold[split]
+            goes_left |= np.isnan(value) & self._nan_goes_left[split]
+            node[inner] = self._children[goes_left.view(np.uint8), split]
+        leaves = self._value[~node].reshape(len(matrix), -1, self._outputs)
+        return np.cumsum(leaves, axis=1)[:, -1]  # in LightGBM's order, so to the same last digit
