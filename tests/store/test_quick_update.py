@@ -11,7 +11,7 @@ from polars.testing import assert_frame_equal
 from scipy.sparse import csr_array
 
 import trustprop
-from trustprop.index.indexing import _indexed
+from trustprop.index.indexing import _indexed, blocks_of
 from trustprop.index.labels import Labels
 from trustprop.index.lda.shares import TopicModel
 from trustprop.index.stem_counts import StemCounter, headings_of
@@ -61,7 +61,8 @@ def test_the_index_equals_one_made_whole_with_the_same_idf(store, posts):
     dataset, index = community.dataset, thread_index(community.network)
     counter = StemCounter.of(community.network.corpus(), headings_of(dataset, dataset.posts))
     columns = stem_numbers(counter.stems, index.stems["stem"])
-    whole = _indexed(dataset.posts, counter, index.stems["idf"].to_numpy()[columns], 100)
+    idf = index.stems["idf"].to_numpy()[columns]
+    whole = _indexed(dataset.posts, blocks_of(dataset.posts), counter, idf, 100, {})
     assert_frame_equal(index.posts, whole.posts, abs_tol=1e-6)
     assert np.array_equal(columns[whole.matrix.indices], index.matrix.indices)
     assert index.matrix.data == pytest.approx(whole.matrix.data, abs=1e-6)

@@ -1,5 +1,6 @@
 """Posts as sequences of word numbers, stored in one flat array."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -22,20 +23,27 @@ class Corpus:
 
     @classmethod
     def of(cls, posts: pl.Series) -> Self:
+        return cls.of_batches(posts.slice(at, _SLICE) for at in range(0, len(posts) + 1, _SLICE))
+
+    @classmethod
+    def of_batches(cls, batches: Iterable[pl.Series]) -> Self:
         """Number the words alphabetically, since Polars' own codes depend on what it saw first."""
-        slices = [
-            posts.slice(start, _SLICE).explode(empty_as_null=False, keep_nulls=False)
-            for start in range(0, len(posts) + 1, _SLICE)
-        ]
-        vocabulary = pl.concat([part.unique() for part in slices]).unique().sort()
+        lengths, distinct, coded = [], [], []
+        for posts in batches:
+            words = posts.explode(empty_as_null=False, keep_nulls=False)
+            lengths.append(posts.list.len().fill_null(0).to_numpy())
+            distinct.append(words.unique())
+            coded.append(words.to_physical().to_numpy().copy())
+        vocabulary = pl.concat(distinct).unique().sort()
         codes = vocabulary.to_physical().to_numpy()
         number = np.zeros(codes.max(initial=0) + 1, np.int32)
         number[codes] = np.arange(len(codes))
-        starts = starts_of(posts.list.len().fill_null(0).to_numpy())
-        words = np.empty(starts[-1], np.int32)
-        for start, part in zip(starts[::_SLICE], slices, strict=True):
-            words[start : start + len(part)] = number[part.to_physical().to_numpy()]
-        return cls(starts, words, vocabulary.cast(pl.String))
+        starts = starts_of(np.concatenate(lengths))
+        numbered = np.empty(starts[-1], np.int32)
+        for start in starts_of(np.array([len(some) for some in coded]))[:-1]:
+            some = coded.pop(0)  # so that the words are never in memory twice
+            numbered[start : start + len(some)] = number.take(some)
+        return cls(starts, numbered, vocabulary.cast(pl.String))
 
     @property
     def lengths(self) -> Ints:

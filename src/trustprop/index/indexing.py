@@ -121,7 +121,7 @@ def updated_index(old: ThreadIndex, dataset: Dataset, changes: Changes) -> Threa
 def _renumbered(index: ThreadIndex, stems: pl.DataFrame) -> pl.DataFrame:
     """The index's cells, with each stem's row in these stems."""
     numbers = stem_numbers(index.stems["stem"], stems["stem"]).astype(np.int32)
-    return index.cells.with_columns(stem=numbers[index.matrix.indices])
+    return index.cells.with_columns(stem=numbers.take(index.cells["stem"].to_numpy()))
 
 
 def _gathered(
@@ -131,18 +131,22 @@ def _gathered(
     thread: pl.Series,
 ) -> ThreadIndex:
     """An index of these `rows` of the parts' posts. It empties `parts`, to spare memory."""
-    posts, cells = (pl.concat(each) for each in zip(*parts, strict=True))
-    parts.clear()
-    sizes = posts["cells"].to_numpy()
-    starts, columns = starts_of(sizes), []
-    wanted, done = np.empty(sizes[rows].sum(), np.uint32), 0
-    for some in np.array_split(rows, 1 + len(rows) // _POSTS_AT_ONCE):
-        own = runs(starts[some], sizes[some])
-        wanted[done : done + len(own)] = own
-        done += len(own)
-    for name in _CELLS:
-        columns.append(cells.drop_in_place(name).rechunk().gather(wanted))
-    return ThreadIndex(stems, thread.to_frame().hstack(posts[rows]), pl.DataFrame(columns))
+    posts = pl.concat(own for own, _ in parts)[rows]
+    starts = starts_of(posts["cells"].to_numpy())
+    place = np.full(sum(own.height for own, _ in parts), -1)
+    place[rows] = starts[:-1]
+    columns = {each.name: np.empty(starts[-1], each.to_numpy().dtype) for each in _CELLS.to_frame()}
+    while parts:
+        own, cells = parts.pop(0)
+        for some in own.iter_slices(_POSTS_AT_ONCE):
+            sizes, (places, place) = some["cells"].to_numpy(), np.split(place, [some.height])
+            theirs, cells = cells.head(count := int(sizes.sum())), cells.slice(count)
+            is_wanted = places >= 0
+            theirs = theirs if is_wanted.all() else theirs.filter(np.repeat(is_wanted, sizes))
+            where = runs(places[is_wanted], sizes[is_wanted])
+            for name, column in columns.items():
+                column[where] = theirs[name].to_numpy()
+    return ThreadIndex(stems, thread.to_frame().hstack(posts), pl.DataFrame(columns))
 
 
 def stems_kept(posts: pl.DataFrame) -> int:
@@ -172,7 +176,8 @@ def _indexed(
 
     def index(number: int) -> tuple[pl.DataFrame, pl.DataFrame]:
         block = blocks[number]
-        return block.indexed(counted.pop(number, None) or counter(block.rows), idf, most)
+        stems = counted.pop(number) if number in counted else counter(block.rows)
+        return block.indexed(stems, idf, most)
 
     # Posts of unanswered threads all take row 0, which has no cells.
     parts = [(_POSTS.to_frame().clear(1).fill_null(0), _CELLS.to_frame())]

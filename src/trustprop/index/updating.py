@@ -37,7 +37,7 @@ def updated_labels(old: Labels, dataset: Dataset, changes: Changes) -> Labels:
     where = (cells["now"].to_numpy(), cells["topic"].to_numpy())
     guessed = sparse.csr_array((np.ones(cells.height), where), given.shape)
     if not old.are_own and rows["thread"].is_in(changes.threads.implode()).any():
-        corpus = Corpus.of(dataset.recorded("words", posts["record"]))
+        corpus = Corpus.of_batches(dataset.words())
         venues = None if old.are_discovered else posts["venue"].to_numpy()
         guessed += guess_labels(corpus, posts["thread"].to_numpy(), given + guessed, venues)
     return labels_with(dataset, guessed, names)
@@ -56,7 +56,7 @@ def updated_topics(
         words = words.filter(pl.col("word").is_in(_vocabulary(dataset).implode()))
 
     of_post, author = labels.matrix(dataset.posts.height), dataset.posts["author"].to_numpy()
-    lengths = dataset.recorded("words", dataset.posts["record"]).list.len().fill_null(0).to_numpy()
+    lengths = pl.concat(some.list.len() for some in dataset.words()).fill_null(0).to_numpy()
     label_counts = np.diff(of_post.indptr)
     lengths = lengths * (label_counts > 0) * (author != NOBODY)
 
@@ -79,7 +79,7 @@ def updated_topics(
 
 
 def _vocabulary(dataset: Dataset) -> pl.Series:
-    return dataset.recorded("words", dataset.posts["record"]).explode().unique().cast(pl.String)
+    return pl.concat(some.explode().unique() for some in dataset.words()).unique().cast(pl.String)
 
 
 def _former_shares(

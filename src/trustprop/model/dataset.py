@@ -1,6 +1,6 @@
 """A community as the models see it: cleaned, with people and topics numbered."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import ClassVar
 
@@ -10,6 +10,7 @@ import polars as pl
 from trustprop.base.arrays import NOBODY, Ints
 from trustprop.base.fitted import Saved
 from trustprop.model import acts
+from trustprop.model.on_disk import ROW_GROUP
 from trustprop.model.people import People
 from trustprop.model.records import SCHEMAS, Records, collected
 
@@ -178,6 +179,14 @@ class Dataset:
                 values = self._columns[column] = values.rechunk()
         is_whole = len(rows) == len(values) and rows.equals(pl.int_range(len(rows), eager=True))
         return values if is_whole else values.gather(rows)
+
+    def words(self) -> Iterator[pl.Series]:
+        """The words of all `posts`, a row group of the records at a time."""
+        recorded, record = self.records.posts.select("words"), self.posts["record"]
+        for first in range(0, 1 + (record[-1] if len(record) else 0), ROW_GROUP):
+            group = collected(recorded.slice(first, ROW_GROUP)).to_series()
+            rows = record.filter(record.is_between(first, first + ROW_GROUP, "left")) - first
+            yield group if len(rows) == len(group) else group.gather(rows)
 
 
 def _acts(answers: pl.DataFrame, others: pl.DataFrame, ratings: pl.DataFrame) -> pl.DataFrame:

@@ -47,19 +47,47 @@ def with_text(posts: pl.LazyFrame, source: Callable[[], pl.LazyFrame]) -> pl.Laz
     return posts.with_columns(pl.col("text").map_batches(texts, pl.String, is_elementwise=True))
 
 
+def is_large(rows: pl.LazyFrame) -> bool:
+    return height(rows) > _MOST_ROWS_HELD
+
+
 def spilled(records: Records) -> Records:
     """Large records, moved to nameless temporary files to leave the memory to the models."""
     tables = dict(records.tables)  # not `replace`, which would keep the old tables alive
-    if height(records.posts) > _MOST_ROWS_HELD:
+    if is_large(records.posts):
         texts = _on_disk(records.posts.select("text"), TEXT_GROUP)
         tables["posts"] = with_text(_on_disk(without_text(records.posts), ROW_GROUP), lambda: texts)
-    if height(records.votes) > _MOST_ROWS_HELD:
+    if is_large(records.votes):
         tables["votes"] = _on_disk(records.votes, ROW_GROUP)
     return Records(tables, records.dropped)
 
 
+class Texts:
+    """The text of posts as they are read, set aside whenever there is much of it."""
+
+    def __init__(self) -> None:
+        self._aside: list[pl.LazyFrame] = []
+        self._held = [pl.DataFrame(schema={"text": pl.String})]
+
+    def taken_from(self, posts: pl.DataFrame) -> pl.DataFrame:
+        """Keep these posts' text, and return the rest of them."""
+        self._held.append(posts.select("text"))
+        if sum(map(len, self._held)) > _MOST_ROWS_HELD:
+            self._aside.append(_on_disk(pl.concat(self._held).lazy(), TEXT_GROUP))
+            del self._held[1:]
+        return posts.drop("text")
+
+    def given_back(self, posts: pl.DataFrame) -> pl.LazyFrame:
+        """`posts` are all that `taken_from` returned, in order."""
+        held = pl.concat(self._held, rechunk=True)
+        if not self._aside:
+            return posts.hstack(held).select(*SCHEMAS["posts"]).lazy()
+        texts = pl.concat([*self._aside, held.lazy()])
+        return with_text(without_text(posts.lazy()), lambda: texts)
+
+
 def _on_disk(rows: pl.LazyFrame, row_group: int) -> pl.LazyFrame:
     with step("Setting the records aside"), TemporaryFile() as file:
-        collected(rows).write_parquet(file, compression="lz4", row_group_size=row_group)
+        rows.sink_parquet(file, compression="lz4", row_group_size=row_group)
         file.seek(0)
         return pl.scan_parquet(file)  # Polars keeps a handle of its own

@@ -76,8 +76,7 @@ class Network:
     def corpus(self) -> Corpus:
         """The posts' words. They are read again on each use, to spare memory."""
         with step("Counting words"):
-            posts = self.dataset.posts["record"]
-            return Corpus.of(self.dataset.recorded("words", posts))
+            return Corpus.of_batches(self.dataset.words())
 
     @cached_property
     def roster(self) -> Roster:

@@ -11,6 +11,7 @@ import polars as pl
 from trustprop.base.threads import budget
 from trustprop.base.words import gives_thanks, to_words
 from trustprop.model.clearing import IN_PLACE_OF_NAME
+from trustprop.model.on_disk import Texts
 from trustprop.model.paths import without_addresses_in
 from trustprop.model.records import (
     CONTRIBUTION,
@@ -39,6 +40,9 @@ class Collector:
         self._pool = ThreadPoolExecutor(min(_JOBS_AT_ONCE, budget()))
         self._jobs: deque[tuple[Collector, Future[None]]] = deque()
         self._batches = {table: [pl.DataFrame(schema=schema)] for table, schema in SCHEMAS.items()}
+        self._texts = Texts()
+        if not is_in_job:
+            self._batches["posts"][0].drop_in_place("text")
 
     def meanwhile(self, job: Callable[["Collector"], None]) -> None:
         """Run a job that adds rows on another thread, so that parsing need not wait for it."""
@@ -55,11 +59,16 @@ class Collector:
             job.result()
             self.dropped.update(own.dropped)
             for table, batches in own._batches.items():
-                self._batches[table] += batches[1:]
+                for batch in batches[1:]:
+                    self._keep(table, batch)
 
     def add(self, table: str, rows: pl.DataFrame | list[dict[str, Any]]) -> None:
         frame = pl.DataFrame(rows, SCHEMAS[table]) if isinstance(rows, list) else rows
-        self._batches[table].append(conform(table, frame))
+        self._keep(table, conform(table, frame))
+
+    def _keep(self, table: str, rows: pl.DataFrame) -> None:
+        is_set_apart = table == "posts" and not self._is_in_job
+        self._batches[table].append(self._texts.taken_from(rows) if is_set_apart else rows)
 
     def add_posts(self, rows: pl.DataFrame, tokenised: pl.Expr | None = None) -> None:
         """Add rows of the posts table. Their words come from `tokenised`, by default the title and
@@ -92,8 +101,14 @@ class Collector:
         for table in SCHEMAS:
             # A column at a time, so that the table is never in memory twice.
             columns = pl.concat(self._batches.pop(table)).get_columns()
-            tables[table] = pl.DataFrame([columns.pop(0).rechunk() for _ in SCHEMAS[table]]).lazy()
+            rows = pl.DataFrame([_in_one_piece(columns.pop(0)) for _ in range(len(columns))])
+            tables[table] = self._texts.given_back(rows) if table == "posts" else rows.lazy()
         return Records(tables, self.dropped)
+
+
+def _in_one_piece(column: pl.Series) -> pl.Series:
+    """A new column of nulls takes no memory, whereas a copy of one would."""
+    return column.rechunk() if column.count() else column.clear(len(column))
 
 
 def post_text() -> pl.Expr:

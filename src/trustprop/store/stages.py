@@ -44,6 +44,7 @@ TRIADS = Stage(SavedSums, lambda net: SavedSums.of(triad_sums(ratings_of(net))),
 STAGES: list[Stage[Any]] = [
     LABELS,
     HINTS,
+    TOPICS,  # early, since it takes the most memory, and the later models stay in memory
     ECHOES,
     SEEDS,
     LEDGER,
@@ -52,7 +53,6 @@ STAGES: list[Stage[Any]] = [
     PACES,
     ANSWERERS,
     QUALITY,
-    TOPICS,
     CODE_ROUTER,
     ROUTER,
     LEARNED,

@@ -13,6 +13,7 @@ from trustprop.model.records import (
     Dropped,
     assigned_accounts,
     blanked,
+    collected,
 )
 from trustprop.sources.platforms import on_mailing_list
 
@@ -28,7 +29,7 @@ def each_post_once(
 ) -> tuple[pl.DataFrame, pl.Series]:
     """The newest copy of each post, with its `source`, in a fixed order; and the accounts that
     lost a post or an assignment. `is_live` is whether a post's platform `exports_whole_threads`."""
-    if posts.select(_is_after_previous().all()).item():  # already in order, as one dump is
+    if is_in_order(posts.lazy()):
         return _settled(blanked(posts)), _taken_down(posts, is_live)
     is_repeated = posts.select(pl.struct(_KEY).is_duplicated()).to_series()
     copies = posts.filter(is_repeated).with_columns(is_behind=_is_behind(posts).filter(is_repeated))
@@ -81,11 +82,12 @@ def _taken_down(posts: pl.DataFrame, is_live: pl.Expr) -> pl.Series:
     return rows.filter(is_removed.any().over(_KEY))["account"].drop_nulls().unique()
 
 
-def _is_after_previous() -> pl.Expr:
+def is_in_order(posts: pl.LazyFrame) -> bool:
     """Whether each row sorts after the previous one. Shorter ids come first, as in a dump."""
     origin, name, length = pl.col("origin"), pl.col("id"), pl.col("id").str.len_bytes()
     later = (length > length.shift()) | ((length == length.shift()) & (name > name.shift()))
-    return (origin > origin.shift()) | ((origin == origin.shift()) & later)
+    is_after = (origin > origin.shift()) | ((origin == origin.shift()) & later)
+    return collected(posts.select(is_after.all())).item()
 
 
 def _is_behind(posts: pl.DataFrame) -> pl.Series:

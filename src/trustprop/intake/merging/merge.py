@@ -21,7 +21,7 @@ from trustprop.intake.merging.containers import (
     lacking_from_sites,
     newest_copies,
 )
-from trustprop.intake.merging.copies import each_post_once
+from trustprop.intake.merging.copies import each_post_once, is_in_order
 from trustprop.intake.merging.origins import distinct_origins, renamed, renames_in
 from trustprop.intake.merging.pulls import Pulls
 from trustprop.intake.merging.vouches import current_vouches, replaced_lists, without_lists
@@ -35,6 +35,7 @@ from trustprop.intake.privacy import (
 )
 from trustprop.intake.withdrawn import PLACE, WITHDRAWN, with_workspaces_joined, withdrawn_places
 from trustprop.model.acts import RATING, REACTION
+from trustprop.model.on_disk import is_large, with_text, without_text
 from trustprop.model.records import (
     ERASED,
     FAR_FUTURE,
@@ -142,12 +143,20 @@ class Plan:
                 votes, pl.col("id").is_last_distinct().over("origin"), "repeated vote"
             )
         is_live = on_live_site(self.tables["origins"].lazy())
-        posts, former_authors = each_post_once(stacked(sources, "posts"), is_live, dropped)
+        # The text of one large dump, in which no post has a second copy, stays where it is.
+        given = [each.posts for each in sources if height(each.posts)]
+        is_text_apart = len(given) == 1 and is_large(given[0]) and is_in_order(given[0])
+        copies = [
+            each.replace(posts=without_text(each.posts)) if is_text_apart else each
+            for each in sources
+        ]
+        posts, former_authors = each_post_once(stacked(copies, "posts"), is_live, dropped)
         acts = _corrected(_with_posts(stacked(sources, "acts"), posts), dropped)
         accounts = stacked(sources, "accounts").sort("source", "person", "handle", "name")
         lost = former_authors.to_frame("account").with_columns(lost_post=True)
+        posts = without_deleted_threads(without_private_threads(posts.drop("source")))
         return Records.of(
-            posts=without_deleted_threads(without_private_threads(posts.drop("source"))),
+            posts=with_text(posts.lazy(), lambda: given[0]) if is_text_apart else posts,
             votes=votes,
             accounts=pl.concat([accounts.drop("source"), lost], how="diagonal"),
             acts=acts.drop("source"),

@@ -49,7 +49,7 @@ class Posts:
         )
 
     def _number(self, user: User | None) -> str | None:
-        return user and self._numbers.setdefault(user, str(len(self._numbers)))
+        return self._numbers.setdefault(user, str(len(self._numbers))) if user else None
 
     def _clean(self) -> None:
         self._cleaned.meanwhile(partial(_add, pl.DataFrame(self._waiting, READ_COLUMNS)))

@@ -127,4 +127,4 @@ def _record(is_similar: Flags, is_tagged: Flags, verb: Ints, alike: str) -> list
 def _gone(network: Network) -> set[int]:
     """Those who have posted, and are no longer around in any venue."""
     known = PACES.of(network).rows
-    return set(known.filter(~pl.any("are_around").over("author"))["author"].to_list())
+    return set(known.filter(~pl.col("are_around").any().over("author"))["author"].to_list())
