@@ -2,11 +2,13 @@
 
 import math
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from contextvars import copy_context
+from importlib import import_module
 from pathlib import Path
 from typing import TypeVar
 
@@ -58,6 +60,13 @@ def meanwhile(job: Callable[[], Done]) -> Iterator[Callable[[], Done]]:
     """Start `job` in the background if a thread is spare. Yield a function that gets its result."""
     with thread_pool() as pool:
         yield pool.submit(copy_context().run, job).result if budget() > 1 else job
+
+
+def importing(*modules: str) -> AbstractContextManager[object]:
+    """Import these slow modules meanwhile, for use after work that leaves Python idle."""
+    if missing := [name for name in modules if name not in sys.modules]:
+        return meanwhile(lambda: [import_module(name) for name in missing])
+    return nullcontext()
 
 
 def limit_threads(count: int | None = None) -> None:

@@ -13,6 +13,7 @@ from trustprop.attention.waiting.turns import Turns
 from trustprop.base.arrays import Floats, Ints
 from trustprop.base.errors import InputError, check_choice
 from trustprop.base.notes import listed, note, warn
+from trustprop.base.threads import importing
 from trustprop.base.words import to_words
 from trustprop.jobs.attention._asked import askers_of, author_meant, thread_meant
 from trustprop.jobs.attention._routing import ANSWER, PURPOSES, Batch, Routing
@@ -95,7 +96,9 @@ def route(
         raise InputError("`path=` goes with `for_=review` or `for_=fix`.")
     if unanswered:
         routing = Routing(source, options)
-        return route_waiting(routing, Turns(routing.network).waiting(), for_, days, per_person, top)
+        with importing("scipy.optimize"):  # which shares the threads out
+            waiting = Turns(routing.network).waiting()
+            return route_waiting(routing, waiting, for_, days, per_person, top)
     if thread is not None:
         routing = Routing(source, options)
         asked = thread_meant(routing.network.dataset, str(thread))

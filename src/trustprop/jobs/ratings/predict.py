@@ -9,6 +9,7 @@ from trustprop.base.arrays import NOBODY, Ints, days_of
 from trustprop.base.errors import InputError
 from trustprop.base.notes import counted, note, warn
 from trustprop.base.progress import step
+from trustprop.base.threads import importing
 from trustprop.jobs.community import Community
 from trustprop.jobs.job import Option, job
 from trustprop.jobs.load import load
@@ -16,6 +17,7 @@ from trustprop.jobs.options import MODEL, DataOptions, Person, Source, TableSour
 from trustprop.jobs.ratings._times import Stretch, stretches
 from trustprop.jobs.ratings._words import level_names
 from trustprop.model.people import People
+from trustprop.papers.propagation.functions import FUNCTIONS, SLOW_IMPORTS
 from trustprop.prediction.model import Basis, Predictor
 from trustprop.prediction.own import Adapted
 from trustprop.prediction.ratings import at
@@ -56,7 +58,9 @@ def predict(
     ):
         raise InputError("Give `from_=` and `to=`, or else `pairs=`.")
     asked = None if pairs is None else read_pairs(pairs, hints_from(options))
-    community = load(source, **options)
+    follows_paths = isinstance(model, str) and model in FUNCTIONS
+    with importing(*(SLOW_IMPORTS if follows_paths else ())):
+        community = load(source, **options)
     is_signed, model = community.ratings.scale.low < 0, model or DEFAULT_MODEL
     if asked is None:
         ids = community.dataset.persons["person"].gather(list(pair_numbers(community, from_, to)))

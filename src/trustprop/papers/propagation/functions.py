@@ -105,3 +105,7 @@ def _on_scale(fit: MixedFit, scale: Scale) -> MixedFit:
         intercept_variance=fit.intercept_variance * unit**2,
         criterion=None if fit.criterion is None else float(fit.criterion + shift),
     )
+
+
+SLOW_IMPORTS = ("numba", "scipy.optimize")
+"""What fitting them imports. That takes as long as reading a million ratings does."""
