@@ -50,7 +50,8 @@ def _originals(posts: pl.DataFrame, corpus: Corpus) -> Ints:
         bucket = venue.astype(np.int64)
         for column in band.T:
             bucket = bucket << 16 | column
-        order = np.argsort(bucket, kind="stable")
+        shared = np.flatnonzero(pl.Series(bucket).is_duplicated().to_numpy())
+        order = shared[np.argsort(bucket[shared], kind="stable")]
         pairs = np.flatnonzero((np.diff(bucket[order]) == 0) & (original[post[order[1:]]] < 0))
         earlier, later = order[pairs], order[pairs + 1]
         is_likely = np.mean(hashes[earlier] == hashes[later], axis=1) >= ALIKE / 2

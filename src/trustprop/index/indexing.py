@@ -195,28 +195,39 @@ def _in_threads(vectors: sparse.csr_array, thread: Ints, weight: Floats) -> tupl
     number = np.unique(thread, return_inverse=True)[1]
     # Posts are in order of thread, so within a stem the cells of one thread lie together.
     by_stem = vectors.tocsc()
-    post = by_stem.indices.astype(np.intp)
-    is_first = np.diff(of_cell := number[post], prepend=-1) != 0
-    is_first[by_stem.indptr[:-1][np.diff(by_stem.indptr) > 0]] = True
-    cell = np.cumsum(is_first) - 1
-    in_thread = sums(cell, by_stem.data * weight[post], 0)
-    lengths = np.sqrt(sums(of_cell[is_first], in_thread**2, len(thread)))[number]
+    of_cell = number.astype(np.int32).take(by_stem.indices)
+    is_first = np.ones(vectors.nnz + 1, bool)
+    is_first[1:-1] = of_cell[1:] != of_cell[:-1]
+    is_first[by_stem.indptr] = True
+    starts = np.flatnonzero(is_first).astype(np.int32)
+    cells = sparse.csr_array(
+        (by_stem.data, by_stem.indices, starts), (len(starts) - 1, len(thread))
+    )
+    shared = (cells @ weight) @ cells  # each post's product with its thread's vector
+    lengths = np.sqrt(sums(number, weight * shared, 0))[number]
     lengths[lengths == 0] = 1
-    return weight / lengths, sums(post, in_thread[cell] * by_stem.data, len(thread)) / lengths
+    return weight / lengths, shared / lengths
 
 
 def _is_in(matrix: sparse.csr_array, other: sparse.csr_array) -> Flags:
     """For each cell of the matrix, whether the other has it too."""
-    ones = matrix.sign()
-    return (ones + ones * other.sorted_indices()).data > 1
+    cells = np.arange(1, matrix.nnz + 1, dtype=np.int32), matrix.indices, matrix.indptr
+    both = sparse.csr_array(cells, matrix.shape) * (other.sorted_indices() > 0)
+    is_in = np.zeros(matrix.nnz, bool)
+    is_in[both.data - 1] = True
+    return is_in
 
 
 def _heaviest(matrix: sparse.csr_array, count: int) -> Flags:
     """Which cells are among their row's `count` largest, or tie with the smallest of those."""
-    if np.diff(matrix.indptr).max(initial=0) <= count:
-        return np.ones(matrix.nnz, bool)
-    rows = rows_of_cells(matrix)
+    lengths, is_kept = np.diff(matrix.indptr), np.ones(matrix.nnz, bool)
+    long = np.flatnonzero(lengths > count)
+    cells, rows = (
+        runs(matrix.indptr[long], lengths[long]),
+        np.repeat(np.arange(len(long)), lengths[long]),
+    )
     # One sort serves all rows: by row, and within it by falling weight.
-    places = rows + 0.5 / (1 + matrix.data.astype(float))
-    last = np.minimum(matrix.indptr[:-1] + count, matrix.indptr[1:]) - 1
-    return places <= np.sort(places)[last][rows]
+    places = rows + 0.5 / (1 + matrix.data[cells].astype(float))
+    last = starts_of(lengths[long])[:-1] + count - 1
+    is_kept[cells] = places <= np.sort(places)[last][rows]
+    return is_kept

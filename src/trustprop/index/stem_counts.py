@@ -35,8 +35,10 @@ def stems_of(vocabulary: pl.Series) -> pl.Series:
     """The stem of each distinct word, without accents on Latin letters."""
     import Stemmer
 
-    bare = vocabulary.str.normalize("NFD").str.replace_all(r"(\p{Latin})\p{M}+", "$1")
-    stems = bare.str.normalize("NFC").rename("stem")
+    unusual = (vocabulary.str.len_bytes() != vocabulary.str.len_chars()).arg_true()
+    bare = vocabulary.gather(unusual).str.normalize("NFD")
+    bare = bare.str.replace_all(r"(\p{Latin})\p{M}+", "$1").str.normalize("NFC")
+    stems = vocabulary.rename("stem").scatter(unusual, bare)
     for script, language in _LANGUAGES.items():
         if len(rows := stems.str.contains(rf"^\p{{{script}}}").arg_true()):
             stemmer = Stemmer.Stemmer(language, maxCacheSize=0)

@@ -1,5 +1,6 @@
 """The table of the models that a store keeps, and how a build or a quick update gets them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -74,16 +75,16 @@ class SinceFit(Fitted):
     changed: int
 
 
-def everything(network: Network, but: Stage[Any] | None = None) -> list[Fitted]:
+def everything(network: Network) -> list[Fitted]:
     """All that a store holds: the records, the dataset, and each model that the data allows."""
     dataset = network.dataset
-    stages = [stage for stage in STAGES if stage is not but and stage.needs(dataset)]
+    stages = [stage for stage in STAGES if stage.needs(dataset)]
     # Tuning the router leaves cores idle, so it runs beside the others.
-    with meanwhile(lambda: [each.of(network) for each in stages if each is ROUTER]):
+    with meanwhile(lambda: ROUTER in stages and ROUTER.of(network)):
         return [dataset.records, dataset.cleaned, *(stage.of(network) for stage in stages)]
 
 
-def quickly_updated(store: Store, old: Network, new: Network) -> list[Fitted] | None:
+def quickly_updated(store: Store, old: Network, new: Network) -> Iterator[Fitted] | None:
     """What to store for `new`, with the models of `old` carried over. None if they must be fitted
     again, as after an erasure, which changes the settings."""
     stages = [stage for stage in STAGES if stage.update and stage.needs(new.dataset)]
@@ -98,17 +99,25 @@ def quickly_updated(store: Store, old: Network, new: Network) -> list[Fitted] | 
         return None
     if not all(stage.can_update(old, new, changes) for stage in stages):
         return None
-    # The ledger rests on no model that is carried over, and takes as long as they all do.
-    with meanwhile(lambda: ANSWERERS.needs(new.dataset) and ANSWERERS.of(new)):
-        for stage in stages:
-            assert stage.update
-            new.cache.put(stage.update(old, new, changes))
     note(
         f"Kept the fitted models. They are fitted again when {_MOST_CHANGED:.0%} of the rows have"
         f" changed (so far {since.changed / max(since.fitted, 1):.1%}), or with `refit=`."
     )
-    # Triads would take most of the time, and only `lmer` and `lin` need them.
-    return [*everything(new, but=TRIADS), since]
+
+    def models() -> Iterator[Fitted]:
+        """Each as soon as it is ready, so that it is written while the next is made."""
+        yield from (new.dataset.records, new.dataset.cleaned, since)
+        # The ledger rests on no model that is carried over, and takes longer than they all do.
+        with meanwhile(lambda: ANSWERERS.needs(new.dataset) and ANSWERERS.of(new)):
+            for stage in stages:
+                assert stage.update
+                new.cache.put(model := stage.update(old, new, changes))
+                yield model
+        # Triads would take most of the time, and only `lmer` and `lin` need them.
+        rest = (stage for stage in STAGES if not stage.update and stage is not TRIADS)
+        yield from (stage.of(new) for stage in rest if stage.needs(new.dataset))
+
+    return models()
 
 
 def _is_alike(old: Network, new: Network) -> bool:

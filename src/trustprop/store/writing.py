@@ -4,7 +4,7 @@ import json
 import os
 import secrets
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -92,7 +92,7 @@ def scratch_folder(path: Path) -> Iterator[Path]:
 
 
 def write_store(
-    path: Path, models: Sequence[Fitted], sources: Sequence[str], settings: Settings
+    path: Path, models: Iterable[Fitted], sources: Sequence[str], settings: Settings
 ) -> None:
     """Write the models and publish them as the store, which must be `locked`."""
     with step("Saving"), scratch_folder(path) as work:
@@ -101,21 +101,20 @@ def write_store(
         publish(path, work / "tables", tables, sources, settings)
 
 
-def write_tables(folder: Path, models: Sequence[Fitted]) -> dict[str, Any]:
+def write_tables(folder: Path, models: Iterable[Fitted]) -> dict[str, Any]:
     """Make a folder with the models' tables as Parquet, and return what the manifest says of it."""
     folder.mkdir()
-    values, checksums = {}, {}
+    versions, values, checksums = {}, {}, {}
     with thread_pool() as pool:  # most of a table is one column, which one thread writes
         for model in models:
             saved = model.save()
-            values[model.NAME] = dict(saved.values)
+            versions[model.NAME], values[model.NAME] = model.VERSION, dict(saved.values)
             for name, rows in saved.tables.items():
                 path = folder / f"{model.NAME}.{name}.parquet"
                 if path.name == POSTS:
                     texts, rows = rows.select("origin", "id", "text"), rows.drop("text")
                     checksums[POST_TEXTS] = pool.submit(_write, texts, folder / POST_TEXTS)
                 checksums[path.name] = pool.submit(_write, rows, path)
-    versions = {model.NAME: model.VERSION for model in models}
     files = {name: checksums[name].result() for name in sorted(checksums)}
     return {"versions": versions, "parts": values, "files": files}
 

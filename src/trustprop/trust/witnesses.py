@@ -9,7 +9,7 @@ number. So whatever a group stages among its members, they get no more than real
 import numpy as np
 import polars as pl
 
-from trustprop.base.arrays import NOBODY, Flags, Floats, Ints, maxima, sums
+from trustprop.base.arrays import NOBODY, Flags, Floats, Ints, maxima, starts_of, sums
 from trustprop.trust.evidence import Evidence
 
 WELL_KNOWN = 16
@@ -32,7 +32,8 @@ def witnessed(evidence: Evidence, is_seed: Flags, is_outright: Flags, is_seen: F
 
     asker = answers["asker"].to_numpy()[is_work]
     pair = (author.astype(np.int64) << 32) + asker
-    starts = np.unique(np.sort(pair), return_index=True)[1]
+    by_pair = np.argsort(pair, kind="stable")
+    _, starts, group = np.unique(pair[by_pair], return_index=True, return_inverse=True)
     is_help = is_seed[author] & (asker != NOBODY)
 
     found, before = np.where(is_outright, np.inf, 0), None
@@ -41,7 +42,8 @@ def witnessed(evidence: Evidence, is_seed: Flags, is_outright: Flags, is_seen: F
         level = np.where(is_seen[is_work], np.inf, maxima(where, found[seed], threads)[thread])
         # The last cell stands for an unknown asker, and stays 0.
         of_asker = maxima(asker[is_help], found[author[is_help]], len(found) + 1)
-        best = np.lexsort((-level, pair))[starts]
+        tied = np.flatnonzero(level[by_pair] == maxima(group, level[by_pair], 0)[group])
+        best = by_pair[tied[np.searchsorted(tied, starts)]]  # the first of each pair's best
         level[best] = np.maximum(level[best], of_asker[asker[best]])
         before, found = found, np.maximum(found, _h_index(author, level, len(found)))
     return found * np.maximum(found / WELL_KNOWN, 1)
@@ -49,8 +51,9 @@ def witnessed(evidence: Evidence, is_seed: Flags, is_outright: Flags, is_seen: F
 
 def _h_index(group: Ints, values: Floats, groups: int) -> Floats:
     """For each group, the largest h such that h of its values are at least h."""
-    group, values = group[values > 0], values[values > 0]
-    order = np.lexsort((-values, group))
-    group, values = group[order], values[order]
-    place = 1 + np.arange(len(group)) - np.searchsorted(group, group)
-    return sums(group, values >= place, groups)
+    # One sort serves all groups: by group, and within it by falling value.
+    most = len(values)
+    lacking = most - np.minimum(values, most).astype(np.int64)
+    group, lacking = np.divmod(np.sort(group.astype(np.int64) * (most + 1) + lacking), most + 1)
+    place = 1 + np.arange(len(group)) - starts_of(np.bincount(group))[group]
+    return sums(group, most - lacking >= place, groups)

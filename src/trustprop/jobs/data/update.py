@@ -1,6 +1,7 @@
 """Merge newer files into a store, or erase someone from it."""
 
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Unpack
 
@@ -93,7 +94,7 @@ def update(
         note_missing_evidence(community.records)
         assert old.opened
         kept = None if refit else quickly_updated(old.opened, old.network, community.network)
-        fitted = [*kept, fingerprints] if kept else community.fitted()
+        fitted = chain(kept, [fingerprints]) if kept else community.fitted()
         write_store(path, fitted, community.sources, community.settings)
         erase_in_fetched(path, sources, community.settings.erased)
     return community.with_config(config or old.config)
