@@ -45,7 +45,7 @@ TRIADS = Stage(SavedSums, lambda net: SavedSums.of(triad_sums(ratings_of(net))),
 STAGES: list[Stage[Any]] = [
     LABELS,
     HINTS,
-    TOPICS,  # early, since it takes the most memory, and the later models stay in memory
+    TOPICS,
     ECHOES,
     SEEDS,
     LEDGER,
@@ -79,6 +79,7 @@ def everything(network: Network) -> list[Fitted]:
     """All that a store holds: the records, the dataset, and each model that the data allows."""
     dataset = network.dataset
     stages = [stage for stage in STAGES if stage.needs(dataset)]
+    TOPICS.of(network)  # alone and first, since it takes every core and the most memory
     # Tuning the router leaves cores idle, so it runs beside the others.
     with meanwhile(lambda: ROUTER in stages and ROUTER.of(network)):
         return [dataset.records, dataset.cleaned, *(stage.of(network) for stage in stages)]
