@@ -297,6 +297,8 @@ def test_excluded_people_stay_out_and_the_store_can_be_updated(build, write, tmp
         ("communities/ai.stackexchange.com", (300_000, 400, 3_000)),
         ("communities/urho3d-discourse.zip", (300_000, 4_000, 3_000)),
         ("communities/beer.stackexchange.com.7z", (300_000, 1_000, 3_000)),
+        ("github/nvim-lspconfig.tar.xz", (300_000, 4_000, 3_000)),
+        ("slack/future-of-coding.zip", (300_000, 10_000, 30_000)),
     ],
 )
 def test_real_communities(compare, shared, name, sizes):
@@ -321,4 +323,5 @@ def test_a_clone_with_its_pull_requests(build, tmp_path):
     commits = [clone.commit(person, "a.c", committer="kai") for person in ("ada", "bo", "ada")]
     backup = save(tmp_path / "backup", pull(1, "ines", merger="omar", merge_commit_sha=commits[1]))
     sources = [clone.path, backup]
-    assert trustprop.owners(build(sources), top=0).equals(trustprop.owners(sources, top=0))
+    assert_same_store(built := build(sources), trustprop.load(sources))
+    assert trustprop.owners(built, top=0).equals(trustprop.owners(sources, top=0))

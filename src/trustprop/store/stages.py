@@ -79,7 +79,8 @@ def everything(network: Network) -> list[Fitted]:
     """All that a store holds: the records, the dataset, and each model that the data allows."""
     dataset = network.dataset
     stages = [stage for stage in STAGES if stage.needs(dataset)]
-    TOPICS.of(network)  # alone and first, since it takes every core and the most memory
+    if TOPICS in stages:  # alone and first, since it takes every core and the most memory
+        TOPICS.of(network)
     # Tuning the router leaves cores idle, so it runs beside the others.
     with meanwhile(lambda: ROUTER in stages and ROUTER.of(network)):
         return [dataset.records, dataset.cleaned, *(stage.of(network) for stage in stages)]
