@@ -1,18 +1,19 @@
-"""A build from a generated git history, beside `git log --name-only`.
+"""`build`, `experts --path` and `owners`, beside the git commands that come nearest to them.
 
-    python benchmarks/history.py [COMMITS]
+    python benchmarks/history.py [COMMITS | CLONE]
 
-It needs Linux and GNU time. Run it alone.
+Without a clone, it generates a history. It needs Linux and GNU time. Run it alone.
 """
 
 import subprocess
 import sys
 import tempfile
+from collections import Counter
+from functools import partial
 from pathlib import Path
-from statistics import median
 
 import numpy as np
-from timing import process, trustprop
+from timing import beside, process, trustprop
 
 PEOPLE, FOLDERS, FILES, WORDS = 2_000, 400, 25, 20_000
 
@@ -62,21 +63,25 @@ def generate(clone, commits):
     subprocess.run(["git", "-C", clone, "repack", "-adfq"], check=True)
 
 
-def race(clone, store, rounds=3):
+def races(clone, store):
     trustprop("build", clone, "--out", store)  # which may compile
-    pairs = [
-        (
-            process("git", "-C", clone, "log", "--name-only"),
-            trustprop("build", clone, "--out", store),
-        )
-        for _ in range(rounds)
-    ]
-    log, build = (median(run.seconds for run in runs) for runs in zip(*pairs, strict=True))
-    memory = max(run.megabytes for _, run in pairs)
-    print(f"git log --name-only: {log:.1f} s. build: {build:.1f} s, {memory:,.0f} MB.")
+    git = partial(process, "git", "-C", clone)
+    files = git("ls-tree", "-r", "--name-only", "HEAD").result.splitlines()
+    [(folder, _)] = Counter(file.partition("/")[0] for file in files).most_common(1)
+    log = partial(git, "log", "--no-renames", "--name-only", "--format=%aN")
+    beside("build, over git log", partial(trustprop, "build", clone, "--out", store), log, 3)
+    beside("owners, over git log", partial(trustprop, "owners", store), log)
+    beside(
+        f"experts --path {folder}, over git shortlog",
+        partial(trustprop, "experts", store, "--path", folder),
+        partial(git, "shortlog", "-sn", "HEAD", "--", folder),
+    )
 
 
 if __name__ == "__main__":
+    given = sys.argv[1] if sys.argv[1:] else "100000"
     with tempfile.TemporaryDirectory() as scratch:
-        generate(clone := Path(scratch, "clone.git"), int(sys.argv[1]) if sys.argv[1:] else 100_000)
-        race(clone, Path(scratch, "store"))
+        clone = Path(scratch, "clone.git") if given.isdecimal() else Path(given)
+        if given.isdecimal():
+            generate(clone, int(given))
+        races(clone, Path(scratch, "store"))

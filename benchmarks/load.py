@@ -4,7 +4,6 @@ import http.client
 import random
 import re
 import subprocess
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -13,11 +12,11 @@ from itertools import chain
 import numpy as np
 import release
 import timing
+from commands import stored
 
 import trustprop
 
 CLIENTS, SECONDS = 32, 15
-OURS = (sys.executable, "-m", "trustprop")
 
 
 @contextmanager
@@ -82,10 +81,8 @@ def under_load(port, draw):
 
 def server(epinions, scratch):
     """First the same 25 questions again and again, and then questions that seldom repeat."""
-    stores = scratch / "served", scratch / "served by 0.2.0"
-    commands = OURS, release.release_command(scratch)
-    for command, store in zip(commands, stores, strict=True):
-        timing.process(*command, "build", epinions, "--out", store)
+    stores = [stored(scratch, version, epinions) for version in ("now", "0.2.0")]
+    commands = timing.TRUSTPROP, release.release_command(scratch)
     community = trustprop.load(stores[0])
     people = trustprop.rank(community, top=20_000)["person"].to_list()
     for title, draw in (

@@ -3,7 +3,9 @@
 import json
 import sys
 import warnings
+from functools import partial
 from pathlib import Path
+from statistics import median
 from unittest.mock import patch
 
 import bm25s
@@ -14,7 +16,9 @@ import numpy as np
 import polars as pl
 import timing
 import tomotopy
+from commands import generated, stored, versions
 from lxml import etree
+from release import release_python
 from scipy import sparse
 from scipy.special import gammaln
 from timing import Run, race
@@ -169,7 +173,8 @@ def ranking_races(epinions, scratch):
 
 def about_race(epinions, scratch):
     """The work differs: bm25s finds 1,000 threads, and we rank the people in every like thread."""
-    community = trustprop.load(trustprop.generate_community(1_000_000, topics=500).posts)
+    source = generated(scratch, 1_000_000)
+    community = trustprop.load(stored(scratch, "now", source))
     posts = community.dataset.posts
     words = community.dataset.recorded("words", posts["record"]).cast(pl.List(pl.String))
     threads = posts.select("thread", words).group_by("thread").agg(pl.col("words").explode())
@@ -177,17 +182,17 @@ def about_race(epinions, scratch):
     peer.index(threads["words"].list.drop_nulls().to_list(), show_progress=False)
     subjects = [some[:2] for some in words.gather_every(50_000).to_list()]
 
-    def ours():
-        return [trustprop.experts(community, about=" ".join(each)) for each in subjects]
-
     def theirs():
-        return [peer.retrieve([each], k=1_000, show_progress=False) for each in subjects]
+        found = [peer.retrieve([each], k=1_000, show_progress=False) for each in subjects]
+        assert all(each.scores.any() for each in found)
 
-    def both_find(own, other):
-        assert all(rows.height for rows in own) and all(each.scores.any() for each in other)
-        return f"{len(subjects)} subjects"
-
-    race("`about` on a million posts", "bm25s", ours, theirs, both_find, rounds=3)
+    theirs()
+    for version, python in (("now", [sys.executable]), ("0.2.0", release_python(scratch))):
+        store, typed = stored(scratch, version, source), map(" ".join, subjects)
+        run = timing.process(*python, HERE / "subjects.py", store, *typed)
+        ours, others = float(run.result), median(timing.call(theirs).seconds for _ in range(3))
+        each = f"{ours / len(subjects):.3f} s | {others / len(subjects):.4f} s"
+        print(f"| {version}: `about` on a million posts | bm25s | {others / ours:.3f}× | {each} |")
 
 
 def triad_races(epinions, scratch):
@@ -225,14 +230,16 @@ def triad_races(epinions, scratch):
         assert abs(trust - float(other)) < 1e-3
         return f"trust {trust:.4f}, {float(other):.4f}"
 
-    race(
-        "file to `lmer` prediction",
-        "DuckDB with mixedlm-rs",
-        lambda: timing.trustprop("predict", epinions, *pair, "--model", "lmer", "--format", "json"),
-        lambda: timing.process(sys.executable, source, epinions, *pair[1::2]),
-        same_prediction,
-        rounds=2,
-    )
+    arguments = ("predict", epinions, *pair, "--model", "lmer", "--format", "json")
+    for version, run in versions(scratch).items():
+        race(
+            f"{version}: file to `lmer` prediction",
+            "DuckDB with mixedlm-rs",
+            partial(run, *arguments),
+            lambda: timing.process(sys.executable, source, epinions, *pair[1::2]),
+            same_prediction,
+            rounds=3,
+        )
 
 
 def mixed_model_races(epinions, scratch):

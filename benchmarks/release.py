@@ -15,13 +15,17 @@ import trustprop
 RELEASE = "16ae967"
 
 
-def release_command(scratch):
+def release_python(scratch):
     folder = scratch / RELEASE
     if not folder.exists():
         root, archive = Path(__file__).parents[1], scratch / "release.tar"
         subprocess.run(["git", "-C", root, "archive", "-o", archive, RELEASE, "src"], check=True)
         shutil.unpack_archive(archive, folder)
-    return "env", f"PYTHONPATH={folder / 'src'}", sys.executable, "-m", "trustprop"
+    return "env", f"PYTHONPATH={folder / 'src'}", sys.executable
+
+
+def release_command(scratch):
+    return *release_python(scratch), "-m", "trustprop"
 
 
 def released(scratch):
@@ -73,7 +77,8 @@ def _update_race(title, first, rest, question, scratch):
     rest.write_parquet(files[1])
 
     def updating(run, name):
-        run("build", files[0], "--out", built := scratch / f"{name} {title}")
+        build = run("build", files[0], "--out", built := scratch / f"{name} {title}")
+        print(f"| the build before {title}, {name} | {build.seconds:.3g} s |")
 
         def update():
             shutil.rmtree(scratch / name, ignore_errors=True)

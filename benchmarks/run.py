@@ -3,13 +3,14 @@
     python benchmarks/run.py soc-sign-epinions.txt.gz [NAME...]
 
 It needs Linux, GNU time, R with lme4, and `pip install -e ".[dev,benchmarks]"`. Run it alone.
-Bitcoin OTC lies beside that file, and beer and onstartups in a folder ../communities.
+Bitcoin OTC lies beside that file, beer and onstartups in ../communities, and Neovim in ../github.
 """
 
 import sys
 import tempfile
 from pathlib import Path
 
+import commands
 import load
 import peers
 import release
@@ -25,15 +26,17 @@ BENCHMARKS = {
     "about": peers.about_race,
     "builds": release.builds,
     "updates": release.updates,
+    "repository": commands.repository,
+    "queries": commands.queries,
+    "routes": commands.routes,
+    "history": commands.histories,
+    "first": commands.first_use,
     "server": load.server,
+    "pages": waiting.pages,
     "busy": waiting.busy_machine,
-    "first": waiting.first_use,
-    "store": waiting.large_store,
     "paths": waiting.path_growth,
-    "queries": scale.queries,
     "growth": scale.growth,
     "network": scale.large_network,
-    "dump": scale.large_dump,
 }
 
 if __name__ == "__main__":

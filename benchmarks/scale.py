@@ -1,44 +1,17 @@
-"""Whole commands: how soon they answer, how they grow, and what the largest inputs take."""
-
-import sys
-from statistics import median
+"""How whole commands grow, and what the largest inputs take."""
 
 import polars as pl
 import timing
 
 import trustprop
 
-IMPORTS = (sys.executable, "-c", "import polars, numpy, scipy.sparse")
-PAIR = ("--from", "5", "--to", "20")
-
 
 def report(title, run):
     print(f"| {title} | {run.seconds:.3g} s | {run.megabytes:,.0f} MB |", flush=True)
 
 
-def dump(folder, posts, topics):
-    trustprop.write_dump(trustprop.generate_community(posts, topics=topics), folder)
-    return folder
-
-
-def queries(epinions, scratch):
-    posts, ratings = scratch / "posts.store", scratch / "epinions.store"
-    timing.trustprop("build", dump(scratch / "queried", 100_000, 500), "--out", posts)
-    report("`build` on Epinions", timing.trustprop("build", epinions, "--out", ratings))
-    for title, command in {
-        "`--help`": ["--help"],
-        "`experts` on a store of 100,000 posts": ["experts", posts, "--topic", "chess"],
-        "the same with `--about`": ["experts", posts, "--about", "chess"],
-        "`predict` on a store of Epinions": ["predict", ratings, *PAIR],
-    }.items():
-        pairs = [(timing.trustprop(*command), timing.process(*IMPORTS)) for _ in range(7)]
-        ratio = median(ours.seconds / imports.seconds for ours, imports in pairs)
-        seconds = median(ours.seconds for ours, _ in pairs)
-        print(f"| {title} | {seconds:.2f} s | {ratio:.2f}× the imports |", flush=True)
-
-
 def growth(epinions, scratch):
-    """Each command from raw files at two sizes. One person is linked to a fifth of all rows."""
+    """Each command on 100,000 rows and on a million. One person is linked to a fifth of all rows."""
 
     def sources(size):
         posts = trustprop.generate_community(size, topics=50, words_per_post=15).posts
@@ -56,18 +29,26 @@ def growth(epinions, scratch):
         made = {"STORE": scratch / f"grown-{size}", "PAGE": scratch / "report.html"}
         return {"POSTS": paths[0], "RATINGS": paths[1], "OPINIONS": opinions, **made}
 
-    sizes = sources(50_000), sources(500_000)
+    sizes = sources(100_000), sources(1_000_000)
     for command in (
         "build POSTS --out STORE",
         "update STORE POSTS",
-        "info POSTS",
-        "topics POSTS",
-        "seeds POSTS",
         "experts POSTS",
-        "experts POSTS --method ts-appleseed --topic chess",
-        "route POSTS --text dough",
-        "explain POSTS --to 5",
-        "history POSTS --person 5",
+        "info STORE",
+        "topics STORE",
+        "seeds STORE",
+        "rank STORE --from 5",
+        "experts STORE --about dough",
+        "experts STORE --method ts-appleseed --topic chess",
+        "route STORE --text dough",
+        "route STORE --unanswered",
+        "explain STORE --to 5",
+        "history STORE --person 5 --points 3",
+        "alerts STORE",
+        "activity STORE",
+        "overview STORE",
+        "vet STORE --person 5",
+        "digest STORE",
         "report STORE --out PAGE",
         "evaluate reputation STORE",
         "evaluate experts STORE",
@@ -86,7 +67,8 @@ def growth(epinions, scratch):
             for paths in sizes
         )
         times = f"{small.seconds:.1f} s | {large.seconds:.1f} s"
-        print(f"| `{command}` | {times} | {large.seconds / small.seconds:.1f}× |", flush=True)
+        time, memory = large.seconds / small.seconds, large.megabytes / small.megabytes
+        print(f"| `{command}` | {times} | {time:.1f}× the time | {memory:.1f}× the memory |")
 
 
 def large_network(epinions, scratch):
@@ -98,12 +80,4 @@ def large_network(epinions, scratch):
     report(
         "`build` on the same",
         timing.trustprop("build", path, "--unknown", "1", "--out", scratch / "network"),
-    )
-
-
-def large_dump(epinions, scratch):
-    source = dump(scratch / "large", 5_000_000, 5_000)
-    report(
-        "`build` on five million posts and 5,000 tags",
-        timing.trustprop("build", source, "--out", scratch / "large.store"),
     )

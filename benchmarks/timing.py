@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
+TRUSTPROP = (sys.executable, "-m", "trustprop")
+
 
 @dataclass(frozen=True)
 class Run:
@@ -61,7 +63,7 @@ def process(*command):
 
 
 def trustprop(*arguments):
-    return process(sys.executable, "-m", "trustprop", *arguments)
+    return process(*TRUSTPROP, *arguments)
 
 
 def race(title, peer, ours, theirs, agree, rounds=5):
@@ -84,3 +86,12 @@ def race(title, peer, ours, theirs, agree, rounds=5):
         f"| {title} | {peer} | {spread} | {' | '.join(sides)} | {first:.3g} s | {note} |",
         flush=True,
     )
+
+
+def beside(title, job, other, rounds=7):
+    """Print the medians of a job's time, and of that over the other's. They run in turn."""
+    pairs = [(job(), other()) for _ in range(rounds)]
+    seconds, theirs = (median(run.seconds for run in runs) for runs in zip(*pairs, strict=True))
+    ratio = median(own.seconds / run.seconds for own, run in pairs)
+    memory = max(own.megabytes for own, _ in pairs)
+    print(f"| {title} | {seconds:.2f} s, {memory:,.0f} MB | {ratio:.2f}× {theirs:.2f} s |")

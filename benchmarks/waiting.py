@@ -10,6 +10,7 @@ import load
 import numpy as np
 import polars as pl
 import timing
+from commands import generated, stored
 from timing import race
 
 import trustprop
@@ -40,30 +41,11 @@ def busy_machine(epinions, scratch):
             race(f"{source.name} beside two busy processes", "one thread", build, alone, same, 1)
 
 
-def first_use(epinions, scratch):
-    """With no compiled kernel. Installing has compiled the bytecode."""
-    beer = epinions.parents[1] / "communities/beer.stackexchange.com.7z"
-    fresh = ("env", f"NUMBA_CACHE_DIR={scratch / 'kernels'}", *load.OURS)
-    experts = partial(timing.process, *fresh, "experts", beer)
-    race("the first `experts` on beer", "the second", experts, experts, same, rounds=1)
-
-
-def large_store(epinions, scratch):
-    store = scratch / "200,000 posts"
-    community = trustprop.build(trustprop.generate_community(200_000, topics=500).posts, store)
+def pages(epinions, scratch):
+    """On 200,000 posts. Each address is asked for once, since the server keeps its answers."""
+    community = trustprop.load(store := stored(scratch, "now", generated(scratch, 200_000)))
     people = trustprop.rank(community, top=6)["person"].to_list()
-    for ours, theirs in (
-        (["history", "--person", people[0]], ["experts"]),
-        (["history", "--person", people[0], "--topic", "chess"], ["experts", "--topic", "chess"]),
-        (["alerts"], ["rank"]),
-    ):
-        sides = (partial(timing.trustprop, *each, store) for each in (ours, theirs))
-        race(f"`{' '.join(ours)}`", f"`{' '.join(theirs)}`", *sides, both_answer, rounds=2)
-    _pages(store, people, community.network.labels.topics["topic"].head(6))
-
-
-def _pages(store, people, topics):
-    """Each address is asked for once, since the server keeps its answers."""
+    topics = community.network.labels.topics["topic"].head(6)
     kinds = {
         "/api/experts": [f"/api/experts?top={3 + number}" for number in range(6)],
         "a topic": [f"/topic?name={topic}" for topic in topics],
@@ -72,7 +54,7 @@ def _pages(store, people, topics):
         "a question": [f"/route?text={topic}" for topic in topics],
         "a search": [f"/search?text={topic[:3]}" for topic in topics],
     } | {page: [page] for page in ("/", "/rank", "/topics", "/alerts", "/questions")}
-    with load.serving(load.OURS, store) as port:
+    with load.serving(timing.TRUSTPROP, store) as port:
         time.sleep(20)  # it prepares the first pages
         ask, seconds = load.asker(port), {}
         for kind, addresses in kinds.items():
