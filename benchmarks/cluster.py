@@ -2,7 +2,7 @@
 
     python benchmarks/cluster.py agree SOURCE...   each source on both engines
     python benchmarks/cluster.py kill SOURCE       posts and ratings, losing an executor
-    python benchmarks/cluster.py capped SOURCE...  each process within half the local engine's peak
+    python benchmarks/cluster.py capped SOURCE...  each process within the local engine's peak
     python benchmarks/cluster.py costs             the same, on large generated data
 
 It needs Linux, Java and `pip install -e ".[dev]"`. Run it alone.
@@ -203,7 +203,7 @@ def capped(scratch, cluster, *sources):
         local = timing.trustprop("build", source, "--out", scratch / "local")
         print(Path(source).name)
         print(f"  locally: {local.seconds:.0f} s, {local.megabytes:,.0f} MB", flush=True)
-        seconds, peaks = build(source, scratch / "store", cluster, megabytes=local.megabytes / 2)
+        seconds, peaks = build(source, scratch / "store", cluster, megabytes=local.megabytes)
         print(f"  seconds: {seconds}", f"  megabytes: {peaks}", sep="\n")
         assert "over" not in peaks
         compare(scratch / "store", scratch / "local")

@@ -11,7 +11,7 @@ def report(title, run):
 
 
 def growth(epinions, scratch):
-    """Each command on 100,000 rows and on a million. One person is linked to a fifth of all rows."""
+    """Each command on 100,000 and a million rows. One person is linked to a fifth of all rows."""
 
     def sources(size):
         posts = trustprop.generate_community(size, topics=50, words_per_post=15).posts

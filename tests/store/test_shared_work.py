@@ -8,7 +8,8 @@ from polars.testing import assert_frame_equal
 import trustprop
 from trustprop.model.people import People
 from trustprop.store.stages import STAGES
-from trustprop.trust.standing import thread_index
+from trustprop.trust.routing.answerers import ANSWERERS
+from trustprop.trust.standing import INDEX, own_ledger, thread_index
 
 
 @pytest.fixture(scope="module")
@@ -86,3 +87,24 @@ def test_a_few_ids_get_the_numbers_that_many_do():
     expected = [*range(len(known)), -1, -1, -1, -1]
     assert people.numbers(asked).tolist() == expected
     assert people.numbers(pl.concat([asked] * 50)).tolist() == expected * 50
+
+
+def test_stored_values_change_only_with_their_version(community):
+    """After changing the formula, raise the model's VERSION, or old stores would keep the old."""
+    book, answerers = own_ledger(community.network), ANSWERERS.of(community.network)
+    earned = (book.answers["backing"] * book.answers["worth"] * book.answers["weight"]).sum()
+    habits = answerers.people.select("activity", "recent", "busy", "new").to_numpy().sum()
+    assert (book.VERSION, earned) == (9, pytest.approx(1701.3686))
+    assert (answerers.VERSION, habits) == (10, pytest.approx(449.2168))
+
+
+def test_a_fault_in_a_model_is_not_blamed_on_the_disk(posts, tmp_path, monkeypatch):
+    def fail(*arguments):
+        raise pl.exceptions.ComputeError("a fault")
+
+    trustprop.build(posts.head(-5), tmp_path)
+    before = trustprop.info(tmp_path)
+    monkeypatch.setitem(vars(INDEX), "update", fail)
+    with pytest.raises(pl.exceptions.ComputeError):
+        trustprop.update(tmp_path, posts.tail(5))
+    assert trustprop.info(tmp_path) == before

@@ -18,6 +18,7 @@ class Saved:
 
 class Fitted(Protocol):
     """A model that a store can save. Increase VERSION to make stores refit their older copies.
+    A model that must follow another exactly adds that one's VERSION to its own.
 
     A dataclass that inherits from this is saved field by field: frames as tables, and the rest as
     JSON. A field of type `pl.LazyFrame` stays on disk until it is used.

@@ -44,15 +44,23 @@ def thread_pool() -> ThreadPoolExecutor:
 def side_by_side(
     title: str, job: Callable[[Item], Done], items: Sequence[Item], at_once: int = 4
 ) -> Iterator[Done]:
-    """Yield `job(item)` in order, with progress. At most `at_once` jobs run, to bound memory."""
+    """`in_order`, with progress."""
+    with step(title, len(items)) as advance:
+        for done in in_order(job, items, at_once):
+            advance(1)
+            yield done
+
+
+def in_order(
+    job: Callable[[Item], Done], items: Sequence[Item], at_once: int = 4
+) -> Iterator[Done]:
+    """Yield each `job(item)`. At most `at_once` jobs run, to bound memory."""
     threads, waiting = min(budget(), at_once), deque[Future[Done]]()
-    with step(title, len(items)) as advance, ThreadPoolExecutor(threads) as pool:
+    with ThreadPoolExecutor(threads) as pool:
         for number, item in enumerate(items, 1):
             waiting.append(pool.submit(copy_context().run, job, item))
             while len(waiting) > (threads if number < len(items) else 0):
-                done = waiting.popleft().result()
-                advance(1)
-                yield done
+                yield waiting.popleft().result()
 
 
 @contextmanager

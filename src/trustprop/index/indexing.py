@@ -1,6 +1,6 @@
 """Making the thread index, and bringing one up to date."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -133,20 +133,30 @@ def _gathered(
     """An index of these `rows` of the parts' posts. It empties `parts`, to spare memory."""
     posts = pl.concat(own for own, _ in parts)[rows]
     starts = starts_of(posts["cells"].to_numpy())
-    place = np.full(sum(own.height for own, _ in parts), -1)
-    place[rows] = starts[:-1]
-    columns = {each.name: np.empty(starts[-1], each.to_numpy().dtype) for each in _CELLS.to_frame()}
-    while parts:
-        own, cells = parts.pop(0)
-        for some in own.iter_slices(_POSTS_AT_ONCE):
-            sizes, (places, place) = some["cells"].to_numpy(), np.split(place, [some.height])
-            theirs, cells = cells.head(count := int(sizes.sum())), cells.slice(count)
-            is_wanted = places >= 0
-            theirs = theirs if is_wanted.all() else theirs.filter(np.repeat(is_wanted, sizes))
-            where = runs(places[is_wanted], sizes[is_wanted])
-            for name, column in columns.items():
-                column[where] = theirs[name].to_numpy()
+    targets = np.full(sum(own.height for own, _ in parts), -1)  # where each post's cells go
+    targets[rows] = starts[:-1]
+    empty = _CELLS.to_frame()
+    columns = {each.name: np.empty(starts[-1], each.to_numpy().dtype) for each in empty}
+    for sizes, cells in _taken_in_batches(parts):
+        own, targets = np.split(targets, [len(sizes)])
+        is_wanted = own >= 0
+        cells = cells if is_wanted.all() else cells.filter(np.repeat(is_wanted, sizes))
+        where = runs(own[is_wanted], sizes[is_wanted])
+        for name, column in columns.items():
+            column[where] = cells[name].to_numpy()
     return ThreadIndex(stems, thread.to_frame().hstack(posts), pl.DataFrame(columns))
+
+
+def _taken_in_batches(
+    parts: list[tuple[pl.DataFrame, pl.DataFrame]],
+) -> Iterator[tuple[Ints, pl.DataFrame]]:
+    """Batches of the parts' posts: how many cells each has, and those cells."""
+    while parts:
+        posts, cells = parts.pop(0)
+        for batch in posts.iter_slices(_POSTS_AT_ONCE):
+            sizes = batch["cells"].to_numpy()
+            yield sizes, cells.head(int(sizes.sum()))
+            cells = cells.slice(int(sizes.sum()))
 
 
 def stems_kept(posts: pl.DataFrame) -> int:

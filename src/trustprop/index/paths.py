@@ -8,7 +8,7 @@ from typing import Self
 import polars as pl
 
 from trustprop.base.fitted import Fitted
-from trustprop.model.dataset import Dataset
+from trustprop.model.dataset import Cleaned, Dataset
 from trustprop.model.paths import ROUTINE, looks_generated
 from trustprop.model.records import IS_OPENING, Records, collected
 
@@ -27,7 +27,7 @@ class PathIndex(Fitted):
     """
 
     NAME = "paths"
-    VERSION = 1
+    VERSION = 1 + Cleaned.VERSION
 
     cells: pl.DataFrame
     files: pl.DataFrame

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Self
 
 import polars as pl
@@ -49,7 +48,6 @@ class Term:
         return list(map(cls, words, stems_of(words)))
 
 
-@lru_cache(8)  # a request parses its subject several times
 def parse(text: str) -> tuple[list[Term], list[str]]:
     """The text's distinct terms, and the words that are too common to look for."""
     spelt: list[str] = []

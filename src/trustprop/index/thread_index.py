@@ -62,7 +62,7 @@ class ThreadIndex(Fitted):
 
     @cached_property
     def places(self) -> Ints:
-        """For each thread that is `answered`, its place among those."""
+        """For each thread that is `answered`, its place among those. Look up no other thread."""
         places = np.zeros(self.members.shape[0], np.int32)
         places[self.answered] = np.arange(len(self.answered))
         return places

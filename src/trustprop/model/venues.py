@@ -19,6 +19,11 @@ def by_venue(rows: pl.DataFrame) -> dict[int, pl.DataFrame]:
     return {key[0]: some for key, some in sorted(rows.partition_by("venue", as_dict=True).items())}
 
 
+def at_least_one_venue(rows: pl.DataFrame) -> dict[int, pl.DataFrame]:
+    """`by_venue`, but no rows give one empty group, so that a result still has its columns."""
+    return by_venue(rows) or {0: rows}
+
+
 def within_venues(rows: pl.DataFrame, work_out: Callable[[pl.DataFrame], Floats]) -> Floats:
     """A value for each row, worked out from the rows of its own venue alone."""
     if _is_one_venue(rows):

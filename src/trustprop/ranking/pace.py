@@ -7,8 +7,8 @@ import polars as pl
 
 from trustprop.base.arrays import NOBODY
 from trustprop.base.fitted import Fitted
-from trustprop.model.dataset import IS_WRITTEN
-from trustprop.model.venues import by_venue
+from trustprop.model.dataset import IS_WRITTEN, Cleaned
+from trustprop.model.venues import at_least_one_venue
 from trustprop.ranking.network import Network, Stage, has_answers
 
 YEAR = timedelta(days=365)
@@ -31,7 +31,7 @@ class Paces(Fitted):
     `are_around`."""
 
     NAME = "paces"
-    VERSION = 1
+    VERSION = 1 + Cleaned.VERSION
 
     rows: pl.DataFrame
 
@@ -42,7 +42,7 @@ def paces(network: Network, venue: int) -> pl.DataFrame:
 
 def _fit(network: Network) -> Paces:
     posts = network.dataset.posts.drop("topics")
-    venues = (by_venue(posts) or {0: posts}).items()
+    venues = at_least_one_venue(posts).items()
     return Paces(pl.concat(_in_venue(own).with_columns(venue=venue) for venue, own in venues))
 
 

@@ -114,4 +114,4 @@ def _save(cleaned: OnCluster) -> tuple[Path, dict[str, Any]]:
     folder = space.folder / secrets.token_hex(8)
     # A stage that has no tasks of its own is fitted here.
     network = Network(dataset, cleaned.settings, ModelCache(ready=space.kept_models()))
-    return folder, write_tables(folder, everything(network))
+    return folder, write_tables(space.folder.parent, folder, everything(network))

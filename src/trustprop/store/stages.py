@@ -1,6 +1,7 @@
 """The table of the models that a store keeps, and how a build or a quick update gets them."""
 
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -82,7 +83,7 @@ def everything(network: Network) -> list[Fitted]:
     if TOPICS in stages:  # alone and first, since it takes every core and the most memory
         TOPICS.of(network)
     # Tuning the router leaves cores idle, so it runs beside the others.
-    with meanwhile(lambda: ROUTER in stages and ROUTER.of(network)):
+    with _fitting_meanwhile(ROUTER, network):
         return [dataset.records, dataset.cleaned, *(stage.of(network) for stage in stages)]
 
 
@@ -110,7 +111,7 @@ def quickly_updated(store: Store, old: Network, new: Network) -> Iterator[Fitted
         """Each as soon as it is ready, so that it is written while the next is made."""
         yield from (new.dataset.records, new.dataset.cleaned, since)
         # The ledger rests on no model that is carried over, and takes longer than they all do.
-        with meanwhile(lambda: ANSWERERS.needs(new.dataset) and ANSWERERS.of(new)):
+        with _fitting_meanwhile(ANSWERERS, new):
             for stage in stages:
                 assert stage.update
                 new.cache.put(model := stage.update(old, new, changes))
@@ -120,6 +121,12 @@ def quickly_updated(store: Store, old: Network, new: Network) -> Iterator[Fitted
         yield from (stage.of(new) for stage in rest if stage.needs(new.dataset))
 
     return models()
+
+
+def _fitting_meanwhile(stage: Stage[Any], network: Network) -> AbstractContextManager[object]:
+    """Fill the cache on a spare thread. A fault shows when the model is asked for again."""
+    is_wanted = stage in STAGES and stage.needs(network.dataset)
+    return meanwhile(lambda: stage.of(network)) if is_wanted else nullcontext()
 
 
 def _is_alike(old: Network, new: Network) -> bool:

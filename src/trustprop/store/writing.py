@@ -96,14 +96,17 @@ def write_store(
 ) -> None:
     """Write the models and publish them as the store, which must be `locked`."""
     with step("Saving"), scratch_folder(path) as work:
-        with _failure_reported(path):
-            tables = write_tables(work / "tables", models)
+        tables = write_tables(path, work / "tables", models)
         publish(path, work / "tables", tables, sources, settings)
 
 
-def write_tables(folder: Path, models: Iterable[Fitted]) -> dict[str, Any]:
-    """Make a folder with the models' tables as Parquet, and return what the manifest says of it."""
-    folder.mkdir()
+def write_tables(store: Path, folder: Path, models: Iterable[Fitted]) -> dict[str, Any]:
+    """Make a folder with the models' tables as Parquet, and return what the manifest says of it.
+
+    A model may be fitted only as it is asked for, and its faults are not those of the disk.
+    """
+    with _failure_reported(store):
+        folder.mkdir()
     versions, values, checksums = {}, {}, {}
     with thread_pool() as pool:  # most of a table is one column, which one thread writes
         for model in models:
@@ -115,7 +118,8 @@ def write_tables(folder: Path, models: Iterable[Fitted]) -> dict[str, Any]:
                     texts, rows = rows.select("origin", "id", "text"), rows.drop("text")
                     checksums[POST_TEXTS] = pool.submit(_write, texts, folder / POST_TEXTS)
                 checksums[path.name] = pool.submit(_write, rows, path)
-    files = {name: checksums[name].result() for name in sorted(checksums)}
+    with _failure_reported(store):
+        files = {name: checksums[name].result() for name in sorted(checksums)}
     return {"versions": versions, "parts": values, "files": files}
 
 

@@ -10,7 +10,7 @@ from trustprop.base.arrays import NOBODY, Ints, days_of
 from trustprop.index.echoes import Echoes
 from trustprop.model.acts import APPROVAL, MERGE, REPLY, THANKS, strengths
 from trustprop.model.dataset import Dataset
-from trustprop.model.venues import by_venue
+from trustprop.model.venues import at_least_one_venue, by_venue
 from trustprop.trust.worth import valued
 
 PERIODS = 8
@@ -44,7 +44,7 @@ class Evidence:
         )
         acts = dataset.acts_with_venues
         acts = acts.with_columns(strengths(acts, neutral)).filter(pl.col("strength") > 0)
-        venues, their_acts = by_venue(posts) or {0: posts}, by_venue(acts)
+        venues, their_acts = at_least_one_venue(posts), by_venue(acts)
         found = (_in_venue(own, their_acts.get(n, acts.clear())) for n, own in venues.items())
         answers, acts = map(pl.concat, zip(*found, strict=True))
         undated = frozenset(

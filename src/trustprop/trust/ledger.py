@@ -18,6 +18,7 @@ from trustprop.base.arrays import NOBODY, Flags, Floats, Ints, sums
 from trustprop.base.fitted import Fitted
 from trustprop.model.acts import MERGE
 from trustprop.trust.evidence import PERIODS, Evidence
+from trustprop.trust.seeds import Seeds
 from trustprop.trust.witnesses import witnessed
 
 PASSED_ON = 0.7
@@ -39,7 +40,7 @@ class Ledger(Fitted):
     """
 
     NAME = "ledger"
-    VERSION = 1
+    VERSION = 1 + Seeds.VERSION
 
     acts: pl.LazyFrame
     answers: pl.DataFrame

@@ -20,6 +20,7 @@ from trustprop.trust.standing import own_credit, own_ledger, thread_credit, thre
 
 _UNSUPPORTED = 0.25  # what is left of the answers of someone who has no close one
 _NO_LIKENESS = 1e-6  # below this typical likeness, a subject's threads share no useful words
+_ROUNDING = 1e-8  # what 32 bits leave of a likeness that is really 0
 _VOCABULARY = 50  # stems
 
 
@@ -84,6 +85,7 @@ def _likeness(network: Network, weights: Floats, credit: Floats, answers: pl.Dat
     lead -= credit.astype(np.float32) / float(credit.sum())
     of_post -= lead.take(index.posts["thread"].to_numpy()) * index.posts["cosine"].to_numpy()
     likeness = (index.members @ of_post).take(thread) + of_post.take(post)
+    likeness *= np.abs(likeness) > _ROUNDING
     some = np.flatnonzero((inside > 0).take(thread))
     weight = inside[thread[some]] * answers["backing"].to_numpy()[some]
     typical = np.sum(weight * likeness[some]) / (weight.sum() or 1)

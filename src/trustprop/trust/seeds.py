@@ -13,7 +13,9 @@ from scipy import sparse
 
 from trustprop.base.arrays import NOBODY, Flags, Floats, sums
 from trustprop.base.fitted import Fitted
+from trustprop.index.echoes import Echoes
 from trustprop.model.acts import REPLY
+from trustprop.model.dataset import Cleaned
 from trustprop.ranking.graph import largest_circle
 from trustprop.ranking.ordering import best_first
 from trustprop.trust.evidence import PERIODS, Evidence
@@ -35,7 +37,7 @@ class Seeds(Fitted):
     """rows: those of `seeds_by_venue`. are_dated: whether every venue had dates to choose by."""
 
     NAME = "seeds"
-    VERSION = 1
+    VERSION = 1 + Cleaned.VERSION + Echoes.VERSION
 
     rows: pl.DataFrame
     are_dated: bool

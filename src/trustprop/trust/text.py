@@ -9,6 +9,7 @@ import polars as pl
 
 from trustprop.base.arrays import Floats
 from trustprop.base.errors import InputError, quoted
+from trustprop.base.fitted import ModelCache
 from trustprop.base.notes import listed, note, warn
 from trustprop.index.search import Hits, idf_of, postings, search
 from trustprop.index.terms import Term, parse
@@ -61,15 +62,15 @@ class Text(Subject):
         return {term: idf_of(network.dataset, rows, own_credit(network)) for term, rows in found}
 
     def _hits(self, network: Network, credit: Floats | None = None) -> Hits:
-        """The latest subjects' hits under the default credit are kept."""
+        def hits(credit: Floats) -> Hits:
+            return search(network.dataset, [*self._found(network).values()], credit)
 
-        def hits(subject: Text, credit: Floats) -> Hits:
-            return search(network.dataset, [*subject._found(network).values()], credit)
+        if credit is None or credit is own_credit(network):
+            return _cache(network, self.name).remembered("hits", lambda: hits(own_credit(network)))
+        return hits(credit)
 
-        if credit is not None and credit is not own_credit(network):
-            return hits(self, credit)
-        latest = lru_cache(_SUBJECTS_KEPT)(lambda subject: hits(subject, own_credit(network)))
-        return network.remembered("typed subjects' hits", lambda: latest)(self)
+    def _parsed(self, network: Network) -> tuple[list[Term], list[str]]:
+        return _cache(network, self.name).remembered("terms", lambda: parse(self.name))
 
     def _found(self, network: Network) -> dict[Term, pl.DataFrame]:
         """The postings of each term that has any. A phrase that has none gives way to its words."""
@@ -83,11 +84,12 @@ class Text(Subject):
                     found |= look_up(words)
             return found
 
-        latest = lru_cache(_SUBJECTS_KEPT)(lambda text: look_up(parse(text)[0]))
-        return network.remembered("typed subjects", lambda: latest)(self.name)
+        cache = _cache(network, self.name)
+        return cache.remembered("postings", lambda: look_up(self._parsed(network)[0]))
 
     def _tell_what_is_ignored(self, network: Network) -> None:
-        (terms, common), found, text = parse(self.name), self._found(network), quoted(self.name)
+        terms, common = self._parsed(network)
+        found, text = self._found(network), quoted(self.name)
         hint = "To look for one, put it in double quotes."
         if not terms:
             warn(
@@ -117,6 +119,14 @@ class Text(Subject):
         ]
         if np.bincount(pl.concat(threads)).max() < len(found):
             warn(f"No answered thread has all the words of {text}, so each counts alone.")
+
+
+def _cache(network: Network, text: str) -> ModelCache:
+    """For what follows from one typed text. Only the latest few texts keep theirs."""
+    latest = network.remembered(
+        "typed subjects", lambda: lru_cache(_SUBJECTS_KEPT)(lambda text: ModelCache())
+    )
+    return latest(text)
 
 
 def _has_text(network: Network) -> bool:

@@ -96,7 +96,7 @@ def route(
         raise InputError("`path=` goes with `for_=review` or `for_=fix`.")
     if unanswered:
         routing = Routing(source, options)
-        with importing("scipy.optimize"):  # which shares the threads out
+        with importing("scipy.optimize"):  # for assigning the questions to people
             waiting = Turns(routing.network).waiting()
             return route_waiting(routing, waiting, for_, days, per_person, top)
     if thread is not None:

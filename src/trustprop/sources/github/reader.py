@@ -92,12 +92,12 @@ class GitHub(Reader):
         self.into.add("origins", _origins(threads))
         self.into.add("containers", [row for each in threads for row in each.containers])
         acts = [row for each in threads for row in each.acts]
-        parts = [part for each in threads for part in each.parts]
-        active = {part.user for part in parts if not part.is_assigned}
+        appearances = [one for each in threads for one in each.appearances]
+        active = {one.user for one in appearances if not one.is_assigned}
         if named := {user.login for user in active if user.is_bot and not user.is_app}:
             note(f"Taken for bots by their names, and left out: {listed(sorted(named))}.")
-        accounts = account_keys({part.user for part in parts})
-        self.into.add("accounts", account_rows(parts, accounts))
+        accounts = account_keys({one.user for one in appearances})
+        self.into.add("accounts", account_rows(appearances, accounts))
         self.into.add("posts", self._posts.finished(threads, accounts))
         self.into.add("acts", [row | {"giver": accounts[row["user"]]} for row in acts])
         self.into.dropped.add(OPENED_BY_BOT, sum(each.is_opened_by_bot for each in threads))
@@ -123,7 +123,7 @@ class GitHub(Reader):
         marks = [place_mark(origin, origin) for origin in private["origin"]]
         self.into.add("withdrawn", private.with_columns(mark=pl.Series(marks)))
         left_out = set(private["origin"])
-        posts = (each.posts for each in self._threads if each.page.origin in left_out)
+        posts = (each.post_count for each in self._threads if each.page.origin in left_out)
         self.into.dropped.add("post in a private repository", sum(posts))
         return [each for each in self._threads if each.page.origin not in left_out]
 

@@ -9,7 +9,7 @@ from trustprop.model.records import ANSWER, ASSIGNED, BY_BOT, CONTRIBUTION, QUES
 from trustprop.sources.github import DIGEST_MARKER
 from trustprop.sources.github import fields as read
 from trustprop.sources.github.ids import Fields, Page, database_id
-from trustprop.sources.github.users import Part, User
+from trustprop.sources.github.users import Appearance, User
 from trustprop.sources.tables.typed_formats import whole
 
 # GitHub numbers each series of replies on its own, so a reply's id is its anchor on the page.
@@ -22,7 +22,7 @@ _OUTSIDERS = ("CONTRIBUTOR", "FIRST_TIME_CONTRIBUTOR", "FIRST_TIMER", "NONE")
 
 
 class Outline(NamedTuple):
-    """What is kept of a thread once its `posts`, here only counted, have been handed on.
+    """What is kept of a thread once its posts have been handed on.
 
     lacks_comments: whether GitHub counts comments, but the file lists none. A list may be shorter
         than the count, which includes the comments of suspended accounts.
@@ -31,8 +31,8 @@ class Outline(NamedTuple):
 
     page: Page
     seen: datetime | None
-    posts: int
-    parts: set[Part]
+    post_count: int
+    appearances: set[Appearance]
     acts: list[Fields]
     containers: list[Fields]
     is_private: bool | None
@@ -74,11 +74,13 @@ class Thread:
         lists = (self._fields.get(key) for key in ("comments", "reviews", "files"))
         is_full = any(read.is_cut_short(each) for each in lists if type(each) is list)
         rows, opening = (*self.posts, *self.acts), self.posts[0]
-        parts = {
-            Part(row["user"], self.seen, bool(row.get("removed"))) for row in rows if row["user"]
+        appearances = {
+            Appearance(row["user"], self.seen, bool(row.get("removed")))
+            for row in rows
+            if row["user"]
         }
-        parts |= {
-            Part(user, self.seen, bool(opening["removed"]), is_assigned=True)
+        appearances |= {
+            Appearance(user, self.seen, bool(opening["removed"]), is_assigned=True)
             for key in ASSIGNED
             for user in opening.get(key) or ()
         }
@@ -86,7 +88,7 @@ class Thread:
             self.page,
             self.seen,
             len(self.posts),
-            parts,
+            appearances,
             self.acts,
             self.containers,
             is_private=read.is_private(self._fields),

@@ -72,8 +72,8 @@ class User:
         return f"{self.host}:{self.number}" if self.number else self.by_login
 
 
-class Part(NamedTuple):
-    """A user's part in a thread that was `seen` then: as an author or giver, or else assigned."""
+class Appearance(NamedTuple):
+    """A user in a thread that was `seen` then: as an author or giver, or else assigned."""
 
     user: User
     seen: datetime | None
@@ -91,11 +91,11 @@ def account_keys(users: Collection[User]) -> dict[User, str]:
     return {user: sure.get(user.account, user.account) for user in users if not user.is_bot}
 
 
-def account_rows(parts: Iterable[Part], keys: Mapping[User, str]) -> pl.DataFrame:
-    """The accounts in these parts. A numbered account claims the one known only by its login."""
+def account_rows(appearances: Iterable[Appearance], keys: Mapping[User, str]) -> pl.DataFrame:
+    """Their accounts. A numbered account claims the one known only by its login."""
     copies = [
         (keys[user], user.login, user.full_name, CLAIM + user.by_login, seen)
-        for user, seen, is_removed, _ in parts
+        for user, seen, is_removed, _ in appearances
         if user in keys and not is_removed
     ]
     schema = dict.fromkeys(("account", "handle", "full_name", "claim"), pl.String)

@@ -9,7 +9,7 @@ import polars as pl
 from trustprop.base.arrays import Flags, Floats, days_of, sums
 from trustprop.base.fitted import Fitted
 from trustprop.model.records import MERGING, REVIEW
-from trustprop.model.venues import by_venue
+from trustprop.model.venues import at_least_one_venue, by_venue
 from trustprop.ranking.fading import ages, fade
 from trustprop.ranking.network import Network, Stage, has_answers
 from trustprop.trust.ledger import Ledger
@@ -49,7 +49,7 @@ class Answerers(Fitted):
     """
 
     NAME = "answerers"
-    VERSION = 1
+    VERSION = 1 + Ledger.VERSION
 
     people: pl.DataFrame
     work: pl.DataFrame
@@ -57,9 +57,7 @@ class Answerers(Fitted):
     @classmethod
     def of(cls, network: Network, book: Ledger, half_life: float | None = None) -> Self:
         work = _counted_work(book).sort("author", "created", "record")
-        found = [
-            _in_venue(network, own, half_life) for own in (by_venue(work) or {0: work}).values()
-        ]
+        found = [_in_venue(network, own, half_life) for own in at_least_one_venue(work).values()]
         people, work = map(pl.concat, zip(*found, strict=True))
         return cls(people, work if len(found) == 1 else work.sort("author", "created", "record"))
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from trustprop.base.arrays import NOBODY, Floats, Ints, starts_of, sums
-from trustprop.base.threads import side_by_side
+from trustprop.base.threads import in_order
 from trustprop.index.thread_index import ThreadIndex, rows_of_cells, unit_rows
 from trustprop.ranking.network import Network
 from trustprop.trust.ledger import Ledger
@@ -114,7 +114,7 @@ class Signals:
             cosines = threads @ words.T.toarray("C")
             return some, self._matches(some, words, cosines, word_lifts), cosines
 
-        return side_by_side("Matching questions", matched, _batches(self._index, questions))
+        return in_order(matched, _batches(self._index, questions))
 
     def _matches(
         self, some: Questions, words: sparse.csr_array, cosines: Floats, lifts: sparse.csr_array
@@ -129,20 +129,18 @@ class Signals:
         np.maximum(centred, 0, out=centred)
         total = words.sum(axis=1)[:, None]
         dilution = total * np.log1p(self.activity / PRIOR_ANSWERS["words"])
-        signals = {
-            "threads": self._lift("threads", (self._of_thread @ centred).T.astype(float, "C")),
-            "words": ((words @ lifts).toarray() - dilution) / (1 + total),
-            "tags": self._lift("tags", (some.tags @ self._in_tag).toarray()),
-            "hour": self._lift("hour", np.einsum("qh,hc->qc", _hours(some.day), self._in_hour)),
-            "asker": np.log1p(self._for_asker[some.asker].toarray()),
+        matching = {
+            "threads": (self._of_thread @ centred).T.astype(float, "C"),
+            "tags": (some.tags @ self._in_tag).toarray(),
+            "hour": np.einsum("qh,hc->qc", _hours(some.day), self._in_hour),
         }
+        signals = {name: lift(name, each, self.activity) for name, each in matching.items()}
+        signals["words"] = ((words @ lifts).toarray() - dilution) / (1 + total)
+        signals["asker"] = np.log1p(self._for_asker[some.asker].toarray())
         return np.stack([signals[name] for name in MATCHES], dtype=np.float32)
 
-    def _lift(self, signal: str, matching: Floats) -> Floats:
-        return lift(signal, matching, self.activity)
-
     def _word_lifts(self, threads: sparse.csr_array) -> sparse.csr_array:
-        """Stems × candidates: each stem's `_lift`, less that of someone who never met the stem.
+        """Stems × candidates: each stem's `lift`, less that of someone who never met the stem.
         That keeps the matrix sparse."""
         met = threads.T.tocsr() @ self._in_thread
         stem = rows_of_cells(met)
