@@ -4,9 +4,11 @@ from datetime import datetime, timedelta
 
 import numpy as np
 import polars as pl
+import pytest
 
 import trustprop
-from trustprop.index.echoes import ALIKE, TAKEN_UP, find_echoes
+from trustprop.index.echoes import ALIKE, TAKEN_UP, earlier_echoes, find_echoes
+from trustprop.trust.standing import ECHOES
 
 WORDS = [f"{a}{b}x{c}" for a in "bcdfg" for b in "aeiou" for c in "klmnprst"]
 
@@ -44,3 +46,20 @@ def test_echoes_equal_a_loop_over_the_posts():
         is_followed = post % 4 in (1, 2)
         repeated = sets[post] & sets[post + 1] - sets[post - post % 4] if is_followed else ()
         assert is_echoed == (len(repeated) >= TAKEN_UP)
+
+
+@pytest.mark.parametrize("min_posts", [1, 4])
+def test_a_past_has_the_echoes_of_its_own_posts(generated, min_posts):
+    """They are cut from today's, unless `min_posts` has left out others then than now."""
+    posts = generated.posts.sample(fraction=1, shuffle=True, seed=0)
+    posts = posts.with_columns(
+        pl.when(pl.int_range(pl.len()) % 9 == 0).then(pl.col("body").shift(-1)).otherwise("body")
+    )
+    now = trustprop.load(posts, min_posts=min_posts).network
+    for part in (0.3, 0.8):
+        past = now.before(now.dataset.posts["created"].quantile(part))
+        expected = find_echoes(past.dataset.posts, past.corpus()).rows
+        assert expected["original"].count() and expected["is_echoed"].any()
+        assert ECHOES.of(past).rows.equals(expected)
+        cut = earlier_echoes(ECHOES.of(now), now.dataset.posts, past.dataset.posts, past.later_rows)
+        assert (cut is None) == (min_posts > 1)

@@ -88,10 +88,14 @@ def _silences(scene: Scene) -> Iterator[Alert]:
     ago = ((scene.end - pl.col("created")) / YEAR).floor()
     yearly = scene.posts.group_by("author", ago=ago).len()
     yearly = yearly.filter(pl.col("ago") <= timedelta(days=scene.days(_DAYS)) / YEAR)
+    everyones = dict(yearly.group_by("ago").agg(pl.sum("len")).rows())
+    by_author = yearly.join(people, "author", "semi").rows_by_key("author")
     topics, found = scene.main_topics(people["author"]), []
     for pace in people.sort("author").rows(named=True):
         person = pace["author"]
-        if silence := _stop(scene, pace) or _fall(scene, pace, yearly):
+        if silence := _stop(scene, pace) or _fall(
+            scene, pace, dict(by_author.get(person, ())), everyones
+        ):
             since, detail = silence
             year = answers.filter(pl.col("created").is_between(since - YEAR, since), author=person)
             place = f"{np.sum(scores > scores[person]) + 1:,}{scene.where or ' overall'}"
@@ -116,18 +120,17 @@ def _stop(scene: Scene, pace: dict[str, Any]) -> tuple[datetime, str] | None:
     )
 
 
-def _fall(scene: Scene, pace: dict[str, Any], yearly: pl.DataFrame) -> tuple[datetime, str] | None:
+def _fall(
+    scene: Scene, pace: dict[str, Any], theirs: dict[float, int], everyones: dict[float, int]
+) -> tuple[datetime, str] | None:
     """The end of their busiest recent year, if they have since fallen far more than the others.
 
-    yearly: how many posts each `author` wrote, by years `ago`.
+    theirs, everyones: how many posts were written, by years ago.
     """
-    end, is_own = scene.end or datetime.max, pl.col("author") == pace["author"]
-    posts = pl.col("len")
-    years = yearly.group_by("ago").agg(
-        others=posts.filter(~is_own).sum(), own=posts.filter(is_own).sum()
-    )
-    ago, others, own = years.sort("own", "ago", descending=[True, False]).row(0)
-    _, others_now, own_now = years.sort("ago").row(0)
+    end, now = scene.end or datetime.max, min(everyones)
+    ago = min(everyones, key=lambda year: (-theirs.get(year, 0), year))
+    own, own_now = theirs.get(ago, 0), theirs.get(now, 0)
+    others, others_now = everyones[ago] - own, everyones[now] - own_now
     expected = own * min(1, others_now / max(others, 1))
     if expected < _LEAST_TO_FALL or own_now > _FALLEN * expected:
         return None

@@ -33,12 +33,40 @@ class Echoes(Fitted):
 
 
 def find_echoes(posts: pl.DataFrame, corpus: Corpus) -> Echoes:
-    """A merged change is left out, since it only repeats its pull request."""
-    columns = ("thread", "author", "created", "venue", "is_answer", "is_contribution")
-    written = posts.select(columns).with_row_index("post").filter(~pl.col("is_contribution"))
-    written = written.sort("created", "is_answer", "post", nulls_last=True)
+    written = _written(posts)
     original = pl.Series(_originals(written, corpus), dtype=pl.Int32).replace(-1, None)
     return Echoes(pl.DataFrame({"original": original, "is_echoed": _echoed(written, corpus)}))
+
+
+def earlier_echoes(
+    later: Echoes, later_posts: pl.DataFrame, posts: pl.DataFrame, rows: Ints
+) -> Echoes | None:
+    """What `find_echoes` gives for `posts`, which are these `rows` of the later posts. A post is
+    compared only with its neighbours in time, so they must be the first of those. None if not."""
+    written = _written(posts)
+    first = _written(later_posts)["post"].head(written.height).to_numpy()
+    if (rows < 0).any() or not np.array_equal(rows[written["post"]], first):
+        return None
+    row_now = np.zeros(later_posts.height, np.int32)
+    row_now[rows] = np.arange(len(rows))
+    is_followed = np.zeros(len(rows), bool)
+    is_followed[_turns(written)["post"]] = True
+    original, is_echoed = later.rows[rows]
+    return Echoes(
+        pl.DataFrame(
+            {
+                "original": pl.Series(row_now).gather(original),
+                "is_echoed": is_echoed & pl.Series(is_followed),
+            }
+        )
+    )
+
+
+def _written(posts: pl.DataFrame) -> pl.DataFrame:
+    """In order of time. A merged change is left out, since it only repeats its pull request."""
+    columns = ("thread", "author", "created", "venue", "is_answer", "is_contribution")
+    written = posts.select(columns).with_row_index("post").filter(~pl.col("is_contribution"))
+    return written.sort("created", "is_answer", "post", nulls_last=True)
 
 
 def _originals(posts: pl.DataFrame, corpus: Corpus) -> Ints:
@@ -79,7 +107,8 @@ def _min_hashes(corpus: Corpus, posts: Ints) -> Ints:
     return hashes
 
 
-def _echoed(posts: pl.DataFrame, corpus: Corpus) -> Flags:
+def _turns(posts: pl.DataFrame) -> pl.DataFrame:
+    """Each answer (`post`) that someone else's is `following`, and its thread's `opening`."""
     post, author = pl.col("post"), pl.col("author")
     is_followed = pl.col("thread") == pl.col("thread").shift(-1)
     turns = posts.sort("thread", "is_answer", maintain_order=True).select(
@@ -90,8 +119,11 @@ def _echoed(posts: pl.DataFrame, corpus: Corpus) -> Flags:
         ),
     )
     # Where the question was erased, the next post stands in for it, so nothing is new.
-    turns = turns.drop_nulls("following").with_columns(pl.coalesce("opening", "following"))
-    is_echoed = np.zeros(len(corpus.starts) - 1, bool)
+    return turns.drop_nulls("following").with_columns(pl.coalesce("opening", "following"))
+
+
+def _echoed(posts: pl.DataFrame, corpus: Corpus) -> Flags:
+    turns, is_echoed = _turns(posts), np.zeros(len(corpus.starts) - 1, bool)
     for some in _batches(turns.height):
         answer, opening, following = (corpus.tokens(each.to_numpy()) for each in turns[some])
         shared = answer * following

@@ -41,6 +41,7 @@ class Network:
         self._config = config or Config()
         self.size = len(dataset.people)
         self.remembered = self.cache.remembered
+        self.later: Network | None = None  # the network of which this is a past
 
     def before(self, time: datetime, keeps_topics: bool = False) -> "Network":
         """The community as it stood then, with no later post, word, dated vote or act.
@@ -48,22 +49,32 @@ class Network:
         Evaluation, history and tuning all look back through this. If it `keeps_topics`, the posts
         have today's labels, so that a topic means the same at every date.
         """
-        past = clean(before(self.dataset.records, time), self.settings)
-        ready = [self._labels_of(past)] if keeps_topics else []
-        return Network(past, self.settings, ModelCache(ready=ready))
+        past = Network(clean(before(self.dataset.records, time), self.settings), self.settings)
+        past.later = self
+        if keeps_topics:
+            past.cache.put(self._labels_of(past))
+        return past
+
+    @cached_property
+    def later_rows(self) -> Ints:
+        """Each post's row among those of the `later` network, or −1."""
+        assert self.later
+
+        def keys(dataset: Dataset) -> pl.DataFrame:
+            records = dataset.posts["record"]
+            return pl.DataFrame([dataset.recorded(name, records) for name in ("origin", "id")])
+
+        later = keys(self.later.dataset).with_row_index("row")
+        found = keys(self.dataset).join(later, ["origin", "id"], "left", maintain_order="left")
+        return found["row"].cast(pl.Int32).fill_null(-1).to_numpy()
 
     def numbers_of(self, other: "Network") -> Ints:
         """Maps people's numbers in `other` to those here. A last entry maps NOBODY to NOBODY."""
         numbers = self.dataset.people.numbers(other.dataset.persons["person"])
         return np.r_[numbers, NOBODY].astype(np.int32)
 
-    def _labels_of(self, past: Dataset) -> Labels:
-        def keys(dataset: Dataset, row: str) -> pl.DataFrame:
-            records = dataset.posts["record"]
-            columns = [dataset.recorded(name, records) for name in ("origin", "id")]
-            return pl.DataFrame(columns).with_row_index(row).cast({row: pl.Int32})
-
-        rows = keys(past, "then").join(keys(self.dataset, "post"), ["origin", "id"])
+    def _labels_of(self, past: "Network") -> Labels:
+        rows = pl.DataFrame({"post": past.later_rows}).with_row_index("then").cast(pl.Int32)
 
         def then(cells: pl.LazyFrame) -> pl.LazyFrame:
             found = cells.join(rows.lazy(), "post").select("topic", post="then")

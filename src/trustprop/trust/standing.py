@@ -8,7 +8,7 @@ import polars as pl
 from trustprop.base.arrays import Floats, sums
 from trustprop.base.fitted import Value
 from trustprop.base.progress import step
-from trustprop.index.echoes import Echoes, find_echoes
+from trustprop.index.echoes import Echoes, earlier_echoes, find_echoes
 from trustprop.index.indexing import index_threads, updated_index
 from trustprop.index.paths import PathIndex
 from trustprop.index.thread_index import ThreadIndex
@@ -71,6 +71,15 @@ def thread_credit(network: Network, book: Ledger) -> Floats:
     return np.minimum(sums(book.answers["thread"], book.answers["backing"], threads), 1)
 
 
+def _find_echoes(network: Network) -> Echoes:
+    posts = network.dataset.posts
+    if later := network.later:
+        known = earlier_echoes(ECHOES.of(later), later.dataset.posts, posts, network.later_rows)
+        if known:
+            return known
+    return find_echoes(posts, network.corpus())
+
+
 def _choose_seeds(network: Network) -> Seeds:
     evidence = evidence_of(network)
     return Seeds(seeds_by_venue(evidence), evidence.is_dated)
@@ -84,7 +93,7 @@ def _follow_trust(network: Network) -> Ledger:
 SEEDS = Stage(Seeds, _choose_seeds, needs=has_answers)
 LEDGER = Stage(Ledger, _follow_trust, needs=has_answers)
 PATHS = Stage(PathIndex, lambda network: PathIndex.of(network.dataset), needs=has_answers)
-ECHOES = Stage(Echoes, lambda net: find_echoes(net.dataset.posts, net.corpus()), needs=has_answers)
+ECHOES = Stage(Echoes, _find_echoes, needs=has_answers)
 INDEX = Stage(
     ThreadIndex,
     fit=lambda net: index_threads(net.dataset, credit=post_credit(net), corpus=net.corpus()),

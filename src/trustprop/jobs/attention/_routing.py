@@ -125,8 +125,8 @@ class Routing(AnswersRequest):
         @cache
         def weights(row: int) -> dict[str, float]:
             questions, number = vectors[row]
-            words = questions.words[number : number + 1]
-            return dict(zip(stems.gather(words.indices).to_list(), words.data, strict=True))
+            words, own = questions.words, slice(*questions.words.indptr[number : number + 2])
+            return dict(zip(stems.gather(words.indices[own]), words.data[own], strict=True))
 
         return rows.select(
             "question",
