@@ -63,6 +63,17 @@ def test_it_lists_what_waits_for_the_community(repository):
     assert trustprop.activity(repository)["waiting"][0] == 5
 
 
+def test_only_the_latest_threads_are_shared_out_unless_days_are_given(repository, monkeypatch):
+    whole = waiting(repository)
+    monkeypatch.setattr("trustprop.jobs.attention._waiting._MOST_SHARED", 1)
+    found = trustprop.run(waiting, repository)
+    assert found.value["number"].equals(whole["number"])
+    assert found.value.drop_nulls("person").equals(whole.filter(number=4))
+    assert found.value["reason"].str.contains("latest posts are shared out").sum() == 4
+    assert not any("Nobody who suits" in note.text for note in found.notes)
+    assert waiting(repository, days=365).equals(whole)
+
+
 def test_those_who_are_involved_keep_the_thread(repository):
     people = dict(waiting(repository).select("number", "person").rows())
     assert (people[4], people[6]) == ("omar", "zoe")

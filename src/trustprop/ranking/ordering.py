@@ -10,12 +10,12 @@ def best_first(scores: Floats, top: int = 0) -> Ints:
 
     Scores that differ only by rounding error tie, and ties are in order of number.
     """
-    candidates = np.flatnonzero(scores) if top else np.arange(len(scores))
-    values = significant(scores[candidates])
-    if 0 < top < len(values):
-        contenders = values >= np.partition(values, -top)[-top]
-        candidates, values = candidates[contenders], values[contenders]
-    return candidates[np.argsort(-values, kind="stable")][: top or None]
+    candidates = np.flatnonzero(scores != 0) if top else np.arange(len(scores))
+    if 0 < top < len(candidates):
+        values = scores[candidates]
+        last = np.partition(values, -top)[-top]
+        candidates = candidates[values >= min(last * (1 - 1e-11), last * (1 + 1e-11))]  # and ties
+    return candidates[np.argsort(-significant(scores[candidates]), kind="stable")][: top or None]
 
 
 def significant(scores: Floats) -> Floats:

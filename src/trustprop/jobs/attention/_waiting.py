@@ -20,6 +20,7 @@ from trustprop.trust.code.router import REVIEW
 from trustprop.trust.routing.assignment import assigned
 
 _PER_PERSON = 3
+_MOST_SHARED = 1_000  # threads, unless days are given: each costs a pass over the whole community
 
 _CANDIDATES = 20
 # Besides the first choice, someone suits an item if they have this part of that person's score:
@@ -43,8 +44,12 @@ def route_waiting(
     items = live_items(network, items, days).with_row_index("question")
     if items.is_empty():
         note("Nothing waits.")
+    items = items.with_columns(is_shared=(pl.col("question") < _MOST_SHARED) | bool(days))
+    if (shared := items.filter("is_shared")).height < items.height:
+        advice = "`days=` shares out all that have a post so recent."
+        tell(LeftOutNote(f"{_unshared()} {advice}", advice=advice))
     held = items.select("question", "thread").join(requested.holders, "thread").drop("thread")
-    batches = routing.posted(items, purpose)
+    batches = routing.posted(shared, purpose)
     venues, reviewers = items["venue"].to_list(), items["reviewer"].to_list()
     is_around = {venue: still_around(Scene(network, venue=venue)) for venue in set(venues)}
     holders = held.rows_by_key("question")
@@ -120,7 +125,7 @@ def _listed(
 ) -> pl.DataFrame:
     """The items with their people, the longest wait first."""
     dataset, records = network.dataset, items["record"]
-    if left := items.height - rows["question"].n_unique():
+    if left := int(items["is_shared"].sum()) - rows["question"].n_unique():
         warn(f"Nobody who suits and has room is left for {counted(left, 'thread')}.")
     about = items.select(
         title=dataset.recorded("title", records),
@@ -137,7 +142,9 @@ def _listed(
     best = best.sort("gain", descending=True, maintain_order=True).unique("question", keep="first")
     unmet = pl.format("{} suits it best, but has reached their cap.", "name")
     found = (
-        about.with_columns(*items["question", "thread"], id=dataset.recorded("id", records))
+        about.with_columns(
+            *items["question", "thread", "is_shared"], id=dataset.recorded("id", records)
+        )
         .with_columns(began=items["since"], reviewer=dataset.people.at(reviewers)["name"])
         .join(requested.named, "thread", "left")
         .join(best.select("question", unmet=unmet), "question", "left")
@@ -145,10 +152,15 @@ def _listed(
         .join(rows, "question", "left", maintain_order="left_right")
     )
     nobody = pl.col("unmet").fill_null("Nobody who is around has a record that suits it.")
+    nobody = pl.when("is_shared").then(nobody).otherwise(pl.lit(_unshared()))
     reason = pl.when(pl.col("person").is_null()).then(nobody).otherwise("reason")
     reason = pl.concat_str("sentences", reason, separator=" ", ignore_nulls=True)
     found = found.with_columns(question="id", reason=reason)
     return found.select(*rows.columns, *about.columns, "requested", "reviewer")
+
+
+def _unshared() -> str:
+    return f"Only the {_MOST_SHARED:,} threads with the latest posts are shared out."
 
 
 def _channels(dataset: Dataset, items: pl.DataFrame) -> pl.Series:

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from trustprop.base.arrays import NOBODY, Floats, days_of
+from trustprop.base.arrays import Floats, days_of
 from trustprop.base.fitted import Fitted
 from trustprop.base.notes import quiet
 from trustprop.base.progress import step
-from trustprop.model.dataset import Dataset
+from trustprop.model.dataset import IS_KNOWN_ANSWER, Dataset
 from trustprop.model.venues import by_venue
 from trustprop.ranking.network import Network, Stage
 from trustprop.trust.code.places import FILE, FOLDER, NAMES, TREE
@@ -173,7 +173,7 @@ def fit_code_router(network: Network) -> CodeRouterFit:
 
 
 def has_changes(dataset: Dataset) -> bool:
-    is_wanted = pl.col("is_change") & pl.col("is_answer") & (pl.col("author") != NOBODY)
+    is_wanted = pl.col("is_change") & IS_KNOWN_ANSWER
     return not dataset.cleaned.tables["posts"].filter(is_wanted).head(1).collect().is_empty()
 
 

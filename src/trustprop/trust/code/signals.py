@@ -50,9 +50,10 @@ class WorkSignals:
         self._day = np.nan_to_num(
             day, nan=float(np.nanmedian(day)) if work["created"].count() else 0
         )
-        threads = pl.DataFrame({"thread": self._threads}).with_row_index("row")
-        openings = network.dataset.posts.with_row_index("post").filter(~pl.col("is_answer"))
-        self._openings = threads.join(openings, "thread", "left", maintain_order="left")
+        threads = pl.Series("thread", self._threads)
+        post = network.dataset.openings(threads)
+        openings = network.dataset.posts.select("author", "topics")[post]
+        self._openings = openings.with_columns(threads, post=post).with_row_index("row")
 
     def __call__(
         self, signals: Sequence[Signal], questions: Questions, days: Floats | None = None

@@ -36,6 +36,7 @@ class Closest:
         self._thread, self._author, self._opening, self._is_work = (
             work[name].to_numpy() for name in ("thread", "author", "opening", "is_work")
         )
+        self._place = self._index.places[self._thread]
         kinds = [work[name].to_numpy() for name in ("is_contribution", "is_review")]
         self._verb = np.select(kinds, [_CONTRIBUTED, _REVIEWED], _ANSWERED)
         self._gone = network.remembered("gone", lambda: _gone(network))
@@ -95,16 +96,19 @@ class Closest:
 
     def _closeness(self, found: Routed, question: Questions, work: Ints) -> Floats:
         """For these rows of the work: in similar threads, the lesser of the two cosines; else 0."""
-        stems, weights = question.words.indices, question.words.data * question.known
-        closeness, opening = np.zeros(len(work)), self._opening[work]
-        cosines = found.cosines[self._index.places[self._thread[work]]] * question.known
-        if len(rows := np.flatnonzero((cosines >= _LEAST_COSINE) & (opening >= 0))):
-            openings = self._index.matrix[opening[rows]][:, stems].toarray()
-            lesser, parts = np.minimum(cosines[rows], (openings * weights).sum(axis=1)), weights**2
-            shared = ((openings > 0) * parts).sum(axis=1)
-            has_enough = shared >= min(_LEAST_PART, _HEAVIEST_STEMS * parts.max())
-            has_enough &= openings[:, weights.argmax()] > 0
-            closeness[rows] = lesser * (has_enough & (lesser >= _LEAST_COSINE))
+        closeness = np.zeros(len(work))
+        cosines = found.cosines.take(self._place[work]) * question.known
+        rows = np.flatnonzero(cosines >= _LEAST_COSINE)
+        if not len(rows := rows[self._opening[work[rows]] >= 0]):
+            return closeness
+        weights = question.words.toarray()[0] * question.known
+        parts, heaviest = weights**2, weights.argmax()
+        openings = self._index.matrix[self._opening[work[rows]]]
+        lesser = np.minimum(cosines[rows], openings @ weights)
+        openings.data = np.sign(openings.data)
+        has_enough = openings @ parts >= min(_LEAST_PART, _HEAVIEST_STEMS * parts[heaviest])
+        has_enough &= openings @ (np.arange(len(weights)) == heaviest) > 0
+        closeness[rows] = lesser * (has_enough & (lesser >= _LEAST_COSINE))
         return closeness
 
 

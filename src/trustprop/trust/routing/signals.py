@@ -34,13 +34,19 @@ SIGNALS = HABITS + MATCHES
 _HOURS = (np.arange(24) + 0.5) / 24
 _HOUR_SHARPNESS = 2  # of a von Mises kernel, which then halves in about three hours
 _OTHER_DAYS = 0.25  # what a working day says about a weekend, and the reverse
-_CELLS_AT_ONCE = 2_000_000
+_CELLS_AT_ONCE = 500_000
 
 
 def resemblances(index: ThreadIndex, questions: Questions) -> Iterator[Floats]:
     """The cosines of each batch of questions: the index's `answered` threads × questions."""
-    used, threads = _threads_on(index, questions)
-    return (threads @ some.words[:, used].T.toarray("C") for some in _batches(index, questions))
+    used, postings = _postings(index, questions)
+    return (_summed(postings, some.words[:, used]) for some in _batches(index, questions))
+
+
+def _summed(rows: sparse.csr_array, weights: sparse.csr_array) -> Floats:
+    """`(weights @ rows).T`, dense. It reads only the rows that have a weight."""
+    used = np.unique(weights.indices)
+    return rows[used].T @ weights[:, used].T.toarray("C")
 
 
 def _batches(index: ThreadIndex, questions: Questions) -> list[Questions]:
@@ -48,11 +54,10 @@ def _batches(index: ThreadIndex, questions: Questions) -> list[Questions]:
     return [questions[start : start + height] for start in range(0, len(questions), height)]
 
 
-def _threads_on(index: ThreadIndex, questions: Questions) -> tuple[Ints, sparse.csr_array]:
-    """The stems that the questions use, and the `answered` threads' weights for those."""
+def _postings(index: ThreadIndex, questions: Questions) -> tuple[Ints, sparse.csr_array]:
+    """The stems that the questions use, and the weights of those × the `answered` threads."""
     used = np.unique(questions.words.indices)
-    threads = index.members[index.answered] @ index.matrix[:, used]
-    return used, threads.tocsc().tocsr()  # quicker than sorting each row
+    return used, (index.members[index.answered] @ index.matrix[:, used]).T.tocsr()
 
 
 def signals_of(network: Network, book: Ledger, half_life: float | None = None) -> list["Signals"]:
@@ -84,34 +89,33 @@ class Signals:
         starts = starts_of(work["author"].rle().struct.field("len").to_numpy())
 
         def by(groups: Ints, count: int) -> sparse.csr_array:
-            """Each candidate's activity in each of `count` groups of their work."""
-            return sparse.csr_array((weight, groups, starts), (people.height, count)).T.tocsr()
+            """Candidates × `count` groups of their work, with their activity in each."""
+            return sparse.csr_array((weight, groups, starts), (people.height, count))
 
         self._index = index
-        self._in_thread = by(index.places[thread], len(index.answered)).astype(
-            np.float32, copy=False
-        )
-        self._of_thread = self._in_thread.T.tocsr()
+        self._of_thread = by(index.places[thread], len(index.answered)).astype(np.float32)
+        self._in_thread = self._of_thread.T.tocsr()
         usual = sums(thread, weight, index.members.shape[0]) / self.activity.sum()
         self._mean_thread = sparse.csr_array(usual[None, index.answered], dtype=np.float32)
         typical = (index.members @ index.products(index.centroid(usual)))[index.answered]
         self._typical = (typical - self._mean_thread @ typical)[:, None]
         tags = tag_rows(network.dataset, network.dataset.posts["topics"].gather(work["post"]))
-        self._in_tag = (by(np.arange(work.height), work.height).T.tocsr() @ tags).T.tocsr()
-        self._in_hour = by(work["hour"].to_numpy(), 48).toarray()
+        self._in_tag = (by(np.arange(work.height), work.height) @ tags).T.tocsr()
+        self._in_hour = by(work["hour"].to_numpy(), 48).tocoo().tocsr()  # which sums repeats
         # An unknown asker indexes the last, empty row, and so matches no answers to deleted users.
         asker = work["asker"].to_numpy()
-        self._for_asker = by(np.where(asker == NOBODY, network.size, asker), network.size + 2)
+        asker = np.where(asker == NOBODY, network.size, asker)
+        self._for_asker = by(asker, network.size + 2).T.tocsr()
 
     def __call__(self, questions: Questions) -> Iterator[tuple[Questions, Floats, Floats]]:
         """Batches of questions, each with its signals (MATCHES × questions × candidates) and its
         cosines (the index's `answered` threads × questions)."""
-        used, threads = _threads_on(self._index, questions)
-        word_lifts = self._word_lifts(threads)
+        used, postings = _postings(self._index, questions)
+        word_lifts = self._word_lifts(postings)
 
         def matched(some: Questions) -> tuple[Questions, Floats, Floats]:
             words = some.words[:, used]
-            cosines = threads @ words.T.toarray("C")
+            cosines = _summed(postings, words)
             return some, self._matches(some, words, cosines, word_lifts), cosines
 
         return in_order(matched, _batches(self._index, questions))
@@ -132,17 +136,17 @@ class Signals:
         matching = {
             "threads": (self._of_thread @ centred).T.astype(float, "C"),
             "tags": (some.tags @ self._in_tag).toarray(),
-            "hour": np.einsum("qh,hc->qc", _hours(some.day), self._in_hour),
+            "hour": (self._in_hour @ _hours(some.day).T).T.copy(),
         }
         signals = {name: lift(name, each, self.activity) for name, each in matching.items()}
-        signals["words"] = ((words @ lifts).toarray() - dilution) / (1 + total)
+        signals["words"] = (_summed(lifts, words).T - dilution) / (1 + total)
         signals["asker"] = np.log1p(self._for_asker[some.asker].toarray())
         return np.stack([signals[name] for name in MATCHES], dtype=np.float32)
 
-    def _word_lifts(self, threads: sparse.csr_array) -> sparse.csr_array:
+    def _word_lifts(self, postings: sparse.csr_array) -> sparse.csr_array:
         """Stems × candidates: each stem's `lift`, less that of someone who never met the stem.
         That keeps the matrix sparse."""
-        met = threads.T.tocsr() @ self._in_thread
+        met = postings @ self._in_thread
         stem = rows_of_cells(met)
         usual = sums(stem, met.data, 0) / self.activity.sum()
         matching = np.minimum(met.data / usual[stem], MOST_MATCH * self.activity.take(met.indices))
