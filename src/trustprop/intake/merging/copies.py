@@ -18,6 +18,7 @@ from trustprop.model.records import (
 from trustprop.sources.platforms import on_mailing_list
 
 _KEY = ["origin", "id"]
+_POST = "post"  # a number for each key, which is far quicker to sort and to group by
 _RESPELT = timedelta(days=1)  # by which two exports can differ, in their zones or their precision
 _OPTIONAL = ("created", "site", "title", "tags", "score", "accepted", "accepted_answer", "words")
 _OPTIONAL_EVIDENCE = ("thread_kind", "state", "landed_as", *EVIDENCE)
@@ -31,32 +32,42 @@ def each_post_once(
     lost a post or an assignment. `is_live` is whether a post's platform `exports_whole_threads`."""
     if is_in_order(posts.lazy()):
         return _settled(blanked(posts)), _taken_down(posts, is_live)
-    is_repeated = posts.select(pl.struct(_KEY).is_duplicated()).to_series()
-    copies = posts.filter(is_repeated).with_columns(is_behind=_is_behind(posts).filter(is_repeated))
+    posts = posts.with_columns(_numbered(posts))
+    is_repeated = posts[_POST].is_duplicated()
+    copies = posts.filter(is_repeated).with_columns(
+        is_behind=_is_behind(posts).filter(is_repeated),
+        wording=pl.col("words").cast(pl.List(pl.String)).list.join(" "),
+    )
     _check_same_post(copies, is_live)
-    copies = _oldest_first(copies, is_live).drop("is_behind")
+    copies = _oldest_first(copies, is_live)
     removed, account = pl.col("removed"), pl.col("account")
     # On a named site, a post that has lost its author is that of a deleted account.
     is_on_site = (pl.col("origin") != "") & ~on_mailing_list()
-    is_ownerless = (_HAS_NO_AUTHOR & is_on_site).any().over(_KEY)
+    is_ownerless = (_HAS_NO_AUTHOR & is_on_site).any().over(_POST)
     # With another date, the copy of an erased post may be another community's post.
-    is_doubtful = _if_ever(ERASED).is_not_null() & (pl.col("created").n_unique().over(_KEY) > 1)
+    is_doubtful = _if_ever(ERASED).is_not_null() & (pl.col("created").n_unique().over(_POST) > 1)
     latest = _filled(copies).with_columns(
         account=pl.when(~is_ownerless & ~is_doubtful).then(account),
         removed=pl.coalesce(_if_ever(DELETED), removed, _if_ever(ERASED)),
     )
-    latest = latest.filter(pl.struct(_KEY).is_last_distinct())
+    latest = latest.select(posts.columns).filter(pl.col(_POST).is_last_distinct())
     dropped.add("repeated post", copies.height - latest.height)
-    chosen = pl.concat([posts.filter(~is_repeated), latest])
-    order = chosen.select(pl.arg_sort_by("origin", pl.col("id").str.len_bytes(), "id")).to_series()
+    chosen = pl.concat([posts.filter(~is_repeated), latest]).sort(_POST).drop(_POST)
     # `erase` comes next, and learns from a fresh copy of an erased post what else to remove.
-    standing = _settled(blanked(chosen[order], spared=ERASED))
+    standing = _settled(blanked(chosen, spared=ERASED))
     unassigned = assigned_accounts(posts.lazy()).join(
         assigned_accounts(standing.lazy()), "account", "anti"
     )
     former = [copies.filter(is_ownerless), unassigned.collect()]
     losers = pl.concat([*(rows["account"] for rows in former), _taken_down(posts, is_live)])
     return standing, losers.drop_nulls().unique()
+
+
+def _numbered(posts: pl.DataFrame) -> pl.Series:
+    """For each copy, its post's place in the fixed order."""
+    order = posts.select(pl.arg_sort_by("origin", pl.col("id").str.len_bytes(), "id")).to_series()
+    numbers = posts.select(_KEY)[order].select(pl.struct(_KEY).rle_id().alias(_POST)).to_series()
+    return numbers.gather(order.arg_sort())
 
 
 def _settled(posts: pl.DataFrame) -> pl.DataFrame:
@@ -110,37 +121,47 @@ def _oldest_first(copies: pl.DataFrame, is_live: pl.Expr) -> pl.DataFrame:
     )
     # Times of editing can be compared only if all copies have one, and agree on the post's date.
     edited = pl.when(
-        (pl.col("edited").is_not_null().all() & (pl.col("created").n_unique() == 1)).over(_KEY)
+        (pl.col("edited").is_not_null().all() & (pl.col("created").n_unique() == 1)).over(_POST)
     ).then("edited")
     # Moving a post may change none of its times. The stale copy is in a thread seen again since.
-    stayed = pl.when(pl.col("thread").n_unique().over(_KEY) > 1).then(~pl.col("is_behind"))
-    texts = (pl.col("tags").list.join("|"), _text())
+    stayed = pl.when(pl.col("thread").n_unique().over(_POST) > 1).then(~pl.col("is_behind"))
     # Making a topic private changes none of its times.
     is_private = pl.col("removed").is_in([PRIVATE, UNLISTED]).fill_null(False)
     # Nor does deleting an account or a thread's opening, and neither can be undone.
     has_lost_author = _HAS_NO_AUTHOR & is_live
-    has_lost_author &= pl.col("removed").is_null().all().over(_KEY)
+    has_lost_author &= pl.col("removed").is_null().all().over(_POST)
     is_whole = ~pl.col("lacks_replies").fill_null(False)
-    age = (has_lost_author, edited, stayed, "seen", is_private, is_whole, "source")
-    return copies.sort(*_KEY, *age, "removed", content, *texts, *_OPTIONAL_EVIDENCE)
-
-
-def _text() -> pl.Expr:
-    return pl.col("words").cast(pl.List(pl.String)).list.join(" ")
+    age = copies.select(
+        _POST,
+        has_lost_author.alias("has_lost_author"),
+        edited,
+        stayed,
+        "seen",
+        is_private,
+        is_whole,
+        "source",
+    )
+    is_tied = age.is_duplicated()  # few are, and sorting by content is slow
+    tags = pl.col("tags").list.join("|")
+    by_content = pl.arg_sort_by("removed", content, tags, "wording", *_OPTIONAL_EVIDENCE)
+    places = copies.filter(is_tied).select(place=by_content.arg_sort()).to_series()
+    age = age.with_columns(places.clear(age.height).scatter(is_tied.arg_true(), places))
+    return copies[age.select(pl.arg_sort_by(age.columns)).to_series()]
 
 
 def _if_ever(reason: str) -> pl.Expr:
-    return pl.when((pl.col("removed") == reason).any().over(_KEY)).then(pl.lit(reason))
+    return pl.when((pl.col("removed") == reason).any().over(_POST)).then(pl.lit(reason))
 
 
 def _filled(copies: pl.DataFrame) -> pl.DataFrame:
     """Fill each copy's missing columns from the copies before it."""
-    rows = copies.select(_KEY).with_row_index()
-    said = pl.when("is_said").then("index").forward_fill().over(_KEY).fill_null(pl.col("index"))
+    rows, post = copies.select(_POST).with_row_index(), pl.col(_POST)
+    earlier = pl.when("is_said").then("index").forward_fill()
+    said = pl.when(post.gather(earlier) == post).then(earlier).otherwise("index")
     has_text = copies["length"].is_not_null()
     # A copy from an older store has words but no text. An earlier copy's text may have been
     # edited away since, so it is taken only from the same version of the post.
-    version = pl.struct("edited", _text())
+    version = pl.struct("edited", "wording")
     is_old = has_text & copies["thread_kind"].is_null()
     is_rewritten = is_old & copies.select(version != version.shift()).to_series()
     for name in (*_OPTIONAL, "closed", *_OPTIONAL_EVIDENCE):
@@ -151,7 +172,8 @@ def _filled(copies: pl.DataFrame) -> pl.DataFrame:
             is_said |= has_text
         source = rows.with_columns(is_said=is_said).select(said).to_series()
         columns = ("words", "length", "thanks") if name == "words" else (name,)
-        copies = copies.with_columns(copies[column].gather(source) for column in columns)
+        if not source.equals(rows["index"]):
+            copies = copies.with_columns(copies[column].gather(source) for column in columns)
     return copies
 
 
@@ -161,9 +183,10 @@ def _check_same_post(copies: pl.DataFrame, is_live: pl.Expr) -> None:
     in_table = ~pl.col("account").str.starts_with(pl.col("origin") + ":") & ~is_live
     posts = (
         copies.filter(~on_mailing_list())
-        .with_columns(words=_text().replace("", None), in_table=in_table)
-        .group_by(_KEY)
+        .with_columns(words=pl.col("wording").replace("", None), in_table=in_table)
+        .group_by(_POST)
         .agg(
+            pl.first(*_KEY),
             pl.col("account", "created", "words", "title").drop_nulls().n_unique(),
             pl.any("in_table"),
             is_redated=(pl.max("created") - pl.min("created")) > _RESPELT,
