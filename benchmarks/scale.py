@@ -68,7 +68,10 @@ def growth(epinions, scratch):
         )
         times = f"{small.seconds:.1f} s | {large.seconds:.1f} s"
         time, memory = large.seconds / small.seconds, large.megabytes / small.megabytes
-        print(f"| `{command}` | {times} | {time:.1f}× the time | {memory:.1f}× the memory |")
+        print(
+            f"| `{command}` | {times} | {time:.1f}× the time | {memory:.1f}× the memory |",
+            flush=True,
+        )
 
 
 def large_network(epinions, scratch):

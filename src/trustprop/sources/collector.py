@@ -35,22 +35,17 @@ _JOBS_AT_ONCE = 2  # parsing one batch takes about half as long as tokenising it
 class Collector:
     """Gathers one source's rows. Posts are cleaned as they come, so their markup is not held."""
 
-    def __init__(self, is_in_job: bool = False) -> None:
-        self.dropped, self._is_in_job = Dropped(), is_in_job
+    def __init__(self) -> None:
+        self.dropped = Dropped()
         self._pool = ThreadPoolExecutor(min(_JOBS_AT_ONCE, budget()))
         self._jobs: deque[tuple[Collector, Future[None]]] = deque()
-        self._batches = {table: [pl.DataFrame(schema=schema)] for table, schema in SCHEMAS.items()}
+        self._batches: dict[str, list[pl.DataFrame]] = {table: [] for table in SCHEMAS}
         self._texts = Texts()
-        if not is_in_job:
-            self._batches["posts"][0].drop_in_place("text")
 
     def meanwhile(self, job: Callable[["Collector"], None]) -> None:
         """Run a job that adds rows on another thread, so that parsing need not wait for it."""
-        if self._is_in_job:  # already on a worker thread
-            job(self)
-            return
         self._finish(leave=_JOBS_AT_ONCE)
-        own = Collector(is_in_job=True)
+        own = _JobCollector()
         self._jobs.append((own, self._pool.submit(job, own)))
 
     def _finish(self, leave: int = 0) -> None:
@@ -59,7 +54,7 @@ class Collector:
             job.result()
             self.dropped.update(own.dropped)
             for table, batches in own._batches.items():
-                for batch in batches[1:]:
+                for batch in batches:
                     self._keep(table, batch)
 
     def add(self, table: str, rows: pl.DataFrame | list[dict[str, Any]]) -> None:
@@ -67,8 +62,7 @@ class Collector:
         self._keep(table, conform(table, frame))
 
     def _keep(self, table: str, rows: pl.DataFrame) -> None:
-        is_set_apart = table == "posts" and not self._is_in_job
-        self._batches[table].append(self._texts.taken_from(rows) if is_set_apart else rows)
+        self._batches[table].append(self._texts.taken_from(rows) if table == "posts" else rows)
 
     def add_posts(self, rows: pl.DataFrame, tokenised: pl.Expr | None = None) -> None:
         """Add rows of the posts table. Their words come from `tokenised`, by default the title and
@@ -98,12 +92,23 @@ class Collector:
         self._finish()
         self._pool.shutdown()
         tables = {}
-        for table in SCHEMAS:
+        for table, schema in SCHEMAS.items():
+            self._keep(table, pl.DataFrame(schema=schema))  # in case there are no rows
             # A column at a time, so that the table is never in memory twice.
             columns = pl.concat(self._batches.pop(table)).get_columns()
             rows = pl.DataFrame([_in_one_piece(columns.pop(0)) for _ in range(len(columns))])
             tables[table] = self._texts.given_back(rows) if table == "posts" else rows.lazy()
         return Records(tables, self.dropped)
+
+
+class _JobCollector(Collector):
+    """Holds one job's rows whole, on a worker thread, until the source's collector takes them."""
+
+    def meanwhile(self, job: Callable[[Collector], None]) -> None:
+        job(self)
+
+    def _keep(self, table: str, rows: pl.DataFrame) -> None:
+        self._batches[table].append(rows)
 
 
 def _in_one_piece(column: pl.Series) -> pl.Series:

@@ -32,14 +32,15 @@ def each_post_once(
     lost a post or an assignment. `is_live` is whether a post's platform `exports_whole_threads`."""
     if is_in_order(posts.lazy()):
         return _settled(blanked(posts)), _taken_down(posts, is_live)
-    posts = posts.with_columns(_numbered(posts))
+    order = posts.select(pl.arg_sort_by("origin", pl.col("id").str.len_bytes(), "id")).to_series()
+    posts = posts[order].with_columns(pl.struct(_KEY).rle_id().alias(_POST))
     is_repeated = posts[_POST].is_duplicated()
     copies = posts.filter(is_repeated).with_columns(
         is_behind=_is_behind(posts).filter(is_repeated),
-        wording=pl.col("words").cast(pl.List(pl.String)).list.join(" "),
+        wording=pl.when(pl.col("words").list.len() > 0).then(pl.col("words").to_physical().hash()),
     )
     _check_same_post(copies, is_live)
-    copies = _oldest_first(copies, is_live)
+    copies = _oldest_first(copies, is_live).set_sorted(_POST)
     removed, account = pl.col("removed"), pl.col("account")
     # On a named site, a post that has lost its author is that of a deleted account.
     is_on_site = (pl.col("origin") != "") & ~on_mailing_list()
@@ -61,13 +62,6 @@ def each_post_once(
     former = [copies.filter(is_ownerless), unassigned.collect()]
     losers = pl.concat([*(rows["account"] for rows in former), _taken_down(posts, is_live)])
     return standing, losers.drop_nulls().unique()
-
-
-def _numbered(posts: pl.DataFrame) -> pl.Series:
-    """For each copy, its post's place in the fixed order."""
-    order = posts.select(pl.arg_sort_by("origin", pl.col("id").str.len_bytes(), "id")).to_series()
-    numbers = posts.select(_KEY)[order].select(pl.struct(_KEY).rle_id().alias(_POST)).to_series()
-    return numbers.gather(order.arg_sort())
 
 
 def _settled(posts: pl.DataFrame) -> pl.DataFrame:
@@ -142,8 +136,8 @@ def _oldest_first(copies: pl.DataFrame, is_live: pl.Expr) -> pl.DataFrame:
         "source",
     )
     is_tied = age.is_duplicated()  # few are, and sorting by content is slow
-    tags = pl.col("tags").list.join("|")
-    by_content = pl.arg_sort_by("removed", content, tags, "wording", *_OPTIONAL_EVIDENCE)
+    texts = pl.col("tags").list.join("|"), pl.col("words").cast(pl.List(pl.String)).list.join(" ")
+    by_content = pl.arg_sort_by("removed", content, *texts, *_OPTIONAL_EVIDENCE)
     places = copies.filter(is_tied).select(place=by_content.arg_sort()).to_series()
     age = age.with_columns(places.clear(age.height).scatter(is_tied.arg_true(), places))
     return copies[age.select(pl.arg_sort_by(age.columns)).to_series()]
@@ -161,7 +155,7 @@ def _filled(copies: pl.DataFrame) -> pl.DataFrame:
     has_text = copies["length"].is_not_null()
     # A copy from an older store has words but no text. An earlier copy's text may have been
     # edited away since, so it is taken only from the same version of the post.
-    version = pl.struct("edited", "wording")
+    version = pl.struct("edited", "wording", pl.col("words").is_null())
     is_old = has_text & copies["thread_kind"].is_null()
     is_rewritten = is_old & copies.select(version != version.shift()).to_series()
     for name in (*_OPTIONAL, "closed", *_OPTIONAL_EVIDENCE):
@@ -183,7 +177,7 @@ def _check_same_post(copies: pl.DataFrame, is_live: pl.Expr) -> None:
     in_table = ~pl.col("account").str.starts_with(pl.col("origin") + ":") & ~is_live
     posts = (
         copies.filter(~on_mailing_list())
-        .with_columns(words=pl.col("wording").replace("", None), in_table=in_table)
+        .with_columns(words="wording", in_table=in_table)
         .group_by(_POST)
         .agg(
             pl.first(*_KEY),
