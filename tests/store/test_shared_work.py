@@ -7,6 +7,7 @@ from polars.testing import assert_frame_equal
 
 import trustprop
 from trustprop.model.people import People
+from trustprop.ranking.pace import PACES
 from trustprop.store.stages import STAGES
 from trustprop.trust.routing.answerers import ANSWERERS
 from trustprop.trust.standing import INDEX, own_ledger, thread_index
@@ -96,6 +97,9 @@ def test_stored_values_change_only_with_their_version(community):
     habits = answerers.people.select("activity", "recent", "busy", "new").to_numpy().sum()
     assert (book.VERSION, earned) == (9, pytest.approx(1701.3686))
     assert (answerers.VERSION, habits) == (10, pytest.approx(449.2168))
+    paces = PACES.of(community.network)
+    totals = paces.rows.select("posts", "have_stopped", "are_around").sum().row(0)
+    assert (paces.VERSION, totals) == (7, (738, 25, 127))
 
 
 def test_a_fault_in_a_model_is_not_blamed_on_the_disk(posts, tmp_path, monkeypatch):

@@ -1,6 +1,6 @@
 """Posts as sequences of word numbers, stored in one flat array."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -9,6 +9,7 @@ import polars as pl
 from scipy import sparse
 
 from trustprop.base.arrays import Flags, Ints, runs, starts_of
+from trustprop.base.words import to_words
 
 _SLICE = 100_000  # posts converted at once, to bound the memory
 
@@ -23,7 +24,11 @@ class Corpus:
 
     @classmethod
     def of(cls, posts: pl.Series) -> Self:
-        return cls.of_batches(posts.slice(at, _SLICE) for at in range(0, len(posts) + 1, _SLICE))
+        return cls.of_batches(_slices(posts))
+
+    @classmethod
+    def of_texts(cls, texts: pl.Series) -> Self:
+        return cls.of_batches(map(to_words, _slices(texts)))
 
     @classmethod
     def of_batches(cls, batches: Iterable[pl.Series]) -> Self:
@@ -73,3 +78,7 @@ class Corpus:
         matrix = self.tokens(posts)
         matrix.sum_duplicates()
         return matrix
+
+
+def _slices(posts: pl.Series) -> Iterator[pl.Series]:
+    return (posts.slice(at, _SLICE) for at in range(0, len(posts) + 1, _SLICE))

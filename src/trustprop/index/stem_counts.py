@@ -8,7 +8,6 @@ import polars as pl
 from scipy import sparse
 
 from trustprop.base.arrays import Ints, starts_of
-from trustprop.base.words import to_words
 from trustprop.index.corpus import Corpus
 from trustprop.model.dataset import Dataset
 
@@ -94,6 +93,6 @@ def headings_of(dataset: Dataset, posts: pl.DataFrame) -> Corpus:
     titles = dataset.recorded("title", records).str.replace_all(r"[<>]|\[address\]", " ")
     tags = dataset.recorded("tags", records).list.join(" ")
     texts = pl.select(pl.concat_str(titles, tags, separator=" ", ignore_nulls=True)).to_series()
-    asked, lengths = Corpus.of(to_words(texts)), np.zeros(posts.height, np.int64)
+    asked, lengths = Corpus.of_texts(texts), np.zeros(posts.height, np.int64)
     lengths[is_question.to_numpy()] = asked.lengths
     return replace(asked, starts=starts_of(lengths))

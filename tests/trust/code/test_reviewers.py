@@ -182,3 +182,8 @@ def test_a_forum_has_no_reviewers(community):
 def test_real_reviewers_are_found_better_than_by_any_simple_rule(shared):
     report = trustprop.evaluate("reviewers", shared / "data/reviews/gerrit.parquet")
     assert report["accuracy"]["lead_low"][0] > 0
+
+
+def test_the_stored_paths_change_only_with_their_version(project):
+    index = path_index(project.network)
+    assert (index.VERSION, index.cells["weight"].sum()) == (7, pytest.approx(411.0000))
