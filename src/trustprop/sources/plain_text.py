@@ -16,12 +16,17 @@ _DEEPEST_QUOTE = 5
 _BLOCK_TAGS = "p|br|hr|div|pre|h[1-6]|[oud]l|li|d[td]|table|thead|tbody|tr|details|summary"
 _INLINE_TAGS = "a|b|i|s|u|em|strong|code|kbd|tt|span|su[bp]|del|ins|strike|small|big|mark|font"
 _EMPTY_TAGS = "img|td|th|svg|use|iframe|video|audio|source|picture|center"
+# Patterns are kept apart, since one with some fixed text is found ten times as quickly.
 _MARKUP = {
     r'(?s)<!--.*?-->|<script.*?</script>|<style.*?</style>|<div class="meta">.*?</div>': " ",
     r"(?is)-{3,} ?Original Message ?-{3,}.*": "",  # the rest of a reply by mail
-    r"(?m)^[ \t]*(?:(?:[-*] )?>.*|(?:```|~~~)[\w+#`~-]*[ \t\r]*$|#{2,6} )": "",  # Markdown's blocks
+    r"(?m)^[ \t]*(?:[-*] )?>.*": "",  # Markdown's quotations, fences and headings
+    r"(?m)^[ \t]*```[\w+#`~-]*[ \t\r]*$": "",
+    r"(?m)^[ \t]*~~~[\w+#`~-]*[ \t\r]*$": "",
+    r"(?m)^[ \t]*###{0,4} ": "",
     rf"</?(?:{_BLOCK_TAGS})(?:\s[^<>]*|/)?>": "\n",
-    rf"</?(?:{_INLINE_TAGS})(?:\s[^<>]*)?>|`|\[/?(?:code|url|img)(?:=[^\]\n]*)?\]": "",
+    rf"</?(?:{_INLINE_TAGS})(?:\s[^<>]*)?>": "",
+    r"`|\[/?(?:code|url|img)(?:=[^\]\n]*)?\]": "",
     rf"</?(?:{_EMPTY_TAGS})(?:\s[^<>]*|/)?>|!\[[^\]\n]*\]\([^)\n]*\)": " ",
     r"\[([^\]\n]*)\]\((?:https?:|mailto:|[/#])[^)\n]*\)": "$1",  # a link keeps its label
     r"(^|\s)\*\*?([^\s*](?:[^*\n]*[^\s*])?)\*\*?(?-u:\B)": "$1$2",  # emphasis
@@ -43,6 +48,7 @@ _PLACEHOLDERS = {
     r"<https?://[^\s<>]+>|(?:https?://|www\.)[^\s<>]*[^\s<>.,;:!?)\"']": "[link]",
     ADDRESS: "[address]",
 }
+_SPACES = {r"[^\S\n ]": " ", "  +": " ", r"\n\s+": "\n", r" \n": "\n"}
 
 
 def plain_text(bodies: pl.Series) -> pl.Series:
@@ -59,7 +65,8 @@ def plain_text(bodies: pl.Series) -> pl.Series:
     plain = _replaced(
         plain, _PLACEHOLDERS, signs=["@", "at]", "at)", "://", "www.", "%40", " dot "]
     )
-    plain = plain.str.replace_all(r"\s*\n\s*", "\n").str.replace_all(r"[^\S\n]{2,}|[^\S\n ]", " ")
+    for pattern, replacement in _SPACES.items():
+        plain = plain.str.replace_all(pattern, replacement)
     plain = plain.str.strip_chars().str.head(LONGEST_TEXT + 1)
     # Cut at a word boundary: erasure would not find a name that was cut in half.
     cut = (plain.str.len_chars() > LONGEST_TEXT).arg_true()
@@ -68,7 +75,8 @@ def plain_text(bodies: pl.Series) -> pl.Series:
 
 def _replaced(texts: pl.Series, patterns: dict[str, str], signs: list[str]) -> pl.Series:
     """Every match has one of the `signs`, which are far quicker to find than the patterns."""
-    rows = texts.str.contains_any(signs).arg_true()
+    has_sign = pl.any_horizontal(texts.str.contains(sign, literal=True) for sign in signs)
+    rows = pl.select(has_sign).to_series().arg_true()
     if rows.is_empty():
         return texts
     some = texts.gather(rows)
