@@ -1,7 +1,7 @@
 """The Spark engine on a standalone master with two workers of one core, all on loopback.
 
     python benchmarks/cluster.py agree SOURCE...   each source on both engines
-    python benchmarks/cluster.py kill SOURCE       posts and ratings, losing an executor
+    python benchmarks/cluster.py kill SOURCE       posts and ratings, losing an executor or a worker
     python benchmarks/cluster.py capped SOURCE...  each process within the local engine's peak
     python benchmarks/cluster.py costs             the same, on large generated data
 
@@ -184,17 +184,23 @@ def distance(network, other):
 
 
 def kill(scratch, cluster, source):
-    def tables(stage):
+    def tables(loss, stage=""):
         seconds, peaks = build(source, scratch / "store", cluster, kill_at=stage)
         assert bool(stage) == ("killed" in peaks)
-        print(f"killed at {stage or 'no stage'}: {seconds['all']} s", flush=True)
-        return {
-            path.name: pl.read_parquet(path).rows() for path in scratch.glob("store/*/*.parquet")
-        }
+        print(f"losing {loss}: {seconds['all']} s", flush=True)
+        paths = scratch.glob("store/*/*.parquet")
+        return {path.name: pl.read_parquet(path).rows() for path in paths}, seconds["all"]
 
-    expected = tables("")
+    def kill_worker():
+        for pid in (worker.pid, *family(worker.pid)):
+            os.kill(pid, signal.SIGKILL)
+
+    (expected, seconds), worker = tables("nothing"), cluster[1][0]
     for stage in ("Reading", "Merging", "Finding topics", "Adding up triads", "Indexing"):
-        assert tables(stage) == expected
+        assert tables(f"an executor at {stage}", stage)[0] == expected
+    threading.Timer(seconds / 2, kill_worker).start()
+    assert tables("a whole worker, half way")[0] == expected
+    assert worker.poll() == -signal.SIGKILL
     print("Every table was the same.")
 
 
