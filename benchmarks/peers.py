@@ -304,7 +304,7 @@ def reading_race(epinions, scratch):
 
     size = (folder / "Posts.xml").stat().st_size / 1e9
     race(
-        f"{size:.1f} GB of XML to tables, HTML stripped",
+        f"{size:.1f} GB of XML to tables, with each post's plain text",
         "a bare lxml pass",
         lambda: ours(stripped),
         bare,
