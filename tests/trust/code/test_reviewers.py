@@ -186,4 +186,4 @@ def test_real_reviewers_are_found_better_than_by_any_simple_rule(shared):
 
 def test_the_stored_paths_change_only_with_their_version(project):
     index = path_index(project.network)
-    assert (index.VERSION, index.cells["weight"].sum()) == (7, pytest.approx(411.0000))
+    assert (index.VERSION, index.cells["weight"].sum()) == (7, pytest.approx(411))

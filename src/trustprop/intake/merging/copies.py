@@ -37,7 +37,9 @@ def each_post_once(
     is_repeated = posts[_POST].is_duplicated()
     copies = posts.filter(is_repeated).with_columns(
         is_behind=_is_behind(posts).filter(is_repeated),
-        wording=pl.when(pl.col("words").list.len() > 0).then(pl.col("words").to_physical().hash()),
+        words_hash=pl.when(pl.col("words").list.len() > 0).then(
+            pl.col("words").to_physical().hash()
+        ),
     )
     _check_same_post(copies, is_live)
     copies = _oldest_first(copies, is_live).set_sorted(_POST)
@@ -155,7 +157,7 @@ def _filled(copies: pl.DataFrame) -> pl.DataFrame:
     has_text = copies["length"].is_not_null()
     # A copy from an older store has words but no text. An earlier copy's text may have been
     # edited away since, so it is taken only from the same version of the post.
-    version = pl.struct("edited", "wording", pl.col("words").is_null())
+    version = pl.struct("edited", "words_hash", pl.col("words").is_null())
     is_old = has_text & copies["thread_kind"].is_null()
     is_rewritten = is_old & copies.select(version != version.shift()).to_series()
     for name in (*_OPTIONAL, "closed", *_OPTIONAL_EVIDENCE):
@@ -177,7 +179,7 @@ def _check_same_post(copies: pl.DataFrame, is_live: pl.Expr) -> None:
     in_table = ~pl.col("account").str.starts_with(pl.col("origin") + ":") & ~is_live
     posts = (
         copies.filter(~on_mailing_list())
-        .with_columns(words="wording", in_table=in_table)
+        .with_columns(words="words_hash", in_table=in_table)
         .group_by(_POST)
         .agg(
             pl.first(*_KEY),

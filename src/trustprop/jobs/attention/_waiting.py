@@ -48,7 +48,7 @@ def route_waiting(
     if (shared := items.filter("is_shared")).height < items.height:
         advice = "`days=` shares out all that have a post so recent."
         tell(LeftOutNote(f"{_unshared()} {advice}", advice=advice))
-    held = items.select("question", "thread").join(requested.holders, "thread").drop("thread")
+    held = shared.select("question", "thread").join(requested.holders, "thread").drop("thread")
     batches = routing.posted(shared, purpose)
     venues, reviewers = items["venue"].to_list(), items["reviewer"].to_list()
     is_around = {venue: still_around(Scene(network, venue=venue)) for venue in set(venues)}

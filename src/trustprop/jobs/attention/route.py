@@ -76,7 +76,7 @@ def route(
     With `unanswered`, all that waits for the community is shared out, the longest wait first, at
     most 3 `per_person` and with a `top` of 1. That adds `title`, `asked`, `question_link`, `kind`,
     `waiting_for`, `since`, `asker`, `channel`, `requested`, and the `reviewer` to whom a change's
-    author has replied.
+    author has replied. Without `days`, only the 1,000 threads with the latest posts get a person.
     """
     top = (1 if unanswered else 10) if top is None else top
     is_typed = text is not None or path is not None
